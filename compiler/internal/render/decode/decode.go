@@ -1,0 +1,60 @@
+// Package decode turns the text that renderers produce into objects, each
+// distinct document once.
+package decode
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+
+	"github.com/garboard/garboard/compiler/internal/fault"
+	"github.com/garboard/garboard/compiler/internal/memo"
+	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/manifest"
+)
+
+// Decoder is shared by all the renders of a run. The zero value is ready to use.
+type Decoder struct {
+	documents memo.Map[model.Digest, []*model.Object]
+}
+
+// Objects is manifest.Objects with a memory.
+func (d *Decoder) Objects(document manifest.Document) ([]*model.Object, error) {
+	objects, err := d.documents.Do(sha256.Sum256(document.Text), func() ([]*model.Object, error) {
+		return manifest.Objects(manifest.Document{Text: document.Text, Line: 1})
+	})
+	if shared, ok := errors.AsType[*manifest.Error](err); ok {
+		moved := *shared
+		moved.Line += document.Line - 1
+		return nil, &moved
+	}
+	return objects, err
+}
+
+// File returns the objects of a YAML or JSON file, with a fault for each
+// document that fails. name is the file's path if local, and else its URL.
+func (d *Decoder) File(data []byte, name string, local bool) ([]model.Resource, error) {
+	var resources []model.Resource
+	var faults []error
+	for _, document := range manifest.Split(manifest.Text(data)) {
+		objects, err := d.Objects(document)
+		if failure, ok := errors.AsType[*manifest.Error](err); ok {
+			faults = append(faults, describe(failure, name, local))
+		}
+		for _, object := range objects {
+			origin := model.Origin{Via: name}
+			if local {
+				origin = document.ObjectOrigin(name, object)
+			}
+			resources = append(resources, model.Resource{Object: object, Origin: origin})
+		}
+	}
+	return resources, errors.Join(faults...)
+}
+
+func describe(failure *manifest.Error, name string, local bool) error {
+	if local {
+		return &fault.Fault{Message: failure.Message, At: model.Position{File: name, Line: failure.Line}}
+	}
+	return &fault.Fault{Message: fmt.Sprintf("%s, line %d: %s", name, failure.Line, failure.Message)}
+}

@@ -1,0 +1,78 @@
+package workspace
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// Question is a way of looking at a path.
+type Question string
+
+// The questions that a Space answers.
+const (
+	Content Question = "content"
+	Listing Question = "listing"
+	Kind    Question = "kind"
+)
+
+// Read is one look at the user's files and what it found. A result depends on
+// the files through its reads alone.
+type Read struct {
+	Name     string
+	Question Question
+	// Answer is a hash of what was found; empty when the look failed.
+	Answer string
+}
+
+// Reads returns every look taken so far, sorted.
+func (s *Space) Reads() []Read {
+	var reads []Read
+	if s.reads != nil {
+		for read := range s.reads.seen.Range {
+			reads = append(reads, read.(Read))
+		}
+	}
+	slices.SortFunc(reads, func(a, b Read) int {
+		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Question, b.Question), cmp.Compare(a.Answer, b.Answer))
+	})
+	return reads
+}
+
+// readLog is nil for a remote space, whose commit stands for all its files.
+type readLog struct{ seen sync.Map }
+
+func (l *readLog) record(name string, question Question, err error, found func() []byte) {
+	if l == nil {
+		return
+	}
+	read := Read{Name: path.Clean(name), Question: question}
+	if err == nil {
+		sum := sha256.Sum256(found())
+		read.Answer = hex.EncodeToString(sum[:])
+	}
+	l.seen.Store(read, nil)
+}
+
+func (l *readLog) file(name string, data []byte, err error) {
+	l.record(name, Content, err, func() []byte { return data })
+}
+
+func (l *readLog) folder(name string, entries []fs.DirEntry, err error) {
+	l.record(name, Listing, err, func() []byte {
+		var listing strings.Builder
+		for _, entry := range entries {
+			listing.WriteString(entry.Name() + "/" + entry.Type().String() + "\x00")
+		}
+		return []byte(listing.String())
+	})
+}
+
+func (l *readLog) kind(name string, info fs.FileInfo, err error) {
+	l.record(name, Kind, err, func() []byte { return []byte(info.Mode().Type().String()) })
+}

@@ -1,0 +1,46 @@
+package workspace
+
+import (
+	"errors"
+	"io/fs"
+	"path"
+	"slices"
+)
+
+// Walk calls visit for each file and folder below dir, in lexical order.
+// Returning fs.SkipDir for a folder passes over it. Symbolic links are followed
+// within the boundary, except one to a folder that is already being walked; a
+// link that is broken or leads outside is visited as a file that cannot be read.
+func (s *Space) Walk(dir string, visit func(name string, isDir bool) error) error {
+	return s.walk(dir, nil, visit)
+}
+
+func (s *Space) walk(dir string, parents []string, visit func(string, bool) error) error {
+	const deepest = 100 // ends a loop of links in a remote space, where names are not resolved
+	resolved, _, _ := s.stat(dir)
+	if slices.Contains(parents, resolved) || len(parents) > deepest {
+		return nil
+	}
+	entries, err := s.ReadDir(dir)
+	if err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		if entry.Name() == ".git" {
+			continue
+		}
+		name, isDir := path.Join(dir, entry.Name()), entry.IsDir()
+		if entry.Type()&fs.ModeSymlink != 0 {
+			info, err := s.Stat(name)
+			isDir = err == nil && info.IsDir()
+		}
+		err := visit(name, isDir)
+		if err == nil && isDir {
+			err = s.walk(name, append(parents, resolved), visit)
+		}
+		if err != nil && !errors.Is(err, fs.SkipDir) {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,201 @@
+// Package workspace gives read-only access to a tree of files that no path or
+// symbolic link can lead out of: the user's checkout, or a git commit.
+package workspace
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/garboard/garboard/compiler/model"
+)
+
+// MaxFileSize is the limit on any one input file.
+const MaxFileSize = 100 << 20
+
+// ErrOutside is returned for a path or symbolic link that leaves the tree.
+var ErrOutside = errors.New("leads outside the repository")
+
+// Space is a confined tree of files. Names use slashes and are relative to its
+// root. They may begin with "../" as long as they stay inside the boundary.
+type Space struct {
+	files fs.FS
+	// base is the root's path within the boundary.
+	base string
+	// boundary is the folder on disk; empty for a remote space.
+	boundary    string
+	url, commit string
+	reads       *readLog
+}
+
+// Open returns the space around a folder on disk. The boundary is the folder's
+// git work tree or, without one, the folder itself.
+func Open(root string) (*Space, error) {
+	root, err := filepath.Abs(root)
+	if err != nil {
+		return nil, err
+	}
+	if root, err = filepath.EvalSymlinks(root); err != nil {
+		return nil, err
+	}
+	boundary, ok := FindUp(root, ".git")
+	if !ok {
+		boundary = root
+	}
+	base, err := filepath.Rel(boundary, root)
+	if err != nil {
+		return nil, err
+	}
+	return &Space{files: os.DirFS(boundary), base: filepath.ToSlash(base), boundary: boundary, reads: &readLog{}}, nil
+}
+
+// Remote returns the space of one git commit. files must itself refuse
+// symbolic links that leave it.
+func Remote(files fs.FS, url, commit string) *Space {
+	return &Space{files: files, base: ".", url: url, commit: commit}
+}
+
+// FindUp returns the nearest folder, from dir upward, that holds name.
+func FindUp(dir, name string) (string, bool) {
+	for {
+		if _, err := os.Lstat(filepath.Join(dir, name)); err == nil {
+			return dir, true
+		}
+		parent := filepath.Dir(dir)
+		if parent == dir {
+			return "", false
+		}
+		dir = parent
+	}
+}
+
+// Local reports whether the files are the user's own.
+func (s *Space) Local() bool { return s.boundary != "" }
+
+// Root returns the root folder on disk; empty for a remote space.
+func (s *Space) Root() string {
+	if !s.Local() {
+		return ""
+	}
+	return filepath.Join(s.boundary, filepath.FromSlash(s.base))
+}
+
+// Base returns the root's path within the boundary: "." when they are one folder.
+func (s *Space) Base() string { return s.base }
+
+// URL returns the git repository of a remote space.
+func (s *Space) URL() string { return s.url }
+
+// Commit returns the commit of a remote space.
+func (s *Space) Commit() string { return s.commit }
+
+// Position returns a place in a file, or none if the file is not the user's.
+func (s *Space) Position(name string, line, column int) model.Position {
+	if !s.Local() {
+		return model.Position{}
+	}
+	return model.Position{File: path.Clean(name), Line: line, Column: column}
+}
+
+// ReadFile returns a file's bytes.
+func (s *Space) ReadFile(name string) ([]byte, error) {
+	data, err := s.readFile(name)
+	s.reads.file(name, data, err)
+	return data, describe(name, err)
+}
+
+func (s *Space) readFile(name string) ([]byte, error) {
+	resolved, info, err := s.stat(name)
+	switch {
+	case err != nil:
+		return nil, err
+	case info.IsDir():
+		return nil, errors.New("is a folder, not a file")
+	case !info.Mode().IsRegular():
+		return nil, errors.New("is not a regular file")
+	case info.Size() > MaxFileSize:
+		return nil, fmt.Errorf("is larger than the limit of %d MiB", MaxFileSize>>20)
+	}
+	return fs.ReadFile(s.files, resolved)
+}
+
+// ReadDir lists a folder, sorted by name. An entry may be a symbolic link: Stat follows it.
+func (s *Space) ReadDir(name string) ([]fs.DirEntry, error) {
+	entries, err := s.readDir(name)
+	s.reads.folder(name, entries, err)
+	return entries, describe(name, err)
+}
+
+func (s *Space) readDir(name string) ([]fs.DirEntry, error) {
+	resolved, info, err := s.stat(name)
+	if err != nil {
+		return nil, err
+	}
+	if !info.IsDir() {
+		return nil, errors.New("is a file, not a folder")
+	}
+	return fs.ReadDir(s.files, resolved)
+}
+
+// Stat describes a file or folder, following symbolic links. Use only its kind:
+// sizes and times are not among the recorded inputs.
+func (s *Space) Stat(name string) (fs.FileInfo, error) {
+	_, info, err := s.stat(name)
+	s.reads.kind(name, info, err)
+	return info, describe(name, err)
+}
+
+func (s *Space) stat(name string) (string, fs.FileInfo, error) {
+	resolved := path.Join(s.base, name)
+	if path.IsAbs(name) || filepath.VolumeName(name) != "" || !fs.ValidPath(resolved) {
+		return "", nil, ErrOutside
+	}
+	if s.Local() {
+		target, err := filepath.EvalSymlinks(filepath.Join(s.boundary, filepath.FromSlash(resolved)))
+		if err != nil {
+			return "", nil, err
+		}
+		inside, err := filepath.Rel(s.boundary, target)
+		if resolved = filepath.ToSlash(inside); err != nil || !fs.ValidPath(resolved) {
+			return "", nil, ErrOutside
+		}
+	}
+	// A checkout's .git folder can hold the token that CI cloned it with.
+	if strings.Contains("/"+strings.ToLower(resolved)+"/", "/.git/") {
+		return "", nil, ErrOutside
+	}
+	info, err := fs.Stat(s.files, resolved)
+	return resolved, info, err
+}
+
+// pathError names a file as the user wrote it, never by its place on this machine.
+type pathError struct {
+	name string
+	err  error
+}
+
+func (e *pathError) Unwrap() error { return e.err }
+
+func (e *pathError) Error() string {
+	switch {
+	case errors.Is(e.err, fs.ErrNotExist):
+		return e.name + " does not exist"
+	case errors.Is(e.err, ErrOutside), strings.HasPrefix(e.err.Error(), "is "):
+		return e.name + " " + e.err.Error()
+	}
+	return e.name + " cannot be read: " + e.err.Error()
+}
+
+func describe(name string, err error) error {
+	if err == nil {
+		return nil
+	}
+	if cause, ok := errors.AsType[*fs.PathError](err); ok {
+		err = cause.Err
+	}
+	return &pathError{name, err}
+}

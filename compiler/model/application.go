@@ -1,0 +1,64 @@
+package model
+
+// Application is an Argo CD Application with everything that it deploys.
+// Generated and hand-written ones take the same form.
+type Application struct {
+	// Resource is the Application's own manifest.
+	Resource
+	// Hub is the cluster whose Argo CD reads it, and Cluster the one it deploys
+	// to. In hand-written files either may be unknown.
+	Hub, Cluster string
+	// Addon is empty unless the Application was generated for an addon.
+	Addon string
+	// Parent is the Application that deploys this one, if any.
+	Parent      *Application
+	Project     string
+	Destination Destination
+	// Folder is the folder of the generated tree that it syncs; empty for a
+	// hand-written Application.
+	Folder string
+	// Sources are the charts, bases and files from which Resources came.
+	Sources   []Source
+	Resources []Resource
+	// Wave orders the addons of one cluster, and After gives the reasons.
+	Wave  int
+	After []Dependency
+}
+
+// Destination is where an Application deploys. Server and Name are both set
+// when the cluster is known by both.
+type Destination struct {
+	Server    string `json:"server,omitempty"`
+	Name      string `json:"name,omitempty"`
+	Namespace string `json:"namespace,omitempty"`
+}
+
+// Source is one input of an Application.
+type Source struct {
+	// URL is the chart repository, git repository or file; empty when local.
+	URL string
+	// Chart is the chart's name, if the source is a chart.
+	Chart string
+	// Path is the folder or file, in the fleet or in the git repository.
+	Path string
+	// Version is the chart version or git ref, as written.
+	Version string
+	At      Position
+	// Release and Values are set for the chart of an addon or Application.
+	Release string
+	Values  []Layer
+}
+
+// Layer is one set of values. Of several layers, the later wins.
+type Layer struct {
+	// Name says who set them, such as "the addon" or "cluster prd".
+	Name   string
+	Values map[string]any
+	Origin Origin
+}
+
+// Dependency says that an addon is created after another, and why.
+type Dependency struct {
+	Addon  string `json:"addon"`
+	Reason string `json:"reason"`
+}

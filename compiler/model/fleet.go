@@ -1,0 +1,52 @@
+package model
+
+// Fleet holds the settings that say where the generated tree goes.
+type Fleet struct {
+	Name, Repo, Branch string
+	// Path is the folder on the branch; empty for its root.
+	Path string
+	// Out is the folder for the local copy, relative to the root; empty for none.
+	Out           string
+	ArgoNamespace string
+	AllowDelete   []Permission
+	// Origin locates the fields of `fleet`.
+	Origin Origin
+}
+
+// Permission is one entry of fleet.allowDelete.
+type Permission struct {
+	Pattern string
+	At      Position
+}
+
+// Cluster is a Kubernetes cluster that Argo CD deploys to.
+type Cluster struct {
+	Name string
+	// Hub is the cluster whose Argo CD deploys here; a hub names itself.
+	Hub    string
+	Server string
+	// Kubernetes is the version reduced to its numbers, such as "1.32.8".
+	Kubernetes string
+	Labels     map[string]string
+	// Registration is the hub's cluster Secret or ExternalSecret, if garboard emits one.
+	Registration *Object
+	// Addons has every addon of the fleet, on or off, sorted by name.
+	Addons []Placement
+	Origin Origin
+}
+
+// Placement says whether an addon is on for a cluster, and why.
+type Placement struct {
+	Addon  string
+	On     bool
+	Reason string
+	// At finds the line that decides it.
+	At func() Position `json:"-"`
+}
+
+// Project is an AppProject. Its Origin locates fields by their path in the manifest.
+type Project struct {
+	Resource
+	// Hubs are the clusters whose Argo CD has it; empty in hand-written files.
+	Hubs []string
+}

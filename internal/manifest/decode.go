@@ -1,0 +1,168 @@
+package manifest
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+
+	kjson "sigs.k8s.io/json"
+	"sigs.k8s.io/yaml"
+
+	"github.com/garboard/garboard/compiler/model"
+)
+
+// MaxDepth is the limit on how deeply maps and lists may nest.
+const MaxDepth = 500
+
+// Error is a fault in a document. Its message quotes no value from it.
+type Error struct {
+	// Line is the line of the file.
+	Line    int
+	Message string
+	// NotObject marks valid YAML that is not a Kubernetes object.
+	NotObject bool
+}
+
+func (e *Error) Error() string { return e.Message }
+
+// Decode reads one document as a Kubernetes client does: YAML 1.1, through
+// JSON. Whole numbers become int64. A failure is an *Error.
+func Decode(document Document) (any, error) {
+	data := document.Text
+	// YAML reads nearly all JSON, but not its "\/" or its surrogate pairs.
+	if !json.Valid(data) {
+		var err error
+		if data, err = yaml.YAMLToJSON(data); err != nil {
+			return nil, explain(err, document)
+		}
+	}
+	var value any
+	if err := kjson.UnmarshalCaseSensitivePreserveInts(data, &value); err != nil {
+		return nil, explain(err, document)
+	}
+	if tooDeep(value, MaxDepth) {
+		return nil, &Error{Line: document.FirstLine(), Message: fmt.Sprintf("maps and lists nest deeper than the limit of %d levels", MaxDepth)}
+	}
+	return value, nil
+}
+
+func tooDeep(value any, allowed int) bool {
+	switch value := value.(type) {
+	case map[string]any:
+		for _, child := range value {
+			if allowed == 0 || tooDeep(child, allowed-1) {
+				return true
+			}
+		}
+	case []any:
+		for _, child := range value {
+			if allowed == 0 || tooDeep(child, allowed-1) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+var (
+	yamlLine = regexp.MustCompile(`(?s)^yaml: (?:unmarshal errors:\s*)?(?:line (\d+): )?(.*)`)
+	// The parser's messages can quote a value, which may be a secret.
+	quotedValue = regexp.MustCompile("(?s) `.*`|: map\\[.*|: \\[\\].*|, key: .*| '.*'")
+)
+
+func explain(err error, document Document) *Error {
+	line, message := document.FirstLine(), err.Error()
+	if match := yamlLine.FindStringSubmatch(message); match != nil {
+		message = match[2]
+		if n, err := strconv.Atoi(match[1]); err == nil {
+			// The parser counts the lines of its grammar's faults from 0, and of its scanner's from 1.
+			if strings.HasPrefix(message, "did not find expected") && !strings.Contains(message, "comment or line break") {
+				n++
+			}
+			last := bytes.Count(bytes.TrimRight(document.Text, "\r\n"), []byte("\n")) + 1
+			line = document.Line + min(n, last) - 1
+		}
+	}
+	switch {
+	case strings.Contains(message, "max depth"):
+		message = fmt.Sprintf("maps and lists nest deeper than the limit of %d levels", MaxDepth)
+	case strings.Contains(message, "excessive aliasing"):
+		message = "its aliases expand past the limit"
+	case strings.Contains(message, "unknown anchor"):
+		message = "a value starts with *, which names an anchor that is not defined; quote the value"
+	case strings.Contains(message, "cannot start any token"):
+		message = "a line is indented with a tab, or an unquoted value starts with @, % or `"
+	case strings.Contains(message, "mapping values are not allowed"):
+		message = `": " cannot stand here; check the indentation, or quote the value`
+	case strings.Contains(message, "invalid map key"):
+		message = "a map or list is used as a key, as happens with an unquoted {{ template }}"
+	case strings.Contains(message, "UTF-8"):
+		message = "the file is not UTF-8 text"
+	case strings.Contains(message, "unsupported value"):
+		message = ".inf and .nan are not JSON numbers; quote them"
+	case !strings.Contains(message, "expected"):
+		message = quotedValue.ReplaceAllString(message, "")
+	}
+	return &Error{Line: line, Message: "invalid YAML: " + message}
+}
+
+// Objects decodes a document into objects: none for null, and the items of a
+// list. A failure is an *Error.
+func Objects(document Document) ([]*model.Object, error) {
+	value, err := Decode(document)
+	if err != nil {
+		return nil, err
+	}
+	objects, err := Flatten(value)
+	if failure, ok := errors.AsType[*Error](err); ok {
+		failure.Line = document.FirstLine()
+	}
+	return objects, err
+}
+
+// Flatten turns a decoded value into objects, replacing each list by its items.
+func Flatten(value any) ([]*model.Object, error) {
+	if value == nil {
+		return nil, nil
+	}
+	body, ok := value.(map[string]any)
+	if !ok {
+		return nil, &Error{Message: "the document is not a Kubernetes object: it has no fields", NotObject: true}
+	}
+	if len(body) == 0 {
+		return nil, nil
+	}
+	// Argo CD takes any object with such items for a list, whatever its kind.
+	items, hasItems := body["items"]
+	list, isList := items.([]any)
+	if !isList && (!hasItems || items != nil || body["spec"] != nil || body["status"] != nil) {
+		object, err := New(body)
+		if err != nil {
+			return nil, err
+		}
+		return []*model.Object{object}, nil
+	}
+	var objects []*model.Object
+	for _, item := range list {
+		flat, err := Flatten(withListType(item, body))
+		if err != nil {
+			return nil, err
+		}
+		objects = append(objects, flat...)
+	}
+	return objects, nil
+}
+
+// withListType gives an item of a typed list, such as a RoleList, the type that it may leave out.
+func withListType(item any, list map[string]any) any {
+	body, ok := item.(map[string]any)
+	kind := strings.TrimSuffix(String(list, "kind"), "List")
+	if !ok || kind == "" || body["kind"] != nil || body["apiVersion"] != nil {
+		return item
+	}
+	return With(With(body, kind, "kind"), list["apiVersion"], "apiVersion")
+}
