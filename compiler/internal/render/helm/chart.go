@@ -1,0 +1,66 @@
+package helm
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"sync"
+
+	"github.com/garboard/garboard/compiler/internal/fault"
+	"github.com/garboard/garboard/compiler/model"
+)
+
+// Chart is a chart with all its dependencies. It is unpacked on first use.
+type Chart struct {
+	renderer *Renderer
+	bundle   *bundle
+	digest   model.Digest
+	unpacked func() (*unit, error)
+}
+
+// Load reads a chart and fetches the dependencies that a folder chart lacks.
+func (r *Renderer) Load(ctx context.Context, ref Ref) (*Chart, error) {
+	if ref.Repo == "" {
+		ref.Path = path.Clean(ref.Path)
+	}
+	return r.charts.Do(ref, func() (_ *Chart, err error) {
+		defer recoverAsFault(&err)
+		silenceHelm()
+		bundle, err := r.read(ctx, ref, nil)
+		if err != nil {
+			return nil, err
+		}
+		chart := &Chart{renderer: r, bundle: bundle, digest: bundle.digest()}
+		chart.unpacked = sync.OnceValues(func() (_ *unit, err error) {
+			defer recoverAsFault(&err)
+			return new(unpacker).bundle(bundle)
+		})
+		return chart, nil
+	})
+}
+
+// Digest covers the bytes of the chart and its dependencies, and the place of
+// those files that are the user's.
+func (c *Chart) Digest() model.Digest { return c.digest }
+
+// Name returns the chart's name.
+func (c *Chart) Name() string {
+	if c.bundle.name != "" {
+		return c.bundle.name
+	}
+	if root, err := c.unpacked(); err == nil {
+		return root.chart.Name()
+	}
+	return path.Base(c.bundle.label)
+}
+
+// Dependencies returns the subcharts that were fetched from a repository.
+func (c *Chart) Dependencies() []model.Source { return c.bundle.sources }
+
+func recoverAsFault(err *error) {
+	if cause := recover(); cause != nil {
+		*err = &fault.Fault{Message: fmt.Sprintf("Helm failed on this chart: %v", cause)}
+	}
+}
+
+func asFault(err error) error { return &fault.All(err)[0] }

@@ -1,0 +1,68 @@
+package helm
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/garboard/garboard/internal/manifest"
+)
+
+// splitOutput cuts a template's output as Helm does: at every line that begins
+// with "---", with the space around each piece reduced to one final newline.
+func splitOutput(text []byte) []manifest.Document {
+	var documents []manifest.Document
+	line := 1
+	for i, piece := range bytes.Split(text, []byte("\n---")) {
+		body := bytes.TrimLeftFunc(piece, unicode.IsSpace)
+		if i == 0 {
+			body = bytes.TrimLeftFunc(bytes.TrimPrefix(body, []byte("---")), unicode.IsSpace)
+		}
+		first := line + bytes.Count(piece[:len(piece)-len(body)], []byte("\n"))
+		for _, document := range manifest.Split(append(slices.Clip(bytes.TrimSpace(body)), '\n')) {
+			document.Line += first - 1
+			documents = append(documents, document)
+		}
+		line += bytes.Count(piece, []byte("\n")) + 1
+	}
+	return documents
+}
+
+// role is what Helm makes of a document.
+type role int
+
+const (
+	ordinary role = iota
+	hook
+	test
+	// unknownHook is dropped by Helm.
+	unknownHook
+)
+
+func roleOf(document manifest.Document) role {
+	const annotation = "helm.sh/hook"
+	if !bytes.Contains(document.Text, []byte(annotation)) {
+		return ordinary
+	}
+	body, _ := manifest.Decode(document)
+	annotations := manifest.Map(body, "metadata", "annotations")
+	if _, isHook := annotations[annotation]; !isHook {
+		return ordinary
+	}
+	found := hook
+	for event := range strings.SplitSeq(manifest.String(annotations, annotation), ",") {
+		switch strings.ToLower(strings.TrimSpace(event)) {
+		case "test", "test-success":
+			found = test
+		case "pre-install", "post-install", "pre-upgrade", "post-upgrade", "pre-delete", "post-delete", "pre-rollback", "post-rollback":
+		default:
+			return unknownHook
+		}
+	}
+	return found
+}
+
+func (r role) keptIn(release Release) bool {
+	return r == ordinary || !release.SkipHooks && (r == hook || r == test && release.KeepTests)
+}

@@ -1,0 +1,102 @@
+// Package helm renders Helm charts in-process, to the objects that
+// `helm template --include-crds --skip-tests` prints. It is the only package
+// that imports Helm.
+package helm
+
+import (
+	"context"
+
+	"github.com/garboard/garboard/compiler/internal/memo"
+	"github.com/garboard/garboard/compiler/internal/render/decode"
+	"github.com/garboard/garboard/compiler/internal/workspace"
+	"github.com/garboard/garboard/compiler/model"
+)
+
+// Sources fetches charts from repositories. The version may be a range.
+type Sources interface {
+	Chart(ctx context.Context, repo, name, version string) (archive []byte, resolvedVersion string, err error)
+}
+
+// Renderer loads each chart once. It and its charts are safe for concurrent use.
+type Renderer struct {
+	sources Sources
+	decoder *decode.Decoder
+	charts  memo.Map[Ref, *Chart]
+}
+
+// New returns a renderer that decodes its output with the run's shared decoder.
+func New(sources Sources, decoder *decode.Decoder) *Renderer {
+	return &Renderer{sources: sources, decoder: decoder}
+}
+
+// Ref names a chart: a folder or archive at Path in Space or, when Repo is set,
+// a version of a chart in a repository.
+type Ref struct {
+	Space               *workspace.Space
+	Path                string
+	Repo, Name, Version string
+}
+
+// Cluster is what a chart sees as .Capabilities.
+type Cluster struct {
+	// Kubernetes is a version such as "1.32.8".
+	Kubernetes string
+	// APIs is sorted, and is added to Helm's defaults.
+	APIs []string
+}
+
+// Release is every input of a render but the chart. It must not be changed afterwards.
+type Release struct {
+	Name, Namespace string
+	// Values are merged, with their nulls kept, and count as read from a values file.
+	Values  map[string]any
+	Cluster Cluster
+	// Set is applied over Values, in order.
+	Set                                        []Parameter
+	SkipCRDs, KeepTests, SkipHooks, SkipSchema bool
+	// Vary is the ID of an Impurity whose call is to give another result.
+	Vary string
+}
+
+// Parameter is a --set or, with String, a --set-string, as Argo CD passes it.
+type Parameter struct {
+	Name, Value string
+	String      bool
+}
+
+// Output is the result of a render. It is shared: copy a slice before changing it.
+type Output struct {
+	Resources  []model.Resource
+	Impurities []Impurity
+	Unset      []Unset
+}
+
+// Impurity is a call in a template that makes the objects differ between runs of Helm.
+type Impurity struct {
+	ID, Function string
+	// Cause is "randomness", "the clock" or "map order".
+	Cause    string
+	Template string
+	Line     int
+	// At is set if the template is the user's.
+	At model.Position
+}
+
+// Unset is a value that one of the user's own templates printed although it is not set.
+type Unset struct {
+	// Expression is as written, such as ".Values.host".
+	Expression string
+	// Path is its place in the release's values, when known.
+	Path model.Path
+	At   model.Position
+	Hint string
+}
+
+// ValueError is a failure for which one of the release's values is to blame.
+// Its message quotes no value.
+type ValueError struct {
+	Path          model.Path
+	Message, Hint string
+}
+
+func (e *ValueError) Error() string { return e.Message }

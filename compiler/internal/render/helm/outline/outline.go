@@ -1,0 +1,30 @@
+// Package outline describes a Helm chart as plain data, for checks that read a
+// chart without rendering it.
+package outline
+
+// Chart is a chart or a subchart. It is shared: treat it as read-only.
+type Chart struct {
+	// Name is the key of a subchart in its parent's values: its alias, if it has one.
+	Name string
+	// Library marks a chart that only lends its "_" templates to others.
+	Library bool
+	// Templates and Files hold the original text by path within the chart, as in
+	// "templates/service.yaml". Files is what a template sees as .Files.
+	Templates, Files map[string]string
+	// Defaults is values.yaml, with float64 numbers. Schema is values.schema.json, or nil.
+	Defaults map[string]any
+	Schema   []byte
+	// Conditions, Tags and ImportValues are what the parent declares for this
+	// subchart. A condition is a dotted path in the parent's values, and a tag is
+	// a key under "tags" in the top chart's.
+	Conditions, Tags []string
+	ImportValues     []Import
+	// Subcharts holds every subchart, enabled or not, once for each alias.
+	Subcharts []*Chart
+}
+
+// Import copies the subchart's defaults at the dotted path Child to the path
+// Parent of its parent's. Parent is "." for the top.
+type Import struct {
+	Child, Parent string
+}
