@@ -1,0 +1,155 @@
+package source
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing"
+
+	"github.com/garboard/garboard/compiler/internal/memo"
+)
+
+const digestPrefix = "sha256:"
+
+func digestOf(data []byte) string {
+	sum := sha256.Sum256(data)
+	return digestPrefix + hex.EncodeToString(sum[:])
+}
+
+func isDigest(text string) bool {
+	digits, ok := strings.CutPrefix(text, digestPrefix)
+	return ok && len(digits) == 2*sha256.Size && isHex(digits)
+}
+
+func isHex(text string) bool { return strings.Trim(text, "0123456789abcdef") == "" }
+
+// cache is a folder of downloads, or empty for none. It can only save time:
+// what cannot be read or is damaged is a miss, and what cannot be written is dropped.
+//
+//	blobs/<sha256>    a chart, a file, a git pack or a pack's index
+//	commits/<commit>  the digests of the pack that holds it, and of its index
+//	names/<hash>      the lock entry that an input last resolved to
+type cache string
+
+func newCache(dir string) cache {
+	if dir == "" {
+		return ""
+	}
+	return cache(filepath.Join(dir, "sources"))
+}
+
+func (c cache) load(wanted input, pinned pin) (content, bool) {
+	if pinned.digest == "" {
+		return content{}, false
+	}
+	if wanted.kind != gitKind {
+		data, ok := c.blob(pinned.digest)
+		return content{pin: pinned, data: data}, ok
+	}
+	objects, ok := c.pack(pinned.digest)
+	if !ok {
+		return content{}, false
+	}
+	commit, err := newSnapshot(objects, plumbing.NewHash(pinned.digest))
+	return content{pin: pinned, snapshot: commit}, err == nil
+}
+
+func (c cache) store(found content) {
+	if c == "" {
+		return
+	}
+	if found.snapshot == nil {
+		c.storeBlob(found.digest, found.data)
+		return
+	}
+	if _, ok := c.pack(found.digest); ok {
+		return
+	}
+	objects, err := found.snapshot.packed()
+	if err != nil {
+		return
+	}
+	data, index := digestOf(objects.data), digestOf(objects.index)
+	c.storeBlob(data, objects.data)
+	c.storeBlob(index, objects.index)
+	c.write("commits", found.digest, []byte(data+" "+index))
+}
+
+func (c cache) pack(commit string) (*pack, bool) {
+	dataDigest, indexDigest, _ := strings.Cut(string(c.read("commits", commit)), " ")
+	data, hasData := c.blob(dataDigest)
+	index, hasIndex := c.blob(indexDigest)
+	if !hasData || !hasIndex {
+		return nil, false
+	}
+	objects, err := openPack(data, index)
+	return objects, err == nil
+}
+
+func (c cache) blob(digest string) ([]byte, bool) {
+	if !isDigest(digest) {
+		return nil, false
+	}
+	data := c.read("blobs", strings.TrimPrefix(digest, digestPrefix))
+	return data, data != nil && digestOf(data) == digest
+}
+
+func (c cache) storeBlob(digest string, data []byte) {
+	if _, ok := c.blob(digest); !ok {
+		c.write("blobs", strings.TrimPrefix(digest, digestPrefix), data)
+	}
+}
+
+func (c cache) remember(wanted input, pinned pin) {
+	// The URL is left out, as its query may hold a token.
+	entry := formatEntry(input{kind: wanted.kind}, pinned)
+	c.write("names", nameOf(wanted), []byte(entry))
+}
+
+func (c cache) recall(wanted input) pin {
+	if _, pinned, ok := parseEntry(string(c.read("names", nameOf(wanted)))); ok {
+		return pinned
+	}
+	return pin{}
+}
+
+func nameOf(wanted input) string {
+	key := memo.Key(string(wanted.kind), wanted.url, wanted.name, wanted.version)
+	return hex.EncodeToString(key[:])
+}
+
+func (c cache) read(folder, name string) []byte {
+	if c == "" {
+		return nil
+	}
+	data, _ := os.ReadFile(filepath.Join(string(c), folder, name))
+	return data
+}
+
+func (c cache) write(folder, name string, data []byte) {
+	if c != "" {
+		// Private charts are kept here too.
+		_ = writeAtomically(filepath.Join(string(c), folder, name), data, 0o600)
+	}
+}
+
+// writeAtomically lets other processes see all of a file or none of it.
+func writeAtomically(name string, data []byte, mode os.FileMode) error {
+	if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil {
+		return err
+	}
+	file, err := os.CreateTemp(filepath.Dir(name), ".partial-*")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(file.Name())
+	_, err = file.Write(data)
+	if err := errors.Join(err, file.Chmod(mode), file.Close()); err != nil {
+		return err
+	}
+	return os.Rename(file.Name(), name)
+}

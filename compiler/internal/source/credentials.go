@@ -1,0 +1,125 @@
+package source
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+
+	yaml "go.yaml.in/yaml/v3"
+	"oras.land/oras-go/v2/registry/remote/auth"
+	"oras.land/oras-go/v2/registry/remote/credentials"
+)
+
+// account is how to log in to one server. Its fields are those of an entry in
+// Helm's repositories.yaml.
+type account struct {
+	URL      string `yaml:"url"`
+	Username string `yaml:"username"`
+	Password string `yaml:"password"`
+	CAFile   string `yaml:"caFile"`
+	CertFile string `yaml:"certFile"`
+	KeyFile  string `yaml:"keyFile"`
+	Insecure bool   `yaml:"insecure_skip_tls_verify"`
+
+	origin string
+}
+
+func (a account) hasLogin() bool { return a.Username != "" || a.Password != "" }
+
+// accountFor returns what Helm has for a chart repository. A login in the URL wins.
+func (n *network) accountFor(repo address) (account, error) {
+	written := repo.account()
+	accounts, err := n.accounts()
+	if err != nil {
+		return written, err
+	}
+	found := written
+	for _, each := range accounts {
+		known, err := parseChartRepo(each.URL)
+		if err != nil || known.canonical != repo.canonical {
+			continue
+		}
+		found, found.origin = each, written.origin
+		if login := cmp.Or(repo.user, known.user); login != nil {
+			found.Username = login.Username()
+			found.Password, _ = login.Password()
+		}
+		if found.hasLogin() {
+			break
+		}
+	}
+	return found, nil
+}
+
+func helmAccounts() ([]account, error) {
+	data, err := os.ReadFile(helmFile("HELM_REPOSITORY_CONFIG", "repositories.yaml"))
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) {
+		return nil, nil
+	}
+	var file struct{ Repositories []account }
+	if err != nil || yaml.Unmarshal(data, &file) != nil {
+		return nil, errors.New("the repositories.yaml in Helm's configuration is damaged")
+	}
+	return file.Repositories, nil
+}
+
+// helmFile finds one of Helm's configuration files as Helm does.
+func helmFile(variable, name string) string {
+	home, _ := os.UserHomeDir()
+	system := filepath.Join(home, ".config")
+	switch runtime.GOOS {
+	case "darwin":
+		system = filepath.Join(home, "Library", "Preferences")
+	case "windows":
+		system = os.Getenv("APPDATA")
+	}
+	dir := cmp.Or(os.Getenv("HELM_CONFIG_HOME"), filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), system), "helm"))
+	return cmp.Or(os.Getenv(variable), filepath.Join(dir, filepath.FromSlash(name)))
+}
+
+// registryLogin returns what `helm registry login` or else `docker login` has
+// stored. A broken store counts as empty, as public charts need none.
+func registryLogin(ctx context.Context, host string) auth.Credential {
+	lookUp := func(store *credentials.DynamicStore, err error) auth.Credential {
+		if err != nil {
+			return auth.EmptyCredential
+		}
+		login, _ := credentials.Credential(store)(ctx, host)
+		return login
+	}
+	var options credentials.StoreOptions
+	if login := lookUp(credentials.NewStore(helmFile("HELM_REGISTRY_CONFIG", "registry/config.json"), options)); login != auth.EmptyCredential {
+		return login
+	}
+	return lookUp(credentials.NewStoreFromDocker(options))
+}
+
+// tlsConfigs returns the settings for the account's own server, and for those that it points to.
+func (a account) tlsConfigs() (own, others *tls.Config, err error) {
+	others = &tls.Config{}
+	if a.CAFile != "" {
+		if others.RootCAs, err = x509.SystemCertPool(); err != nil {
+			others.RootCAs = x509.NewCertPool()
+		}
+		if pem, _ := os.ReadFile(a.CAFile); !others.RootCAs.AppendCertsFromPEM(pem) {
+			return nil, nil, errors.New("its caFile in Helm's repositories.yaml is missing or holds no certificate")
+		}
+	}
+	own = others.Clone()
+	own.InsecureSkipVerify = a.Insecure
+	if a.CertFile != "" {
+		certificate, err := tls.LoadX509KeyPair(a.CertFile, a.KeyFile)
+		if err != nil {
+			return nil, nil, fmt.Errorf("its certFile and keyFile in Helm's repositories.yaml cannot be used: %s", cause(err))
+		}
+		own.Certificates = []tls.Certificate{certificate}
+	}
+	return own, others, nil
+}

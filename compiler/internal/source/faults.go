@@ -1,0 +1,133 @@
+package source
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net"
+	"net/http"
+	"net/url"
+	"os"
+	"strings"
+
+	"github.com/garboard/garboard/compiler/internal/fault"
+)
+
+var errOffline = errors.New("offline")
+
+// statusError is an HTTP status other than success.
+type statusError int
+
+func (s statusError) Error() string {
+	return strings.TrimSpace(fmt.Sprintf("the server answered %d %s", int(s), http.StatusText(int(s))))
+}
+
+// tooLarge is the limit, in bytes, that a download went past.
+type tooLarge int64
+
+func (t tooLarge) Error() string { return fmt.Sprintf("larger than the limit of %d MiB", t>>20) }
+
+// missing is the fault of an input that names something which is not there.
+func missing(hint, format string, args ...any) error {
+	return &fault.Fault{Message: fmt.Sprintf(format, args...), Hint: hint, Unavailable: true}
+}
+
+func digestMismatch(wanted input, pinned, found pin) error {
+	return &fault.Fault{
+		Rule:    "lock",
+		Message: fmt.Sprintf("%s differs from its digest in %s: it is locked to %s, and is now %s", wanted, LockName, pinned, found),
+		Hint:    "find out why it changed; to accept the new content, run: garboard compile --update",
+	}
+}
+
+func isFault(err error) bool {
+	_, ok := errors.AsType[*fault.Fault](err)
+	return ok
+}
+
+func isNotFound(err error) bool {
+	return errors.Is(err, statusError(http.StatusNotFound)) || errors.Is(err, statusError(http.StatusGone))
+}
+
+// explain turns a failure to fetch an input into a fault.
+func explain(err error, wanted input) error {
+	if err == nil || isFault(err) {
+		return err
+	}
+	if limit, ok := errors.AsType[tooLarge](err); ok {
+		return missing("", "%s is %v", wanted, limit)
+	}
+	if isNotFound(err) {
+		return missing("", "%s does not exist: %v", wanted, cause(err))
+	}
+	failure := &fault.Fault{Message: fmt.Sprintf("cannot fetch %s: %s", wanted, cause(err)), Unavailable: true, Environment: true}
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	switch {
+	case errors.Is(err, errOffline):
+		failure.Message = fmt.Sprintf("%s is not in the cache, and --offline forbids fetching it", wanted)
+		failure.Hint = "run once without --offline, or set GARBOARD_MIRROR"
+	case errors.Is(err, statusError(http.StatusUnauthorized)), errors.Is(err, statusError(http.StatusForbidden)):
+		failure.Hint = loginHint(wanted)
+	case untrusted:
+		failure.Hint = "if the server has a private CA, name its certificate in SSL_CERT_FILE"
+	case isUnreachable(err) || isTimeout(err):
+		failure.Hint = "check the address and the network, or set GARBOARD_MIRROR"
+	}
+	return failure
+}
+
+func loginHint(wanted input) string {
+	registry, isOCI := strings.CutPrefix(wanted.url, "oci://")
+	switch {
+	case isOCI:
+		host, _, _ := strings.Cut(registry, "/")
+		return "check the chart's name; if it is private, run: helm registry login " + host
+	case wanted.kind == chartKind:
+		return "give Helm the credentials: helm repo add NAME " + Redact(wanted.url) + " --username USER"
+	case wanted.kind == gitKind:
+		return "check the URL; a private repository needs an SSH URL or, on the host of fleet.repo, GARBOARD_GIT_TOKEN"
+	}
+	return ""
+}
+
+// cause words an error without the URLs, local ports and paths that its wrappers add.
+func cause(err error) string {
+	if lookup, ok := errors.AsType[*net.DNSError](err); ok {
+		return "the host " + lookup.Name + " cannot be found"
+	}
+	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		return "the server's TLS certificate is not trusted"
+	}
+	switch {
+	case errors.Is(err, context.Canceled):
+		return "interrupted"
+	case isTimeout(err):
+		return "timed out"
+	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
+		return "the server closed the connection early"
+	}
+	if system, ok := errors.AsType[*os.SyscallError](err); ok {
+		err = system.Err
+	} else if file, ok := errors.AsType[*fs.PathError](err); ok {
+		err = file.Err
+	} else if link, ok := errors.AsType[*os.LinkError](err); ok {
+		err = link.Err
+	} else if request, ok := errors.AsType[*url.Error](err); ok {
+		err = request.Err
+	}
+	firstLine, _, _ := strings.Cut(err.Error(), "\n")
+	return Redact(firstLine)
+}
+
+func isTimeout(err error) bool {
+	failure, ok := errors.AsType[net.Error](err)
+	return ok && failure.Timeout() || errors.Is(err, os.ErrDeadlineExceeded)
+}
+
+func isUnreachable(err error) bool {
+	failure, ok := errors.AsType[*net.OpError](err)
+	return ok && (failure.Op == "dial" || failure.Op == "proxyconnect")
+}

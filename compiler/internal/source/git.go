@@ -1,0 +1,162 @@
+package source
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/storer"
+
+	"github.com/garboard/garboard/compiler/internal/fault"
+	"github.com/garboard/garboard/compiler/internal/workspace"
+	"github.com/garboard/garboard/internal/suggest"
+)
+
+const (
+	head         = "HEAD"
+	commitDigits = 40
+)
+
+func isCommit(ref string) bool { return len(ref) == commitDigits && isHex(ref) }
+
+func isCommitPrefix(ref string) bool { return len(ref) >= 4 && len(ref) <= commitDigits && isHex(ref) }
+
+// repository is a git repository on the network or in the mirror.
+type repository interface {
+	// refs returns the commit of each ref, by its full name.
+	refs(ctx context.Context) (map[string]plumbing.Hash, error)
+	// history returns objects that include every commit of a branch or tag.
+	history(ctx context.Context) (objectStore, error)
+	// objects returns objects that include one commit's, if the repository has it.
+	objects(ctx context.Context, commit plumbing.Hash) (objectStore, error)
+}
+
+// objectStore is the part of go-git's storage that is needed to read commits.
+type objectStore interface {
+	EncodedObject(plumbing.ObjectType, plumbing.Hash) (plumbing.EncodedObject, error)
+	IterEncodedObjects(plumbing.ObjectType) (storer.EncodedObjectIter, error)
+}
+
+// Git returns the files of a repository at a tag, a branch, a full or short
+// commit, or HEAD, which an empty ref also means.
+func (r *Resolver) Git(ctx context.Context, url, ref string) (*workspace.Space, error) {
+	from, err := parseGitURL(url)
+	if err != nil {
+		return nil, err
+	}
+	if lower := strings.ToLower(ref); isCommit(lower) {
+		ref = lower
+	}
+	wanted := input{kind: gitKind, url: from.canonical, version: cmp.Or(ref, head)}
+	found, err := r.resolve(wanted, from, func(pinned pin) (content, error) {
+		found, err := r.fetchGit(ctx, from, wanted, pinned)
+		return found, explain(err, wanted)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return r.spaces.Get(input{url: wanted.url, version: found.digest}, func() *workspace.Space {
+		return workspace.Remote(found.snapshot, Redact(wanted.url), found.digest)
+	}), nil
+}
+
+func (r *Resolver) fetchGit(ctx context.Context, from address, wanted input, pinned pin) (content, error) {
+	repo, where, err := r.repository(from)
+	if err != nil {
+		return content{}, err
+	}
+	commit := plumbing.NewHash(pinned.digest)
+	if commit.IsZero() {
+		if commit, err = findCommit(ctx, repo, wanted.version, where); err != nil {
+			return content{}, err
+		}
+	}
+	resolved := pin{digest: commit.String()}
+	found, err := r.commits.Do(input{url: wanted.url, version: resolved.digest}, func() (*snapshot, error) {
+		if r.mirror == "" {
+			if cached, ok := r.cache.load(wanted, resolved); ok {
+				return cached.snapshot, nil
+			}
+		}
+		objects, err := repo.objects(ctx, commit)
+		if err != nil {
+			return nil, err
+		}
+		return newSnapshot(objects, commit)
+	})
+	switch {
+	case !errors.Is(err, plumbing.ErrObjectNotFound):
+		return content{pin: resolved, snapshot: found}, err
+	case pinned.digest == "" || isCommit(wanted.version):
+		return content{}, missing("", "%s has no commit %s", where, commit)
+	}
+	return content{}, &fault.Fault{
+		Rule:        "lock",
+		Message:     fmt.Sprintf("%s pins %s to commit %s, which %s does not have", LockName, wanted.version, pinned, where),
+		Hint:        "find out why its history changed; to accept the new commit, run: garboard compile --update",
+		Unavailable: true,
+	}
+}
+
+// repository also returns the words for it in a fault.
+func (r *Resolver) repository(from address) (repository, string, error) {
+	if r.mirror == "" {
+		return remoteRepository{r, from}, Redact(from.canonical), nil
+	}
+	repo, err := r.mirror.repository(from)
+	return repo, "the mirror of " + Redact(from.canonical), err
+}
+
+// findCommit resolves a ref in git's order: a full name, a tag, a branch, a short commit.
+func findCommit(ctx context.Context, repo repository, ref, where string) (plumbing.Hash, error) {
+	if isCommit(ref) {
+		return plumbing.NewHash(ref), nil
+	}
+	refs, err := repo.refs(ctx)
+	if err != nil {
+		return plumbing.ZeroHash, err
+	}
+	for _, prefix := range []string{"", "refs/", "refs/tags/", "refs/heads/"} {
+		if commit, ok := refs[prefix+ref]; ok {
+			return commit, nil
+		}
+	}
+	if prefix := strings.ToLower(ref); isCommitPrefix(prefix) && len(refs) > 0 {
+		switch matches, err := commitsWithPrefix(ctx, repo, prefix); {
+		case err != nil:
+			return plumbing.ZeroHash, err
+		case len(matches) == 1:
+			return matches[0], nil
+		case len(matches) > 1:
+			return plumbing.ZeroHash, missing("write the whole commit", "%s has %d commits that begin with %s", where, len(matches), ref)
+		}
+	}
+	var names []string
+	for name := range refs {
+		if full := plumbing.ReferenceName(name); full.IsBranch() || full.IsTag() {
+			names = append(names, full.Short())
+		}
+	}
+	return plumbing.ZeroHash, missing(suggest.Hint(ref, names), "%s has no tag, branch or commit %s", where, ref)
+}
+
+func commitsWithPrefix(ctx context.Context, repo repository, prefix string) (matches []plumbing.Hash, err error) {
+	objects, err := repo.history(ctx)
+	if err != nil {
+		return nil, err
+	}
+	commits, err := objects.IterEncodedObjects(plumbing.CommitObject)
+	if err != nil {
+		return nil, err
+	}
+	err = commits.ForEach(func(commit plumbing.EncodedObject) error {
+		if strings.HasPrefix(commit.Hash().String(), prefix) {
+			matches = append(matches, commit.Hash())
+		}
+		return nil
+	})
+	return matches, err
+}

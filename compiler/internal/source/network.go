@@ -1,0 +1,155 @@
+package source
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"sync"
+	"time"
+
+	"oras.land/oras-go/v2/registry/remote/auth"
+
+	"github.com/garboard/garboard/compiler/internal/memo"
+)
+
+// patience is how long the network is waited for.
+type patience struct {
+	// connect and stall bound a silence; total bounds one attempt.
+	connect, stall, total time.Duration
+	// pauses come before the second and later attempts.
+	pauses []time.Duration
+}
+
+// network makes every connection of a run.
+type network struct {
+	patience
+	offline  bool
+	progress func(activity string) (done func())
+
+	accounts   func() ([]account, error)
+	clients    memo.Map[account, *http.Client]
+	registries memo.Map[account, *auth.Client]
+	// down holds, by host, the error that showed it to be out of reach.
+	down sync.Map
+}
+
+func newNetwork(options Options) *network {
+	return &network{
+		patience: patience{
+			connect: 10 * time.Second, stall: 30 * time.Second, total: 10 * time.Minute,
+			pauses: []time.Duration{200 * time.Millisecond, 800 * time.Millisecond, 2 * time.Second},
+		},
+		offline:  options.Offline,
+		progress: options.Progress,
+		accounts: sync.OnceValues(helmAccounts),
+	}
+}
+
+// try runs attempt until it succeeds, fails for good or has failed too often.
+func (n *network) try(ctx context.Context, target *url.URL, attempt func(context.Context) error) error {
+	if n.offline {
+		return errOffline
+	}
+	if n.progress != nil {
+		defer n.progress("fetching " + target.Host + target.Path)()
+	}
+	host := target.Scheme + "://" + target.Host
+	for failures := 0; ; failures++ {
+		if err, down := n.down.Load(host); down {
+			return err.(error)
+		}
+		bounded, cancel := context.WithTimeout(ctx, n.total)
+		err := attempt(bounded)
+		cancel()
+		if err != nil && ctx.Err() != nil {
+			return ctx.Err()
+		}
+		if !isTransient(err) {
+			return err
+		}
+		// A host that is silent or absent gets one more chance, and a busy one several.
+		if failures > 0 && (isUnreachable(err) || isTimeout(err)) {
+			n.down.Store(host, err)
+			return err
+		}
+		if failures == len(n.pauses) {
+			return err
+		}
+		select {
+		case <-time.After(n.pauses[failures]):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
+
+func isTransient(err error) bool {
+	if status, ok := errors.AsType[statusError](err); ok {
+		return status >= http.StatusInternalServerError || status == http.StatusTooManyRequests || status == http.StatusRequestTimeout
+	}
+	_, broken := errors.AsType[*net.OpError](err)
+	return broken || isTimeout(err) || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
+}
+
+type request struct {
+	url     *url.URL
+	account account
+	limit   int64
+	// archive keeps the transport from unpacking a .tgz that is served with Content-Encoding: gzip.
+	archive bool
+}
+
+func (n *network) get(ctx context.Context, r request) (data []byte, err error) {
+	err = n.try(ctx, r.url, func(ctx context.Context) error {
+		client, err := n.client(r.account)
+		if err != nil {
+			return err
+		}
+		get, err := http.NewRequestWithContext(ctx, http.MethodGet, r.url.String(), nil)
+		if err != nil {
+			return err
+		}
+		get.Header.Set("User-Agent", userAgent)
+		if r.archive {
+			get.Header.Set("Accept-Encoding", "identity")
+		}
+		if r.account.hasLogin() && r.account.origin == originOf(r.url) {
+			get.SetBasicAuth(r.account.Username, r.account.Password)
+		}
+		response, err := client.Do(get)
+		if err != nil {
+			return err
+		}
+		defer response.Body.Close()
+		if response.StatusCode != http.StatusOK {
+			return statusError(response.StatusCode)
+		}
+		data, err = readAtMost(response.Body, response.ContentLength, r.limit)
+		return err
+	})
+	return data, err
+}
+
+// readAtMost reads everything, up to a limit. size is negative if it is not known.
+func readAtMost(reader io.Reader, size, limit int64) ([]byte, error) {
+	if size > limit {
+		return nil, tooLarge(limit)
+	}
+	var data []byte
+	var err error
+	if reader = io.LimitReader(reader, limit+1); size < 0 {
+		data, err = io.ReadAll(reader)
+	} else {
+		buffer := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
+		_, err = buffer.ReadFrom(reader)
+		data = buffer.Bytes()
+	}
+	if int64(len(data)) > limit {
+		return nil, tooLarge(limit)
+	}
+	return data, err
+}

@@ -1,0 +1,63 @@
+package source
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/Masterminds/semver/v3"
+)
+
+// isExact reports whether a version names one release. To Helm, "1.2" is a range.
+func isExact(version string) bool {
+	_, err := semver.StrictNewVersion(strings.TrimPrefix(version, "v"))
+	return err == nil
+}
+
+// chooseVersion picks as Helm does: the version that is spelt the same, or else
+// the newest that the range admits. where names the repository for a fault.
+func chooseVersion(name, wanted string, available []string, where string) (string, error) {
+	if wanted != "" && slices.Contains(available, wanted) {
+		return wanted, nil
+	}
+	var sorted []*semver.Version
+	for _, text := range available {
+		if version, err := semver.NewVersion(text); err == nil {
+			sorted = append(sorted, version)
+		}
+	}
+	slices.SortFunc(sorted, func(a, b *semver.Version) int {
+		return cmp.Or(a.Compare(b), cmp.Compare(a.Original(), b.Original()))
+	})
+	wanted = cmp.Or(wanted, "*")
+	if admitted, err := semver.NewConstraint(wanted); err == nil {
+		for _, version := range slices.Backward(sorted) {
+			if admitted.Check(version) {
+				return version.Original(), nil
+			}
+		}
+	}
+	return "", missing(nearestVersions(wanted, sorted), "%s has no version %s of chart %s", where, wanted, name)
+}
+
+func nearestVersions(wanted string, sorted []*semver.Version) string {
+	const shown = 3
+	end := len(sorted)
+	if version, err := semver.NewVersion(strings.TrimLeft(wanted, "^~=<> ")); err == nil {
+		next, _ := slices.BinarySearchFunc(sorted, version, (*semver.Version).Compare)
+		end = min(end, max(next+1, shown))
+	}
+	var names []string
+	for _, version := range sorted[max(0, end-shown):end] {
+		names = append(names, version.Original())
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	return "the nearest it has: " + strings.Join(names, ", ")
+}
+
+func isVersion(text string) bool {
+	_, err := semver.NewVersion(text)
+	return err == nil
+}
