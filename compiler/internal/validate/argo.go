@@ -1,0 +1,180 @@
+package validate
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
+)
+
+type schema = apiextensions.JSONSchemaProps
+
+// props are the fields of an object. A key may name several, and "!" marks one as required.
+type props map[string]schema
+
+func object(groups ...props) schema {
+	result := schema{Type: "object", Properties: map[string]schema{}}
+	for _, group := range groups {
+		for _, names := range slices.Sorted(maps.Keys(group)) {
+			for name := range strings.FieldsSeq(names) {
+				name, required := strings.CutSuffix(name, "!")
+				result.Properties[name] = group[names]
+				if required {
+					result.Required = append(result.Required, name)
+				}
+			}
+		}
+	}
+	return result
+}
+
+func listOf(item schema) schema {
+	return schema{Type: "array", Items: &apiextensions.JSONSchemaPropsOrArray{Schema: &item}}
+}
+
+func mapOf(value schema) schema {
+	return schema{Type: "object", AdditionalProperties: &apiextensions.JSONSchemaPropsOrBool{Allows: true, Schema: &value}}
+}
+
+func text() schema           { return schema{Type: "string"} }
+func texts() schema          { return listOf(text()) }
+func flag() schema           { return schema{Type: "boolean"} }
+func integer() schema        { return schema{Type: "integer", Format: "int64"} }
+func intOrText() schema      { return schema{XIntOrString: true} }
+func anything() schema       { return schema{XPreserveUnknownFields: new(true)} }
+func anyObject() schema      { return schema{Type: "object", XPreserveUnknownFields: new(true)} }
+func of(names string) schema { return object(props{names: text()}) }
+
+// argoSchema describes the kinds of Argo CD 3.5, for input that lacks their CRDs. It gives nil for other kinds.
+func argoSchema(apiVersion, kind string) *schema {
+	if apiVersion != "argoproj.io/v1alpha1" {
+		return nil
+	}
+	var body props
+	switch kind {
+	case "Application":
+		body = props{"spec!": applicationSpec(), "operation": operation()}
+	case "AppProject":
+		body = props{"spec!": projectSpec()}
+	case "ApplicationSet":
+		body = props{"spec!": applicationSetSpec()}
+	default:
+		return nil
+	}
+	return new(object(body, props{"apiVersion kind": text(), "metadata!": {Type: "object"}, "status": anyObject()}))
+}
+
+func applicationSpec() schema {
+	syncPath := schema{Type: "string", MinLength: new(int64(1)), Pattern: `^.{2,}|[^./]$`}
+	return object(props{
+		"project!":             text(),
+		"destination!":         destination(),
+		"source":               source(),
+		"sources":              listOf(source()),
+		"info":                 listOf(of("name! value!")),
+		"revisionHistoryLimit": integer(),
+		"ignoreDifferences": listOf(object(props{
+			"group kind! name namespace": text(), "jqPathExpressions jsonPointers managedFieldsManagers": texts(),
+		})),
+		"sourceHydrator": object(props{
+			"drySource!":  object(sourceTools(), props{"repoURL! path! targetRevision!": text()}),
+			"syncSource!": object(props{"repoURL targetBranch!": text(), "path!": syncPath}),
+			"hydrateTo":   of("targetBranch!"),
+		}),
+		"syncPolicy": object(props{
+			"automated":                object(props{"enabled prune selfHeal allowEmpty": flag()}),
+			"managedNamespaceMetadata": object(props{"labels annotations": mapOf(text())}),
+			"retry":                    retry(),
+			"syncOptions":              texts(),
+		}),
+	})
+}
+
+func destination() schema { return of("server name namespace") }
+
+func retry() schema {
+	return object(props{"limit": integer(), "refresh": flag(), "backoff": object(props{"duration maxDuration": text(), "factor": integer()})})
+}
+
+func source() schema {
+	return object(sourceTools(), props{"repoURL! path chart targetRevision tagPrefix ref name": text()})
+}
+
+func sourceTools() props {
+	variables := listOf(object(props{"name! value!": text(), "code": flag()}))
+	return props{
+		"directory": object(props{
+			"include exclude": text(), "recurse": flag(), "jsonnet": object(props{"extVars tlas": variables, "libs": texts()}),
+		}),
+		"helm": object(props{
+			"releaseName namespace kubeVersion version values":                                text(),
+			"ignoreMissingValueFiles passCredentials skipCrds skipSchemaValidation skipTests": flag(),
+
+			"valueFiles apiVersions": texts(),
+			"valuesObject":           anyObject(),
+			"parameters":             listOf(object(props{"name value": text(), "forceString": flag()})),
+			"fileParameters":         listOf(of("name path")),
+		}),
+		"kustomize": object(props{
+			"namePrefix nameSuffix namespace kubeVersion version":                text(),
+			"commonAnnotationsEnvsubst forceCommonAnnotations forceCommonLabels": flag(),
+			"ignoreMissingComponents labelIncludeTemplates labelWithoutSelector": flag(),
+
+			"apiVersions components images":  texts(),
+			"commonAnnotations commonLabels": mapOf(text()),
+			"replicas":                       listOf(object(props{"name!": text(), "count!": intOrText()})),
+			"patches": listOf(object(props{
+				"patch path": text(), "options": mapOf(flag()), "target": of("group version kind name namespace labelSelector annotationSelector"),
+			})),
+		}),
+		"plugin": object(props{
+			"name":       text(),
+			"env":        listOf(of("name! value!")),
+			"parameters": listOf(object(props{"name string": text(), "array": texts(), "map": mapOf(text())})),
+		}),
+	}
+}
+
+func operation() schema {
+	return object(props{
+		"info":        listOf(of("name! value!")),
+		"initiatedBy": object(props{"username": text(), "automated": flag()}),
+		"retry":       retry(),
+		"sync": object(props{
+			"autoHealAttemptsCount":           integer(),
+			"dryRun prune":                    flag(),
+			"manifests revisions syncOptions": texts(),
+			"resources":                       listOf(of("group kind! name! namespace")),
+			"revision":                        text(),
+			"source":                          source(),
+			"sources":                         listOf(source()),
+			"syncStrategy":                    object(props{"apply hook": object(props{"force": flag()})}),
+		}),
+	})
+}
+
+func projectSpec() schema {
+	signaturePolicy := object(props{"repos!": listOf(of("url!")), "gpg!": object(props{"mode!": text(), "keys!": texts()})})
+	return object(props{
+		"clusterResourceWhitelist clusterResourceBlacklist":     listOf(of("group! kind! name")),
+		"namespaceResourceWhitelist namespaceResourceBlacklist": listOf(of("group! kind!")),
+
+		"description":                     {Type: "string", MaxLength: new(int64(255))},
+		"sourceRepos sourceNamespaces":    texts(),
+		"destinations":                    listOf(destination()),
+		"destinationServiceAccounts":      listOf(of("server! namespace defaultServiceAccount!")),
+		"permitOnlyProjectScopedClusters": flag(),
+		"orphanedResources":               object(props{"warn": flag(), "ignore": listOf(of("group kind name"))}),
+		"signatureKeys":                   listOf(of("keyID!")),
+		"sourceIntegrity":                 object(props{"git!": object(props{"policies!": listOf(signaturePolicy)})}),
+		"roles": listOf(object(props{
+			"name! description": text(), "groups policies": texts(), "jwtTokens": listOf(object(props{"iat! exp": integer(), "id": text()})),
+		})),
+		"syncWindows": listOf(object(props{
+			"kind schedule duration timeZone description": text(),
+			"applications clusters namespaces":            texts(),
+			"andOperator manualSync syncOverrun":          flag(),
+		})),
+	})
+}

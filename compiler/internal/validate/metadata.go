@@ -1,0 +1,140 @@
+package validate
+
+import (
+	"reflect"
+	"strings"
+
+	apivalidation "k8s.io/apimachinery/pkg/api/validation"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/kube"
+	"github.com/garboard/garboard/internal/manifest"
+)
+
+// checkMetadata is for an object whose Go type is not at hand.
+func (v *Validator) checkMetadata(root place, o *model.Object) {
+	p := root.at("metadata")
+	v.goTypes.check(p, p.value(), reflect.TypeFor[metav1.ObjectMeta]())
+	var meta metav1.ObjectMeta
+	if !p.malformed && runtime.DefaultUnstructuredConverter.FromUnstructured(manifest.Map(p.value()), &meta) == nil {
+		checkObjectMeta(p, o, &meta)
+	}
+}
+
+func checkObjectMeta(p place, o *model.Object, meta metav1.Object) {
+	rule := nameFormat(o, p.version)
+	if o.Name != "" {
+		p.at("name").matches(rule, o.Name)
+	} else if !rule.allows(strings.TrimSuffix(o.GenerateName, "-") + "x") {
+		p.at("generateName").matches(rule, o.GenerateName)
+	}
+	namespaced, builtin := kube.Builtin(o.Group(), o.Kind)
+	if namespaced || !builtin {
+		p.at("namespace").optional(dnsLabel, o.Namespace)
+	}
+	checkLabels(p.at("labels"), meta.GetLabels())
+	checkAnnotations(p.at("annotations"), meta.GetAnnotations())
+	p.serverErrors(apivalidation.ValidateOwnerReferences(meta.GetOwnerReferences(), field.NewPath("metadata", "ownerReferences")))
+	for i, finalizer := range meta.GetFinalizers() {
+		standard := finalizer == "kubernetes" || finalizer == metav1.FinalizerOrphanDependents || finalizer == metav1.FinalizerDeleteDependents
+		at := p.item("finalizers", i)
+		if at.matches(qualifiedName, finalizer) && !standard && !strings.Contains(finalizer, "/") && qualifiesFinalizers(o.Group()) {
+			at.fail(`%s needs a prefix, as in "example.com/cleanup"`, quote(finalizer))
+		}
+	}
+}
+
+func qualifiesFinalizers(group string) bool {
+	return group == "" || group == "apps" || group == "batch" || group == "networking.k8s.io" || group == "rbac.authorization.k8s.io"
+}
+
+func nameFormat(o *model.Object, version kube.Version) format {
+	if _, builtin := kube.Builtin(o.Group(), o.Kind); !builtin {
+		// OpenShift serves its kinds without CRDs, and names users and roles freely.
+		if strings.HasSuffix(o.Group(), ".openshift.io") {
+			return pathSegment
+		}
+		return dnsName
+	}
+	switch o.Kind {
+	case "Service":
+		if version.Before(36) {
+			return serviceName
+		}
+		return dnsLabel
+	case "Namespace":
+		return dnsLabel
+	case "StatefulSet":
+		if version.Before(28) {
+			return dnsName
+		}
+		return dnsLabel
+	case "Role", "RoleBinding", "ClusterRole", "ClusterRoleBinding", "PodDisruptionBudget", "APIService",
+		"CertificateSigningRequest", "ClusterTrustBundle", "CSIDriver", "Event", "IPAddress":
+		return pathSegment
+	}
+	return dnsName
+}
+
+func checkLabels(p place, set map[string]string) {
+	for key, value := range set {
+		p.at(key).matches(qualifiedName, key)
+		p.at(key).matches(labelValue, value)
+	}
+}
+
+func checkAnnotations(p place, annotations map[string]string) {
+	for key := range annotations {
+		if !qualifiedName.allows(strings.ToLower(key)) {
+			p.at(key).matches(qualifiedName, key)
+		}
+	}
+	if apivalidation.ValidateAnnotationsSize(annotations) != nil {
+		p.fail("are larger than the limit of %d bytes", apivalidation.TotalAnnotationSizeLimitB)
+	}
+}
+
+func checkSelector(p place, selector *metav1.LabelSelector) {
+	if selector == nil {
+		return
+	}
+	checkLabels(p.at("matchLabels"), selector.MatchLabels)
+	for i, expression := range selector.MatchExpressions {
+		at := p.item("matchExpressions", i)
+		at.at("key").required(qualifiedName, expression.Key)
+		oneOf(at.at("operator"), expression.Operator, "In", "NotIn", "Exists", "DoesNotExist")
+		checkOperands(at.at("values"), string(expression.Operator), expression.Values)
+		if !p.version.Before(27) {
+			checkLabelValues(at.at("values"), expression.Values)
+		}
+	}
+}
+
+func checkLabelValues(p place, values []string) {
+	for i, value := range values {
+		p.index(i).matches(labelValue, value)
+	}
+}
+
+func checkOperands(p place, operator string, values []string) {
+	switch operator {
+	case "In", "NotIn":
+		p.require(len(values) > 0)
+	case "Exists", "DoesNotExist":
+		p.forbid(len(values) > 0, "with the operator "+operator)
+	case "Gt", "Lt":
+		if len(values) != 1 {
+			p.fail("must have exactly one item with the operator %s", operator)
+		}
+	}
+}
+
+// selects reports whether a selector matches some labels. An invalid one, which is reported elsewhere, does.
+func selects(selector *metav1.LabelSelector, set map[string]string) bool {
+	parsed, err := metav1.LabelSelectorAsSelector(selector)
+	return err != nil || parsed.Matches(labels.Set(set))
+}

@@ -1,0 +1,174 @@
+package validate
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/kube"
+	"github.com/garboard/garboard/internal/manifest"
+	"github.com/garboard/garboard/internal/suggest"
+)
+
+// report collects the problems of one object.
+type report struct {
+	body     map[string]any
+	version  kube.Version
+	problems []Problem
+	// misspelt holds the fields that unknown ones were meant to be. That they are missing is no news.
+	misspelt []model.Path
+	// malformed is set once a value has the wrong type, which makes further checks meaningless.
+	malformed bool
+}
+
+func (r *report) sorted() []Problem {
+	slices.SortFunc(r.problems, func(a, b Problem) int {
+		return cmp.Or(slices.Compare(a.Path, b.Path), cmp.Compare(a.Message, b.Message), cmp.Compare(a.Hint, b.Hint))
+	})
+	return slices.CompactFunc(r.problems, func(a, b Problem) bool {
+		return slices.Equal(a.Path, b.Path) && a.Message == b.Message
+	})
+}
+
+// place is a field of the object, at which checks report.
+type place struct {
+	*report
+	path model.Path
+}
+
+func (p place) at(steps ...string) place {
+	return place{p.report, slices.Concat(p.path, steps)}
+}
+
+func (p place) index(i int) place { return p.at(strconv.Itoa(i)) }
+
+// item is the place of one entry of a list field.
+func (p place) item(list string, i int) place { return p.at(list, strconv.Itoa(i)) }
+
+// value returns what the user wrote here.
+func (p place) value() any { return manifest.Get(p.body, p.path...) }
+
+func (p place) fail(format string, args ...any) { p.failWithHint("", format, args...) }
+
+func (p place) failWithHint(hint, format string, args ...any) {
+	p.problems = append(p.problems, Problem{Path: p.path, Message: fmt.Sprintf(format, args...), Hint: hint})
+}
+
+func (p place) missing() {
+	if !slices.ContainsFunc(p.misspelt, func(meant model.Path) bool {
+		return len(meant) <= len(p.path) && slices.Equal(meant, p.path[:len(meant)])
+	}) {
+		p.fail("is required")
+	}
+}
+
+// require reports a field that is not set, and returns whether it is.
+func (p place) require(set bool) bool {
+	if !set {
+		p.missing()
+	}
+	return set
+}
+
+// forbid reports a field that is set where it may not be.
+func (p place) forbid(set bool, when string) {
+	if set {
+		p.fail("cannot be set %s", when)
+	}
+}
+
+// fields lists the names that a schema allows in a map, and in each map directly below it.
+type fields map[string][]string
+
+// unknownField reports a key of the map at p that its schema lacks.
+func (p place) unknownField(key string, known fields) {
+	var names, parents []string
+	for name, children := range known {
+		names = append(names, name)
+		if slices.Contains(children, key) {
+			parents = append(parents, name)
+		}
+	}
+	hint := ""
+	if meant, ok := suggest.Closest(key, names); ok {
+		hint = fmt.Sprintf("did you mean %q?", meant)
+		p.misspelt = append(p.misspelt, p.at(meant).path)
+	} else if len(parents) > 0 && len(parents) <= 3 {
+		slices.Sort(parents)
+		hint = fmt.Sprintf("%q belongs under %s; check the indentation", key, orList(parents))
+	}
+	p.at(key).failWithHint(hint, "unknown field")
+}
+
+// wrongType names the type of the value, but never the value, which may be a secret.
+func (p place) wrongType(want string) {
+	p.malformed = true
+	got, hint := describe(p.value()), ""
+	switch {
+	case want == aString && got == aBoolean:
+		hint = "put the value in quotes; YAML also reads yes, no, on and off as booleans"
+	case want == aString && (got == anInteger || got == aFraction):
+		hint = "put the value in quotes"
+	case got == aString && readsAs(p.value().(string), want):
+		hint = "remove the quotes around the value"
+	case want == aList && got != aNull:
+		hint = `start each item with "- "`
+	}
+	p.failWithHint(hint, "must be %s, not %s", want, got)
+}
+
+// The types of JSON, in a message's words.
+const (
+	aString   = "a string"
+	aBoolean  = "a boolean"
+	anInteger = "an integer"
+	aFraction = "a decimal number"
+	aNumber   = "a number"
+	aList     = "a list"
+	aMap      = "a map"
+	aNull     = "null"
+)
+
+func describe(value any) string {
+	switch value.(type) {
+	case string:
+		return aString
+	case bool:
+		return aBoolean
+	case int64:
+		return anInteger
+	case float64:
+		return aFraction
+	case []any:
+		return aList
+	case map[string]any:
+		return aMap
+	}
+	return aNull
+}
+
+func readsAs(text, want string) bool {
+	if want == aBoolean {
+		return text == "true" || text == "false"
+	}
+	_, err := strconv.ParseFloat(text, 64)
+	return err == nil && (want == anInteger || want == aNumber)
+}
+
+// quote shows a name or a keyword. Anything longer is not worth its risk.
+func quote(text string) string {
+	if len(text) > 70 || strings.ContainsAny(text, "\n@") || strings.Contains(text, "://") {
+		return "the value"
+	}
+	return strconv.Quote(text)
+}
+
+func orList(words []string) string {
+	if len(words) < 2 {
+		return strings.Join(words, "")
+	}
+	return strings.Join(words[:len(words)-1], ", ") + " or " + words[len(words)-1]
+}

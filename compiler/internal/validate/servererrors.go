@@ -1,0 +1,112 @@
+package validate
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/garboard/garboard/internal/manifest"
+)
+
+// serverErrors reports the errors of Kubernetes' own code, whose paths start at
+// the object's root. It leaves out the values that they quote.
+func (p place) serverErrors(errs field.ErrorList) {
+	for _, err := range errs {
+		at := place{report: p.report}.resolve(err.Field)
+		switch err.Type {
+		case field.ErrorTypeRequired:
+			if err.Detail == "" {
+				at.missing()
+			} else {
+				at.fail("is required: %s", brief(err.Detail))
+			}
+		case field.ErrorTypeNotSupported:
+			at.notSupported(err.Detail)
+		case field.ErrorTypeDuplicate:
+			at.fail("repeats an earlier item")
+		default:
+			at.invalid(err)
+		}
+	}
+}
+
+var quotedWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"(?:[^"\\]|\\.)*"`) })
+
+func (p place) notSupported(detail string) {
+	var allowed []string
+	for _, quoted := range quotedWord().FindAllString(detail, -1) {
+		if word, err := strconv.Unquote(quoted); err == nil {
+			allowed = append(allowed, word)
+		}
+	}
+	switch value := p.value().(type) {
+	case string:
+		if value != "" {
+			oneOf(p, value, allowed...)
+			return
+		}
+	case map[string]any, []any:
+		p.fail("is not one of the allowed values")
+		return
+	}
+	p.fail("must be %s", orList(allowed))
+}
+
+func (p place) invalid(err *field.Error) {
+	detail := err.Detail
+	if _, rest, ok := strings.Cut(detail, " in body "); ok {
+		detail = strings.Replace(rest, "should ", "must ", 1)
+	}
+	if rest, ok := strings.CutPrefix(detail, "must be of type "); ok {
+		name, _, _ := strings.Cut(rest, ":")
+		if want := schemaTypeWords(name); want != "" {
+			p.wrongType(want)
+		} else {
+			p.fail("must have the format %s", name)
+		}
+		return
+	}
+	if detail == "" {
+		detail = strings.ToLower(err.Type.String())
+	}
+	p.fail("%s", brief(detail))
+}
+
+func schemaTypeWords(name string) string {
+	return map[string]string{
+		"string": aString, "boolean": aBoolean, "integer": anInteger, "number": aNumber, "array": aList, "object": aMap,
+		"integer,string": anInteger + " or " + aString,
+	}[name]
+}
+
+// brief keeps a message, which a CRD's author may have written, to one line.
+func brief(text string) string {
+	const limit = 300
+	text = strings.Join(strings.Fields(text), " ")
+	if runes := []rune(text); len(runes) > limit {
+		return fmt.Sprintf("%s...", string(runes[:limit]))
+	}
+	return text
+}
+
+// resolve follows a path such as `a.b[0][example.com/c]`. Keys may hold dots and
+// brackets, so the longest one that the object has is taken at each step.
+func (p place) resolve(text string) place {
+	if text == "<nil>" {
+		return p
+	}
+	for text = strings.TrimLeft(text, ".["); text != ""; text = strings.TrimLeft(text, ".[]") {
+		end := strings.IndexAny(text+".", ".[]")
+		for key := range manifest.Map(p.value()) {
+			if len(key) > end && strings.HasPrefix(text, key) && strings.ContainsAny((text + ".")[len(key):len(key)+1], ".[]") {
+				end = len(key)
+			}
+		}
+		p, text = p.at(text[:end]), text[end:]
+	}
+	return p
+}

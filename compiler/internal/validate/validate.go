@@ -1,0 +1,47 @@
+// Package validate finds what an API server would refuse in one object.
+//
+// It errs on the side of silence: a check belongs here only if every server of
+// the given version refuses what it reports.
+package validate
+
+import (
+	"github.com/garboard/garboard/compiler/internal/memo"
+	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/kube"
+)
+
+// Problem is one reason for a refusal.
+type Problem struct {
+	// Path leads to the field, which may be one that is missing.
+	Path model.Path
+	// Message does not repeat the path: it reads well after "path: ".
+	Message, Hint string
+}
+
+// Validator checks objects. It may be used from many goroutines.
+type Validator struct {
+	schemas memo.Map[schemaKey, *customSchema]
+	goTypes goTypes
+}
+
+// New returns a Validator. It prepares each schema when it first needs it.
+func New() *Validator { return &Validator{} }
+
+// Object returns the problems of an object, sorted by path. The crd is the one
+// that defines its kind, or nil. Without one, the built-in kinds and Argo CD's
+// are checked in full, and others for their metadata. The result depends only
+// on the two digests and the minor version, which may be unknown.
+func (v *Validator) Object(o *model.Object, crd *model.Object, version kube.Version) []Problem {
+	// Not o.Body(): that is shared, and would keep every large CRD in memory.
+	found := &report{body: (&model.Object{JSON: o.JSON}).Body(), version: version}
+	root := place{report: found}
+	if _, builtin := kube.Builtin(o.Group(), o.Kind); builtin && crd == nil {
+		v.checkBuiltin(root, o)
+	} else {
+		v.checkMetadata(root, o)
+		if schema := v.schemaFor(o, crd); schema != nil {
+			v.checkCustom(root, o, schema)
+		}
+	}
+	return found.sorted()
+}
