@@ -1,0 +1,115 @@
+package kustomize
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"sort"
+	"strings"
+
+	"github.com/garboard/garboard/compiler/internal/fault"
+	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/manifest"
+)
+
+// step is a field of a kustomization or, if index is not negative, one of its entries.
+type step struct {
+	field string
+	index int
+}
+
+// steps lists what a layer does, in the library's order.
+func (l *layer) steps() (steps []step) {
+	for _, field := range []string{
+		"openapi", "resources", "configurations", "crds", "configMapGenerator", "secretGenerator", "generators", "components",
+		"patchesStrategicMerge", "patches", "namespace", "namePrefix", "nameSuffix", "labels", "commonAnnotations",
+		"patchesJson6902", "replicas", "images", "replacements", "transformers", "validators", "vars", "sortOptions",
+	} {
+		entries, isList := l.body[field].([]any)
+		for i := range entries {
+			steps = append(steps, step{field, i})
+		}
+		if !isList && l.body[field] != nil {
+			steps = append(steps, step{field, -1})
+		}
+	}
+	return steps
+}
+
+var failingLayer = regexp.MustCompile(`recursed accumulation of path '[^']*'|couldn't make target for path '[^']*'`)
+
+// diagnose turns the library's error into a fault at a line. The error rarely
+// says which entry failed, so this finds the fewest steps that fail in the same way.
+func (g *gatherer) diagnose(root *layer, failure error) error {
+	if err := g.invalidResources(); err != nil {
+		return err
+	}
+	l := root
+	if found, ok := g.lastPart(strings.Join(failingLayer.FindAllString(failure.Error(), -1), " ")); ok && found.layer != nil {
+		l = found.layer
+	}
+	steps := l.steps()
+	culprit := sort.Search(len(steps), func(last int) bool {
+		body := maps.Clone(l.body)
+		for i := len(steps) - 1; i > last; i-- {
+			if dropped := steps[i]; dropped.index > 0 {
+				body[dropped.field] = manifest.List(body, dropped.field)[:dropped.index]
+			} else {
+				delete(body, dropped.field)
+			}
+		}
+		shortened := maps.Clone(g.tree)
+		shortened[l.path()] = manifest.Encode(body)
+		_, err := shortened.build(root.name)
+		return err != nil && err.Error() == failure.Error()
+	})
+	if culprit == len(steps) {
+		return l.at.place(g.explain(failure, ""))
+	}
+	failed := steps[culprit]
+	at := l.site(failed.field, failed.index)
+	if entry, ok := g.lastPart(manifest.String(l.body, failed.field, fmt.Sprint(failed.index))); ok {
+		at = entry.entry
+	}
+	return at.place(g.explain(failure, failed.field))
+}
+
+// invalidResources reports broken files at their own lines, which the library does not know.
+func (g *gatherer) invalidResources() error {
+	var faults []error
+	for _, each := range g.parts {
+		if each.objects == nil {
+			continue
+		}
+		for _, document := range manifest.Split(each.objects.data) {
+			objects, err := g.decoder.Objects(document)
+			if failure, ok := errors.AsType[*manifest.Error](err); ok {
+				faults = append(faults, each.objects.invalid(failure))
+			}
+			for _, object := range objects {
+				if object.Name == "" && !strings.HasSuffix(object.Kind, "List") {
+					at := site{file: each.objects, document: document}.field("metadata")
+					faults = append(faults, at.fault("", "%s has no metadata.name, which kustomize needs", object))
+				}
+			}
+		}
+	}
+	return errors.Join(faults...)
+}
+
+func faultAt(origin model.Origin, hint, format string, args ...any) error {
+	return &fault.Fault{Message: fmt.Sprintf(format, args...), Hint: hint, At: origin.Position}
+}
+
+// reword changes the message of each fault that has no position yet.
+func reword(err error, change func(string) string) error {
+	var faults []error
+	for _, each := range fault.All(err) {
+		if each.At.File == "" {
+			each.Message = change(each.Message)
+		}
+		faults = append(faults, &each)
+	}
+	return errors.Join(faults...)
+}

@@ -1,0 +1,122 @@
+// Package kustomize builds kustomizations and applies patches in-process. It
+// is the only package that imports kustomize.
+//
+// The library fetches URLs and starts git and helm by itself, and no option
+// stops it. So a build has two steps. The first gathers every input into a tree
+// in memory, with each reference replaced by a name in that tree. The second
+// runs the library on that tree, which is all that it depends on.
+package kustomize
+
+import (
+	"context"
+	"errors"
+	"path"
+
+	"github.com/garboard/garboard/compiler/internal/memo"
+	"github.com/garboard/garboard/compiler/internal/render/decode"
+	"github.com/garboard/garboard/compiler/internal/render/helm"
+	"github.com/garboard/garboard/compiler/internal/source"
+	"github.com/garboard/garboard/compiler/internal/workspace"
+	"github.com/garboard/garboard/compiler/model"
+)
+
+// Builder serves one run, and is safe for concurrent use.
+type Builder struct {
+	sources *source.Resolver
+	charts  *helm.Renderer
+	decoder *decode.Decoder
+
+	outcomes memo.Map[requestKey, outcome]
+	builds   memo.Map[model.Digest, []built]
+	patches  memo.Map[model.Digest, []edit]
+	patched  memo.Map[[2]model.Digest, *model.Object]
+	matchers memo.Map[Target, *matcher]
+}
+
+// New returns a builder that shares the run's sources, charts and decoder.
+func New(sources *source.Resolver, charts *helm.Renderer, decoder *decode.Decoder) *Builder {
+	silenceLog()
+	return &Builder{sources: sources, charts: charts, decoder: decoder}
+}
+
+// Request names a kustomization.
+type Request struct {
+	Space *workspace.Space
+	Dir   string
+	// Cluster is what helmCharts see, unless an entry sets its own.
+	Cluster helm.Cluster
+	// Vary is passed on to every helm.Release.
+	Vary string
+	// Edits may be nil.
+	Edits *Edits
+}
+
+// Output is the result of a build. It is shared: copy a slice before changing it.
+type Output struct {
+	Resources []model.Resource
+	// Remotes are the files, git bases and charts that were fetched, each at the
+	// user's line that leads to it.
+	Remotes    []model.Source
+	Impurities []helm.Impurity
+	// UsesCluster is false if Request.Cluster and Request.Vary make no difference.
+	UsesCluster bool
+}
+
+type requestKey struct {
+	space *workspace.Space
+	dir   string
+	// forCharts is zero for the first request for a folder.
+	edits, forCharts model.Digest
+}
+
+type outcome struct {
+	output      *Output
+	err         error
+	usesCluster bool
+	forCharts   model.Digest
+}
+
+// Build returns the objects that `kustomize build --enable-helm` prints. A fault
+// has no position if the request is to blame, or the Space is not the user's.
+func (b *Builder) Build(ctx context.Context, request Request) (*Output, error) {
+	request.Dir = path.Clean(request.Dir)
+	key := requestKey{space: request.Space, dir: request.Dir, edits: memo.Key(request.Edits)}
+	forCharts := func() model.Digest { return memo.Key(request.Cluster, request.Vary) }
+	compute := func() outcome {
+		g := &gatherer{Builder: b, request: request, tree: tree{}}
+		output, err := g.build(ctx)
+		return outcome{output, err, g.usesCluster, forCharts()}
+	}
+	result := b.outcomes.Get(key, compute)
+	if result.usesCluster {
+		if key.forCharts = forCharts(); key.forCharts != result.forCharts {
+			result = b.outcomes.Get(key, compute)
+		}
+	}
+	return result.output, result.err
+}
+
+func (g *gatherer) build(ctx context.Context) (_ *Output, err error) {
+	defer recoverAsFault(&err)
+	root := g.kustomization(ctx, folder{space: g.request.Space, dir: g.request.Dir}, nil, site{})
+	if len(g.faults) > 0 {
+		return nil, errors.Join(g.faults...)
+	}
+	documents, err := g.run(root)
+	if err != nil {
+		return nil, err
+	}
+	resources, err := g.resources(root, documents)
+	if err != nil {
+		return nil, err
+	}
+	return &Output{Resources: resources, Remotes: g.remotes, Impurities: g.impurities, UsesCluster: g.usesCluster}, nil
+}
+
+func (g *gatherer) run(root *layer) ([]built, error) {
+	documents, err := g.builds.Do(memo.Key(g.tree.key(), root.name), func() ([]built, error) { return g.tree.build(root.name) })
+	if err != nil {
+		return nil, g.diagnose(root, err)
+	}
+	return documents, nil
+}

@@ -1,0 +1,139 @@
+package kustomize
+
+import (
+	"errors"
+	"io/fs"
+	"maps"
+	"path"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"sigs.k8s.io/kustomize/api/konfig"
+	"sigs.k8s.io/kustomize/api/types"
+
+	"github.com/garboard/garboard/internal/manifest"
+	"github.com/garboard/garboard/internal/suggest"
+)
+
+// read finds, decodes and checks the layer's kustomization file.
+func (l *layer) read(entry site) (*types.Kustomization, error) {
+	found, err := l.find(entry)
+	if err != nil {
+		return nil, err
+	}
+	l.at = site{file: found, document: manifest.Document{Line: 1}}
+	if documents := manifest.Split(manifest.Text(found.data)); len(documents) > 0 {
+		l.at.document = documents[0]
+	}
+	value, err := manifest.Decode(l.at.document)
+	if failure, ok := errors.AsType[*manifest.Error](err); ok {
+		return nil, found.invalid(failure)
+	}
+	l.written = manifest.Map(value)
+	var k types.Kustomization
+	if k.Unmarshal(manifest.Encode(value)) != nil {
+		if err := checkShape(value, reflect.TypeOf(k), l.at); err != nil {
+			return nil, err
+		}
+		return nil, l.at.fault("", "the kustomization is not valid")
+	}
+	if k.CheckEmpty() != nil {
+		return nil, l.at.fault("for one with no objects, write `resources: []`", "the kustomization is empty")
+	}
+	if problems := k.EnforceFields(); len(problems) > 0 {
+		field, _, _ := strings.Cut(problems[0], " ")
+		return nil, l.at.field(field).fault("", "%s", problems[0])
+	}
+	return &k, nil
+}
+
+func (l *layer) find(entry site) (*file, error) {
+	if _, err := l.space.ReadDir(l.dir); err != nil {
+		return nil, unreadable(l.space, l.dir, err, entry)
+	}
+	var found []*file
+	for _, name := range konfig.RecognizedKustomizationFileNames() {
+		data, err := l.space.ReadFile(path.Join(l.dir, name))
+		if errors.Is(err, fs.ErrNotExist) {
+			continue
+		}
+		if err != nil {
+			return nil, entry.place(err)
+		}
+		found = append(found, l.file(name, data))
+	}
+	switch len(found) {
+	case 0:
+		return nil, entry.fault("add one that lists the folder's files under resources", "%s has no kustomization.yaml", l.file(".", nil).name)
+	case 1:
+		return found[0], nil
+	}
+	return nil, entry.fault("delete one", "%s and %s are both kustomization files", found[0].name, found[1].name)
+}
+
+// checkShape finds the fields that keep a value from decoding into a type.
+func checkShape(value any, want reflect.Type, at site) error {
+	if want.Kind() == reflect.Pointer {
+		want = want.Elem()
+	}
+	if value == nil || want.Kind() == reflect.Interface {
+		return nil
+	}
+	if wanted, got := shapeOf(want), shapeOf(reflect.TypeOf(value)); wanted != got {
+		name, hint := at.path.String(), ""
+		if name == "" {
+			name = "the kustomization"
+		}
+		if wanted == "a string" && got != "a map" && got != "a list" {
+			hint = "put the value in quotes"
+		}
+		return at.fault(hint, "%s must be %s, not %s", name, wanted, got)
+	}
+	var faults []error
+	for i, item := range manifest.List(value) {
+		faults = append(faults, checkShape(item, want.Elem(), at.field(strconv.Itoa(i))))
+	}
+	for _, key := range slices.Sorted(maps.Keys(manifest.Map(value))) {
+		fieldType, known := typeOfField(want, key)
+		if fieldType == nil {
+			faults = append(faults, at.field(key).fault(suggest.Hint(key, known), "a kustomization has no field %s", at.field(key).path))
+			continue
+		}
+		faults = append(faults, checkShape(manifest.Get(value, key), fieldType, at.field(key)))
+	}
+	return errors.Join(faults...)
+}
+
+// typeOfField returns the type under a key or, if there is none, the keys that there are.
+func typeOfField(parent reflect.Type, key string) (found reflect.Type, known []string) {
+	if parent.Kind() == reflect.Map {
+		return parent.Elem(), nil
+	}
+	for _, field := range reflect.VisibleFields(parent) {
+		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		if name == "" {
+			continue
+		}
+		if strings.EqualFold(name, key) {
+			return field.Type, nil
+		}
+		known = append(known, name)
+	}
+	return nil, known
+}
+
+func shapeOf(t reflect.Type) string {
+	switch t.Kind() {
+	case reflect.Struct, reflect.Map:
+		return "a map"
+	case reflect.Slice:
+		return "a list"
+	case reflect.String:
+		return "a string"
+	case reflect.Bool:
+		return "true or false"
+	}
+	return "a number"
+}
