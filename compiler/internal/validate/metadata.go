@@ -62,10 +62,7 @@ func nameFormat(o *model.Object, version kube.Version) format {
 	}
 	switch o.Kind {
 	case "Service":
-		if version.Before(36) {
-			return serviceName
-		}
-		return dnsLabel
+		return serviceNameFormat(version)
 	case "Namespace":
 		return dnsLabel
 	case "StatefulSet":
@@ -78,6 +75,13 @@ func nameFormat(o *model.Object, version kube.Version) format {
 		return pathSegment
 	}
 	return dnsName
+}
+
+func serviceNameFormat(version kube.Version) format {
+	if version.Before(36) {
+		return serviceName
+	}
+	return dnsLabel
 }
 
 func checkLabels(p place, set map[string]string) {

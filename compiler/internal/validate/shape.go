@@ -26,16 +26,23 @@ type goTypes struct {
 func (g *goTypes) check(p place, value any, want reflect.Type) {
 	// Room for the steps below, so that a walk over a large object allocates no paths.
 	p.path = slices.Grow(slices.Clone(p.path), 64)
-	g.walk(p, value, want)
+	g.walk(p, value, want, false)
 }
 
 // walk reuses the memory of p.path, so it reports at p.at(), which is a copy.
-func (g *goTypes) walk(p place, value any, want reflect.Type) {
+func (g *goTypes) walk(p place, value any, want reflect.Type, lenient bool) {
 	if value == nil {
 		return
 	}
 	if want.Kind() == reflect.Pointer {
 		want = want.Elem()
+	}
+	if isNestedSchema(want) {
+		// These decode themselves, take anything but a map for nothing, and let unknown keywords pass.
+		if fields, isMap := value.(map[string]any); isMap {
+			g.walkMap(p, fields, reflect.TypeFor[apiextensionsv1.JSONSchemaProps](), true)
+		}
+		return
 	}
 	if want = decodedAs(p, value, want); want == nil {
 		return
@@ -46,10 +53,10 @@ func (g *goTypes) walk(p place, value any, want reflect.Type) {
 	}
 	switch value := value.(type) {
 	case map[string]any:
-		g.walkMap(p, value, want)
+		g.walkMap(p, value, want, lenient)
 	case []any:
 		for i, item := range value {
-			g.walk(p.index(i), item, want.Elem())
+			g.walk(p.index(i), item, want.Elem(), lenient)
 		}
 	case int64:
 		if want.Kind() == reflect.Int32 && want.OverflowInt(value) {
@@ -59,10 +66,10 @@ func (g *goTypes) walk(p place, value any, want reflect.Type) {
 	}
 }
 
-func (g *goTypes) walkMap(p place, value map[string]any, want reflect.Type) {
+func (g *goTypes) walkMap(p place, value map[string]any, want reflect.Type, lenient bool) {
 	if want.Kind() == reflect.Map {
 		for key, child := range value {
-			g.walk(place{p.report, append(p.path, key)}, child, want.Elem())
+			g.walk(place{p.report, append(p.path, key)}, child, want.Elem(), lenient)
 		}
 		return
 	}
@@ -72,8 +79,8 @@ func (g *goTypes) walkMap(p place, value map[string]any, want reflect.Type) {
 		switch {
 		case outOfRelease(p, want, key):
 		case ok:
-			g.walk(place{p.report, append(p.path, key)}, child, fieldType)
-		default:
+			g.walk(place{p.report, append(p.path, key)}, child, fieldType, lenient)
+		case !lenient:
 			p.unknownField(key, g.outline(want))
 		}
 	}
@@ -128,6 +135,11 @@ func jsonType(t reflect.Type) string {
 	return anInteger
 }
 
+func isNestedSchema(t reflect.Type) bool {
+	return t == reflect.TypeFor[apiextensionsv1.JSONSchemaPropsOrArray]() || t == reflect.TypeFor[apiextensionsv1.JSONSchemaPropsOrBool]() ||
+		t == reflect.TypeFor[apiextensionsv1.JSONSchemaPropsOrStringArray]()
+}
+
 // decodedAs handles the types that decode themselves. It returns the plain
 // type to hold the value against, or nil when it has done the checking.
 func decodedAs(p place, value any, want reflect.Type) reflect.Type {
@@ -152,9 +164,6 @@ func decodedAs(p place, value any, want reflect.Type) reflect.Type {
 			p.malformed = true
 			p.at().fail("must be a string in base64")
 		}
-	case reflect.TypeFor[apiextensionsv1.JSONSchemaPropsOrArray](), reflect.TypeFor[apiextensionsv1.JSONSchemaPropsOrBool](),
-		reflect.TypeFor[apiextensionsv1.JSONSchemaPropsOrStringArray]():
-		// The server decodes what is below these leniently: unknown keywords pass.
 	default:
 		return want
 	}

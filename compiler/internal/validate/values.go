@@ -4,9 +4,11 @@ import (
 	"math"
 	"path"
 	"reflect"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"k8s.io/apimachinery/pkg/api/validate/content"
 	"k8s.io/apimachinery/pkg/util/intstr"
@@ -35,6 +37,7 @@ var (
 	headerName    = format{"header name", "use letters, digits and '-'", validation.IsHTTPHeaderName}
 	envName       = format{"variable name", "use printable ASCII characters other than '='", validation.IsRelaxedEnvVarName}
 	strictEnvName = format{"variable name", "use letters, digits, '_', '-' and '.', and do not start with a digit", validation.IsEnvVarName}
+	sysctlName    = format{"sysctl", `use lower-case words between dots, as in "net.core.somaxconn"`, patternFaults(`^([a-z0-9]([-_a-z0-9]*[a-z0-9])?[./])*[a-z0-9]([-_a-z0-9]*[a-z0-9])?$`)}
 )
 
 func (f format) allows(text string) bool { return len(f.faults(text)) == 0 }
@@ -202,4 +205,14 @@ func alternatives(union any) (all, set []string) {
 		}
 	}
 	return all, set
+}
+
+func patternFaults(pattern string) func(string) []string {
+	compiled := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+	return func(text string) []string {
+		if compiled().MatchString(text) {
+			return nil
+		}
+		return []string{pattern}
+	}
 }

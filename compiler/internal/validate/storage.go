@@ -1,0 +1,135 @@
+package validate
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
+)
+
+func checkConfigMap(root place, config *corev1.ConfigMap) {
+	checkSize(root, checkData(root.at("data"), config.Data)+checkData(root.at("binaryData"), config.BinaryData))
+	for key := range config.BinaryData {
+		if _, repeated := config.Data[key]; repeated {
+			root.at("binaryData", key).fail("is also a key of data")
+		}
+	}
+}
+
+// checkData checks the keys of a ConfigMap or Secret, and returns the size of the values.
+func checkData[T string | []byte](p place, data map[string]T) (size int) {
+	for key, value := range data {
+		p.at(key).matches(dataKey, key)
+		size += len(value)
+	}
+	return size
+}
+
+func checkSize(root place, size int) {
+	if size > corev1.MaxSecretSize {
+		root.at("data").fail("holds %d bytes; the limit is %d", size, corev1.MaxSecretSize)
+	}
+}
+
+func checkSecret(root place, secret *corev1.Secret) {
+	data := map[string][]byte{}
+	maps.Copy(data, secret.Data)
+	for key, value := range secret.StringData {
+		data[key] = []byte(value)
+	}
+	size := 0
+	for value := range maps.Values(data) {
+		size += len(value)
+	}
+	checkSize(root, size)
+	checkData(root.at("data"), secret.Data)
+	checkData(root.at("stringData"), secret.StringData)
+
+	has := func(key string) bool { _, ok := data[key]; return ok }
+	need := func(present bool, what string) {
+		if !present {
+			root.at("type").fail("a Secret of this type needs %s", what)
+		}
+	}
+	switch secret.Type {
+	case corev1.SecretTypeTLS:
+		need(has(corev1.TLSCertKey) && has(corev1.TLSPrivateKeyKey), "the keys tls.crt and tls.key")
+	case corev1.SecretTypeBasicAuth:
+		need(has(corev1.BasicAuthUsernameKey) || has(corev1.BasicAuthPasswordKey), "the key username or password")
+	case corev1.SecretTypeSSHAuth:
+		need(len(data[corev1.SSHAuthPrivateKey]) > 0, "the key ssh-privatekey")
+	case corev1.SecretTypeDockerConfigJson:
+		need(json.Valid(data[corev1.DockerConfigJsonKey]), "JSON under the key .dockerconfigjson")
+	case corev1.SecretTypeDockercfg:
+		need(json.Valid(data[corev1.DockerConfigKey]), "JSON under the key .dockercfg")
+	case corev1.SecretTypeServiceAccountToken:
+		need(secret.Annotations[corev1.ServiceAccountNameKey] != "", "the annotation "+corev1.ServiceAccountNameKey)
+	}
+}
+
+func checkQuota(p place, spec *corev1.ResourceQuotaSpec) {
+	for name, quantity := range spec.Hard {
+		at := p.at("hard", string(name))
+		at.matches(qualifiedName, string(name))
+		if quantity.Sign() < 0 {
+			at.fail("cannot be negative")
+		}
+	}
+}
+
+func checkClaim(p place, spec *corev1.PersistentVolumeClaimSpec) {
+	checkAccess(p, spec.AccessModes, spec.VolumeMode)
+	checkCapacity(p.at("resources", "requests"), spec.Resources.Requests)
+	checkSelector(p.at("selector"), spec.Selector)
+	if spec.StorageClassName != nil {
+		p.at("storageClassName").optional(dnsName, *spec.StorageClassName)
+	}
+}
+
+func checkPersistentVolume(p place, spec *corev1.PersistentVolumeSpec) {
+	checkAccess(p, spec.AccessModes, spec.VolumeMode)
+	checkCapacity(p.at("capacity"), spec.Capacity)
+	defaultOr(p.at("persistentVolumeReclaimPolicy"), spec.PersistentVolumeReclaimPolicy, "Retain", "Delete", "Recycle")
+	p.at("storageClassName").optional(dnsName, spec.StorageClassName)
+	if !p.atMostOne(spec.PersistentVolumeSource) && !p.hasMisspeltChild() {
+		p.fail("needs a source, such as csi, nfs or local")
+	}
+	if spec.HostPath != nil {
+		checkHostPath(p.at("hostPath"), spec.HostPath)
+	}
+	if spec.Local != nil {
+		p.at("nodeAffinity").require(spec.NodeAffinity != nil)
+	}
+	if spec.CSI != nil {
+		p.at("csi", "driver").required(dnsName, strings.ToLower(spec.CSI.Driver))
+		p.at("csi", "volumeHandle").require(spec.CSI.VolumeHandle != "")
+	}
+}
+
+func checkAccess(p place, modes []corev1.PersistentVolumeAccessMode, volumeMode *corev1.PersistentVolumeMode) {
+	unsetOr(p.at("volumeMode"), volumeMode, "Filesystem", "Block")
+	p.at("accessModes").require(len(modes) > 0)
+	for i, mode := range modes {
+		oneOf(p.item("accessModes", i), mode, "ReadWriteOnce", "ReadOnlyMany", "ReadWriteMany", "ReadWriteOncePod")
+		if mode != corev1.ReadWriteOncePod && slices.Contains(modes, corev1.ReadWriteOncePod) {
+			p.item("accessModes", i).fail("cannot be combined with ReadWriteOncePod")
+		}
+	}
+}
+
+func checkCapacity(p place, resources corev1.ResourceList) {
+	if size, ok := resources[corev1.ResourceStorage]; p.at("storage").require(ok) && size.Sign() <= 0 {
+		p.at("storage").fail("must be greater than 0")
+	}
+}
+
+func checkStorageClass(root place, class *storagev1.StorageClass) {
+	root.at("provisioner").required(qualifiedName, strings.ToLower(class.Provisioner))
+	if class.ReclaimPolicy != nil {
+		defaultOr(root.at("reclaimPolicy"), *class.ReclaimPolicy, "Delete", "Retain")
+	}
+	unsetOr(root.at("volumeBindingMode"), class.VolumeBindingMode, "Immediate", "WaitForFirstConsumer")
+}
