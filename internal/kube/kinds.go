@@ -47,6 +47,7 @@ func builtinKinds() []builtinKind {
 		flowControl = versions(on("v1", 29, 0), on("v1beta3", 26, 32), on("v1beta2", 23, 29), on("v1beta1", 20, 26), optIn("v1alpha1", 17, 21))
 		addresses   = versions(on("v1", 33, 0), optIn("v1beta1", 31, 37), optIn("v1alpha1", 27, 33))
 		rbac        = versions(on("v1", 8, 0), on("v1beta1", 6, 22), optIn("v1alpha1", 3, 23))
+		podGroups   = versions(optIn("v1beta1", 37, 43), optIn("v1alpha3", 37, 0))
 		devices     = versions(on("v1", 34, 0), optIn("v1beta2", 33, 39), optIn("v1beta1", 32, 38), optIn("v1alpha3", 31, 34))
 	)
 	return []builtinKind{
@@ -125,6 +126,9 @@ func builtinKinds() []builtinKind {
 		{"resource.k8s.io", "ResourceClaimTemplate", "resourceclaimtemplates", namespaced, devices},
 		{"resource.k8s.io", "ResourcePoolStatusRequest", "resourcepoolstatusrequests", clusterScoped, versions(optIn("v1alpha3", 36, 42))},
 		{"resource.k8s.io", "ResourceSlice", "resourceslices", clusterScoped, devices},
+		{"scheduling.k8s.io", "CompositePodGroup", "compositepodgroups", namespaced, versions(optIn("v1alpha3", 37, 0))},
+		{"scheduling.k8s.io", "PodGroup", "podgroups", namespaced, podGroups},
+		{"scheduling.k8s.io", "Workload", "workloads", namespaced, podGroups},
 		{"scheduling.k8s.io", "PriorityClass", "priorityclasses", clusterScoped, versions(on("v1", 14, 0), on("v1beta1", 11, 22), optIn("v1alpha1", 8, 23))},
 		{"storage.k8s.io", "CSIDriver", "csidrivers", clusterScoped, versions(on("v1", 18, 0), on("v1beta1", 14, 22))},
 		{"storage.k8s.io", "CSINode", "csinodes", clusterScoped, versions(on("v1", 17, 0), on("v1beta1", 14, 22))},
@@ -132,5 +136,6 @@ func builtinKinds() []builtinKind {
 		{"storage.k8s.io", "StorageClass", "storageclasses", clusterScoped, versions(on("v1", 6, 0), on("v1beta1", 4, 22))},
 		{"storage.k8s.io", "VolumeAttachment", "volumeattachments", clusterScoped, versions(on("v1", 13, 0), on("v1beta1", 10, 22), optIn("v1alpha1", 9, 24))},
 		{"storage.k8s.io", "VolumeAttributesClass", "volumeattributesclasses", clusterScoped, versions(on("v1", 34, 0), optIn("v1beta1", 31, 37), optIn("v1alpha1", 29, 35))},
+		{"storagemigration.k8s.io", "StorageVersionMigration", "storageversionmigrations", clusterScoped, versions(on("v1", 37, 0), optIn("v1beta1", 35, 40), optIn("v1alpha1", 30, 35))},
 	}
 }

@@ -90,7 +90,7 @@ func (g *goTypes) fieldsOf(structType reflect.Type) map[string]reflect.Type {
 	return g.structs.Get(structType, func() map[string]reflect.Type {
 		known := map[string]reflect.Type{}
 		for field := range structType.Fields() {
-			if name := jsonName(field); name == "" && field.Anonymous {
+			if name := jsonName(field); name == "" && field.Anonymous && field.Type.Kind() == reflect.Struct {
 				maps.Copy(known, g.fieldsOf(field.Type))
 			} else if name != "" && name != "-" {
 				known[name] = field.Type
