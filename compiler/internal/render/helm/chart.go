@@ -7,15 +7,16 @@ import (
 	"sync"
 
 	"github.com/garboard/garboard/compiler/internal/fault"
+	"github.com/garboard/garboard/compiler/internal/memo"
 	"github.com/garboard/garboard/compiler/model"
 )
 
 // Chart is a chart with all its dependencies. It is unpacked on first use.
 type Chart struct {
-	renderer *Renderer
-	bundle   *bundle
-	digest   model.Digest
-	unpacked func() (*unit, error)
+	bundle  *bundle
+	digest  model.Digest
+	program func() (*program, error)
+	renders memo.Map[model.Digest, *renders]
 }
 
 // Load reads a chart and fetches the dependencies that a folder chart lacks.
@@ -30,10 +31,14 @@ func (r *Renderer) Load(ctx context.Context, ref Ref) (*Chart, error) {
 		if err != nil {
 			return nil, err
 		}
-		chart := &Chart{renderer: r, bundle: bundle, digest: bundle.digest()}
-		chart.unpacked = sync.OnceValues(func() (_ *unit, err error) {
+		chart := &Chart{bundle: bundle, digest: bundle.digest()}
+		chart.program = sync.OnceValues(func() (_ *program, err error) {
 			defer recoverAsFault(&err)
-			return new(unpacker).bundle(bundle)
+			root, err := new(unpacker).bundle(bundle)
+			if err != nil {
+				return nil, err
+			}
+			return newProgram(root, r.decoder), nil
 		})
 		return chart, nil
 	})
@@ -48,8 +53,8 @@ func (c *Chart) Name() string {
 	if c.bundle.name != "" {
 		return c.bundle.name
 	}
-	if root, err := c.unpacked(); err == nil {
-		return root.chart.Name()
+	if program, err := c.program(); err == nil {
+		return program.root.chart.Name()
 	}
 	return path.Base(c.bundle.label)
 }

@@ -1,5 +1,11 @@
 package helm
 
+import (
+	"time"
+
+	"github.com/garboard/garboard/compiler/internal/render/helm/probe"
+)
+
 // The limits on a chart's files.
 const (
 	// MaxChartSize is the limit on the bytes of a chart and its subcharts, unpacked.
@@ -8,4 +14,16 @@ const (
 	MaxFileSize = 5 << 20
 	// MaxSubchartDepth is the limit on how deeply subcharts nest.
 	MaxSubchartDepth = 20
+)
+
+// The limits on one render.
+const (
+	// MaxSteps is the limit on the turns of loops and the calls of templates, together.
+	MaxSteps = probe.MaxSteps
+	// MaxCallDepth is the limit on how deeply include, template and tpl nest.
+	MaxCallDepth = probe.MaxDepth
+	// MaxBuiltSize is the limit on the bytes that templates build and print.
+	MaxBuiltSize = probe.MaxBytes
+	// MaxRenderTime ends a render that the other limits do not.
+	MaxRenderTime = 30 * time.Second
 )

@@ -14,11 +14,11 @@ import (
 
 // Outline returns the chart and its subcharts as plain data. Each call copies their text.
 func (c *Chart) Outline() (*outline.Chart, error) {
-	root, err := c.unpacked()
+	program, err := c.program()
 	if err != nil {
 		return nil, err
 	}
-	return root.outline(), nil
+	return program.root.outline(), nil
 }
 
 func (u *unit) outline() *outline.Chart {

@@ -2,80 +2,132 @@ package helm
 
 import (
 	"context"
-	"maps"
+	"errors"
 	"slices"
-	"strings"
+	"sync"
 
-	"helm.sh/helm/v3/pkg/chart"
-	"helm.sh/helm/v3/pkg/chartutil"
-	"helm.sh/helm/v3/pkg/engine"
-
+	"github.com/garboard/garboard/compiler/internal/memo"
+	"github.com/garboard/garboard/compiler/internal/render/helm/probe"
 	"github.com/garboard/garboard/compiler/model"
 )
 
-// Render returns the objects of one release.
-func (c *Chart) Render(_ context.Context, release Release) (_ *Output, err error) {
-	defer recoverAsFault(&err)
-	root, err := c.unpacked()
-	if err != nil {
-		return nil, err
+// renders holds the results of the releases that differ only in their cluster's APIs.
+type renders struct {
+	// turn is a lock that a cancelled caller can stop waiting for.
+	turn    chan struct{}
+	results []result
+}
+
+type result struct {
+	seen   *observed
+	output *Output
+	err    error
+}
+
+// Render returns the objects of a release. Releases that the chart cannot tell
+// apart are rendered once. A failure holds *fault.Fault and *ValueError values,
+// or else the context's error.
+func (c *Chart) Render(ctx context.Context, release Release) (*Output, error) {
+	withoutAPIs := release
+	withoutAPIs.Cluster.APIs = nil
+	known := c.renders.Get(memo.Key(withoutAPIs), func() *renders { return &renders{turn: make(chan struct{}, 1)} })
+	select {
+	case known.turn <- struct{}{}:
+		defer func() { <-known.turn }()
+	case <-ctx.Done():
+		return nil, ctx.Err()
 	}
-	values, err := userValues(release)
-	if err != nil {
-		return nil, err
-	}
-	instance := root.instance()
-	if err := chartutil.ProcessDependenciesWithMerge(instance, values); err != nil {
-		return nil, asFault(err)
-	}
-	capabilities := chartutil.DefaultCapabilities.Copy()
-	capabilities.APIVersions = slices.Concat(capabilities.APIVersions, release.Cluster.APIs)
-	version, err := chartutil.ParseKubeVersion(release.Cluster.Kubernetes)
-	if err != nil {
-		return nil, asFault(err)
-	}
-	capabilities.KubeVersion = *version
-	options := chartutil.ReleaseOptions{Name: release.Name, Namespace: release.Namespace, Revision: 1, IsInstall: true}
-	top, err := chartutil.ToRenderValuesWithSchemaValidation(instance, values, options, capabilities, true)
-	if err != nil {
-		return nil, asFault(err)
-	}
-	files, err := engine.Render(instance, top)
-	if err != nil {
-		return nil, asFault(err)
-	}
-	if !release.SkipCRDs {
-		for _, crd := range instance.CRDObjects() {
-			files[crd.Filename] = string(crd.File.Data)
+	for _, earlier := range known.results {
+		if earlier.seen.holdsFor(release.Cluster.APIs) {
+			return earlier.output, earlier.err
 		}
 	}
-	output := &Output{}
-	for _, name := range slices.Sorted(maps.Keys(files)) {
-		for _, document := range splitOutput([]byte(files[name])) {
-			if strings.HasSuffix(name, "NOTES.txt") || !roleOf(document).keptIn(release) {
-				continue
-			}
-			objects, err := c.renderer.decoder.Objects(document)
-			if err != nil {
-				return nil, asFault(err)
-			}
-			for _, object := range objects {
-				output.Resources = append(output.Resources, model.Resource{Object: object, Origin: model.Origin{Via: name}})
-			}
+	seen := &observed{Answers: map[string]bool{}}
+	output, err := c.render(ctx, release, seen)
+	if stop, ok := errors.AsType[*interruption](err); ok {
+		return nil, stop.cause
+	}
+	if err == nil {
+		c.addLocators(output, release)
+	}
+	known.results = append(known.results, result{seen, output, err})
+	return output, err
+}
+
+// render is a pure function of the chart's digest, the release, and what it notes in seen.
+func (c *Chart) render(ctx context.Context, release Release, seen *observed) (_ *Output, err error) {
+	defer recoverAsFault(&err)
+	job, err := c.prepare(release, seen)
+	if err != nil {
+		return nil, err
+	}
+	crds, err := job.crdResources()
+	if err != nil {
+		return nil, err
+	}
+	vary := probe.ParseVariation(release.Vary)
+	pass, resources, err := job.pass(ctx, vary, false)
+	switch {
+	case err == nil:
+	case isInterruption(err):
+		return nil, err
+	case release.Vary != "":
+		// A result of the call that makes the chart fail changes every object.
+		return &Output{Resources: crds}, nil
+	default:
+		// Tracing costs time, so other people's templates are traced only to explain a failure.
+		if _, _, traced := job.pass(ctx, vary, true); traced != nil {
+			err = traced
+		}
+		return nil, err
+	}
+	output := &Output{Resources: slices.Concat(crds, resources), Unset: pass.unset()}
+	if release.Vary == "" {
+		if output.Impurities, err = pass.impurities(ctx, resources); err != nil {
+			return nil, err
 		}
 	}
 	return output, nil
 }
 
-func (u *unit) instance() *chart.Chart {
-	copied, metadata := *u.chart, *u.chart.Metadata
-	copied.Metadata = &metadata
-	metadata.Dependencies = slices.Clone(metadata.Dependencies)
-	for i, dependency := range metadata.Dependencies {
-		metadata.Dependencies[i] = new(*dependency)
+func (c *Chart) prepare(release Release, seen *observed) (*job, error) {
+	program, err := c.program()
+	if err != nil {
+		return nil, err
 	}
-	for _, subchart := range u.subcharts {
-		copied.AddDependency(subchart.instance())
+	return program.prepare(release, seen)
+}
+
+// pass runs the templates and decodes what they print.
+func (j *job) pass(ctx context.Context, vary probe.Variation, traced bool) (*execution, []model.Resource, error) {
+	e, err := j.execute(ctx, vary, traced)
+	if err != nil {
+		return nil, nil, err
 	}
-	return &copied
+	resources, err := e.resources(ctx)
+	return e, resources, err
+}
+
+// addLocators lets the objects of the user's templates find their fields. They
+// do it by running the templates again, so that no render has to keep its text.
+func (c *Chart) addLocators(output *Output, release Release) {
+	again := sync.OnceValues(func() (*execution, error) {
+		job, err := c.prepare(release, &observed{Answers: map[string]bool{}})
+		if err != nil {
+			return nil, err
+		}
+		return job.execute(context.Background(), probe.ParseVariation(release.Vary), false)
+	})
+	for i, resource := range output.Resources {
+		if resource.Origin.File == "" || resource.Origin.Locate != nil {
+			continue
+		}
+		output.Resources[i].Origin.Locate = func(field model.Path) model.Position {
+			e, err := again()
+			if err != nil {
+				return model.Position{}
+			}
+			return e.locate(resource, field)
+		}
+	}
 }

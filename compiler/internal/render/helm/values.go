@@ -2,14 +2,20 @@ package helm
 
 import (
 	"fmt"
+	"maps"
 	"strings"
 
+	"helm.sh/helm/v3/pkg/chart"
+	"helm.sh/helm/v3/pkg/chartutil"
 	"helm.sh/helm/v3/pkg/strvals"
+
+	"github.com/garboard/garboard/compiler/internal/render/helm/plain"
 )
 
 // userValues returns a private copy of the release's values, as Helm would read them.
 func userValues(release Release) (map[string]any, error) {
-	values := copyMap(release.Values)
+	values := map[string]any{}
+	maps.Copy(values, asInFile(release.Values).(map[string]any))
 	for _, parameter := range release.Set {
 		parse := strvals.ParseInto
 		if parameter.String {
@@ -34,29 +40,34 @@ func escapeCommas(value string) string {
 	return strings.NewReplacer(`\,`, `\,`, `,`, `\,`).Replace(value)
 }
 
-func copyMap(values map[string]any) map[string]any {
-	copied := make(map[string]any, len(values))
-	for key, value := range values {
-		copied[key] = copyValue(value)
+// coalesce lays the given values over the chart's defaults. The result may share parts with the chart.
+func coalesce(instance *chart.Chart, given map[string]any) (map[string]any, error) {
+	if len(instance.Dependencies()) > 0 {
+		return chartutil.CoalesceValues(instance, given)
 	}
-	return copied
+	// Helm copies all defaults by reflection, which can cost more than the
+	// templates. Those under a key that is not given come through unchanged.
+	overridden, values := *instance, map[string]any{}
+	overridden.Values = map[string]any{}
+	for key, value := range instance.Values {
+		if _, isGiven := given[key]; isGiven {
+			overridden.Values[key] = value
+		} else {
+			values[key] = value
+		}
+	}
+	merged, err := chartutil.CoalesceValues(&overridden, given)
+	maps.Copy(values, merged)
+	return values, err
 }
 
-// copyValue makes every number a float64, as in a values file.
-func copyValue(value any) any {
+// asInFile copies a value with every number as a float64, as in a values file.
+func asInFile(value any) any {
 	switch value := value.(type) {
-	case map[string]any:
-		return copyMap(value)
-	case []any:
-		copied := make([]any, len(value))
-		for i, item := range value {
-			copied[i] = copyValue(item)
-		}
-		return copied
 	case int64:
 		return float64(value)
 	case int:
 		return float64(value)
 	}
-	return value
+	return plain.CopyWith(value, asInFile)
 }

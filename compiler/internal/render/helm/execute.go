@@ -1,0 +1,94 @@
+package helm
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"helm.sh/helm/v3/pkg/chartutil"
+	"helm.sh/helm/v3/pkg/engine"
+
+	"github.com/garboard/garboard/compiler/internal/fault"
+	"github.com/garboard/garboard/compiler/internal/render/helm/plain"
+	"github.com/garboard/garboard/compiler/internal/render/helm/probe"
+)
+
+// execution is one pass of Helm's engine over a job.
+type execution struct {
+	*job
+	run *probe.Run
+	// active and outputs are by Helm's name for each template. An output has marks in it.
+	active  map[string]activeTemplate
+	outputs map[string]string
+	// liveValues is the copy of the values that the templates saw.
+	liveValues map[string]any
+}
+
+// execute runs the templates. With traced, it traces other people's templates as well as the user's.
+func (j *job) execute(ctx context.Context, vary probe.Variation, traced bool) (*execution, error) {
+	e := &execution{job: j, active: map[string]activeTemplate{}, liveValues: plain.CopyShared(j.values)}
+	if err := j.activate(j.instance, traced, e.active); err != nil {
+		return nil, err
+	}
+	sources := make(map[string]*probe.Source, len(e.active))
+	for _, template := range e.active {
+		sources[template.id] = template.source
+	}
+	ctx, cancel := context.WithTimeoutCause(ctx, MaxRenderTime, &interruption{&fault.Fault{
+		Message: fmt.Sprintf("the chart %s takes longer to render than the limit of %s", j.instance.Name(), MaxRenderTime),
+	}})
+	defer cancel()
+	e.run = probe.NewRun(ctx, sources, &j.conversions, vary)
+
+	// The engine cannot be stopped from outside. It ends at its next call of the probe.
+	done := make(chan error, 1)
+	go func() { done <- e.runEngine() }()
+	select {
+	case err := <-done:
+		if ctx.Err() == nil {
+			return e, err
+		}
+	case <-ctx.Done():
+	}
+	return nil, interrupted(ctx)
+}
+
+func (e *execution) runEngine() (err error) {
+	defer recoverAsFault(&err)
+	top := chartutil.Values{
+		"Capabilities": e.capabilities,
+		"Values":       chartutil.Values(e.liveValues),
+		"Release": map[string]any{
+			"Name": e.release.Name, "Namespace": e.release.Namespace,
+			"IsInstall": true, "IsUpgrade": false, "Revision": 1, "Service": "Helm",
+		},
+	}
+	if e.outputs, err = engine.RenderWithClientProvider(e.instance, top, emptyCluster{run: e.run}); err != nil {
+		return e.explain(err)
+	}
+	for name := range e.outputs {
+		if strings.HasSuffix(name, "NOTES.txt") {
+			delete(e.outputs, name)
+		}
+	}
+	return nil
+}
+
+// interruption is the end of a render that says nothing about its inputs, and so is not remembered.
+type interruption struct{ cause error }
+
+func (e *interruption) Error() string { return e.cause.Error() }
+func (e *interruption) Unwrap() error { return e.cause }
+
+func interrupted(ctx context.Context) error {
+	if timeout, ok := errors.AsType[*interruption](context.Cause(ctx)); ok {
+		return timeout
+	}
+	return &interruption{ctx.Err()}
+}
+
+func isInterruption(err error) bool {
+	_, ok := errors.AsType[*interruption](err)
+	return ok
+}

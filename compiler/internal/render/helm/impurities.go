@@ -1,0 +1,73 @@
+package helm
+
+import (
+	"bytes"
+	"context"
+	"slices"
+
+	"github.com/garboard/garboard/compiler/internal/render/helm/probe"
+	"github.com/garboard/garboard/compiler/model"
+)
+
+// impurities runs the templates again with other results for the impure calls
+// that ran, and returns those that change the objects.
+func (e *execution) impurities(ctx context.Context, resources []model.Resource) ([]Impurity, error) {
+	sites, most := e.run.Impure, 0
+	for _, site := range sites {
+		most = max(most, site.Variants)
+	}
+	// Often none of them matters, as with a key that is made and then not printed.
+	if len(sites) > 1 {
+		if variant, err := e.firstChange(ctx, probe.EverySite, most, resources); variant == 0 {
+			return nil, err
+		}
+	}
+	var impurities []Impurity
+	for _, site := range sites {
+		variant, err := e.firstChange(ctx, site.Site, site.Variants, resources)
+		if err != nil {
+			return nil, err
+		}
+		if variant == 0 {
+			continue
+		}
+		impurity := Impurity{
+			ID:       probe.Variation{Site: site.Site, Variant: variant}.String(),
+			Function: site.Function, Cause: site.Cause,
+			Template: site.Source.Name, Line: site.Line,
+		}
+		if site.Source.Own {
+			impurity.At = model.Position{File: site.Source.Name, Line: site.Line}
+		}
+		impurities = append(impurities, impurity)
+	}
+	return impurities, nil
+}
+
+// firstChange returns the first variant of a site that gives other objects,
+// or else one that makes the chart fail, or else 0.
+func (j *job) firstChange(ctx context.Context, site string, variants int, resources []model.Resource) (int, error) {
+	failing := 0
+	for variant := 1; variant <= variants; variant++ {
+		_, varied, err := j.pass(ctx, probe.Variation{Site: site, Variant: variant}, false)
+		switch {
+		case isInterruption(err):
+			return 0, err
+		case err != nil:
+			failing = variant
+		case !slices.Equal(digests(resources), digests(varied)):
+			return variant, nil
+		}
+	}
+	return failing, nil
+}
+
+// digests is sorted, as the order of objects does not reach the output.
+func digests(resources []model.Resource) []model.Digest {
+	sorted := make([]model.Digest, len(resources))
+	for i, resource := range resources {
+		sorted[i] = resource.Digest
+	}
+	slices.SortFunc(sorted, func(a, b model.Digest) int { return bytes.Compare(a[:], b[:]) })
+	return sorted
+}

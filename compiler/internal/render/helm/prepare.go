@@ -1,0 +1,134 @@
+package helm
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"helm.sh/helm/v3/pkg/chart"
+	"helm.sh/helm/v3/pkg/chartutil"
+
+	"github.com/garboard/garboard/compiler/internal/fault"
+	"github.com/garboard/garboard/compiler/internal/render/helm/valueschema"
+	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/manifest"
+)
+
+// job is one release of a chart, ready for Helm's engine.
+type job struct {
+	*program
+	release Release
+	// instance is a private copy of the chart, with only its enabled subcharts.
+	instance *chart.Chart
+	// values are final. Templates can change them, so each execution gets a copy.
+	values       map[string]any
+	capabilities *capabilities
+}
+
+// prepare takes the steps of `helm template` that come before the templates.
+func (p *program) prepare(release Release, seen *observed) (*job, error) {
+	j := &job{program: p, release: release, instance: p.root.instance()}
+	err := p.root.checkInstallable(release)
+	if err != nil {
+		return nil, err
+	}
+	if j.capabilities, err = newCapabilities(release.Cluster, seen); err != nil {
+		return nil, err
+	}
+	if wanted, version := j.instance.Metadata.KubeVersion, j.capabilities.KubeVersion.Version; wanted != "" && !chartutil.IsCompatibleRange(wanted, version) {
+		return nil, &fault.Fault{Message: fmt.Sprintf("the chart %s needs Kubernetes %s, but the cluster has %s", j.instance.Name(), wanted, version[1:])}
+	}
+	given, err := userValues(release)
+	if err != nil {
+		return nil, err
+	}
+	if err = chartutil.ProcessDependenciesWithMerge(j.instance, given); err == nil {
+		j.values, err = coalesce(j.instance, given)
+	}
+	if err != nil {
+		// Helm's message quotes the value.
+		return nil, notAMap(j.instance, given, nil)
+	}
+	if release.SkipSchema {
+		return j, nil
+	}
+	return j, errors.Join(p.checkSchemas(j.instance, j.values, nil)...)
+}
+
+func (u *unit) checkInstallable(release Release) error {
+	if u.isLibrary() {
+		return &fault.Fault{Message: fmt.Sprintf("%s is a library chart, which renders nothing by itself", u.chart.Name())}
+	}
+	if chartutil.ValidateReleaseName(release.Name) != nil {
+		return &fault.Fault{
+			Message: fmt.Sprintf("Helm does not accept %q as the name of a release", release.Name),
+			Hint:    `a release name has at most 53 lower-case letters, digits, "-" and ".", and begins and ends with a letter or digit`,
+		}
+	}
+	for _, dependency := range u.chart.Metadata.Dependencies {
+		if !slices.ContainsFunc(u.subcharts, func(subchart *unit) bool { return subchart.chart.Name() == dependency.Name }) {
+			return &fault.Fault{
+				Message: fmt.Sprintf("the chart %s was packaged without its dependency %s", u.chart.Name(), dependency.Name),
+				Hint:    "package it with `helm package --dependency-update`",
+			}
+		}
+	}
+	return nil
+}
+
+// instance copies those parts of a chart that Helm changes while it settles the dependencies.
+func (u *unit) instance() *chart.Chart {
+	copied, metadata := *u.chart, *u.chart.Metadata
+	copied.Metadata = &metadata
+	metadata.Dependencies = slices.Clone(metadata.Dependencies)
+	for i, dependency := range metadata.Dependencies {
+		metadata.Dependencies[i] = new(*dependency)
+	}
+	for _, subchart := range u.subcharts {
+		copied.AddDependency(subchart.instance())
+	}
+	return &copied
+}
+
+// notAMap finds the cause of the one failure of Helm's merging: a subchart whose values are not a map.
+func notAMap(instance *chart.Chart, given map[string]any, prefix model.Path) error {
+	values := manifest.Merge(instance.Values, given)
+	for _, subchart := range instance.Dependencies() {
+		name := subchart.Name()
+		at := append(slices.Clip(prefix), name)
+		if _, isSet := values[name]; isSet && manifest.Map(values, name) == nil {
+			return &ValueError{Path: at, Message: fmt.Sprintf("the value %s must be a map, since it holds the values of a subchart", at)}
+		}
+		if err := notAMap(subchart, manifest.Map(values, name), at); err != nil {
+			return err
+		}
+	}
+	if prefix == nil {
+		return &fault.Fault{Message: "Helm cannot merge the values with the chart's defaults"}
+	}
+	return nil
+}
+
+func (p *program) checkSchemas(instance *chart.Chart, values map[string]any, prefix model.Path) []error {
+	var faults []error
+	if u := p.unitOf(instance); u.chart.Schema != nil {
+		schema, err := p.schemas.Do(u, func() (*valueschema.Schema, error) { return valueschema.Compile(u.chart.Schema) })
+		if err != nil {
+			return []error{u.fault("values.schema.json", 1, "the schema cannot be used: "+err.Error(), "")}
+		}
+		for _, violation := range schema.Check(values) {
+			at, subject := slices.Concat(prefix, violation.Path), "the map of values"
+			if len(at) > 0 {
+				subject = "the value " + at.String()
+			}
+			message := fmt.Sprintf("%s %s, says the schema of the chart %s", subject, violation.Problem, u.chart.Name())
+			faults = append(faults, &ValueError{Path: at, Message: message, Hint: violation.Hint})
+		}
+	}
+	for _, subchart := range instance.Dependencies() {
+		if below := manifest.Map(values, subchart.Name()); below != nil {
+			faults = append(faults, p.checkSchemas(subchart, below, append(slices.Clip(prefix), subchart.Name()))...)
+		}
+	}
+	return faults
+}

@@ -1,0 +1,114 @@
+package helm
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"path"
+	"slices"
+
+	"github.com/garboard/garboard/compiler/internal/memo"
+	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/manifest"
+)
+
+// document is one decoded document of a template's output.
+type document struct {
+	role    role
+	objects []*model.Object
+	failure *manifest.Error
+	// line is the template's line for the document or its failure; 0 unless traced.
+	line int
+}
+
+// documents decodes a template's output. Long text is still a short mark in
+// it, so a large CRD that was seen before costs almost nothing.
+func (e *execution) documents(name string) []document {
+	template, output := e.active[name], e.outputs[name]
+	return template.outputs.Get(memo.Key(output), func() []document {
+		expanded := template.source.Expand(output)
+		var documents []document
+		for _, text := range splitOutput(expanded.Text) {
+			decoded := document{role: roleOf(text), line: expanded.Line(text.FirstLine())}
+			var err error
+			decoded.objects, err = e.decoder.Objects(text)
+			if errors.As(err, &decoded.failure) {
+				decoded.line = expanded.Line(decoded.failure.Line)
+			}
+			documents = append(documents, decoded)
+		}
+		return documents
+	})
+}
+
+// resources returns the objects that the templates printed.
+func (e *execution) resources(ctx context.Context) ([]model.Resource, error) {
+	var resources []model.Resource
+	var faults []error
+	for _, name := range slices.Sorted(maps.Keys(e.outputs)) {
+		if ctx.Err() != nil {
+			return nil, interrupted(ctx)
+		}
+		template := e.active[name]
+		for _, document := range e.documents(name) {
+			if !document.role.keptIn(e.release) {
+				continue
+			}
+			if document.failure != nil {
+				faults = append(faults, template.fault(template.name, document.line, "in what the template prints, "+document.failure.Message, outputHint(document.failure)))
+			}
+			origin := model.Origin{Position: template.position(template.name, document.line)}
+			if !template.own {
+				origin.Via = name
+			}
+			for _, object := range document.objects {
+				resources = append(resources, model.Resource{Object: object, Origin: origin})
+			}
+		}
+	}
+	return resources, errors.Join(faults...)
+}
+
+func outputHint(failure *manifest.Error) string {
+	if failure.NotObject {
+		return `a template that only defines helpers needs a name that begins with "_"; a {{- or -}} may also have joined two lines`
+	}
+	return "pass a map or list through toYaml and nindent, and text through quote"
+}
+
+// crdResources returns the objects under crds/, which are not templates.
+func (j *job) crdResources() ([]model.Resource, error) {
+	if j.release.SkipCRDs {
+		return nil, nil
+	}
+	var all []model.Resource
+	var faults []error
+	for _, crd := range j.instance.CRDObjects() {
+		resources, err := j.crds.Do(crd.File, func() ([]model.Resource, error) {
+			u := j.units[crd.File]
+			// Helm ends each file with a newline, which a last block of text takes in.
+			return j.decoder.File(append(slices.Clip(crd.File.Data), '\n'), path.Join(u.label, crd.Name), u.own)
+		})
+		all, faults = append(all, resources...), append(faults, err)
+	}
+	return all, errors.Join(faults...)
+}
+
+// locate finds the line of the user's template that printed a field of an object.
+func (e *execution) locate(resource model.Resource, field model.Path) model.Position {
+	for _, name := range slices.Sorted(maps.Keys(e.outputs)) {
+		template := e.active[name]
+		if template.source.Name != resource.Origin.File {
+			continue
+		}
+		expanded := template.source.Expand(e.outputs[name])
+		for _, text := range splitOutput(expanded.Text) {
+			objects, _ := e.decoder.Objects(text)
+			if slices.Contains(objects, resource.Object) && expanded.Line(text.FirstLine()) == resource.Origin.Line {
+				printed := text.ObjectOrigin(name, resource.Object).Locate(field)
+				return template.position(template.name, expanded.Line(printed.Line))
+			}
+		}
+	}
+	return model.Position{}
+}

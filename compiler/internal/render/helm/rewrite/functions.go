@@ -1,0 +1,103 @@
+package rewrite
+
+import (
+	"strings"
+	"text/template/parse"
+)
+
+// Intercepted reports whether calls of a template function go to the probe.
+func Intercepted(function string) bool {
+	switch function {
+	case "randAlpha", "randAlphaNum", "randAscii", "randNumeric", "randBytes", "randInt", "shuffle", "uuidv4",
+		"bcrypt", "htpasswd", "encryptAES", "genPrivateKey", "genCA", "genCAWithKey",
+		"genSelfSignedCert", "genSelfSignedCertWithKey", "genSignedCert", "genSignedCertWithKey",
+		"now", "ago", "date", "dateInZone", "date_in_zone", "htmlDate", "htmlDateInZone", "toDate", "mustToDate", "durationRound",
+		"keys", "values",
+		"until", "untilStep", "seq", "repeat", "indent", "nindent", "replace",
+		"tpl", "required", "fail", "toYaml", "fromYaml":
+		return true
+	}
+	return false
+}
+
+// MethodFor returns the name of the probe's method for an intercepted function.
+func MethodFor(function string) string {
+	if function == "date_in_zone" {
+		return "DateInZone"
+	}
+	return strings.ToUpper(function[:1]) + function[1:]
+}
+
+// isHarmless reports whether a call's literal arguments keep its result small.
+func isHarmless(function string, arguments []parse.Node) bool {
+	const few = 32
+	switch {
+	case len(arguments) > 0 && (function == "indent" || function == "nindent"):
+		width, ok := arguments[0].(*parse.NumberNode)
+		return ok && width.IsInt && width.Int64 <= few
+	case len(arguments) > 1 && function == "replace":
+		replacement, ok := arguments[1].(*parse.StringNode)
+		return ok && len(replacement.Text) <= 1
+	}
+	return false
+}
+
+func isLiteral(node parse.Node) bool {
+	switch node.Type() {
+	case parse.NodeString, parse.NodeNumber, parse.NodeBool, parse.NodeNil:
+		return true
+	}
+	return false
+}
+
+func (u use) isPrinted() bool { return u == printed || u == printedAsData }
+
+// argumentUse says what becomes of a function's arguments, given what becomes of its result.
+func argumentUse(function string, result use) use {
+	switch function {
+	case "sortAlpha", "len", "has", "mustHas", "empty":
+		return unordered
+	case "uniq", "mustUniq", "compact", "mustCompact", "without", "concat":
+		if result == unordered {
+			return unordered
+		}
+	case "quote", "squote", "toString", "print", "printf", "println", "cat", "b64enc", "b32enc", "sha1sum", "sha256sum",
+		"upper", "lower", "title", "trim", "trimAll", "trimPrefix", "trimSuffix", "trunc", "replace", "indent", "nindent",
+		"urlquery", "html", "js", "int", "int64", "float64", "join":
+		if result.isPrinted() {
+			return result
+		}
+	default:
+		if result.isPrinted() && encodes(function) {
+			return printedAsData
+		}
+	}
+	return unprinted
+}
+
+func encodes(function string) bool {
+	switch function {
+	case "toYaml", "toYamlPretty", "toToml", "toJson", "toPrettyJson", "toRawJson", "mustToJson", "mustToPrettyJson", "mustToRawJson":
+		return true
+	}
+	return false
+}
+
+// walksData reports whether a function visits all of its argument, which may hold itself.
+func walksData(function string) bool {
+	switch function {
+	case "deepCopy", "mustDeepCopy", "toString", "toStrings", "quote", "squote", "print", "printf", "println", "cat", "join":
+		return true
+	}
+	return encodes(function) && !Intercepted(function)
+}
+
+// grows reports whether a function's result can be much larger than any of its arguments.
+func grows(function string) bool {
+	switch function {
+	case "print", "printf", "println", "cat", "concat", "join", "b64enc", "b32enc", "wrapWith",
+		"regexReplaceAll", "regexReplaceAllLiteral", "mustRegexReplaceAll", "mustRegexReplaceAllLiteral":
+		return true
+	}
+	return encodes(function) && !Intercepted(function)
+}

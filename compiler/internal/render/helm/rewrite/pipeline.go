@@ -1,0 +1,220 @@
+package rewrite
+
+import (
+	"slices"
+	"strings"
+	"text/template/parse"
+)
+
+// use is what becomes of an expression's value.
+type use int
+
+const (
+	unprinted use = iota
+	printed
+	// printedAsData goes through toYaml or its like.
+	printedAsData
+	// unordered goes to a function that takes no notice of a list's order.
+	unordered
+)
+
+// spend counts a result toward the limit on what a render builds.
+const spend = " | " + Frame + ".Spend"
+
+func (p *printer) pipeline(pipe *parse.PipeNode, result use) string {
+	if pipe == nil {
+		return ""
+	}
+	var text strings.Builder
+	for i, variable := range pipe.Decl {
+		if i > 0 {
+			text.WriteString(", ")
+		}
+		text.WriteString(variable.String())
+	}
+	if pipe.IsAssign {
+		text.WriteString(" = ")
+	} else if len(pipe.Decl) > 0 {
+		text.WriteString(" := ")
+	}
+	uses := make([]use, len(pipe.Cmds))
+	for i := len(uses) - 1; i >= 0; i-- {
+		uses[i], result = result, argumentUse(functionOf(pipe.Cmds[i]), result)
+	}
+	for i, command := range pipe.Cmds {
+		if i > 0 {
+			text.WriteString(" | ")
+			if function := functionOf(command); function == "" {
+				uses[i] = unprinted // a method, which must get the piped value itself
+			} else if walksData(function) {
+				text.WriteString(method("Check") + " | ")
+			}
+		}
+		text.WriteString(p.command(command, uses[i]))
+	}
+	if slices.ContainsFunc(pipe.Cmds, func(command *parse.CommandNode) bool { return grows(functionOf(command)) }) {
+		text.WriteString(spend)
+	}
+	return text.String()
+}
+
+func functionOf(command *parse.CommandNode) string {
+	if identifier, ok := command.Args[0].(*parse.IdentifierNode); ok {
+		return identifier.Ident
+	}
+	return ""
+}
+
+func (p *printer) command(command *parse.CommandNode, result use) string {
+	function := functionOf(command)
+	if function == "" && len(command.Args) == 1 {
+		return p.operand(command.Args[0], result)
+	}
+	if question, ok := p.apiQuestion(command); ok {
+		return question
+	}
+	var text string
+	if function == "" {
+		text = p.operand(command.Args[0], unprinted)
+	} else {
+		text = p.function(command.Args[0].(*parse.IdentifierNode), command.Args[1:], result)
+	}
+	for _, argument := range command.Args[1:] {
+		operand := p.operand(argument, argumentUse(function, result))
+		if walksData(function) && !isLiteral(argument) {
+			operand = "(" + method("Check", operand) + ")"
+		}
+		text += " " + operand
+	}
+	switch {
+	case function == "tpl":
+		// Helm's tpl copies every template of the chart, which plain text can do without.
+		return text + " | or " + method("PlainText") + " (tpl " + method("TplText") + " " + method("TplData") + ")"
+	case function == "include" && p.mode == Traced && !result.isPrinted():
+		return text + " | " + method("Unprinted")
+	case (function == "index" || function == "first" || function == "last") && result.isPrinted():
+		return text + " | " + p.watch(command, result)
+	}
+	return text
+}
+
+func (p *printer) function(node *parse.IdentifierNode, arguments []parse.Node, result use) string {
+	name := node.Ident
+	if portable, ok := strings.CutPrefix(name, "os"); ok && slices.Contains([]string{"Base", "Clean", "Dir", "Ext", "IsAbs"}, portable) {
+		// These follow the machine's path separator; Argo CD renders on Linux.
+		return strings.ToLower(portable[:1]) + portable[1:]
+	}
+	if !Intercepted(name) || isHarmless(name, arguments) || result == unordered && (name == "keys" || name == "values") {
+		return name
+	}
+	return "(" + method("At", p.site(node, Site{Text: name})) + ")." + MethodFor(name)
+}
+
+func (p *printer) operand(node parse.Node, result use) string {
+	var text string
+	switch node := node.(type) {
+	case *parse.IdentifierNode:
+		return p.function(node, nil, result)
+	case *parse.PipeNode:
+		return "(" + p.pipeline(node, result) + ")"
+	case *parse.DotNode:
+		text = "."
+	case *parse.FieldNode:
+		text = p.fields(node, "", node.Ident)
+	case *parse.ChainNode:
+		text = p.fields(node, p.operand(node.Node, unprinted), node.Field)
+	case *parse.VariableNode:
+		name := node.Ident[0]
+		text = p.fields(node, name, node.Ident[1:])
+		if held, isAssigned := p.assigned[name]; isAssigned && len(node.Ident) == 1 {
+			if p.assigned[name] = held && result.isPrinted(); p.assigned[name] {
+				return "(" + method("Variable", `"`+name+`"`, result == printedAsData, name) + ")"
+			}
+			return text
+		}
+	default:
+		return node.String()
+	}
+	if result.isPrinted() {
+		return "(" + p.watch(node, result) + " " + text + ")"
+	}
+	return text
+}
+
+// fields writes receiver.a.b, and passes the receivers of a few of Helm's methods through the frame.
+func (p *printer) fields(node parse.Node, receiver string, names []string) string {
+	chain := func(names []string) string { return strings.Join(append([]string{""}, names...), ".") }
+	var hook string
+	var last int
+	switch whole := chain(names); {
+	case strings.HasSuffix(whole, ".APIVersions.Has"):
+		hook, last = "Capabilities", 2
+	case strings.HasSuffix(whole, ".AsConfig"), strings.HasSuffix(whole, ".AsSecrets"):
+		hook, last = "Files", 1
+	default:
+		return receiver + whole
+	}
+	split := len(names) - last
+	if receiver += chain(names[:split]); receiver == "" {
+		receiver = "."
+	}
+	site := p.site(node, Site{Text: names[len(names)-1]})
+	return "((" + method("At", site) + ")." + hook + " " + receiver + ")" + chain(names[split:])
+}
+
+// apiQuestion turns `has "x" .Capabilities.APIVersions`, which would read the whole list, into one question.
+func (p *printer) apiQuestion(command *parse.CommandNode) (string, bool) {
+	if functionOf(command) != "has" || len(command.Args) != 3 || command.Args[1].Type() != parse.NodeString {
+		return "", false
+	}
+	list, ok := command.Args[2].(*parse.FieldNode)
+	if !ok || !slices.Equal(list.Ident, []string{"Capabilities", "APIVersions"}) {
+		return "", false
+	}
+	return p.fields(list, "", append(slices.Clip(list.Ident), "Has")) + " " + command.Args[1].String(), true
+}
+
+// watch returns a call that reports its last argument, the node's value, if that is not set.
+func (p *printer) watch(node parse.Node, result use) string {
+	base, keys := pathOf(node)
+	if base == "" {
+		base, keys = "0", nil
+	}
+	return method("Printed", p.site(node, Site{Text: node.String(), Keys: keys, AsData: result == printedAsData}), base)
+}
+
+// pathOf splits an expression such as `index $.Values.a "b"` into a dot or
+// variable and the keys below it. The base is "" for any other expression.
+func pathOf(node parse.Node) (base string, keys []string) {
+	switch node := node.(type) {
+	case *parse.DotNode:
+		return ".", nil
+	case *parse.FieldNode:
+		return ".", node.Ident
+	case *parse.VariableNode:
+		return node.Ident[0], node.Ident[1:]
+	case *parse.ChainNode:
+		base, keys = pathOf(node.Node)
+		return base, slices.Concat(keys, node.Field)
+	case *parse.PipeNode:
+		if len(node.Cmds) == 1 {
+			return pathOf(node.Cmds[0])
+		}
+	case *parse.CommandNode:
+		if len(node.Args) == 1 {
+			return pathOf(node.Args[0])
+		}
+		if functionOf(node) != "index" {
+			break
+		}
+		base, keys = pathOf(node.Args[1])
+		for _, argument := range node.Args[2:] {
+			key, ok := argument.(*parse.StringNode)
+			if !ok {
+				return "", nil
+			}
+			keys = append(slices.Clip(keys), key.Text)
+		}
+	}
+	return base, keys
+}

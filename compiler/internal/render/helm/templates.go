@@ -1,0 +1,112 @@
+package helm
+
+import (
+	"errors"
+	"path"
+	"strconv"
+	"strings"
+	"sync"
+
+	"helm.sh/helm/v3/pkg/chart"
+
+	"github.com/garboard/garboard/compiler/internal/memo"
+	"github.com/garboard/garboard/compiler/internal/render/decode"
+	"github.com/garboard/garboard/compiler/internal/render/helm/probe"
+	"github.com/garboard/garboard/compiler/internal/render/helm/rewrite"
+	"github.com/garboard/garboard/compiler/internal/render/helm/valueschema"
+	"github.com/garboard/garboard/compiler/model"
+)
+
+// program is a whole chart, with what its renders have in common.
+type program struct {
+	root    *unit
+	decoder *decode.Decoder
+	// units finds the chart of a file. Helm copies charts for aliases, but not their files.
+	units       map[*chart.File]*unit
+	templates   map[*chart.File]*templateFile
+	schemas     memo.Map[*unit, *valueschema.Schema]
+	conversions probe.Conversions
+	crds        memo.Map[*chart.File, []model.Resource]
+}
+
+// templateFile is one file under templates/.
+type templateFile struct {
+	place
+	id, name string
+	// plain and traced are rewritten on first use. The user's own templates are always traced.
+	plain, traced func() (*probe.Source, error)
+	// outputs holds the documents of each distinct output, by its hash.
+	outputs memo.Map[model.Digest, []document]
+}
+
+func newProgram(root *unit, decoder *decode.Decoder) *program {
+	p := &program{root: root, decoder: decoder, units: map[*chart.File]*unit{}, templates: map[*chart.File]*templateFile{}}
+	p.add(root)
+	return p
+}
+
+func (p *program) add(u *unit) {
+	p.units[u.chart.Raw[0]] = u
+	for _, file := range u.chart.Files {
+		p.units[file] = u
+	}
+	for _, file := range u.chart.Templates {
+		template := &templateFile{place: u.place, id: strconv.Itoa(len(p.templates)), name: file.Name}
+		template.traced = template.rewriter(file.Data, rewrite.Traced)
+		if template.plain = template.traced; !u.own {
+			template.plain = template.rewriter(file.Data, rewrite.File)
+		}
+		p.templates[file] = template
+	}
+	for _, subchart := range u.subcharts {
+		p.add(subchart)
+	}
+}
+
+// unitOf returns the unit of which a chart is an instance.
+func (p *program) unitOf(instance *chart.Chart) *unit { return p.units[instance.Raw[0]] }
+
+func (t *templateFile) rewriter(text []byte, mode rewrite.Mode) func() (*probe.Source, error) {
+	return sync.OnceValues(func() (*probe.Source, error) {
+		rewritten, err := rewrite.New(t.id, string(text), mode)
+		if failure, ok := errors.AsType[*rewrite.SyntaxError](err); ok {
+			return nil, t.fault(t.name, failure.Line, "the template is not valid: "+failure.Message, "")
+		}
+		return &probe.Source{Template: rewritten, Name: path.Join(t.label, t.name), Own: t.own}, err
+	})
+}
+
+// activeTemplate is a template of an enabled chart, in the form that Helm was given.
+type activeTemplate struct {
+	*templateFile
+	source *probe.Source
+}
+
+// activate swaps the templates of an instance and its subcharts for their
+// rewritten forms, and adds them to active by the names that Helm gives them.
+func (p *program) activate(instance *chart.Chart, traced bool, active map[string]activeTemplate) error {
+	u, prefix := p.unitOf(instance), instance.ChartFullPath()
+	instance.Templates = nil
+	for _, file := range u.chart.Templates {
+		if u.isLibrary() && !strings.HasPrefix(path.Base(file.Name), "_") {
+			continue
+		}
+		template := p.templates[file]
+		rewritten := template.plain
+		if traced {
+			rewritten = template.traced
+		}
+		source, err := rewritten()
+		if err != nil {
+			return err
+		}
+		instance.Templates = append(instance.Templates, &chart.File{Name: file.Name, Data: source.Text})
+		active[path.Join(prefix, file.Name)] = activeTemplate{template, source}
+	}
+	for _, subchart := range instance.Dependencies() {
+		if err := p.activate(subchart, traced, active); err != nil {
+			return err
+		}
+	}
+	return nil
+}

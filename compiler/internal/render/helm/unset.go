@@ -1,0 +1,101 @@
+package helm
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/garboard/garboard/compiler/internal/render/helm/plain"
+	"github.com/garboard/garboard/compiler/internal/render/helm/probe"
+	"github.com/garboard/garboard/compiler/internal/render/helm/rewrite"
+	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/manifest"
+	"github.com/garboard/garboard/internal/suggest"
+)
+
+// unset returns the values that the user's templates printed into objects although they are not set.
+func (e *execution) unset() []Unset {
+	if len(e.run.Misses) == 0 {
+		return nil
+	}
+	givesObjects := map[*probe.Source]bool{}
+	for name := range e.outputs {
+		if slices.ContainsFunc(e.documents(name), func(d document) bool { return len(d.objects) > 0 && d.role.keptIn(e.release) }) {
+			givesObjects[e.active[name].source] = true
+		}
+	}
+	paths := map[uintptr]model.Path{}
+	indexMaps(e.liveValues, model.Path{}, paths)
+	var all []Unset
+	reported := map[*rewrite.Site]bool{}
+	for _, miss := range e.run.Misses {
+		if !miss.Source.Own || !givesObjects[miss.File] || reported[miss.Site] {
+			continue
+		}
+		path := pathOf(miss, paths)
+		if miss.AsData && (miss.Null() || e.isRemoved(path)) {
+			continue
+		}
+		reported[miss.Site] = true
+		all = append(all, Unset{
+			Expression: miss.Site.Text,
+			Path:       path,
+			At:         model.Position{File: miss.Source.Name, Line: miss.Site.Line, Column: miss.Site.Column},
+			Hint:       unsetHint(miss, path),
+		})
+	}
+	slices.SortStableFunc(all, func(a, b Unset) int {
+		return cmp.Or(cmp.Compare(a.At.File, b.At.File), cmp.Compare(a.At.Line, b.At.Line), cmp.Compare(a.At.Column, b.At.Column))
+	})
+	return all
+}
+
+// isRemoved reports whether the release deletes a default with a null.
+func (j *job) isRemoved(path model.Path) bool {
+	for i, key := range path {
+		if value, isGiven := manifest.Map(j.release.Values, path[:i]...)[key]; isGiven && value == nil {
+			return true
+		}
+	}
+	return false
+}
+
+// indexMaps notes the path of each map in the values, by its address: a template
+// reaches them through with, range, variables and includes.
+func indexMaps(value any, path model.Path, paths map[uintptr]model.Path) {
+	if list, isList := value.([]any); isList {
+		for i, item := range list {
+			indexMaps(item, append(slices.Clip(path), strconv.Itoa(i)), paths)
+		}
+	}
+	table, isMap := value.(map[string]any)
+	if !isMap || paths[plain.Address(table)] != nil {
+		return
+	}
+	paths[plain.Address(table)] = path
+	for _, key := range slices.Sorted(maps.Keys(table)) {
+		indexMaps(table[key], append(slices.Clip(path), key), paths)
+	}
+}
+
+func pathOf(miss probe.Miss, paths map[uintptr]model.Path) model.Path {
+	if parent, isValue := paths[plain.Address(miss.Parent)]; isValue {
+		return slices.Concat(parent, miss.Rest)
+	}
+	return nil
+}
+
+func unsetHint(miss probe.Miss, path model.Path) string {
+	if len(miss.Rest) > 0 && !miss.Null() {
+		if hint := suggest.Hint(miss.Rest[0], slices.Collect(maps.Keys(miss.Parent))); hint != "" {
+			return hint
+		}
+	}
+	name := "it"
+	if path != nil {
+		name = path.String()
+	}
+	return fmt.Sprintf(`set %s in the values or, if it may be empty, add | default ""`, name)
+}
