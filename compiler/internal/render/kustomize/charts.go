@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -128,14 +129,32 @@ func (g *gatherer) chartValues(ctx context.Context, l *layer, ref helm.Ref, entr
 	case entry.ValuesMerge == "replace":
 		values = inline
 	case entry.ValuesMerge == "merge":
-		values = manifest.WithoutNulls(manifest.Merge(inline, values))
+		values = overlay(inline, values)
 	default:
-		values = manifest.WithoutNulls(manifest.Merge(values, inline))
+		values = overlay(values, inline)
 	}
 	for i, name := range entry.AdditionalValuesFiles {
 		values = manifest.Merge(values, g.valuesFile(ctx, l, name, at.item("additionalValuesFiles", i)))
 	}
 	return values
+}
+
+// overlay merges as kustomize does: a null on top removes the key, and so never
+// reaches Helm to delete the chart's default.
+func overlay(base, top map[string]any) map[string]any {
+	merged := map[string]any{}
+	maps.Copy(merged, base)
+	for key, value := range top {
+		switch value := value.(type) {
+		case nil:
+			delete(merged, key)
+		case map[string]any:
+			merged[key] = overlay(manifest.Map(base, key), value)
+		default:
+			merged[key] = value
+		}
+	}
+	return merged
 }
 
 func (g *gatherer) valuesFile(ctx context.Context, l *layer, written string, at site) map[string]any {

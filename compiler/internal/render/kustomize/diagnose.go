@@ -62,7 +62,7 @@ func (g *gatherer) diagnose(root *layer, failure error) error {
 		shortened := maps.Clone(g.tree)
 		shortened[l.path()] = manifest.Encode(body)
 		_, err := shortened.build(root.name)
-		return err != nil && err.Error() == failure.Error()
+		return err != nil && sameFailure(err, failure)
 	})
 	if culprit == len(steps) {
 		return l.at.place(g.explain(failure, ""))
@@ -73,6 +73,12 @@ func (g *gatherer) diagnose(root *layer, failure error) error {
 		at = entry.entry
 	}
 	return at.place(g.explain(failure, failed.field))
+}
+
+var memoryAddress = regexp.MustCompile(`0x[0-9a-f]+`)
+
+func sameFailure(a, b error) bool {
+	return memoryAddress.ReplaceAllString(a.Error(), "") == memoryAddress.ReplaceAllString(b.Error(), "")
 }
 
 // invalidResources reports broken files at their own lines, which the library does not know.

@@ -142,7 +142,8 @@ func setImage(images []types.Image, setting string) []types.Image {
 	}
 	var old types.Image
 	if i := slices.IndexFunc(images, func(each types.Image) bool { return each.Name == image.Name }); i >= 0 {
-		old, images = images[i], slices.Delete(images, i, i+1)
+		old = images[i]
+		images = slices.Delete(images, i, i+1)
 	}
 	keep := func(set, before string) string {
 		if set == "*" {

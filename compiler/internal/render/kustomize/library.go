@@ -95,7 +95,7 @@ func (t tree) build(root string) (documents []built, err error) {
 // recoverAsFault leaves out the panic's value, which can quote a whole object.
 func recoverAsFault(err *error) {
 	if recover() != nil {
-		*err = &fault.Fault{Message: "kustomize cannot process this input", Hint: "look for an empty file, or a field of the wrong type"}
+		*err = &fault.Fault{Message: "kustomize cannot process this input", Hint: "look for an empty file, a field of the wrong type, or an invalid openapi schema"}
 	}
 }
 

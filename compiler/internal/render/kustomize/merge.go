@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"slices"
 
 	"sigs.k8s.io/kustomize/api/filters/patchstrategicmerge"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
@@ -120,7 +121,27 @@ func restoreUntouched(merged, body, patch map[string]any) map[string]any {
 			whole[key] = restoreUntouched(manifest.Map(merged, key), inner, manifest.Map(change))
 		} else if !named {
 			whole[key] = value
+		} else {
+			restoreItems(manifest.List(merged, key), manifest.List(value), manifest.List(change))
 		}
 	}
 	return whole
+}
+
+// restoreItems puts back the items of a merged list, such as containers, that
+// the patch does not name. Whatever the list's merge key, an item that the patch
+// changed has a name from the patch, provided that all of its items have one.
+func restoreItems(merged, before, patch []any) {
+	named := func(items []any, name string) []any {
+		return slices.DeleteFunc(slices.Clone(items), func(item any) bool { return manifest.String(item, "name") != name })
+	}
+	if len(named(patch, "")) > 0 {
+		return
+	}
+	for i, item := range merged {
+		name := manifest.String(item, "name")
+		if original := named(before, name); len(original) == 1 && len(named(patch, name)) == 0 {
+			merged[i] = original[0]
+		}
+	}
 }

@@ -53,10 +53,8 @@ func (l *layer) isFolder(written string) bool {
 	if isWebURL(written) {
 		return isRepositoryURL(written)
 	}
-	if info, err := l.space.Stat(path.Join(l.dir, written)); err == nil && !info.IsDir() {
-		return false
-	} else if err == nil {
-		return true
+	if info, err := l.space.Stat(path.Join(l.dir, written)); err == nil && written != "" {
+		return info.IsDir()
 	}
 	_, isGit := parseGitBase(written)
 	return isGit

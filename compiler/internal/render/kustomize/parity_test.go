@@ -1,0 +1,113 @@
+package kustomize_test
+
+import (
+	"maps"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/garboard/garboard/internal/testenv"
+)
+
+func sameAsBinary(t *testing.T, root, dir string) {
+	t.Helper()
+	want := objectsOf(run(t, root, "kustomize", "build", "--enable-helm", dir))
+	equal(t, bodies(want), bodies(build(t, "", request(root, dir)).Resources))
+}
+
+func TestSharedCasesMatchTheBinary(t *testing.T) {
+	cases := must(filepath.Glob(filepath.Join(testenv.Shared(t, "cases", "render"), "*", "kustomize")))
+	if len(cases) == 0 {
+		t.Fatal("there are no kustomize cases")
+	}
+	for _, dir := range cases {
+		t.Run(filepath.Base(filepath.Dir(dir)), func(t *testing.T) { sameAsBinary(t, filepath.Dir(dir), "kustomize") })
+	}
+}
+
+func TestArgoCDMatchesTheBinary(t *testing.T) {
+	const install = "raw.githubusercontent.com/argoproj/argo-cd/v3.5.1/manifests/ha/install.yaml"
+	mirror, addon := testenv.Shared(t, "mirror"), testenv.Shared(t, "fleets", "eks", "addons", "argocd-standalone")
+	local := files{"install.yaml": string(must(os.ReadFile(filepath.Join(mirror, install))))}
+	for _, entry := range must(os.ReadDir(addon)) {
+		local[entry.Name()] = strings.ReplaceAll(string(must(os.ReadFile(filepath.Join(addon, entry.Name())))), "https://"+install, "install.yaml")
+	}
+	want := objectsOf(run(t, testenv.WriteFiles(t, local), "kustomize", "build"))
+	equal(t, bodies(want), bodies(build(t, mirror, request(addon, ".")).Resources))
+}
+
+func chartFiles(dir string) files {
+	return files{
+		dir + "/Chart.yaml":    "apiVersion: v2\nname: demo\nversion: 1.0.0\n",
+		dir + "/values.yaml":   "a: chart\nb: chart\nc: chart\nbig: 1000000\nlist: [1]\n",
+		dir + "/crds/crd.yaml": "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata: {name: as.example.com}\n",
+		dir + "/templates/values.yaml": configMap("{{ .Release.Name }}") +
+			"data:\n  values: {{ toJson .Values | quote }}\n  namespace: {{ .Release.Namespace }}\n  has: '{{ .Capabilities.APIVersions.Has \"x/v1\" }}'\n",
+		dir + "/templates/hook.yaml": configMap("{{ .Release.Name }}-hook") + "  annotations: {helm.sh/hook: pre-install}\n",
+		dir + "/templates/test.yaml": configMap("{{ .Release.Name }}-test") + "  annotations: {helm.sh/hook: test}\n",
+	}
+}
+
+func TestFeaturesMatchTheBinary(t *testing.T) {
+	testenv.Program(t, "helm")
+	common := files{
+		"base/kustomization.yaml":  "resources: [web.yaml]\nconfigMapGenerator: [{name: settings, literals: [a=1]}]\n",
+		"base/web.yaml":            deployment,
+		"part/kustomization.yaml":  "kind: Component\nreplicas: [{name: web, count: 0}]\n",
+		"chart/kustomization.yaml": "helmGlobals: {chartHome: kept}\nhelmCharts: [{name: demo}]\n",
+		"app/patch.yaml":           "apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: web}\nspec: {paused: true}\n",
+		"app/ops.json":             `[{"op": "add", "path": "/spec/minReadySeconds", "value": 5}]`,
+		"app/extra.yaml":           "# a comment\n---\n  apiVersion: v1\n  kind: ConfigMap\n  metadata: {name: extra}\n  data:\n    a: |\n      no end",
+		"app/values.yaml":          "a: file\nb: null\nd: file\n",
+		"app/more.yaml":            "d: more\nc: null\n",
+		"app/app.env":              "A=1\r\nHOME\r\n",
+		"app/prefixer.yaml":        "apiVersion: builtin\nkind: PatchTransformer\nmetadata: {name: p}\npath: patch.yaml\n",
+		"app/schema.json":          `{"definitions": {}}`,
+	}
+	maps.Copy(common, chartFiles("app/charts/demo"))
+	maps.Copy(common, chartFiles("chart/kept/demo"))
+	for name, kustomization := range map[string]string{
+		"overlay": "resources: [../base, extra.yaml]\ncomponents: [../part]\nnamespace: team\nnameSuffix: -x\nimages: [{name: web, newTag: '2'}]\n" +
+			"configMapGenerator: [{name: settings, behavior: merge, files: [extra.yaml, k=ops.json], envs: [app.env]}]\nsecretGenerator: [{name: s, literals: [a=b]}]\n",
+		"deprecated fields": "bases: [../base]\ncommonLabels: {team: a}\npatchesStrategicMerge:\n- patch.yaml\n- |\n  apiVersion: apps/v1\n  kind: Deployment\n  metadata: {name: web}\n  spec: {replicas: 2}\n" +
+			"patchesJson6902: [{path: ops.json, target: {kind: Deployment, name: web}}]\nvars: [{name: NAME, objref: {apiVersion: apps/v1, kind: Deployment, name: web}}]\n",
+		"plugins":         "resources: [../base]\ntransformers:\n- prefixer.yaml\n- |\n  apiVersion: builtin\n  kind: PrefixTransformer\n  metadata: {name: q}\n  prefix: q-\n  fieldSpecs: [{path: metadata/name}]\n",
+		"no resources":    "resources: []\n",
+		"own schema":      "resources: [../base]\nopenapi: {path: schema.json}\npatches: [{path: patch.yaml}]\n",
+		"build metadata":  "resources: [../base, extra.yaml]\nnamePrefix: a-\nbuildMetadata: [originAnnotations, transformerAnnotations]\n",
+		"chart in a base": "resources: [../chart]\nnamespace: team\nnamePrefix: a-\n",
+		"chart options":   "helmCharts: [{name: demo, releaseName: r, namespace: ns, includeCRDs: true, skipTests: true, apiVersions: [x/v1]}, {name: demo, nameTemplate: t, skipHooks: true}]\n",
+		"chart values": "helmCharts:\n- {name: demo, releaseName: r1, valuesFile: values.yaml}\n- {name: demo, releaseName: r2, valuesInline: {a: inline, c: null, list: [2]}}\n" +
+			"- {name: demo, releaseName: r3, valuesFile: values.yaml, valuesInline: {a: inline, d: null, e: null}, additionalValuesFiles: [more.yaml]}\n" +
+			"- {name: demo, releaseName: r4, valuesMerge: merge, valuesInline: {a: inline, e: inline}}\n" +
+			"- {name: demo, releaseName: r5, valuesMerge: replace, valuesFile: values.yaml, valuesInline: {c: null}}\n" +
+			"- {name: demo, releaseName: r6, valuesMerge: merge, valuesFile: values.yaml, valuesInline: {b: inline, c: null}}\n",
+		"chart plugin": "generators:\n- |\n  apiVersion: builtin\n  kind: HelmChartInflationGenerator\n  metadata: {name: g}\n  name: demo\n  releaseName: r\n",
+	} {
+		t.Run(name, func(t *testing.T) {
+			common["app/kustomization.yaml"] = kustomization
+			sameAsBinary(t, testenv.WriteFiles(t, common), "app")
+		})
+	}
+}
+
+func TestEditsMatchTheBinary(t *testing.T) {
+	root := testenv.WriteFiles(t, files{
+		"kustomization.yaml":      "resources: [web.yaml]\nnamePrefix: old-\nimages: [{name: web, newName: mirror/web, newTag: '2'}]\n",
+		"web.yaml":                deployment,
+		"part/kustomization.yaml": "kind: Component\ncommonAnnotations: {part: here}\n",
+	})
+	r := request(root, ".")
+	r.Edits = edits(`{"namePrefix": "a-", "namespace": "team", "images": ["web=*:3"], "replicas": [{"name": "web", "count": "4"}],
+		"commonLabels": {"l": "v"}, "labelWithoutSelector": true, "commonAnnotations": {"a": "b"}, "components": ["part", "absent"], "ignoreMissingComponents": true,
+		"patches": [{"target": {"kind": "Deployment"}, "patch": "[{\"op\": \"add\", \"path\": \"/spec/paused\", \"value\": true}]"}]}`)
+	got := build(t, "", r)
+	for _, command := range []string{
+		"set nameprefix a-", "set namespace team", "set image web=*:3", "set replicas web=4", "add label --without-selector l:v", "add annotation a:b",
+		"add component part", `add patch --kind Deployment --patch [{"op":"add","path":"/spec/paused","value":true}]`,
+	} {
+		run(t, root, "kustomize", strings.Fields("edit "+command)...)
+	}
+	equal(t, bodies(objectsOf(run(t, root, "kustomize", "build"))), bodies(got.Resources))
+}
