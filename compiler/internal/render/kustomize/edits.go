@@ -63,6 +63,8 @@ func (e *Edits) cluster(base helm.Cluster) helm.Cluster {
 }
 
 // apply does what Argo CD's `kustomize edit` commands do.
+//
+//nolint:staticcheck // those commands still write commonLabels
 func (e *Edits) apply(k *types.Kustomization, in folder) (err error) {
 	if e == nil {
 		return nil

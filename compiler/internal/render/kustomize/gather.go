@@ -135,6 +135,8 @@ func (l *layer) site(field string, index int) site {
 }
 
 // rewrite replaces every field that the library would load with a name in the tree.
+//
+//nolint:staticcheck // kustomizations still use the deprecated fields
 func (g *gatherer) rewrite(ctx context.Context, l *layer, k *types.Kustomization) {
 	each := func(field string, entries []string, gather func(context.Context, *layer, string, site) string) {
 		for i, entry := range entries {
