@@ -39,7 +39,7 @@ func mapOf(value schema) schema {
 
 func text() schema           { return schema{Type: "string"} }
 func texts() schema          { return listOf(text()) }
-func flag() schema           { return schema{Type: "boolean"} }
+func boolean() schema        { return schema{Type: "boolean"} }
 func integer() schema        { return schema{Type: "integer", Format: "int64"} }
 func intOrText() schema      { return schema{XIntOrString: true} }
 func anything() schema       { return schema{XPreserveUnknownFields: new(true)} }
@@ -83,7 +83,7 @@ func applicationSpec() schema {
 			"hydrateTo":   of("targetBranch!"),
 		}),
 		"syncPolicy": object(props{
-			"automated":                object(props{"enabled prune selfHeal allowEmpty": flag()}),
+			"automated":                object(props{"enabled prune selfHeal allowEmpty": boolean()}),
 			"managedNamespaceMetadata": object(props{"labels annotations": mapOf(text())}),
 			"retry":                    retry(),
 			"syncOptions":              texts(),
@@ -94,7 +94,7 @@ func applicationSpec() schema {
 func destination() schema { return of("server name namespace") }
 
 func retry() schema {
-	return object(props{"limit": integer(), "refresh": flag(), "backoff": object(props{"duration maxDuration": text(), "factor": integer()})})
+	return object(props{"limit": integer(), "refresh": boolean(), "backoff": object(props{"duration maxDuration": text(), "factor": integer()})})
 }
 
 func source() schema {
@@ -102,30 +102,30 @@ func source() schema {
 }
 
 func sourceTools() props {
-	variables := listOf(object(props{"name! value!": text(), "code": flag()}))
+	variables := listOf(object(props{"name! value!": text(), "code": boolean()}))
 	return props{
 		"directory": object(props{
-			"include exclude": text(), "recurse": flag(), "jsonnet": object(props{"extVars tlas": variables, "libs": texts()}),
+			"include exclude": text(), "recurse": boolean(), "jsonnet": object(props{"extVars tlas": variables, "libs": texts()}),
 		}),
 		"helm": object(props{
 			"releaseName namespace kubeVersion version values":                                text(),
-			"ignoreMissingValueFiles passCredentials skipCrds skipSchemaValidation skipTests": flag(),
+			"ignoreMissingValueFiles passCredentials skipCrds skipSchemaValidation skipTests": boolean(),
 
 			"valueFiles apiVersions": texts(),
 			"valuesObject":           anyObject(),
-			"parameters":             listOf(object(props{"name value": text(), "forceString": flag()})),
+			"parameters":             listOf(object(props{"name value": text(), "forceString": boolean()})),
 			"fileParameters":         listOf(of("name path")),
 		}),
 		"kustomize": object(props{
 			"namePrefix nameSuffix namespace kubeVersion version":                text(),
-			"commonAnnotationsEnvsubst forceCommonAnnotations forceCommonLabels": flag(),
-			"ignoreMissingComponents labelIncludeTemplates labelWithoutSelector": flag(),
+			"commonAnnotationsEnvsubst forceCommonAnnotations forceCommonLabels": boolean(),
+			"ignoreMissingComponents labelIncludeTemplates labelWithoutSelector": boolean(),
 
 			"apiVersions components images":  texts(),
 			"commonAnnotations commonLabels": mapOf(text()),
 			"replicas":                       listOf(object(props{"name!": text(), "count!": intOrText()})),
 			"patches": listOf(object(props{
-				"patch path": text(), "options": mapOf(flag()), "target": of("group version kind name namespace labelSelector annotationSelector"),
+				"patch path": text(), "options": mapOf(boolean()), "target": of("group version kind name namespace labelSelector annotationSelector"),
 			})),
 		}),
 		"plugin": object(props{
@@ -139,17 +139,17 @@ func sourceTools() props {
 func operation() schema {
 	return object(props{
 		"info":        listOf(of("name! value!")),
-		"initiatedBy": object(props{"username": text(), "automated": flag()}),
+		"initiatedBy": object(props{"username": text(), "automated": boolean()}),
 		"retry":       retry(),
 		"sync": object(props{
 			"autoHealAttemptsCount":           integer(),
-			"dryRun prune":                    flag(),
+			"dryRun prune":                    boolean(),
 			"manifests revisions syncOptions": texts(),
 			"resources":                       listOf(of("group kind! name! namespace")),
 			"revision":                        text(),
 			"source":                          source(),
 			"sources":                         listOf(source()),
-			"syncStrategy":                    object(props{"apply hook": object(props{"force": flag()})}),
+			"syncStrategy":                    object(props{"apply hook": object(props{"force": boolean()})}),
 		}),
 	})
 }
@@ -164,8 +164,8 @@ func projectSpec() schema {
 		"sourceRepos sourceNamespaces":    texts(),
 		"destinations":                    listOf(destination()),
 		"destinationServiceAccounts":      listOf(of("server! namespace defaultServiceAccount!")),
-		"permitOnlyProjectScopedClusters": flag(),
-		"orphanedResources":               object(props{"warn": flag(), "ignore": listOf(of("group kind name"))}),
+		"permitOnlyProjectScopedClusters": boolean(),
+		"orphanedResources":               object(props{"warn": boolean(), "ignore": listOf(of("group kind name"))}),
 		"signatureKeys":                   listOf(of("keyID!")),
 		"sourceIntegrity":                 object(props{"git!": object(props{"policies!": listOf(signaturePolicy)})}),
 		"roles": listOf(object(props{
@@ -174,7 +174,7 @@ func projectSpec() schema {
 		"syncWindows": listOf(object(props{
 			"kind schedule duration timeZone description": text(),
 			"applications clusters namespaces":            texts(),
-			"andOperator manualSync syncOverrun":          flag(),
+			"andOperator manualSync syncOverrun":          boolean(),
 		})),
 	})
 }

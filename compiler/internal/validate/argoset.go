@@ -16,13 +16,13 @@ func applicationSetSpec() schema {
 
 		"template!":                       template,
 		"templatePatch":                   text(),
-		"goTemplate applyNestedSelectors": flag(),
+		"goTemplate applyNestedSelectors": boolean(),
 		"goTemplateOptions":               texts(),
 		"ignoreApplicationDifferences":    listOf(object(props{"name": text(), "jqPathExpressions jsonPointers": texts()})),
 		"preservedFields":                 object(props{"labels annotations": texts()}),
 		"strategy":                        object(props{"type deletionOrder": text(), "rollingSync": object(props{"steps": listOf(step)})}),
 		"syncPolicy": object(props{
-			"preserveResourcesOnDeletion": flag(),
+			"preserveResourcesOnDeletion": boolean(),
 			"applicationsSync":            {Type: "string", Enum: []apiextensions.JSON{"create-only", "create-update", "create-delete", "sync"}},
 		}),
 	})
@@ -33,11 +33,11 @@ func generators(template schema) props {
 		"matchLabels": mapOf(text()), "matchExpressions": listOf(object(props{"key! operator!": text(), "values": texts()})),
 	})
 	polled := props{"template": template, "values": mapOf(text()), "requeueAfterSeconds": integer()}
-	paths := listOf(object(props{"path!": text(), "exclude": flag()}))
+	paths := listOf(object(props{"path!": text(), "exclude": boolean()}))
 	return props{
 		"selector":                selector,
 		"list":                    object(props{"elements": listOf(anything()), "elementsYaml": text(), "template": template}),
-		"clusters":                object(props{"selector": selector, "flatList": flag(), "values": mapOf(text()), "template": template}),
+		"clusters":                object(props{"selector": selector, "flatList": boolean(), "values": mapOf(text()), "template": template}),
 		"git":                     object(polled, props{"repoURL! revision! pathParamPrefix": text(), "directories files": paths}),
 		"clusterDecisionResource": object(polled, props{"configMapRef! name": text(), "labelSelector": selector}),
 		"plugin":                  object(polled, props{"configMapRef!": of("name!"), "input": object(props{"parameters": mapOf(anything())})}),
@@ -48,7 +48,7 @@ func generators(template schema) props {
 
 func secretRef() schema { return of("secretName! key!") }
 
-func privateCA() props { return props{"insecure": flag(), "caRef": of("configMapName! key!")} }
+func privateCA() props { return props{"insecure": boolean(), "caRef": of("configMapName! key!")} }
 
 func bitbucketLogin() props {
 	return props{
@@ -60,20 +60,20 @@ func bitbucketLogin() props {
 func pullRequestProviders() props {
 	common := props{"labels": texts(), "tokenRef": secretRef()}
 	return props{
-		"continueOnRepoNotFoundError": flag(),
+		"continueOnRepoNotFoundError": boolean(),
 
 		"filters":         listOf(of("branchMatch targetBranchMatch titleMatch")),
 		"azuredevops":     object(common, props{"api organization! project! repo!": text()}),
 		"bitbucket":       object(bitbucketLogin(), props{"api owner! repo!": text()}),
 		"bitbucketServer": object(bitbucketLogin(), privateCA(), props{"api! project! repo!": text()}),
-		"gitea":           object(common, props{"api! owner! repo!": text(), "insecure": flag()}),
+		"gitea":           object(common, props{"api! owner! repo!": text(), "insecure": boolean()}),
 		"github":          object(common, props{"api appSecretName owner! repo!": text()}),
 		"gitlab":          object(common, privateCA(), props{"api project! pullRequestState": text()}),
 	}
 }
 
 func repositoryProviders() props {
-	common := props{"allBranches": flag()}
+	common := props{"allBranches": boolean()}
 	return props{
 		"cloneProtocol":   text(),
 		"filters":         listOf(object(props{"branchMatch labelMatch repositoryMatch": text(), "pathsExist pathsDoNotExist": texts()})),
@@ -81,10 +81,10 @@ func repositoryProviders() props {
 		"azureDevOps":     object(common, props{"api organization! teamProject!": text(), "accessTokenRef!": secretRef()}),
 		"bitbucket":       object(common, props{"owner! user!": text(), "appPasswordRef!": secretRef()}),
 		"bitbucketServer": object(common, bitbucketLogin(), privateCA(), props{"api! project!": text()}),
-		"gitea":           object(common, props{"api! owner!": text(), "excludeArchivedRepos insecure": flag(), "tokenRef": secretRef()}),
-		"github":          object(common, props{"api appSecretName organization!": text(), "excludeArchivedRepos": flag(), "tokenRef": secretRef()}),
+		"gitea":           object(common, props{"api! owner!": text(), "excludeArchivedRepos insecure": boolean(), "tokenRef": secretRef()}),
+		"github":          object(common, props{"api appSecretName organization!": text(), "excludeArchivedRepos": boolean(), "tokenRef": secretRef()}),
 		"gitlab": object(common, privateCA(), props{
-			"api group! topic": text(), "includeArchivedRepos includeSharedProjects includeSubgroups": flag(), "tokenRef": secretRef(),
+			"api group! topic": text(), "includeArchivedRepos includeSharedProjects includeSubgroups": boolean(), "tokenRef": secretRef(),
 		}),
 	}
 }

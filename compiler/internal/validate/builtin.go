@@ -32,7 +32,7 @@ func (v *Validator) checkBuiltin(root place, o *model.Object) {
 	v.goTypes.check(root, root.body, goType)
 	typed := reflect.New(goType).Interface()
 	if _, isCRD := typed.(*apiextensionsv1.CustomResourceDefinition); isCRD {
-		typed = &definition{}
+		typed = &definition{thorough: len(o.JSON) <= thoroughLimit}
 	}
 	if root.malformed || kjson.UnmarshalCaseSensitivePreserveInts(o.JSON, typed) != nil {
 		return
@@ -99,6 +99,8 @@ func checkMeaning(root place, typed any) {
 		checkSecret(root, o)
 	case *corev1.ResourceQuota:
 		checkQuota(spec, &o.Spec)
+	case *corev1.LimitRange:
+		checkLimitRange(spec, &o.Spec)
 	case *corev1.PersistentVolumeClaim:
 		checkClaim(spec, &o.Spec)
 	case *corev1.PersistentVolume:

@@ -104,16 +104,20 @@ func checkResources(p place, resources *corev1.ResourceRequirements) {
 func checkResourceList(p place, list corev1.ResourceList) {
 	for name, quantity := range list {
 		at := p.at(string(name))
-		if strings.Contains(string(name), "/") {
-			at.matches(qualifiedName, string(name))
-		} else if !strings.HasPrefix(string(name), corev1.ResourceHugePagesPrefix) {
-			oneOf(at, name, "cpu", "memory", "ephemeral-storage")
-		}
+		checkResourceName(at, name)
 		if quantity.Sign() < 0 {
 			at.fail("cannot be negative")
 		} else if isExtended(name) && quantity.MilliValue()%1000 != 0 {
 			at.fail("must be a whole number")
 		}
+	}
+}
+
+func checkResourceName(p place, name corev1.ResourceName) {
+	if strings.Contains(string(name), "/") {
+		p.matches(qualifiedName, string(name))
+	} else if !strings.HasPrefix(string(name), corev1.ResourceHugePagesPrefix) {
+		oneOf(p, name, "cpu", "memory", "ephemeral-storage")
 	}
 }
 

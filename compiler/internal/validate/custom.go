@@ -5,13 +5,8 @@ import (
 	"maps"
 	"reflect"
 	"slices"
-	"strings"
-	"sync"
 
-	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	structural "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
-	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/listtype"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/objectmeta"
@@ -21,92 +16,16 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
-	kjson "sigs.k8s.io/json"
 
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/manifest"
 )
 
-// schemaKey names one version of a CRD. Argo CD's own schemas have no digest.
-type schemaKey struct {
-	crd              model.Digest
-	apiVersion, kind string
-}
-
-// customSchema is one version of a custom kind, ready for use.
-type customSchema struct {
-	structure *structural.Structural
-	values    validation.SchemaValidator
-	// rules gives nil if the schema has no CEL.
-	rules func() *cel.Validator
-	// dropsStatus is set when status is a subresource, which a create ignores.
-	dropsStatus bool
-	// replicas is the field that the scale subresource sets, if there is one.
-	replicas model.Path
-}
-
-// schemaFor returns nil if there is no usable schema. A CRD's own faults are reported on the CRD.
-func (v *Validator) schemaFor(o, crd *model.Object) *customSchema {
-	key := schemaKey{apiVersion: o.APIVersion, kind: o.Kind}
-	if crd == nil {
-		return v.schemas.Get(key, func() *customSchema { return compileSchema(argoSchema(o.APIVersion, o.Kind)) })
-	}
-	key.crd = crd.Digest
-	return v.schemas.Get(key, func() *customSchema { return compileVersion(crd, strings.TrimPrefix(o.APIVersion, o.Group()+"/")) })
-}
-
-func compileVersion(crd *model.Object, name string) *customSchema {
-	var definition struct {
-		Spec struct {
-			Versions []struct {
-				Name         string                                     `json:"name"`
-				Schema       runtime.RawExtension                       `json:"schema"`
-				Subresources apiextensionsv1.CustomResourceSubresources `json:"subresources"`
-			} `json:"versions"`
-		} `json:"spec"`
-	}
-	if kjson.UnmarshalCaseSensitivePreserveInts(crd.JSON, &definition) != nil {
-		return nil
-	}
-	for _, version := range definition.Spec.Versions {
-		var published apiextensionsv1.CustomResourceValidation
-		var internal apiextensions.CustomResourceValidation
-		if version.Name != name || kjson.UnmarshalCaseSensitivePreserveInts(version.Schema.Raw, &published) != nil ||
-			apiextensionsv1.Convert_v1_CustomResourceValidation_To_apiextensions_CustomResourceValidation(&published, &internal, nil) != nil {
-			continue
-		}
-		schema := compileSchema(internal.OpenAPIV3Schema)
-		if schema == nil {
-			return nil
-		}
-		schema.dropsStatus = version.Subresources.Status != nil
-		if scale := version.Subresources.Scale; scale != nil {
-			schema.replicas = strings.Split(strings.TrimPrefix(scale.SpecReplicasPath, "."), ".")
-		}
-		return schema
-	}
-	return nil
-}
-
-func compileSchema(props *apiextensions.JSONSchemaProps) *customSchema {
-	if props == nil {
-		return nil
-	}
-	structure, err := structural.NewStructural(props)
-	// The server's algorithms may panic on a schema that is not structural.
-	if err != nil || len(structural.ValidateStructural(nil, structure)) > 0 {
-		return nil
-	}
-	values, _, err := validation.NewSchemaValidator(props)
-	if err != nil {
-		return nil
-	}
-	rules := sync.OnceValue(func() *cel.Validator { return cel.NewValidator(structure, true, celconfig.PerCallLimit) })
-	return &customSchema{structure: structure, values: values, rules: rules}
-}
-
 // checkCustom takes the steps that the server takes to create a custom resource.
 func (v *Validator) checkCustom(root place, o *model.Object, schema *customSchema) {
+	if schema.replicas == nil && schema.plain.passes(root.body) {
+		return
+	}
 	object := runtime.DeepCopyJSON(root.body)
 	pruning.Prune(object, schema.structure, true)
 	v.reportPruned(root, root.body, object, schema.structure)
@@ -123,13 +42,16 @@ func (v *Validator) checkCustom(root place, o *model.Object, schema *customSchem
 	}
 
 	errs := validation.ValidateCustomResource(nil, object, schema.values)
-	errs = append(errs, objectmeta.Validate(context.Background(), nil, object, schema.structure, false)...)
+	if !root.malformed {
+		errs = append(errs, objectmeta.Validate(context.Background(), nil, object, schema.structure, false)...)
+	}
 	errs = append(errs, listtype.ValidateListSetsAndMaps(nil, schema.structure, object)...)
-	if !root.malformed && !slices.ContainsFunc(errs, blocksRules) && len(root.misspelt) == 0 && !root.version.Before(25) && schema.rules() != nil {
+	wellFormed := !root.malformed && len(root.misspelt) == 0 && !slices.ContainsFunc(errs, blocksRules)
+	if wellFormed && !root.version.Before(25) && schema.rules() != nil {
 		broken, _ := schema.rules().Validate(context.Background(), nil, schema.structure, object, nil, celconfig.RuntimeCELCostBudget)
 		errs = append(errs, broken...)
 	}
-	root.serverErrors(withoutEchoes(errs))
+	root.serverErrors(errs)
 }
 
 // blocksRules reports whether CEL would meet a value that its types rule out.
@@ -137,17 +59,6 @@ func blocksRules(err *field.Error) bool {
 	return slices.Contains([]field.ErrorType{
 		field.ErrorTypeNotSupported, field.ErrorTypeRequired, field.ErrorTypeTooLong, field.ErrorTypeTooMany, field.ErrorTypeTypeInvalid,
 	}, err.Type)
-}
-
-// withoutEchoes drops the errors that have no field of their own and only repeat another.
-func withoutEchoes(errs field.ErrorList) field.ErrorList {
-	located := slices.DeleteFunc(slices.Clone(errs), func(err *field.Error) bool {
-		return err.Field == "<nil>" && (strings.Contains(err.Detail, "must validate") || strings.Contains(err.Detail, "Checked value must be"))
-	})
-	if len(located) == 0 {
-		return errs
-	}
-	return located
 }
 
 // reportPruned reports each field that pruning took from a value.

@@ -13,6 +13,9 @@ import (
 // definition is a CRD without its schemas, which are slow to decode into their Go type.
 // Kubernetes' own validation of it is not used: it would link gRPC, and compile every CEL rule.
 type definition struct {
+	// thorough asks for the slow checks of the schemas as well.
+	thorough bool
+
 	metav1.ObjectMeta `json:"metadata"`
 	Spec              struct {
 		Group                 string                                        `json:"group"`
@@ -60,6 +63,9 @@ func checkDefinition(root place, crd *definition) {
 	for i, version := range spec.Versions {
 		names.add(p.item("versions", i).at("name"), version.Name)
 		checkDefinitionVersion(p.item("versions", i), version)
+		if crd.thorough && len(p.problems) == 0 {
+			checkSchemaThoroughly(p.item("versions", i).at("schema"))
+		}
 		if version.Storage {
 			stored++
 		}

@@ -29,6 +29,9 @@ func checkJobSpec(p place, spec *batchv1.JobSpec) {
 	atLeast(p.at("activeDeadlineSeconds"), spec.ActiveDeadlineSeconds, 0)
 	atLeast(p.at("ttlSecondsAfterFinished"), spec.TTLSecondsAfterFinished, 0)
 	unsetOr(p.at("completionMode"), spec.CompletionMode, "NonIndexed", "Indexed")
+	if mode := spec.CompletionMode; mode != nil && *mode == batchv1.IndexedCompletion && spec.Parallelism != nil {
+		p.at("completions").require(spec.Completions != nil)
+	}
 	checkPodTemplate(p.at("template"), &spec.Template)
 	restart := p.at("template", "spec", "restartPolicy")
 	if spec.PodFailurePolicy != nil {

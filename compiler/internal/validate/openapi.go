@@ -1,11 +1,73 @@
 package validate
 
 import (
+	"context"
+	"encoding/json"
 	"regexp/syntax"
 	"slices"
+	"strings"
+
+	structural "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel"
+	celmodel "k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel/model"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	celconfig "k8s.io/apiserver/pkg/apis/cel"
+	"k8s.io/apiserver/pkg/cel/environment"
 
 	"github.com/garboard/garboard/internal/manifest"
 )
+
+// thoroughLimit is the size, as JSON, of the largest CRD whose defaults and CEL rules
+// are checked. Larger ones are generated, and would take most of a compile's time.
+const thoroughLimit = 16 << 10
+
+// checkSchemaThoroughly has the server's own code check the "schema" field of a CRD's version.
+func checkSchemaThoroughly(p place) {
+	data, _ := json.Marshal(p.value())
+	props := decodeSchema(data)
+	if props == nil {
+		return
+	}
+	p = p.at("openAPIV3Schema")
+	structure, err := structural.NewStructural(props)
+	if err != nil {
+		p.fail("%s", brief(err.Error()))
+		return
+	}
+	path := field.NewPath(p.path[0], p.path[1:]...)
+	errs := structural.ValidateStructural(path, structure)
+	if len(errs) == 0 {
+		checkCELRules(p, structure, true)
+	}
+	if len(errs) == 0 && len(p.problems) == 0 {
+		errs, _ = defaulting.ValidateDefaults(context.Background(), path, structure, true, true)
+	}
+	p.serverErrors(errs)
+}
+
+func checkCELRules(p place, node *structural.Structural, isRoot bool) {
+	if len(node.XValidations) > 0 && !p.version.Before(25) {
+		results, _ := cel.Compile(node, celmodel.SchemaDeclType(node, isRoot || node.XEmbeddedResource), celconfig.PerCallLimit,
+			environment.MustBaseEnvSet(environment.DefaultCompatibilityVersion()), cel.StoredExpressionsEnvLoader())
+		for i, result := range results {
+			at := p.item("x-kubernetes-validations", i).at("rule")
+			if at.require(strings.TrimSpace(node.XValidations[i].Rule) != "") && result.Error != nil {
+				firstLine, _, _ := strings.Cut(result.Error.Detail, "\n")
+				at.fail("%s", brief(strings.Replace(firstLine, "ERROR: <input>:", "at ", 1)))
+			}
+		}
+	}
+	for name, child := range node.Properties {
+		checkCELRules(p.at("properties", name), &child, false)
+	}
+	if node.Items != nil {
+		checkCELRules(p.at("items"), node.Items, false)
+	}
+	if values := node.AdditionalProperties; values != nil && values.Structural != nil {
+		checkCELRules(p.at("additionalProperties"), values.Structural, false)
+	}
+}
 
 // checkOpenAPI checks that a CRD's schema is structural. It reads the decoded
 // maps in one pass, because a fleet holds megabytes of these.

@@ -52,7 +52,7 @@ func checkPodSpec(p place, spec *corev1.PodSpec) {
 	}
 }
 
-func isTrue(flag *bool) bool { return flag != nil && *flag }
+func isTrue(value *bool) bool { return value != nil && *value }
 
 func checkHostPorts(p place, spec *corev1.PodSpec) {
 	taken := seen{}

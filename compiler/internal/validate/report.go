@@ -65,6 +65,10 @@ func (p place) missing() {
 	}
 }
 
+func (p place) hasProblem() bool {
+	return slices.ContainsFunc(p.problems, func(problem Problem) bool { return slices.Equal(problem.Path, p.path) })
+}
+
 // require reports a field that is not set, and returns whether it is.
 func (p place) require(set bool) bool {
 	if !set {

@@ -24,6 +24,9 @@ func checkAutoscalerV1(p place, spec *autoscalingv1.HorizontalPodAutoscalerSpec)
 
 func checkAutoscaler(p place, spec *autoscalingv2.HorizontalPodAutoscalerSpec) {
 	checkScaleTarget(p.at("scaleTargetRef"), spec.ScaleTargetRef)
+	if target := spec.ScaleTargetRef; p.version.Minor >= 34 && target.Kind != "ReplicationController" && !strings.Contains(target.APIVersion, "/") {
+		p.at("scaleTargetRef", "apiVersion").fail(`must name a group, as in "apps/v1"`)
+	}
 	checkReplicaRange(p, spec.MinReplicas, spec.MaxReplicas)
 	for i, metric := range spec.Metrics {
 		checkMetric(p.item("metrics", i), metric)

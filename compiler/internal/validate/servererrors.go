@@ -1,7 +1,6 @@
 package validate
 
 import (
-	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
@@ -15,7 +14,14 @@ import (
 // serverErrors reports the errors of Kubernetes' own code, whose paths start at
 // the object's root. It leaves out the values that they quote.
 func (p place) serverErrors(errs field.ErrorList) {
+	mistyped := map[string]bool{}
 	for _, err := range errs {
+		mistyped[err.Field] = mistyped[err.Field] || err.Type == field.ErrorTypeTypeInvalid
+	}
+	for _, err := range errs {
+		if _, _, ok := combinatorError(err); ok || mistyped[err.Field] && err.Type != field.ErrorTypeTypeInvalid {
+			continue
+		}
 		at := place{report: p.report}.resolve(err.Field)
 		switch err.Type {
 		case field.ErrorTypeRequired:
@@ -32,6 +38,33 @@ func (p place) serverErrors(errs field.ErrorList) {
 			at.invalid(err)
 		}
 	}
+	for _, err := range errs {
+		if path, rest, ok := combinatorError(err); ok && !strings.Contains(rest, "allOf") {
+			if at := (place{report: p.report}).resolve(path); !at.hasProblem() {
+				at.fail("%s", combinatorWords(rest))
+			}
+		}
+	}
+}
+
+// combinatorError finds the field of an error of anyOf, oneOf, allOf or not, which only its text names.
+func combinatorError(err *field.Error) (path, rest string, ok bool) {
+	quoted, failure := strconv.QuotedPrefix(err.Detail)
+	if failure != nil || err.Field != "<nil>" || !strings.Contains(err.Detail, "validate") {
+		return "", "", false
+	}
+	path, _ = strconv.Unquote(quoted)
+	return path, err.Detail[len(quoted):], true
+}
+
+func combinatorWords(detail string) string {
+	switch {
+	case strings.Contains(detail, "(not)"):
+		return "has a form that its CRD rules out"
+	case strings.Contains(detail, "valid alternatives"):
+		return "combines alternatives, of which its CRD allows only one"
+	}
+	return "has none of the forms that its CRD allows"
 }
 
 var quotedWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"(?:[^"\\]|\\.)*"`) })
@@ -58,6 +91,9 @@ func (p place) notSupported(detail string) {
 
 func (p place) invalid(err *field.Error) {
 	detail := err.Detail
+	if strings.HasPrefix(detail, "Checked value must be") {
+		return // It comes with an error of type for the same field.
+	}
 	if _, rest, ok := strings.Cut(detail, " in body "); ok {
 		detail = strings.Replace(rest, "should ", "must ", 1)
 	}
@@ -77,10 +113,23 @@ func (p place) invalid(err *field.Error) {
 }
 
 func schemaTypeWords(name string) string {
-	return map[string]string{
-		"string": aString, "boolean": aBoolean, "integer": anInteger, "number": aNumber, "array": aList, "object": aMap,
-		"integer,string": anInteger + " or " + aString,
-	}[name]
+	switch name {
+	case "string":
+		return aString
+	case "boolean":
+		return aBoolean
+	case "integer":
+		return anInteger
+	case "number":
+		return aNumber
+	case "array":
+		return aList
+	case "object":
+		return aMap
+	case "integer,string":
+		return anInteger + " or " + aString
+	}
+	return ""
 }
 
 // brief keeps a message, which a CRD's author may have written, to one line.
@@ -88,7 +137,7 @@ func brief(text string) string {
 	const limit = 300
 	text = strings.Join(strings.Fields(text), " ")
 	if runes := []rune(text); len(runes) > limit {
-		return fmt.Sprintf("%s...", string(runes[:limit]))
+		return string(runes[:limit]) + "..."
 	}
 	return text
 }

@@ -70,16 +70,6 @@ func checkSecret(root place, secret *corev1.Secret) {
 	}
 }
 
-func checkQuota(p place, spec *corev1.ResourceQuotaSpec) {
-	for name, quantity := range spec.Hard {
-		at := p.at("hard", string(name))
-		at.matches(qualifiedName, string(name))
-		if quantity.Sign() < 0 {
-			at.fail("cannot be negative")
-		}
-	}
-}
-
 func checkClaim(p place, spec *corev1.PersistentVolumeClaimSpec) {
 	checkAccess(p, spec.AccessModes, spec.VolumeMode)
 	checkCapacity(p.at("resources", "requests"), spec.Resources.Requests)

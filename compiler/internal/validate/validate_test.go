@@ -1,0 +1,95 @@
+package validate
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/kube"
+	"github.com/garboard/garboard/internal/manifest"
+)
+
+var update = flag.Bool("update", false, "rewrite the expected problems")
+
+// Each archive holds objects, and then the problems wanted for each Kubernetes version.
+func TestProblems(t *testing.T) {
+	files, _ := filepath.Glob("testdata/*.txtar")
+	for _, file := range files {
+		t.Run(filepath.Base(file), func(t *testing.T) {
+			archive, err := txtar.ParseFile(file)
+			if err != nil {
+				t.Fatal(err)
+			}
+			objects := parse(t, archive.Comment)
+			for i, want := range archive.Files {
+				version, _ := kube.ParseVersion(want.Name)
+				got := problemsOf(objects, version)
+				if diff := cmp.Diff(string(want.Data), got); diff != "" && !*update {
+					t.Errorf("on %s:\n%s", want.Name, diff)
+				}
+				archive.Files[i].Data = []byte(got)
+			}
+			if *update {
+				if err := os.WriteFile(file, txtar.Format(archive), 0o644); err != nil {
+					t.Fatal(err)
+				}
+			}
+		})
+	}
+}
+
+func problemsOf(objects []*model.Object, version kube.Version) string {
+	validator, crds := New(), map[string]*model.Object{}
+	var lines strings.Builder
+	for _, o := range objects {
+		if crd, ok := kube.ParseCRD(o); ok {
+			crds[crd.Kind] = o
+		}
+		for _, problem := range validator.Object(o, crds[o.Kind], version) {
+			fmt.Fprintf(&lines, "%s: %s: %s\n", o, problem.Path, problem.Message)
+			if problem.Hint != "" {
+				fmt.Fprintf(&lines, "  hint: %s\n", problem.Hint)
+			}
+		}
+	}
+	return lines.String()
+}
+
+func parse(t testing.TB, text []byte) []*model.Object {
+	t.Helper()
+	var all []*model.Object
+	for _, document := range manifest.Split(text) {
+		objects, err := manifest.Objects(document)
+		if err != nil {
+			t.Fatal(err)
+		}
+		all = append(all, objects...)
+	}
+	return all
+}
+
+func BenchmarkApplication(b *testing.B) {
+	app := parse(b, []byte(`
+apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata: {name: prd-web, namespace: argocd, annotations: {argocd.argoproj.io/sync-wave: "1"}}
+spec:
+  project: infra
+  destination: {name: prd, namespace: web}
+  source: {repoURL: "https://git.example.com/fleet.git", targetRevision: hydrated, path: web, directory: {exclude: kustomization.yaml}}
+  syncPolicy: {automated: {prune: true, selfHeal: true}, retry: {limit: -1, refresh: true, backoff: {duration: 5s, factor: 2}}}
+`))[0]
+	validator := New()
+	for b.Loop() {
+		if problems := validator.Object(app, nil, kube.Version{}); len(problems) > 0 {
+			b.Fatal(problems)
+		}
+	}
+}
