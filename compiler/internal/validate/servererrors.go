@@ -1,7 +1,9 @@
 package validate
 
 import (
+	"cmp"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -14,12 +16,15 @@ import (
 // serverErrors reports the errors of Kubernetes' own code, whose paths start at
 // the object's root. It leaves out the values that they quote.
 func (p place) serverErrors(errs field.ErrorList) {
-	mistyped := map[string]bool{}
-	for _, err := range errs {
-		mistyped[err.Field] = mistyped[err.Field] || err.Type == field.ErrorTypeTypeInvalid
+	// Of a value of the wrong type, only that is worth saying, and only once.
+	mistyped := map[string]*field.Error{}
+	for _, err := range slices.Backward(errs) {
+		if err.Type == field.ErrorTypeTypeInvalid {
+			mistyped[err.Field] = err
+		}
 	}
 	for _, err := range errs {
-		if _, _, ok := combinatorError(err); ok || mistyped[err.Field] && err.Type != field.ErrorTypeTypeInvalid {
+		if _, _, ok := combinatorError(err); ok || cmp.Or(mistyped[err.Field], err) != err {
 			continue
 		}
 		at := place{report: p.report}.resolve(err.Field)
@@ -72,7 +77,7 @@ var quotedWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompil
 func (p place) notSupported(detail string) {
 	var allowed []string
 	for _, quoted := range quotedWord().FindAllString(detail, -1) {
-		if word, err := strconv.Unquote(quoted); err == nil {
+		if word, err := strconv.Unquote(quoted); err == nil && word != "" {
 			allowed = append(allowed, word)
 		}
 	}
@@ -105,6 +110,9 @@ func (p place) invalid(err *field.Error) {
 			p.fail("must have the format %s", name)
 		}
 		return
+	}
+	if summary, _, explained := strings.Cut(detail, " (e.g. "); explained {
+		detail = summary // The rest is a regular expression.
 	}
 	if detail == "" {
 		detail = strings.ToLower(err.Type.String())
