@@ -17,31 +17,35 @@ func (e *execution) impurities(ctx context.Context, resources []model.Resource) 
 		most = max(most, site.Variants)
 	}
 	// Often none of them matters, as with a key that is made and then not printed.
-	if len(sites) > 1 {
-		if variant, err := e.firstChange(ctx, probe.EverySite, most, resources); variant == 0 {
-			return nil, err
-		}
+	together, err := e.firstChange(ctx, probe.EverySite, most, resources)
+	if together == 0 {
+		return nil, err
 	}
 	var impurities []Impurity
 	for _, site := range sites {
-		variant, err := e.firstChange(ctx, site.Site, site.Variants, resources)
-		if err != nil {
-			return nil, err
+		variant := together
+		if len(sites) > 1 {
+			if variant, err = e.firstChange(ctx, site.Site, site.Variants, resources); err != nil {
+				return nil, err
+			}
 		}
-		if variant == 0 {
-			continue
+		if variant != 0 {
+			impurities = append(impurities, newImpurity(site, probe.Variation{Site: site.Site, Variant: variant}))
 		}
-		impurity := Impurity{
-			ID:       probe.Variation{Site: site.Site, Variant: variant}.String(),
-			Function: site.Function, Cause: site.Cause,
-			Template: site.Source.Name, Line: site.Line,
-		}
-		if site.Source.Own {
-			impurity.At = model.Position{File: site.Source.Name, Line: site.Line}
-		}
-		impurities = append(impurities, impurity)
+	}
+	if impurities == nil {
+		// No call changes the objects alone, so the first stands for them all.
+		impurities = append(impurities, newImpurity(sites[0], probe.Variation{Site: probe.EverySite, Variant: together}))
 	}
 	return impurities, nil
+}
+
+func newImpurity(site *probe.Impure, vary probe.Variation) Impurity {
+	impurity := Impurity{ID: vary.String(), Function: site.Function, Cause: site.Cause, Template: site.Source.Name, Line: site.Line}
+	if site.Source.Own {
+		impurity.At = model.Position{File: site.Source.Name, Line: site.Line}
+	}
+	return impurity
 }
 
 // firstChange returns the first variant of a site that gives other objects,

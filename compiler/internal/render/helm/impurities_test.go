@@ -21,6 +21,8 @@ func TestImpurities(t *testing.T) {
 		`{{ randAlpha 8 | sha256sum }}`:                                  "randAlpha" + random,
 		`{{ randInt 0 2 }}`:                                              "randInt" + random,
 		`{{ if eq (randInt 0 10) 7 }}lucky{{ end }}`:                     "randInt" + random,
+		`{{ if and (randInt 0 2) (randInt 0 2) }}a{{ end }}`:             "randInt" + random,
+		`{{ if mul (randInt 0 2) (randInt 0 2) }}a{{ end }}`:             "randInt" + random,
 		`{{ print uuidv4 | trunc 1 }}`:                                   "uuidv4" + random,
 		`{{ shuffle "aba" }}`:                                            "shuffle" + random,
 		`{{ htpasswd "a" "b" }}`:                                         "htpasswd" + random,

@@ -2,12 +2,7 @@ package probe
 
 import (
 	"fmt"
-	"math"
 	"reflect"
-	"strings"
-	"sync"
-
-	"github.com/Masterminds/sprig/v3"
 )
 
 // The limits on one run. They count work, not time, so that every machine agrees.
@@ -112,87 +107,4 @@ func weighReflected(value reflect.Value) (int, error) {
 		return 0, nil
 	}
 	return weigh(value.Interface(), 0)
-}
-
-var sprigFunctions = sync.OnceValue(sprig.GenericFuncMap)
-
-// spendRange counts the numbers from start to stop before they are made.
-func (c Call) spendRange(start, stop, step int) error {
-	if step == 0 {
-		return nil
-	}
-	count := (float64(stop) - float64(start)) / float64(step)
-	// Counting past the largest number would wrap around and never end.
-	if count > MaxSteps || count > 0 && math.Abs(float64(stop)+float64(step)) >= math.MaxInt {
-		return tooManySteps()
-	}
-	return c.frame.run.spendTimes(int(max(count, 0)), 8)
-}
-
-// Until is sprig's until, within the limits.
-func (c Call) Until(count int) ([]int, error) {
-	if count < 0 {
-		return c.UntilStep(0, count, -1)
-	}
-	return c.UntilStep(0, count, 1)
-}
-
-// UntilStep is sprig's untilStep, within the limits.
-func (c Call) UntilStep(start, stop, step int) ([]int, error) {
-	if err := c.spendRange(start, stop, step); err != nil {
-		return nil, err
-	}
-	return sprigFunctions()["untilStep"].(func(int, int, int) []int)(start, stop, step), nil
-}
-
-// Seq is sprig's seq, within the limits.
-func (c Call) Seq(bounds ...int) (string, error) {
-	start, stop, step := 1, 1, 1
-	if len(bounds) > 0 {
-		stop = bounds[len(bounds)-1]
-	}
-	if len(bounds) > 1 {
-		start = bounds[0]
-	}
-	if len(bounds) > 2 {
-		step = bounds[1]
-	} else if stop < start {
-		step = -1
-	}
-	if err := c.spendRange(start, stop, step); err != nil {
-		return "", err
-	}
-	return sprigFunctions()["seq"].(func(...int) string)(bounds...), nil
-}
-
-// Repeat is sprig's repeat, within the limits.
-func (c Call) Repeat(count int, text string) (string, error) {
-	if err := c.frame.run.spendTimes(count, len(text)); err != nil {
-		return "", err
-	}
-	return strings.Repeat(text, count), nil
-}
-
-// Replace is sprig's replace, within the limits.
-func (c Call) Replace(old, replacement, text string) (string, error) {
-	if err := c.frame.run.spendTimes(strings.Count(text, old), len(replacement)); err != nil {
-		return "", err
-	}
-	return strings.ReplaceAll(text, old, replacement), nil
-}
-
-// Indent is sprig's indent, within the limits.
-func (c Call) Indent(width int, text string) (string, error) {
-	pad, err := c.Repeat(width, " ")
-	if err != nil {
-		return "", err
-	}
-	indented, err := c.Replace("\n", "\n"+pad, text)
-	return pad + indented, err
-}
-
-// Nindent is sprig's nindent, within the limits.
-func (c Call) Nindent(width int, text string) (string, error) {
-	indented, err := c.Indent(width, text)
-	return "\n" + indented, err
 }

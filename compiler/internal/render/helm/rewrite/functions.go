@@ -13,7 +13,8 @@ func Intercepted(function string) bool {
 		"genSelfSignedCert", "genSelfSignedCertWithKey", "genSignedCert", "genSignedCertWithKey",
 		"now", "ago", "date", "dateInZone", "date_in_zone", "htmlDate", "htmlDateInZone", "toDate", "mustToDate", "durationRound",
 		"keys", "values",
-		"until", "untilStep", "seq", "repeat", "indent", "nindent", "replace",
+		"until", "untilStep", "seq", "repeat", "indent", "nindent", "replace", "join",
+		"regexReplaceAll", "regexReplaceAllLiteral", "mustRegexReplaceAll", "mustRegexReplaceAllLiteral",
 		"tpl", "required", "fail", "toYaml", "fromYaml":
 		return true
 	}
@@ -22,8 +23,11 @@ func Intercepted(function string) bool {
 
 // MethodFor returns the name of the probe's method for an intercepted function.
 func MethodFor(function string) string {
-	if function == "date_in_zone" {
+	switch function {
+	case "date_in_zone":
 		return "DateInZone"
+	case "mustRegexReplaceAll", "mustRegexReplaceAllLiteral":
+		return strings.TrimPrefix(function, "must")
 	}
 	return strings.ToUpper(function[:1]) + function[1:]
 }
@@ -35,6 +39,9 @@ func isHarmless(function string, arguments []parse.Node) bool {
 	case len(arguments) > 0 && (function == "indent" || function == "nindent"):
 		width, ok := arguments[0].(*parse.NumberNode)
 		return ok && width.IsInt && width.Int64 <= few
+	case len(arguments) > 0 && function == "join":
+		separator, ok := arguments[0].(*parse.StringNode)
+		return ok && len(separator.Text) <= few
 	case len(arguments) > 1 && function == "replace":
 		replacement, ok := arguments[1].(*parse.StringNode)
 		return ok && len(replacement.Text) <= 1
@@ -100,4 +107,13 @@ func grows(function string) bool {
 		return true
 	}
 	return encodes(function) && !Intercepted(function)
+}
+
+// givesText names common functions whose result needs no check before it is walked.
+func givesText(function string) bool {
+	switch function {
+	case "include", "tpl", "toYaml", "toJson", "toString", "printf", "join", "b64enc", "trimSuffix", "replace":
+		return true
+	}
+	return false
 }

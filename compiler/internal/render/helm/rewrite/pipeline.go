@@ -46,7 +46,7 @@ func (p *printer) pipeline(pipe *parse.PipeNode, result use) string {
 			text.WriteString(" | ")
 			if function := functionOf(command); function == "" {
 				uses[i] = unprinted // a method, which must get the piped value itself
-			} else if walksData(function) {
+			} else if walksData(function) && !givesText(functionOf(pipe.Cmds[i-1])) {
 				text.WriteString(method("Check") + " | ")
 			}
 		}

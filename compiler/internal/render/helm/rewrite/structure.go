@@ -2,6 +2,7 @@ package rewrite
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"text/template/parse"
@@ -25,7 +26,8 @@ func (p *printer) tree(body *parse.ListNode, isFile bool) {
 		}
 		return
 	}
-	p.isFile, p.repeated, p.assigned = isFile && p.mode != Inline, !isFile, map[string]bool{}
+	p.isFile = isFile && p.mode != Inline
+	p.repeated, p.assigned = !p.isFile, map[string]bool{}
 	p.action(body, fmt.Sprintf(`%s := (lookup %q "" "" %q).%s`, Frame, ProbeAPI, p.id, FrameKey))
 	if p.marksLines() {
 		p.action(body, direct+" := "+method("Direct"))
@@ -105,7 +107,7 @@ func (p *printer) print(node *parse.ActionNode, inComment bool) {
 		use = printed
 	}
 	body := p.pipeline(node.Pipe, use)
-	if !strings.HasSuffix(body, spend) && (p.repeated || len(node.Pipe.Cmds) == 1) && !isConstant(node.Pipe) {
+	if !strings.HasSuffix(body, spend) && (p.repeated || !isCounted(node.Pipe)) {
 		body += spend
 	}
 	p.mark(node, actionMark)
@@ -132,8 +134,14 @@ func (p *printer) mark(node parse.Node, kind byte) {
 	}
 }
 
-func isConstant(pipe *parse.PipeNode) bool {
-	return len(pipe.Cmds) == 1 && isLiteral(pipe.Cmds[0].Args[0])
+// isCounted reports whether a pipeline prints text that was counted when it was made, at most indented.
+func isCounted(pipe *parse.PipeNode) bool {
+	for _, command := range slices.Backward(pipe.Cmds) {
+		if function := functionOf(command); function != "indent" && function != "nindent" {
+			return function == "include" || function == "toYaml"
+		}
+	}
+	return false
 }
 
 // inComment reports whether the nodes end inside a YAML comment.
