@@ -2,7 +2,6 @@ package rewrite
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"text/template/parse"
@@ -107,7 +106,8 @@ func (p *printer) print(node *parse.ActionNode, inComment bool) {
 		use = printed
 	}
 	body := p.pipeline(node.Pipe, use)
-	if !strings.HasSuffix(body, spend) && (p.repeated || !isCounted(node.Pipe)) {
+	// Text that is printed once needs no counting, but a bare value may be a map that holds itself.
+	if !strings.HasSuffix(body, spend) && (p.repeated || len(node.Pipe.Cmds) == 1) {
 		body += spend
 	}
 	p.mark(node, actionMark)
@@ -132,16 +132,6 @@ func (p *printer) mark(node parse.Node, kind byte) {
 		line, _ := p.position(node)
 		p.write("{{if " + direct + "}}" + mark(kind, line) + "{{end}}")
 	}
-}
-
-// isCounted reports whether a pipeline prints text that was counted when it was made, at most indented.
-func isCounted(pipe *parse.PipeNode) bool {
-	for _, command := range slices.Backward(pipe.Cmds) {
-		if function := functionOf(command); function != "indent" && function != "nindent" {
-			return function == "include" || function == "toYaml"
-		}
-	}
-	return false
 }
 
 // inComment reports whether the nodes end inside a YAML comment.
