@@ -32,13 +32,13 @@ func checkJobSpec(p place, spec *batchv1.JobSpec) {
 	if mode := spec.CompletionMode; mode != nil && *mode == batchv1.IndexedCompletion && spec.Parallelism != nil {
 		p.at("completions").require(spec.Completions != nil)
 	}
-	checkPodTemplate(p.at("template"), &spec.Template)
 	restart := p.at("template", "spec", "restartPolicy")
 	if spec.PodFailurePolicy != nil {
 		oneOf(restart, spec.Template.Spec.RestartPolicy, "Never")
 	} else {
 		oneOf(restart, spec.Template.Spec.RestartPolicy, "OnFailure", "Never")
 	}
+	checkPodTemplate(p.at("template"), &spec.Template)
 }
 
 func checkCronJob(root place, job *batchv1.CronJob) {

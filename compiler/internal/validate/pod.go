@@ -33,7 +33,10 @@ func checkPodSpec(p place, spec *corev1.PodSpec) {
 	checkPodSecurity(p.at("securityContext"), spec.SecurityContext)
 	checkScheduling(p, spec)
 
-	defaultOr(p.at("restartPolicy"), spec.RestartPolicy, "Always", "OnFailure", "Never")
+	// A controller, which allows fewer, may have spoken already.
+	if at := p.at("restartPolicy"); !at.hasProblem() {
+		defaultOr(at, spec.RestartPolicy, "Always", "OnFailure", "Never")
+	}
 	between(p.at("activeDeadlineSeconds"), spec.ActiveDeadlineSeconds, 1, math.MaxInt32)
 	if spec.ServiceAccountName != "" {
 		p.at("serviceAccountName").matches(dnsName, spec.ServiceAccountName)
