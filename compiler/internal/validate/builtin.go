@@ -65,6 +65,8 @@ func checkMeaning(root place, typed any) {
 		checkPodSpec(spec, &o.Spec)
 	case *corev1.PodTemplate:
 		checkPodTemplate(root.at("template"), &o.Template)
+	case *corev1.ReplicationController:
+		checkReplicationController(spec, &o.Spec)
 	case *appsv1.Deployment:
 		checkDeployment(spec, &o.Spec)
 	case *appsv1.ReplicaSet:
@@ -87,12 +89,16 @@ func checkMeaning(root place, typed any) {
 		checkPriorityClass(root, o)
 	case *corev1.Service:
 		checkService(spec, &o.Spec)
+	case *corev1.Endpoints:
+		checkEndpoints(root, o)
 	case *networkingv1.Ingress:
 		checkIngress(spec, &o.Spec)
 	case *networkingv1.IngressClass:
 		checkIngressClass(spec, &o.Spec)
 	case *networkingv1.NetworkPolicy:
 		checkNetworkPolicy(spec, &o.Spec)
+	case *corev1.Namespace:
+		checkPodSecurityLabels(root.at("metadata", "labels"), o.Labels)
 	case *corev1.ConfigMap:
 		checkConfigMap(root, o)
 	case *corev1.Secret:

@@ -142,3 +142,13 @@ func selects(selector *metav1.LabelSelector, set map[string]string) bool {
 	parsed, err := metav1.LabelSelectorAsSelector(selector)
 	return err != nil || parsed.Matches(labels.Set(set))
 }
+
+// checkPodSecurityLabels checks the levels on a Namespace, as the admission plugin that reads them does.
+func checkPodSecurityLabels(p place, set map[string]string) {
+	for _, mode := range []string{"enforce", "audit", "warn"} {
+		key := "pod-security.kubernetes.io/" + mode
+		if level, ok := set[key]; ok && !p.version.Before(23) {
+			oneOf(p.at(key), level, "privileged", "baseline", "restricted")
+		}
+	}
+}

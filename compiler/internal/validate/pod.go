@@ -17,8 +17,9 @@ func checkTemplateMetadata(p place, template *corev1.PodTemplateSpec) {
 	checkAnnotations(p.at("metadata", "annotations"), template.Annotations)
 }
 
-func checkPodSpec(p place, spec *corev1.PodSpec) {
-	volumes, names := checkVolumes(p, spec.Volumes), seen{}
+// checkPodSpec takes the names of a StatefulSet's claim templates, which are volumes too.
+func checkPodSpec(p place, spec *corev1.PodSpec, claims ...string) {
+	volumes, names := checkVolumes(p, spec.Volumes, claims), seen{}
 	p.at("containers").require(len(spec.Containers) > 0)
 	for i := range spec.Containers {
 		checkContainer(p.item("containers", i), &spec.Containers[i], names, volumes)

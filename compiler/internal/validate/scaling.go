@@ -94,6 +94,7 @@ func checkScalingRules(p place, rules *autoscalingv2.HPAScalingRules) {
 	}
 	between(p.at("stabilizationWindowSeconds"), rules.StabilizationWindowSeconds, 0, 3600)
 	unsetOr(p.at("selectPolicy"), rules.SelectPolicy, "Max", "Min", "Disabled")
+	p.at("policies").require(rules.Policies == nil || len(rules.Policies) > 0)
 	for i, policy := range rules.Policies {
 		at := p.item("policies", i)
 		oneOf(at.at("type"), policy.Type, "Pods", "Percent")

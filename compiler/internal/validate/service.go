@@ -78,3 +78,20 @@ func checkServicePorts(p place, spec *corev1.ServiceSpec) {
 		}
 	}
 }
+
+func checkEndpoints(root place, endpoints *corev1.Endpoints) {
+	for i, subset := range endpoints.Subsets {
+		p := root.item("subsets", i)
+		p.at("addresses").require(len(subset.Addresses)+len(subset.NotReadyAddresses) > 0)
+		for j, address := range subset.Addresses {
+			p.item("addresses", j).at("ip").ip(address.IP)
+		}
+		for j, port := range subset.Ports {
+			at := p.item("ports", j)
+			at.at("name").require(port.Name != "" || len(subset.Ports) == 1)
+			at.at("name").optional(dnsLabel, port.Name)
+			at.at("port").port(port.Port)
+			checkProtocol(at.at("protocol"), protocolOf(port.Protocol))
+		}
+	}
+}

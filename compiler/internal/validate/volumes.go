@@ -1,15 +1,22 @@
 package validate
 
 import (
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 )
 
 // checkVolumes returns the names of a pod's volumes.
-func checkVolumes(p place, volumes []corev1.Volume) seen {
+func checkVolumes(p place, volumes []corev1.Volume, claims []string) seen {
 	names := seen{}
+	for _, claim := range claims {
+		names[claim] = true
+	}
 	for i, volume := range volumes {
+		if slices.Contains(claims, volume.Name) {
+			continue // The claim takes its place.
+		}
 		at := p.item("volumes", i)
 		at.at("name").required(dnsLabel, volume.Name)
 		names.add(at.at("name"), volume.Name)

@@ -2,7 +2,6 @@ package validate
 
 import (
 	"math"
-	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -64,29 +63,35 @@ func checkStatefulSet(p place, spec *appsv1.StatefulSetSpec) {
 		defaultOr(at.at("whenDeleted"), retention.WhenDeleted, "Retain", "Delete")
 		defaultOr(at.at("whenScaled"), retention.WhenScaled, "Retain", "Delete")
 	}
+	checkTemplateMetadata(p.at("template"), &spec.Template)
 	// Older servers store any pod spec here, and refuse only the pods.
 	if p.version.Before(34) {
-		checkTemplateMetadata(p.at("template"), &spec.Template)
 		return
 	}
 	p.at("serviceName").optional(dnsLabel, spec.ServiceName)
 	template := spec.Template
 	template.Spec.Hostname, template.Spec.Subdomain = "", ""
-	template.Spec.Volumes = slices.Clone(template.Spec.Volumes)
+	var claims []string
 	for i, claim := range spec.VolumeClaimTemplates {
 		checkClaim(p.item("volumeClaimTemplates", i).at("spec"), &claim.Spec)
-		template.Spec.Volumes = withClaimVolume(template.Spec.Volumes, claim.Name)
+		claims = append(claims, claim.Name)
 	}
-	checkPodTemplate(p.at("template"), &template)
+	checkPodSpec(p.at("template", "spec"), &template.Spec, claims...)
 }
 
-// withClaimVolume adds the volume that a claim template stands for, or puts it in place of its namesake.
-func withClaimVolume(volumes []corev1.Volume, name string) []corev1.Volume {
-	if i := slices.IndexFunc(volumes, func(volume corev1.Volume) bool { return volume.Name == name }); i >= 0 {
-		volumes[i] = corev1.Volume{Name: name}
-		return volumes
+func checkReplicationController(p place, spec *corev1.ReplicationControllerSpec) {
+	atLeast(p.at("replicas"), spec.Replicas, 0)
+	if !p.at("template").require(spec.Template != nil) {
+		return
 	}
-	return append(volumes, corev1.Volume{Name: name})
+	selector := &metav1.LabelSelector{MatchLabels: spec.Selector}
+	if len(spec.Selector) == 0 {
+		selector.MatchLabels = spec.Template.Labels
+	}
+	p.at("selector").require(len(selector.MatchLabels) > 0)
+	checkLabels(p.at("selector"), spec.Selector)
+	checkSelected(p, selector, spec.Template)
+	checkPodTemplate(p.at("template"), spec.Template)
 }
 
 func checkController(p place, selector *metav1.LabelSelector, template *corev1.PodTemplateSpec) {
