@@ -1,0 +1,123 @@
+package fleet
+
+import (
+	"slices"
+	"strconv"
+
+	"cuelang.org/go/cue"
+
+	"github.com/garboard/garboard/compiler/internal/memo"
+	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/manifest"
+)
+
+// definition is an addon before it meets a cluster.
+type definition struct {
+	declared Declared
+	path     model.Path
+	value    cue.Value
+	// selector is nil when the addon has none.
+	selector Selector
+	// overrides holds the selector of each entry of the addon's overrides.
+	overrides []Selector
+	// readsCluster is false when the addon does not declare `cluster`, and so
+	// evaluates alike wherever its params and overrides are alike.
+	readsCluster bool
+	// broken marks an addon with a fault that does not depend on the cluster.
+	broken bool
+	// addons names all the addons of the fleet.
+	addons []string
+
+	evaluations memo.Map[model.Digest, *addonSpec]
+}
+
+func (l *loader) readDefinition(name string, addons []string) *definition {
+	d := &definition{path: model.Path{"addons", name}, addons: addons}
+	d.value = lookup(l.root, d.path...)
+	d.declared = Declared{Name: name, Origin: l.origin(scope{}, d.path...)}
+	d.readsCluster = d.value.LookupPath(cue.MakePath(cue.Str("cluster").Optional())).Exists()
+	plain := export(d.value, anyDepth)
+	if project, ok := manifest.Get(plain, "project").(string); ok {
+		d.declared.Project = &project
+	}
+
+	// Conflicts were reported with those of the whole fleet.
+	ok := d.value.Validate() == nil
+	ok = l.check(plain, shapes().addon, d.path, scope{unfinished: d.readsCluster}) && ok
+	ok = l.checkOrder(d, plain, scope{}) && ok
+	if ok && child(d.value, "selector").Exists() {
+		ok = l.readSelector(&d.selector, extend(d.path, "selector"))
+	}
+	if _, unknown := manifest.Get(plain, "overrides").(undecided); ok && unknown {
+		ok = l.reject(scope{}, extend(d.path, "overrides"), "give each entry a selector instead", "which overrides %s has cannot depend on the cluster", name)
+	}
+	d.overrides = make([]Selector, len(manifest.List(plain, "overrides")))
+	for i := range d.overrides {
+		ok = ok && l.readSelector(&d.overrides[i], extend(d.path, "overrides", strconv.Itoa(i), "selector"))
+	}
+	d.broken = !ok
+	return d
+}
+
+func (l *loader) readSelector(selector *Selector, path model.Path) bool {
+	value := lookup(l.root, path...)
+	if !value.Exists() {
+		return l.reject(scope{}, path, "`selector: {}` matches every cluster", "%s is required", path)
+	}
+	if value.Validate(cue.Concrete(true)) != nil {
+		return l.reject(scope{}, path, "a selector chooses the clusters, so it cannot read `cluster` or be left open", "%s has no definite value", path)
+	}
+	return l.decode(export(value, anyDepth), selector, path)
+}
+
+// checkOrder checks that needs and after name addons.
+func (l *loader) checkOrder(d *definition, plain any, where scope) bool {
+	ok := true
+	for _, field := range []string{"needs", "after"} {
+		for i, item := range manifest.List(plain, field) {
+			if name, isText := item.(string); isText && !slices.Contains(d.addons, name) {
+				l.failUnknown(l.locateIn(where, extend(d.path, field, strconv.Itoa(i))), "addon", name, d.addons)
+				ok = false
+			}
+		}
+	}
+	return ok
+}
+
+// placeAddons decides which addons are on for a cluster, and evaluates those.
+func (l *loader) placeAddons(cluster *Cluster, definitions []*definition) {
+	for _, d := range definitions {
+		placement := l.place(d, cluster)
+		cluster.Addons = append(cluster.Addons, placement)
+		var addon *Addon
+		if placement.On && !d.broken {
+			addon = l.addonFor(d, cluster)
+		}
+		if addon != nil {
+			cluster.Enabled = append(cluster.Enabled, addon)
+		} else if placement.On {
+			cluster.Partial = true
+		}
+	}
+}
+
+func (l *loader) place(d *definition, cluster *Cluster) model.Placement {
+	name := d.declared.Name
+	placement := model.Placement{Addon: name, At: func() model.Position { return d.declared.Origin.At("selector") }}
+	switch enabled := cluster.overrides[name].Enabled; {
+	case enabled != nil:
+		placement.On, placement.Reason = *enabled, "the cluster sets enabled: "+strconv.FormatBool(*enabled)
+		placement.At = func() model.Position { return cluster.Origin.At("addons", name, "enabled") }
+	case d.broken:
+		// It may be on, and saying that it is off would add findings that are untrue.
+		placement.On, placement.Reason = true, "it has a fault"
+	case d.selector == nil:
+		placement.Reason = "it has no selector, and the cluster does not enable it"
+	default:
+		placement.On, placement.Reason = d.selector.Matches(cluster.Labels), d.selector.reason(cluster.Labels)
+		if label, refused := d.selector.firstRefusal(cluster.Labels); refused {
+			placement.At = func() model.Position { return cluster.Origin.At("labels", label) }
+		}
+	}
+	return placement
+}

@@ -1,0 +1,143 @@
+package fleet
+
+import (
+	"errors"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"cuelang.org/go/cue/ast"
+	"cuelang.org/go/cue/build"
+	"cuelang.org/go/cue/parser"
+
+	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/manifest"
+)
+
+const packageName = "fleet"
+
+// build parses the fleet's files and compiles them into l.root.
+func (l *loader) build() bool {
+	instance := build.NewContext().NewInstance(".", l.importer())
+	cueFiles, dataFiles := l.findFiles()
+	for _, name := range cueFiles {
+		if file := l.parse(name); file != nil && l.inPackage(file) {
+			l.reportErrors(instance.AddSyntax(file), scope{})
+		}
+	}
+	for _, name := range dataFiles {
+		if file := l.clusterFile(name); file != nil {
+			l.reportErrors(instance.AddSyntax(file), scope{})
+		}
+	}
+	if len(l.diagnostics) > 0 {
+		return false
+	}
+	if err := instance.Complete(); len(l.diagnostics) > 0 || !l.reportErrors(err, scope{}) {
+		return false
+	}
+	l.root = l.cue.BuildInstance(instance)
+	if _, err := l.root.Fields(); err != nil || instance.Err != nil {
+		l.reportErrors(l.root.Err(), scope{})
+		return false
+	}
+	l.fillDefaults()
+	return true
+}
+
+// findFiles lists the CUE files of the package, and the clusters in YAML or JSON.
+func (l *loader) findFiles() (cueFiles, dataFiles []string) {
+	visit := func(name string, isDir bool) error {
+		base, extension := path.Base(name), strings.ToLower(path.Ext(name))
+		switch {
+		case strings.HasPrefix(base, ".") || base == "cue.mod":
+			return fs.SkipDir
+		case isDir:
+			if path.Dir(name) == "." && name != "clusters" && name != "addons" {
+				return fs.SkipDir
+			}
+		case extension == ".cue" && !strings.HasSuffix(base, "_tool.cue"):
+			cueFiles = append(cueFiles, name)
+		case path.Dir(name) == "clusters" && slices.Contains([]string{".yaml", ".yml", ".json"}, extension):
+			dataFiles = append(dataFiles, name)
+		case path.Dir(name) == "clusters" || name == "clusters" || name == "addons" || path.Dir(name) == "addons":
+			// A link to a folder outside would otherwise drop its clusters or addons in silence.
+			if _, err := l.space.Stat(name); err != nil {
+				l.fail(model.Position{File: name}, "", "%v", err)
+			}
+		}
+		return nil
+	}
+	if err := l.space.Walk(".", visit); err != nil {
+		l.fail(model.Position{}, "", "%v", err)
+	}
+	return cueFiles, dataFiles
+}
+
+func (l *loader) parse(name string) *ast.File {
+	data, err := l.space.ReadFile(name)
+	if err != nil {
+		l.fail(model.Position{File: name}, "", "%v", err)
+		return nil
+	}
+	// A carriage return would stay inside multi-line strings.
+	text := strings.ReplaceAll(string(manifest.Text(data)), "\r\n", "\n")
+	file, err := parser.ParseFile(name, text)
+	if err != nil {
+		l.reportSyntax(err)
+		return nil
+	}
+	return file
+}
+
+func (l *loader) inPackage(file *ast.File) bool {
+	switch name := file.PackageName(); {
+	case name == packageName:
+		l.syntax.add(file)
+		return true
+	case len(file.Decls) == 0:
+	case name == "":
+		l.fail(model.Position{File: file.Filename, Line: 1}, "add this as its first line: package fleet", "the file has no package clause")
+	default:
+		l.fail(position(file.Decls[0].Pos()),
+			"write `package fleet`, or move a library out of the root, clusters/ and addons/", "the file is in package %s, not fleet", name)
+	}
+	return false
+}
+
+// clusterFile returns the CUE that a cluster's YAML or JSON file stands for.
+func (l *loader) clusterFile(name string) *ast.File {
+	cluster := strings.TrimSuffix(path.Base(name), path.Ext(name))
+	if other, ok := l.clusterFiles[cluster]; ok {
+		l.fail(model.Position{File: name, Line: 1}, "keep one of them", "cluster %s is also described in %s", cluster, other.File)
+		return nil
+	}
+	fields, origin, err := readData(l.space, name, clusterMeaning)
+	if err != nil {
+		l.reportFaults(err, model.Position{File: name})
+		return nil
+	}
+	// A key with nothing under it, as when its entries are commented out, says nothing.
+	dropNulls(fields)
+	overrides := manifest.Map(fields, "addons")
+	dropNulls(overrides)
+	for addon := range overrides {
+		dropNulls(manifest.Map(overrides, addon))
+	}
+	l.clusterFiles[cluster] = origin
+	return &ast.File{Filename: name, Decls: []ast.Decl{
+		&ast.Package{Name: ast.NewIdent(packageName)},
+		&ast.Field{Label: ast.NewIdent("clusters"), Value: expression(map[string]any{cluster: fields})},
+	}}
+}
+
+func dropNulls(fields map[string]any) {
+	for key, value := range fields {
+		if value == nil {
+			delete(fields, key)
+		}
+	}
+}
+
+func isNotExist(err error) bool { return errors.Is(err, fs.ErrNotExist) }

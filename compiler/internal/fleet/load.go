@@ -1,0 +1,138 @@
+package fleet
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+
+	"cuelang.org/go/cue"
+	"cuelang.org/go/cue/cuecontext"
+	kjson "sigs.k8s.io/json"
+
+	"github.com/garboard/garboard/compiler/internal/memo"
+	"github.com/garboard/garboard/compiler/internal/parallel"
+	"github.com/garboard/garboard/compiler/internal/workspace"
+	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/manifest"
+	"github.com/garboard/garboard/internal/suggest"
+)
+
+type loader struct {
+	space  *workspace.Space
+	cue    *cue.Context
+	root   cue.Value
+	syntax *syntaxIndex
+	// clusterFiles holds the clusters that are written in YAML or JSON, by name.
+	clusterFiles map[string]model.Origin
+
+	positions   memo.Map[string, located]
+	varsFiles   memo.Map[string, varLayer]
+	valuesFiles memo.Map[string, model.Layer]
+
+	mutex       sync.Mutex
+	diagnostics []model.Diagnostic
+	missing     map[missingKey]*missingUse
+}
+
+// Load evaluates the fleet whose root is that of space. The fleet is nil when
+// nothing of it can be trusted. Every diagnostic is an error.
+func Load(ctx context.Context, space *workspace.Space) (*Fleet, []model.Diagnostic) {
+	l := &loader{
+		space:        space,
+		cue:          cuecontext.New(),
+		syntax:       newSyntaxIndex(),
+		clusterFiles: map[string]model.Origin{},
+		missing:      map[missingKey]*missingUse{},
+	}
+	if !l.build() {
+		return nil, l.diagnostics
+	}
+	fleet := l.evaluate(ctx)
+	l.reportMissing()
+	return fleet, l.diagnostics
+}
+
+func (l *loader) evaluate(ctx context.Context) *Fleet {
+	top := export(l.root, 2)
+	l.reportErrors(l.root.Validate(cue.All()), scope{})
+	if !l.check(top, shapes().root, nil, scope{}) && manifest.Map(top, "fleet") == nil {
+		return nil
+	}
+	fleet := &Fleet{}
+	settled := l.readSettings(fleet)
+	fleet.Clusters = l.readClusters(ctx, l.names(top, "clusters"), keys(top, "addons"))
+	fleet.Projects = l.readProjects(l.names(top, "projects"), keys(top, "clusters"), fleet)
+	fleet.Policies = l.readPolicies(keys(top, "policies"))
+	var definitions []*definition
+	for _, name := range l.names(top, "addons") {
+		each := l.readDefinition(name, keys(top, "addons"))
+		definitions = append(definitions, each)
+		fleet.Declared = append(fleet.Declared, each.declared)
+	}
+	parallel.Each(ctx, len(fleet.Clusters), func(i int) {
+		l.placeAddons(fleet.Clusters[i], definitions)
+	})
+	if !settled {
+		return nil
+	}
+	return fleet
+}
+
+func keys(value any, path ...string) []string {
+	return slices.Sorted(maps.Keys(manifest.Map(value, path...)))
+}
+
+// names returns the names in a section, less those that cannot name a folder.
+func (l *loader) names(top any, section string) []string {
+	return slices.DeleteFunc(keys(top, section), func(name string) bool {
+		if shapes().name.admits(name) {
+			return false
+		}
+		l.fail(l.locate(section, name), `use at most 63 lower-case letters, digits and "-", with a letter or digit at each end`,
+			"%q is not a DNS label, which the names of %s must be", name, section)
+		return true
+	})
+}
+
+// read evaluates the value at path, checks its shape and decodes it into spec.
+// It returns the value as plain data.
+func (l *loader) read(form *shape, spec any, where scope, path ...string) (plain any, ok bool) {
+	value := lookup(l.root, path...)
+	ok = l.reportErrors(value.Validate(cue.All(), cue.Concrete(true)), where)
+	plain = export(value, anyDepth)
+	return plain, l.check(plain, form, path, where) && ok && l.decode(plain, spec, path)
+}
+
+func (l *loader) decode(plain, spec any, path model.Path) bool {
+	data, err := json.Marshal(plain)
+	if err == nil {
+		err = kjson.UnmarshalCaseSensitivePreserveInts(data, spec)
+	}
+	if err != nil {
+		l.fail(l.locate(path...), "", "%s holds a number that is too large, or nests too deeply", path)
+	}
+	return err == nil
+}
+
+func (l *loader) report(diagnostic model.Diagnostic) {
+	if diagnostic.Rule == "" {
+		diagnostic.Rule = "schema"
+	}
+	diagnostic.Severity = model.Error
+	diagnostic.Position = diagnostic.Or(model.Position{File: FileName, Line: 1})
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	l.diagnostics = append(l.diagnostics, diagnostic)
+}
+
+func (l *loader) fail(at model.Position, hint, format string, args ...any) {
+	l.report(model.Diagnostic{Position: at, Hint: hint, Message: fmt.Sprintf(format, args...)})
+}
+
+// failUnknown reports a reference to an addon or cluster that does not exist.
+func (l *loader) failUnknown(at model.Position, noun, name string, known []string) {
+	l.fail(at, suggest.Hint(name, known), "there is no %s named %q", noun, name)
+}

@@ -1,0 +1,136 @@
+package fleet
+
+import (
+	"slices"
+
+	"cuelang.org/go/cue"
+	"cuelang.org/go/cue/ast"
+	"cuelang.org/go/cue/token"
+
+	"github.com/garboard/garboard/compiler/model"
+)
+
+// scope says what is being evaluated: an addon for a cluster, or else the fleet as written.
+type scope struct {
+	addon   string
+	cluster *Cluster
+	// filled evaluates the addon for the cluster. It is a function so that the
+	// origins of ten thousand addons do not keep their CUE values alive.
+	filled func() cue.Value
+	// params are the layers of params that were filled in.
+	params []model.Layer
+	// unfinished marks an addon that has not met a cluster, and may yet gain fields.
+	unfinished bool
+}
+
+// label names the addon and cluster that a diagnostic about path concerns.
+func (s scope) label(diagnostic model.Diagnostic, path model.Path) model.Diagnostic {
+	switch {
+	case s.cluster != nil:
+		diagnostic.Addon, diagnostic.Clusters = s.addon, []string{s.cluster.Name}
+	case len(path) > 1 && path[0] == "addons":
+		diagnostic.Addon = path[1]
+	case len(path) > 1 && path[0] == "clusters":
+		diagnostic.Clusters = []string{path[1]}
+	}
+	return diagnostic
+}
+
+type located struct {
+	model.Position
+	// exact is false for the position of a parent.
+	exact bool
+}
+
+// locate returns where the field at path is written, or else its nearest parent.
+func (l *loader) locate(path ...string) model.Position { return l.locateIn(scope{}, path) }
+
+func (l *loader) locateIn(where scope, path model.Path) model.Position {
+	found := l.positions.Get(pathKey(path), func() located { return l.search(l.root, path, 0) })
+	if !found.exact && where.filled != nil && len(path) > 2 && path[0] == "addons" {
+		found = l.search(where.filled(), path, 2)
+	}
+	return found.Position
+}
+
+// origin returns the origin of the value at path. It is located only on demand.
+func (l *loader) origin(where scope, path ...string) model.Origin {
+	return model.Origin{Locate: func(rest model.Path) model.Position {
+		return l.locateIn(where, extend(path, rest...))
+	}}
+}
+
+// search locates path in value, which stands at its first steps.
+func (l *loader) search(value cue.Value, path model.Path, steps int) located {
+	if len(path) == 0 {
+		return located{}
+	}
+	written := l.syntax.written[pathKey(path)]
+	if len(written) == 1 && (len(path) < 2 || path[0] != "clusters" || l.clusterFiles[path[1]].File == "") {
+		return located{position(written[0].Pos()), true}
+	}
+	if len(path) > 1 && path[0] == "clusters" {
+		// The file has the field if that leads further than its parent does.
+		if file, ok := l.clusterFiles[path[1]]; ok && (len(path) == 2 || file.At(path[2:]...) != file.At(path[2:len(path)-1]...) || len(written) == 0 && !l.fromCUE(value, path)) {
+			return located{file.At(path[2:]...), true}
+		}
+	}
+	if len(path) >= steps {
+		if at := l.choose(lookup(value, path[steps:]...), written, path[len(path)-1]); at.IsValid() {
+			return located{position(at), true}
+		}
+	}
+	if len(path) <= steps {
+		value, steps = l.root, 0
+	}
+	return located{Position: l.search(value, path[:len(path)-1], steps).Position}
+}
+
+func (l *loader) fromCUE(root cue.Value, path model.Path) bool {
+	return l.choose(lookup(root, path...), nil, path[len(path)-1]).IsValid()
+}
+
+// choose picks, of the places that contribute to a value, the one that gives it.
+func (l *loader) choose(value cue.Value, written []ast.Node, name string) token.Pos {
+	var sources []token.Pos
+	if value.Exists() {
+		sources = contributors(value)
+	}
+	for _, source := range sources {
+		if i := slices.IndexFunc(written, func(node ast.Node) bool { return holds(node, source) }); i >= 0 && value.Kind() != cue.StructKind {
+			return written[i].Pos()
+		}
+	}
+	if len(written) > 0 {
+		// Of the parts of a struct, the longest is its definition.
+		return slices.MaxFunc(written, func(a, b ast.Node) int { return length(a) - length(b) }).Pos()
+	}
+	for _, source := range sources {
+		if field := l.syntax.fieldAt(source, name); field != nil {
+			return field.Pos()
+		}
+	}
+	if len(sources) > 0 {
+		return sources[0]
+	}
+	return token.NoPos
+}
+
+func length(node ast.Node) int { return node.End().Offset() - node.Pos().Offset() }
+
+// contributors returns the positions of a value's conjuncts, concrete ones first.
+func contributors(value cue.Value) []token.Pos {
+	var concrete, others []token.Pos
+	if operator, parts := value.Expr(); operator == cue.AndOp {
+		for _, part := range parts {
+			if part.IsConcrete() {
+				concrete = append(concrete, part.Pos())
+			} else {
+				others = append(others, part.Pos())
+			}
+		}
+	}
+	return slices.DeleteFunc(slices.Concat(concrete, []token.Pos{value.Pos()}, others), func(pos token.Pos) bool {
+		return position(pos).File == ""
+	})
+}

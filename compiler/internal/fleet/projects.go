@@ -1,0 +1,52 @@
+package fleet
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/manifest"
+)
+
+func (l *loader) readProjects(names, clusters []string, fleet *Fleet) []Project {
+	var hubs, spokes []string
+	for _, cluster := range fleet.Clusters {
+		if cluster.Hub == cluster.Name {
+			hubs = append(hubs, cluster.Name)
+		} else {
+			spokes = append(spokes, cluster.Name)
+		}
+	}
+	var projects []Project
+	for _, name := range names {
+		origin := l.origin(scope{}, "projects", name)
+		project := Project{Name: name, Hubs: hubs, Origin: model.Origin{Locate: func(path model.Path) model.Position {
+			if len(path) > 0 && path[0] == "spec" {
+				path = path[1:]
+			}
+			return origin.At(path...)
+		}}}
+		_, ok := l.read(shapes().project, &project.Spec, scope{}, "projects", name)
+		if _, listed := project.Spec["hubs"]; listed {
+			project.Hubs = manifest.Strings(project.Spec, "hubs")
+			for i, hub := range project.Hubs {
+				if at := origin.At("hubs", strconv.Itoa(i)); !slices.Contains(clusters, hub) {
+					l.failUnknown(at, "hub", hub, hubs)
+					ok = false
+				} else if slices.Contains(spokes, hub) {
+					l.fail(at, "name the hub that deploys to it", "%s is not a hub", hub)
+					ok = false
+				}
+			}
+		}
+		if name == fleet.Settings.Name {
+			l.fail(origin.At(), "rename the project, or set fleet.name", "%s is the name of the project that garboard generates", name)
+			ok = false
+		}
+		project.Metadata, project.Broken = manifest.Map(project.Spec, "metadata"), !ok
+		delete(project.Spec, "metadata")
+		delete(project.Spec, "hubs")
+		projects = append(projects, project)
+	}
+	return projects
+}

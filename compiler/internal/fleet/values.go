@@ -1,0 +1,59 @@
+package fleet
+
+import (
+	"errors"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+
+	yaml "go.yaml.in/yaml/v3"
+
+	"github.com/garboard/garboard/compiler/model"
+)
+
+// fileSpec is an entry of valuesFiles or varsFiles.
+type fileSpec struct {
+	Path     string `json:"path"`
+	Optional bool   `json:"optional"`
+}
+
+func (f *fileSpec) UnmarshalJSON(data []byte) error {
+	type fields fileSpec
+	return unmarshalTextOr(data, &f.Path, (*fields)(f))
+}
+
+// valuesFile reads a file of Helm values, as Helm does.
+func (l *loader) valuesFile(name string) (model.Layer, error) {
+	name = path.Clean(name)
+	return l.valuesFiles.Do(name, func() (model.Layer, error) {
+		document, values, err := readDocument(l.space, name)
+		if err != nil {
+			return model.Layer{}, err
+		}
+		var root yaml.Node
+		reader := dataReader{file: name, firstLine: document.Line, meaningOf: func(model.Path) meaning { return asKubernetes }}
+		if mayHoldID.Match(document.Text) && yaml.Unmarshal(document.Text, &root) == nil {
+			reader.checkScalars(root.Content[0], nil)
+		}
+		return model.Layer{Name: name, Values: values, Origin: document.Origin(name)}, errors.Join(reader.faults...)
+	})
+}
+
+var mayHoldID = regexp.MustCompile(`\b0[0-9_]{5}`)
+
+// checkScalars reports the scalars that would change in reading, and nothing else.
+func (r *dataReader) checkScalars(node *yaml.Node, at model.Path) {
+	switch node.Kind {
+	case yaml.ScalarNode:
+		r.scalar(node, at)
+	case yaml.SequenceNode:
+		for i, item := range node.Content {
+			r.checkScalars(item, extend(at, strconv.Itoa(i)))
+		}
+	case yaml.MappingNode:
+		for pair := range slices.Chunk(node.Content, 2) {
+			r.checkScalars(pair[1], extend(at, pair[0].Value))
+		}
+	}
+}

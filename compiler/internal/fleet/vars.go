@@ -1,0 +1,98 @@
+package fleet
+
+import (
+	"path"
+	"strconv"
+
+	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/manifest"
+)
+
+// varLayer is one source of a cluster's vars.
+type varLayer struct {
+	model.Layer
+	// sensitive names the Terraform outputs that were left unread.
+	sensitive []string
+}
+
+// readVars layers a cluster's own vars over its varsFiles.
+func (l *loader) readVars(cluster *Cluster, files []fileSpec, own map[string]any) (map[string]any, bool) {
+	ok := true
+	for i, file := range files {
+		layer, err := l.varsFile(path.Clean(file.Path))
+		if err == nil {
+			cluster.varLayers = append(cluster.varLayers, layer)
+		} else if !file.Optional || !isNotExist(err) {
+			l.reportFaults(err, cluster.Origin.At("varsFiles", strconv.Itoa(i)))
+			ok = false
+		}
+	}
+	cluster.varLayers = append(cluster.varLayers, varLayer{Layer: model.Layer{Values: own, Origin: l.origin(scope{}, "clusters", cluster.Name, "vars")}})
+	vars := map[string]any{}
+	for _, layer := range cluster.varLayers {
+		vars = manifest.Merge(vars, layer.Values)
+	}
+	return manifest.WithoutNulls(vars), ok
+}
+
+func (l *loader) varsFile(name string) (varLayer, error) {
+	return l.varsFiles.Do(name, func() (varLayer, error) {
+		values, origin, err := readData(l.space, name, varsMeaning)
+		layer := varLayer{Layer: model.Layer{Name: name, Values: values, Origin: origin}}
+		if err == nil && isTerraformOutput(values) {
+			layer.unwrapOutputs()
+		}
+		return layer, err
+	})
+}
+
+// isTerraformOutput recognises what `terraform output -json` prints. One output
+// marked sensitive is enough, so that a file edited by hand cannot leak it.
+func isTerraformOutput(values map[string]any) bool {
+	outputs := 0
+	for name := range values {
+		output := manifest.Map(values, name)
+		_, hasValue := output["value"]
+		sensitive, marked := output["sensitive"].(bool)
+		if sensitive {
+			return true
+		}
+		if hasValue && marked {
+			outputs++
+		}
+	}
+	return outputs > 0 && outputs == len(values)
+}
+
+func (v *varLayer) unwrapOutputs() {
+	outputs, file := v.Values, v.Origin
+	v.Values = map[string]any{}
+	for _, name := range keys(outputs) {
+		switch value, wrapped := manifest.Map(outputs, name)["value"]; {
+		case manifest.Get(outputs, name, "sensitive") == true:
+			v.sensitive = append(v.sensitive, name)
+		case wrapped:
+			v.Values[name] = value
+		default:
+			v.Values[name] = outputs[name]
+		}
+	}
+	v.Origin.Locate = func(path model.Path) model.Position {
+		if len(path) == 0 {
+			return file.Position
+		}
+		return file.At(append([]string{path[0], "value"}, path[1:]...)...)
+	}
+}
+
+// locateFact returns where a part of what addons see as `cluster` is set.
+func (c *Cluster) locateFact(path model.Path) model.Position {
+	if len(path) > 1 && path[0] == "vars" {
+		for i := len(c.varLayers) - 1; i >= 0; i-- {
+			if layer := c.varLayers[i]; manifest.Get(layer.Values, path[1:]...) != nil {
+				return layer.Origin.At(path[1:]...)
+			}
+		}
+	}
+	return c.Origin.At(path...)
+}

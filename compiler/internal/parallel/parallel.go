@@ -1,0 +1,24 @@
+// Package parallel spreads work over all cores.
+package parallel
+
+import (
+	"context"
+	"runtime"
+	"sync"
+	"sync/atomic"
+)
+
+// Each calls work for every index below n, and starts no more once ctx ends.
+func Each(ctx context.Context, n int, work func(i int)) {
+	var next atomic.Int64
+	var workers sync.WaitGroup
+	// Twice the cores, since a worker may wait for a download or for a result that another computes.
+	for range min(n, 2*runtime.GOMAXPROCS(0)) {
+		workers.Go(func() {
+			for i := int(next.Add(1)) - 1; i < n && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
+				work(i)
+			}
+		})
+	}
+	workers.Wait()
+}

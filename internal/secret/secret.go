@@ -1,0 +1,93 @@
+// Package secret recognises credentials, so that rules can report them and
+// messages can leave them out.
+package secret
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+)
+
+// Hidden stands for a value that is not shown.
+const Hidden = "***"
+
+// Key reports whether a field's name says that its value is a credential. A
+// name that refers to one, such as existingSecret or tokenPath, does not.
+func Key(name string) bool {
+	name = strings.ToLower(strings.NewReplacer("-", "", "_", "", ".", "").Replace(name))
+	if strings.Contains(name, "existing") {
+		return false
+	}
+	for _, ending := range []string{
+		"password", "passwd", "passphrase", "token", "apikey", "privatekey",
+		"clientsecret", "secretaccesskey", "webhooksecret", "cookiesecret", "licensekey", "keydata",
+	} {
+		if strings.HasSuffix(name, ending) {
+			return true
+		}
+	}
+	return false
+}
+
+type pattern struct {
+	what string
+	// cues are cheap to search for; the expression runs only where one occurs.
+	cues       []string
+	expression *regexp.Regexp
+}
+
+var patterns = sync.OnceValue(func() []pattern {
+	return []pattern{
+		// Line breaks may be escaped, as they are in JSON.
+		{"a private key", []string{"PRIVATE KEY"}, regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----(?:\s|\\+[rn])+(?:[A-Za-z-]+: [^\n\\]*(?:\s|\\+[rn])+)*[A-Za-z0-9+/]{40,}(?:[A-Za-z0-9+/=\s]|\\+[rn])*`)},
+		{"a GitHub token", []string{"ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"}, regexp.MustCompile(`gh[pousr]_[A-Za-z0-9]{36,}|github_pat_\w{40,}`)},
+		{"a GitLab token", []string{"glpat-", "gldt-", "glrt-"}, regexp.MustCompile(`gl(?:pat|dt|rt)-[\w-]{20,}`)},
+		{"a Slack token", []string{"xox"}, regexp.MustCompile(`xox[abeprs]-\d{6,}-[A-Za-z0-9-]{10,}`)},
+		{"an AWS access key", []string{"AKIA", "ASIA"}, regexp.MustCompile(`\b(?:AKIA|ASIA)[A-Z2-7]{16}\b`)},
+		{"a Vault token", []string{"hvs."}, regexp.MustCompile(`hvs\.[\w-]{24,}`)},
+		{"a Docker Hub token", []string{"dckr_pat_"}, regexp.MustCompile(`dckr_pat_[\w-]{20,}`)},
+		{"a signed bearer token", []string{".eyJ"}, regexp.MustCompile(`eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{20,}`)},
+	}
+})
+
+func (p pattern) mayOccurIn(text string) bool {
+	for _, cue := range p.cues {
+		if strings.Contains(text, cue) {
+			return true
+		}
+	}
+	return false
+}
+
+// Find names the first kind of credential that text holds, or returns "".
+// The placeholders that documentation uses do not count.
+func Find(text string) string {
+	for _, p := range patterns() {
+		if !p.mayOccurIn(text) {
+			continue
+		}
+		for _, match := range p.expression.FindAllString(text, -1) {
+			if !strings.HasSuffix(match, "EXAMPLE") && !strings.HasSuffix(strings.ToLower(match), "xxxxxxxx") {
+				return p.what
+			}
+		}
+	}
+	return ""
+}
+
+var userInfo = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(https?://|oci://)[^\s/@"']+@|(://)[^\s/@:"']*:[^\s/@"']+@`)
+})
+
+// Mask hides the tokens, keys and URL credentials in text.
+func Mask(text string) string {
+	for _, p := range patterns() {
+		if p.mayOccurIn(text) {
+			text = p.expression.ReplaceAllString(text, Hidden)
+		}
+	}
+	if strings.Contains(text, "@") {
+		text = userInfo().ReplaceAllString(text, "$1$2"+Hidden+"@")
+	}
+	return text
+}

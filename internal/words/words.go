@@ -1,0 +1,24 @@
+// Package words holds the bits of English that messages share.
+package words
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Count returns "1 cluster" or "2 clusters".
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// List joins names with commas, and counts those past the first few.
+func List(names []string) string {
+	const most = 8
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most-2], ", "), len(names)-most+2)
+	}
+	return strings.Join(names, ", ")
+}

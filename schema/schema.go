@@ -1,0 +1,11 @@
+// Package schema embeds the CUE schemas of a fleet.
+//
+// A field's @want attribute says in plain words what its constraint asks for.
+package schema
+
+import "embed"
+
+// Files holds the .cue files, which together form one package.
+//
+//go:embed *.cue
+var Files embed.FS
