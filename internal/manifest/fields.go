@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"maps"
+	"slices"
 	"strconv"
 )
 
@@ -107,4 +108,9 @@ func WithoutNulls(values map[string]any) map[string]any {
 		}
 	}
 	return kept
+}
+
+// Keys returns the keys of the map at a path, sorted.
+func Keys(value any, path ...string) []string {
+	return slices.Sorted(maps.Keys(Map(value, path...)))
 }

@@ -73,7 +73,7 @@ func (l *loader) readCluster(name string, addons []string) *Cluster {
 	var spec clusterSpec
 	plain, ok := l.read(shapes().cluster, &spec, scope{}, "clusters", name)
 	origin := l.origin(scope{}, "clusters", name)
-	for _, addon := range keys(plain, "addons") {
+	for _, addon := range manifest.Keys(plain, "addons") {
 		if !slices.Contains(addons, addon) {
 			l.failUnknown(origin.At("addons", addon), "addon", addon, addons)
 		}

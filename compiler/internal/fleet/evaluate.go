@@ -125,7 +125,7 @@ func (l *loader) checkParams(declared cue.Value, layer model.Layer, path model.P
 		return true // a free-form map, or not a struct
 	}
 	ok := true
-	for _, name := range keys(layer.Values, path...) {
+	for _, name := range manifest.Keys(layer.Values, path...) {
 		field, at := declaredField(declared, name), extend(path, name)
 		if field.Exists() {
 			ok = l.checkParams(field, layer, at, where) && ok

@@ -13,6 +13,7 @@ import (
 
 	"github.com/garboard/garboard/compiler/internal/fault"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/manifest"
 	"github.com/garboard/garboard/internal/secret"
 	"github.com/garboard/garboard/internal/suggest"
 )
@@ -211,7 +212,7 @@ func (l *loader) siblings(reference model.Path, where scope) []string {
 	if where.filled != nil && !value.Exists() {
 		value = lookup(where.filled(), parent...)
 	}
-	return keys(export(value, 1))
+	return manifest.Keys(export(value, 1))
 }
 
 func (l *loader) explainReference(name string) (message, hint string) {

@@ -72,16 +72,19 @@ type Cluster struct {
 
 // Register says how a hub authenticates to a cluster.
 type Register struct {
-	CAData string `json:"caData"`
-	AWS    *struct {
-		ClusterName string `json:"clusterName"`
-		RoleARN     string `json:"roleARN,omitempty"`
-	} `json:"aws"`
-	Exec           *Exec `json:"exec"`
+	CAData         string `json:"caData"`
+	AWS            *AWS   `json:"aws"`
+	Exec           *Exec  `json:"exec"`
 	ExternalSecret *struct {
 		Store string `json:"store"`
 		Key   string `json:"key"`
 	} `json:"externalSecret"`
+}
+
+// AWS is Argo CD's awsAuthConfig.
+type AWS struct {
+	ClusterName string `json:"clusterName"`
+	RoleARN     string `json:"roleARN,omitempty"`
 }
 
 // Exec is Argo CD's execProviderConfig.

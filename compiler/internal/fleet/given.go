@@ -161,7 +161,7 @@ func (use *missingUse) hint(clusters []string) string {
 				return fmt.Sprintf("%s marks %q as sensitive, and sensitive outputs are never loaded", layer.Name, use.fact[1])
 			}
 		}
-		if near, ok := suggest.Closest(name, keys(cluster.facts, parent...)); ok && len(parent) > 0 {
+		if near, ok := suggest.Closest(name, manifest.Keys(cluster.facts, parent...)); ok && len(parent) > 0 {
 			at := cluster.locateFact(extend(parent, near))
 			return fmt.Sprintf("%s:%d sets %q; did you mean %q?", at.File, at.Line, near, name)
 		}

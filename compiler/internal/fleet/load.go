@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"slices"
 	"sync"
 
@@ -63,12 +62,12 @@ func (l *loader) evaluate(ctx context.Context) *Fleet {
 	}
 	fleet := &Fleet{}
 	settled := l.readSettings(fleet)
-	fleet.Clusters = l.readClusters(ctx, l.names(top, "clusters"), keys(top, "addons"))
-	fleet.Projects = l.readProjects(l.names(top, "projects"), keys(top, "clusters"), fleet)
-	fleet.Policies = l.readPolicies(keys(top, "policies"))
+	fleet.Clusters = l.readClusters(ctx, l.names(top, "clusters"), manifest.Keys(top, "addons"))
+	fleet.Projects = l.readProjects(l.names(top, "projects"), manifest.Keys(top, "clusters"), fleet)
+	fleet.Policies = l.readPolicies(manifest.Keys(top, "policies"))
 	var definitions []*definition
 	for _, name := range l.names(top, "addons") {
-		each := l.readDefinition(name, keys(top, "addons"))
+		each := l.readDefinition(name, manifest.Keys(top, "addons"))
 		definitions = append(definitions, each)
 		fleet.Declared = append(fleet.Declared, each.declared)
 	}
@@ -81,13 +80,9 @@ func (l *loader) evaluate(ctx context.Context) *Fleet {
 	return fleet
 }
 
-func keys(value any, path ...string) []string {
-	return slices.Sorted(maps.Keys(manifest.Map(value, path...)))
-}
-
 // names returns the names in a section, less those that cannot name a folder.
 func (l *loader) names(top any, section string) []string {
-	return slices.DeleteFunc(keys(top, section), func(name string) bool {
+	return slices.DeleteFunc(manifest.Keys(top, section), func(name string) bool {
 		if shapes().name.admits(name) {
 			return false
 		}

@@ -39,7 +39,7 @@ func (l *loader) readPolicies(names []string) []*Policy {
 		value := lookup(l.root, path...)
 		policy := &Policy{Name: name, Severity: model.Error, Origin: l.origin(scope{}, path...), require: child(value, "require")}
 		plain, ok := export(value, anyDepth), value.Validate() == nil
-		for _, field := range keys(plain) {
+		for _, field := range manifest.Keys(plain) {
 			if ok && field != "require" {
 				ok = l.reportErrors(child(value, field).Validate(cue.Concrete(true)), scope{})
 			}

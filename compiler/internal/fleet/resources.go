@@ -71,7 +71,7 @@ func (s *stack) addResources(value any, path model.Path) {
 		}
 	case map[string]any:
 		if len(path) == 0 || !looksLikeObject(value) {
-			for _, key := range keys(value) {
+			for _, key := range manifest.Keys(value) {
 				s.addResources(value[key], extend(path, key))
 			}
 			return

@@ -97,13 +97,13 @@ func (l *loader) fillDefaults() {
 		fill(value, "fleet", field)
 	}
 	top := export(l.root, 2)
-	for _, name := range keys(top, "addons") {
+	for _, name := range manifest.Keys(top, "addons") {
 		if shapes().name.admits(name) {
 			fill(name, "addons", name, "namespace")
 			fill(name, "addons", name, "helm", "release")
 		}
 	}
-	for _, name := range keys(top, "clusters") {
+	for _, name := range manifest.Keys(top, "clusters") {
 		fill(map[string]any{}, "clusters", name, "labels")
 		fill(map[string]any{}, "clusters", name, "vars")
 	}

@@ -67,7 +67,7 @@ func isTerraformOutput(values map[string]any) bool {
 func (v *varLayer) unwrapOutputs() {
 	outputs, file := v.Values, v.Origin
 	v.Values = map[string]any{}
-	for _, name := range keys(outputs) {
+	for _, name := range manifest.Keys(outputs) {
 		switch value, wrapped := manifest.Map(outputs, name)["value"]; {
 		case manifest.Get(outputs, name, "sensitive") == true:
 			v.sensitive = append(v.sensitive, name)

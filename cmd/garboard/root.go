@@ -1,0 +1,82 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/garboard/garboard/compiler"
+	"github.com/garboard/garboard/internal/report"
+	"github.com/garboard/garboard/internal/secret"
+)
+
+// errReported ends a command with status 1 after it has printed its findings.
+var errReported = errors.New("the input is at fault")
+
+// refusal is an error that ends a command with status 1: the input is at fault.
+// Any other error gives 2: wrong usage, or the environment failed.
+type refusal struct{ error }
+
+func (r refusal) Unwrap() error { return r.error }
+
+func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	a := &app{stdout: stdout, stderr: stderr}
+	root := newRoot(a)
+	root.SetArgs(args)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	err := root.ExecuteContext(ctx)
+	switch {
+	case err == nil:
+		return 0
+	case errors.Is(err, errReported):
+		return 1
+	case ctx.Err() != nil:
+		err = errors.New("interrupted")
+	case errors.Is(err, compiler.ErrNoFleet):
+		err = fmt.Errorf("%w; `garboard init` starts a fleet, and `garboard lint .` checks hand-written Argo CD files", err)
+	}
+	fmt.Fprintln(stderr, "garboard:", report.Printable(secret.Mask(err.Error())))
+	if _, refused := errors.AsType[refusal](err); refused {
+		return 1
+	}
+	return 2
+}
+
+func newRoot(a *app) *cobra.Command {
+	root := &cobra.Command{
+		Use:   "garboard",
+		Short: "Compile a fleet of Kubernetes clusters into plain manifests for Argo CD",
+		Long: `garboard compiles clusters and addons, described in CUE, into plain manifests and
+the Argo CD objects that deploy them. It refuses at commit time what Argo CD or
+the API server would refuse at sync time, and never contacts a cluster.
+
+Exit status: 0 fine; 1 the input is at fault, stale or refused; 2 wrong usage,
+or the environment failed.`,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	flags := root.PersistentFlags()
+	flags.StringVarP(&a.dir, "directory", "C", "", "run as if started in `DIR`")
+	flags.BoolVar(&a.offline, "offline", false, "contact nothing; use only the cache and GARBOARD_MIRROR")
+	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see `%s --help`", err, command.CommandPath())
+	})
+	for _, group := range []struct {
+		title    string
+		commands []*cobra.Command
+	}{
+		{"Check and ship:", []*cobra.Command{newCompile(a), newLint(a), newDiff(a), newPublish(a)}},
+		{"Reference:", []*cobra.Command{newRules(a)}},
+	} {
+		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
+		for _, command := range group.commands {
+			command.GroupID = group.title
+			root.AddCommand(command)
+		}
+	}
+	return root
+}

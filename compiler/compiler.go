@@ -1,0 +1,60 @@
+// Package compiler is garboard's Go API. Compile turns a fleet into the tree
+// that Argo CD deploys, Lint checks hand-written Argo CD files, and Rules
+// describes what both look for.
+//
+// Neither contacts a cluster, starts helm or kustomize, or writes anywhere but
+// the cache. Faults in the input are diagnostics in the Result, not errors.
+package compiler
+
+import (
+	"errors"
+
+	"github.com/garboard/garboard/compiler/internal/rules"
+	"github.com/garboard/garboard/compiler/internal/source"
+	"github.com/garboard/garboard/compiler/model"
+)
+
+// Options are the settings of a run. The environment is not consulted for them.
+type Options struct {
+	// Dir is where to start; empty for the current folder. A fleet's root is the
+	// nearest folder, from there upward, that holds fleet.cue.
+	Dir string
+	// CacheDir keeps downloads and results between runs; empty for none.
+	CacheDir string
+	// Mirror is a folder that replaces the network.
+	Mirror string
+	// Offline forbids the network.
+	Offline bool
+	// Update resolves every remote input afresh, whatever the lock says.
+	Update bool
+	// FrozenLock makes a lock that is out of date an error.
+	FrozenLock bool
+	// GitToken is sent over HTTPS to the host of fleet.repo, and to no other.
+	GitToken string
+	// Progress is told what the run is doing, from many goroutines. It may be nil.
+	Progress func(status string)
+}
+
+// ErrNoFleet is returned when neither the folder nor one above it holds fleet.cue.
+var ErrNoFleet = errors.New("there is no fleet.cue in this folder or above it")
+
+// Rules describes every rule.
+func Rules() []model.Rule { return rules.Descriptions() }
+
+func (o Options) progress(status string) {
+	if o.Progress != nil {
+		o.Progress(status)
+	}
+}
+
+// resolver returns the resolver for a lock. repo is the URL whose host may have the token.
+func (o Options) resolver(lock []byte, repo string) (*source.Resolver, error) {
+	return source.New(source.Options{
+		Lock: lock, Update: o.Update, Offline: o.Offline, CacheDir: o.CacheDir, Mirror: o.Mirror,
+		GitToken: o.GitToken, GitTokenURL: repo,
+		Progress: func(activity string) func() {
+			o.progress(activity)
+			return func() {}
+		},
+	})
+}

@@ -1,0 +1,121 @@
+// Package kinds knows which kinds of object one cluster has, and from where.
+package kinds
+
+import (
+	"strings"
+
+	"github.com/garboard/garboard/compiler/internal/memo"
+	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/kube"
+)
+
+// ArgoGroup is the API group of Argo CD's own kinds.
+const ArgoGroup = "argoproj.io"
+
+// Reader reads each distinct CRD once. The zero value is ready to use.
+type Reader struct {
+	crds memo.Map[model.Digest, *kube.CRD]
+}
+
+// CRD returns what an object defines, or nil if it is not a CRD.
+func (r *Reader) CRD(object *model.Object) *kube.CRD {
+	if object.Kind != "CustomResourceDefinition" {
+		return nil
+	}
+	return r.crds.Get(object.Digest, func() *kube.CRD {
+		if crd, ok := kube.ParseCRD(object); ok {
+			return &crd
+		}
+		return nil
+	})
+}
+
+// Custom is a kind that is not built in.
+type Custom struct {
+	// CRD is nil for a kind that is only declared.
+	CRD      *kube.CRD
+	Versions []string
+	// Addon provides the kind; empty if the cluster has it from elsewhere.
+	Addon string
+}
+
+type groupKind struct{ group, kind string }
+
+// Table holds the kinds of one cluster. It is read-only once filled.
+type Table struct {
+	// Version is zero when it is not known.
+	Version kube.Version
+	reader  *Reader
+	custom  map[groupKind]Custom
+}
+
+// NewTable returns a table of the built-in kinds.
+func (r *Reader) NewTable(version kube.Version) *Table {
+	return &Table{Version: version, reader: r, custom: map[groupKind]Custom{}}
+}
+
+// AddCRDs adds the kinds that some resources define. A later CRD replaces an earlier one.
+func (t *Table) AddCRDs(resources []model.Resource, addon string) {
+	for _, resource := range resources {
+		if crd := t.reader.CRD(resource.Object); crd != nil {
+			t.custom[groupKind{crd.Group, crd.Kind}] = Custom{CRD: crd, Versions: crd.Versions, Addon: addon}
+		}
+	}
+}
+
+// AddAPIs adds kinds that are declared as "group/version/Kind".
+func (t *Table) AddAPIs(apis []string, addon string) {
+	for _, api := range apis {
+		parts := strings.Split("/"+api, "/")
+		parts = parts[len(parts)-3:]
+		key := groupKind{parts[0], parts[2]}
+		custom, known := t.custom[key]
+		if !known {
+			custom.Addon = addon
+		}
+		custom.Versions = append(custom.Versions[:len(custom.Versions):len(custom.Versions)], parts[1])
+		t.custom[key] = custom
+	}
+}
+
+// Custom returns how the cluster comes by an object's kind, in any version.
+func (t *Table) Custom(object *model.Object) (Custom, bool) {
+	return t.Lookup(object.Group(), object.Kind)
+}
+
+// Lookup is Custom for a group and kind.
+func (t *Table) Lookup(group, kind string) (Custom, bool) {
+	custom, ok := t.custom[groupKind{group, kind}]
+	return custom, ok
+}
+
+// Names returns the custom kinds of a group.
+func (t *Table) Names(group string) []string {
+	var names []string
+	for key := range t.custom {
+		if key.group == group {
+			names = append(names, key.kind)
+		}
+	}
+	return names
+}
+
+// Scope reports whether an object is namespaced. Where no schema tells, known
+// is false and the object counts as namespaced if it names a namespace.
+func (t *Table) Scope(object *model.Object) (namespaced, known bool) {
+	if namespaced, ok := kube.Builtin(object.Group(), object.Kind); ok {
+		return namespaced, true
+	}
+	if custom, _ := t.Custom(object); custom.CRD != nil {
+		return custom.CRD.Namespaced, true
+	}
+	if IsArgo(object) {
+		return true, true
+	}
+	return object.Namespace != "", false
+}
+
+// IsArgo reports whether an object is an Application, ApplicationSet or AppProject.
+func IsArgo(object *model.Object) bool {
+	return (object.Kind == "Application" || object.Kind == "ApplicationSet" || object.Kind == "AppProject") && object.Group() == ArgoGroup
+}

@@ -1,0 +1,113 @@
+package render
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/garboard/garboard/compiler/internal/fault"
+	"github.com/garboard/garboard/compiler/internal/fleet"
+	"github.com/garboard/garboard/compiler/internal/render/kustomize"
+	"github.com/garboard/garboard/compiler/internal/source"
+	"github.com/garboard/garboard/compiler/internal/workspace"
+	"github.com/garboard/garboard/compiler/model"
+)
+
+// Kustomization builds a kustomization. at is the line that names it.
+func (r *Renderer) Kustomization(ctx context.Context, request kustomize.Request, at model.Position) (Output, error) {
+	built, err := r.kustomize.Build(ctx, request)
+	if err != nil {
+		return Output{}, fault.Place(err, at)
+	}
+	output := Output{Resources: placedAt(built.Resources, at), impurities: built.Impurities}
+	for _, base := range built.Remotes {
+		base.At = base.At.Or(at)
+		output.Bases = append(output.Bases, base)
+	}
+	return output, nil
+}
+
+type manifestsKey struct{ git, ref, path string }
+
+// plainFiles reads one entry of an addon's manifests or a cluster's crds.
+func (r *Renderer) plainFiles(ctx context.Context, entry fleet.Manifests) (Output, error) {
+	isURL := entry.Git == "" && (strings.HasPrefix(entry.Path, "https://") || strings.HasPrefix(entry.Path, "http://"))
+	resources, err := r.manifests.Do(manifestsKey{entry.Git, entry.Ref, entry.Path}, func() ([]model.Resource, error) {
+		switch {
+		case isURL:
+			data, err := r.Sources.File(ctx, entry.Path)
+			if err != nil {
+				return nil, err
+			}
+			return r.Decoder.File(data, source.Redact(entry.Path), false)
+		case entry.Git != "":
+			space, err := r.Sources.Git(ctx, entry.Git, entry.Ref)
+			if err != nil {
+				return nil, err
+			}
+			return r.readPath(space, path.Clean(entry.Path))
+		}
+		return r.readPath(r.Space, path.Clean(entry.Path))
+	})
+	switch {
+	case err != nil:
+		return Output{}, fault.Place(err, entry.Origin.At())
+	case isURL:
+		return Output{Resources: placedAt(resources, entry.Origin.At()), Bases: []model.Source{{URL: entry.Path, At: entry.Origin.At()}}}, nil
+	case entry.Git != "":
+		base := model.Source{URL: entry.Git, Path: entry.Path, Version: entry.Ref, At: entry.Origin.At("ref")}
+		return Output{Resources: placedAt(resources, entry.Origin.At()), Bases: []model.Source{base}}, nil
+	}
+	return Output{Resources: resources}, nil
+}
+
+// readPath reads a file, or the YAML and JSON files at any depth in a folder.
+func (r *Renderer) readPath(space *workspace.Space, name string) ([]model.Resource, error) {
+	info, err := space.Stat(name)
+	if err != nil {
+		return nil, err
+	}
+	files := []string{name}
+	if info.IsDir() {
+		if files, err = manifestFiles(space, name); err != nil {
+			return nil, err
+		}
+	}
+	var resources []model.Resource
+	var failures []error
+	for _, file := range files {
+		data, err := space.ReadFile(file)
+		if err == nil {
+			var read []model.Resource
+			read, err = r.Decoder.File(data, file, space.Local())
+			resources = append(resources, read...)
+		}
+		failures = append(failures, err)
+	}
+	return resources, errors.Join(failures...)
+}
+
+func manifestFiles(space *workspace.Space, folder string) ([]string, error) {
+	var files []string
+	err := space.Walk(folder, func(name string, isDir bool) error {
+		switch base := path.Base(name); {
+		case strings.HasPrefix(base, "."):
+			return fs.SkipDir
+		case isDir:
+		case base == "Chart.yaml":
+			return &fault.Fault{Message: path.Dir(name) + " is a Helm chart, not a folder of manifests", Hint: `use helm: chart: "` + path.Dir(name) + `"`}
+		case base == "kustomization.yaml" || base == "kustomization.yml" || base == "Kustomization":
+			// Upstream folders of CRDs often carry one, and cannot be edited.
+			if space.Local() {
+				return &fault.Fault{Message: path.Dir(name) + " holds a kustomization, which manifests would not apply", Hint: `use kustomize: "` + path.Dir(name) + `", or list the files`}
+			}
+		case slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(path.Ext(name))):
+			files = append(files, name)
+		}
+		return nil
+	})
+	return files, err
+}

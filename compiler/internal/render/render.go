@@ -1,0 +1,123 @@
+// Package render turns an Application's sources into objects: charts,
+// kustomizations, manifests and patches, with namespaces settled.
+package render
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/garboard/garboard/compiler/internal/kinds"
+	"github.com/garboard/garboard/compiler/internal/memo"
+	"github.com/garboard/garboard/compiler/internal/render/decode"
+	"github.com/garboard/garboard/compiler/internal/render/helm"
+	"github.com/garboard/garboard/compiler/internal/render/kustomize"
+	"github.com/garboard/garboard/compiler/internal/source"
+	"github.com/garboard/garboard/compiler/internal/workspace"
+	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/manifest"
+)
+
+// Renderer serves one run, and is safe for concurrent use.
+type Renderer struct {
+	// Space holds the user's files.
+	Space   *workspace.Space
+	Sources *source.Resolver
+	Decoder *decode.Decoder
+	Kinds   kinds.Reader
+
+	charts       *helm.Renderer
+	kustomize    *kustomize.Builder
+	manifests    memo.Map[manifestsKey, []model.Resource]
+	namespaces   memo.Map[placedObject, *model.Object]
+	capabilities memo.Map[model.Digest, []string]
+}
+
+// New returns a renderer for the files of a space.
+func New(space *workspace.Space, sources *source.Resolver) *Renderer {
+	decoder := &decode.Decoder{}
+	charts := helm.New(sources, decoder)
+	return &Renderer{Space: space, Sources: sources, Decoder: decoder, charts: charts, kustomize: kustomize.New(sources, charts, decoder)}
+}
+
+// Output is what some sources give, with the evidence that rules need about them.
+type Output struct {
+	Resources []model.Resource
+	// Bases are the remote files, git bases and charts that manifests and kustomizations name.
+	Bases []model.Source
+	// Subcharts are the dependencies that were fetched for a folder chart.
+	Subcharts []model.Source
+	Charts    []ChartUse
+	// Drifts is filled in by FindDrifts.
+	Drifts []Drift
+
+	impurities []helm.Impurity
+}
+
+// Add appends another output.
+func (o *Output) Add(other Output) {
+	// Slices may be shared, so none is appended to in place.
+	o.Resources = join(o.Resources, other.Resources)
+	o.Bases = join(o.Bases, other.Bases)
+	o.Subcharts = join(o.Subcharts, other.Subcharts)
+	o.Charts = join(o.Charts, other.Charts)
+	o.Drifts = join(o.Drifts, other.Drifts)
+	o.impurities = join(o.impurities, other.impurities)
+}
+
+func join[T any](first, second []T) []T {
+	if len(first) == 0 {
+		return second
+	}
+	return append(slices.Clip(first), second...)
+}
+
+// placed gives the resources that have no place in the user's files that of the line which brings them in.
+func placed(resources []model.Resource, place func(model.Resource) model.Origin) []model.Resource {
+	result := slices.Clone(resources)
+	for i, resource := range result {
+		if resource.Origin.File == "" {
+			result[i].Origin = place(resource)
+			result[i].Origin.Via = resource.Origin.Via
+		}
+	}
+	return result
+}
+
+func placedAt(resources []model.Resource, at model.Position) []model.Resource {
+	return placed(resources, func(model.Resource) model.Origin { return model.Origin{Position: at} })
+}
+
+type placedObject struct {
+	object    model.Digest
+	namespace string
+}
+
+// Settle gives a namespaced object without a namespace the default one, takes
+// the namespace from a cluster-scoped object, and drops identical repeats.
+func (r *Renderer) Settle(resources []model.Resource, namespace string, table *kinds.Table) ([]model.Resource, error) {
+	settled := make([]model.Resource, 0, len(resources))
+	seen := make(map[model.Digest]bool, len(resources))
+	var failures error
+	for _, resource := range resources {
+		want := resource.Namespace
+		if namespaced, _ := table.Scope(resource.Object); !namespaced {
+			want = ""
+		} else if want == "" {
+			want = namespace
+		}
+		if want != resource.Namespace {
+			moved, err := r.namespaces.Do(placedObject{resource.Digest, want}, func() (*model.Object, error) {
+				return manifest.WithNamespace(resource.Object, want)
+			})
+			if failures = errors.Join(failures, err); err != nil {
+				continue
+			}
+			resource.Object = moved
+		}
+		if !seen[resource.Digest] {
+			seen[resource.Digest] = true
+			settled = append(settled, resource)
+		}
+	}
+	return settled, failures
+}

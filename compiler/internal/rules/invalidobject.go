@@ -1,0 +1,66 @@
+package rules
+
+import (
+	"fmt"
+
+	"github.com/garboard/garboard/compiler/internal/parallel"
+	"github.com/garboard/garboard/compiler/internal/validate"
+	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/hooks"
+	"github.com/garboard/garboard/internal/kube"
+)
+
+var invalidObject = rule{
+	id: "invalid-object", severity: model.Error,
+	summary: "An object fails its built-in type or its CRD's schema, unknown fields included",
+	doc: "Built-in kinds are checked by the Kubernetes Go types and the API server's usual rules. Custom resources are checked by the API server's own code, " +
+		"with defaults and CEL, against the CRD that this very cluster has. Generated Applications and projects are checked too.",
+	run: func(p *Pass) {
+		type question struct {
+			object, crd *model.Object
+			version     kube.Version
+		}
+		numbers := map[question]int{}
+		var questions []question
+		asked := make([]int, len(p.items))
+		for i, item := range p.items {
+			q := question{object: item.Object, version: item.On.Kinds.Version}
+			q.version.Patch = 0
+			if custom, _ := item.On.Kinds.Custom(item.Object); custom.CRD != nil {
+				q.crd = custom.CRD.Object
+			}
+			number, known := numbers[q]
+			if !known {
+				number, numbers[q], questions = len(questions), len(questions), append(questions, q)
+			}
+			asked[i] = number
+		}
+		validator := validate.New()
+		answers := make([][]validate.Problem, len(questions))
+		parallel.Each(p.ctx, len(questions), func(i int) {
+			// removed-api speaks for a version that is gone, and a hook that never runs is never sent.
+			if q := questions[i]; kube.Served(q.version, q.object.APIVersion, q.object.Kind).State != kube.Removed && isSent(q.object) {
+				answers[i] = validator.Object(q.object, q.crd, q.version)
+			}
+		})
+		for i, item := range p.items {
+			for _, problem := range answers[asked[i]] {
+				p.report(item, finding{path: problem.Path, hint: problem.Hint, message: describeProblem(item, problem)})
+			}
+		}
+	},
+}
+
+// isSent reports whether Argo CD ever sends an object to the API server.
+func isSent(object *model.Object) bool { return hooks.Of(object).Applied() }
+
+func describeProblem(item Item, problem validate.Problem) string {
+	subject := item.String()
+	if item.App != nil && item.App.Addon != "" && item.Object == item.App.Object {
+		subject = "the Application of " + item.App.Addon
+	}
+	if len(problem.Path) == 0 {
+		return fmt.Sprintf("%s: %s", subject, problem.Message)
+	}
+	return fmt.Sprintf("%s: %s: %s", subject, problem.Path, problem.Message)
+}

@@ -1,0 +1,154 @@
+package rules
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/garboard/garboard/compiler/internal/argocd"
+	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/manifest"
+	"github.com/garboard/garboard/internal/secret"
+	"github.com/garboard/garboard/internal/words"
+)
+
+const keepItOut = "git keeps it for good: change it, and let an ExternalSecret or the like bring it into the cluster"
+
+var plaintextSecret = rule{
+	id: "plaintext-secret", severity: model.Error,
+	summary: "A Secret with data, a private key or access token anywhere, or a password in Helm values",
+	doc: "Whatever is rendered is committed, and base64 hides nothing. A Secret without data passes, as do Argo CD's cluster and repository Secrets " +
+		"without credentials, and placeholders such as `<path:...>` or `ENC[...]`. If a Secret holds only settings, ignore it with that as the reason.",
+	run: func(p *Pass) {
+		inValues := map[*App][]string{}
+		for _, app := range p.Apps {
+			inValues[app] = p.checkValues(app)
+		}
+		verdicts := map[*model.Object][]leak{}
+		for _, item := range p.items {
+			leaks, known := verdicts[item.Object]
+			if !known {
+				leaks = leaksOf(item.Object)
+				verdicts[item.Object] = leaks
+			}
+			for _, each := range leaks {
+				// A value is reported where it is set, not again where it ends up.
+				if !slices.ContainsFunc(inValues[item.App], func(value string) bool { return strings.Contains(each.value, value) }) {
+					p.report(item, finding{path: each.path, message: each.message, hint: keepItOut})
+				}
+			}
+		}
+	},
+}
+
+type leak struct {
+	path           model.Path
+	message, value string
+}
+
+// checkValues reports the credentials in an Application's Helm values, and returns them.
+func (p *Pass) checkValues(app *App) []string {
+	var found []string
+	for _, source := range app.Sources {
+		for _, layer := range source.Values {
+			eachString(layer.Values, nil, func(path model.Path, value string) {
+				what := secret.Find(value)
+				if what == "" && isCredential(path, value) {
+					what = "a password or token"
+				}
+				if what != "" {
+					found = append(found, value)
+					p.reportApp(app, finding{
+						at: layer.Origin.At(path...), message: fmt.Sprintf("the Helm value %s holds %s", path, what),
+						hint: "git keeps it for good: change it, and point the chart at an existing Secret",
+					})
+				}
+			})
+		}
+	}
+	return found
+}
+
+func isCredential(path model.Path, value string) bool {
+	// Under these, a value names a Secret or one of its keys.
+	refers := func(step string) bool {
+		step = strings.ToLower(step)
+		return strings.Contains(step, "existing") || strings.HasSuffix(step, "keys") || strings.HasSuffix(step, "ref") ||
+			strings.HasSuffix(step, "refs") || strings.HasSuffix(step, "annotations") || strings.HasSuffix(step, "labels")
+	}
+	name := path[len(path)-1]
+	return secret.Key(name) && !isPlaceholder(value) && !slices.ContainsFunc(path, refers) &&
+		!slices.Contains([]string{"true", "false"}, value) && !strings.HasPrefix(value, "/")
+}
+
+// isPlaceholder reports whether a value is empty, or stands for one that is filled in later.
+func isPlaceholder(value string) bool {
+	value = strings.TrimSpace(value)
+	isVariable := strings.HasPrefix(value, "$") && !strings.HasPrefix(value, "$2") && !strings.HasPrefix(value, "$apr1$") // not a password's hash
+	return value == "" || isVariable || strings.HasPrefix(value, "<") && strings.HasSuffix(value, ">") ||
+		slices.ContainsFunc([]string{"{{", "ENC[", "ref+", "vault:"}, func(prefix string) bool { return strings.HasPrefix(value, prefix) })
+}
+
+func eachString(value any, path model.Path, visit func(model.Path, string)) {
+	if text, ok := value.(string); ok {
+		visit(slices.Clone(path), text)
+	}
+	for _, key := range manifest.Keys(value) {
+		eachString(manifest.Get(value, key), append(path, key), visit)
+	}
+	for i, item := range manifest.List(value) {
+		eachString(item, append(path, strconv.Itoa(i)), visit)
+	}
+}
+
+func leaksOf(object *model.Object) []leak {
+	if argocd.IsSecret(object) {
+		if leaks := secretLeaks(object); leaks != nil {
+			return leaks
+		}
+	}
+	if secret.Find(string(object.JSON)) == "" {
+		return nil
+	}
+	var leaks []leak
+	eachString(object.Body(), nil, func(path model.Path, value string) {
+		// An Application's values are checked as values.
+		if what := secret.Find(value); what != "" && (object.Kind != "Application" || !slices.Contains(path, "helm")) {
+			leaks = append(leaks, leak{path, fmt.Sprintf("%s holds %s in %s", object, what, path), value})
+		}
+	})
+	return leaks
+}
+
+func secretLeaks(object *model.Object) []leak {
+	entries := argocd.SecretData(object)
+	var keys, values []string
+	for _, key := range slices.Sorted(maps.Keys(entries)) {
+		if value := entries[key].Value; !isPlaceholder(value) && (object.Labels[argocd.SecretTypeLabel] == "" || isArgoCredential(key, value)) {
+			keys, values = append(keys, key), append(values, value)
+		}
+	}
+	if len(keys) == 0 {
+		return nil
+	}
+	return []leak{{entries[keys[0]].Path, fmt.Sprintf("%s holds its data in the clear (%s)", object, words.List(keys)), strings.Join(values, "\n")}}
+}
+
+// isArgoCredential tells the credentials of a cluster or repository Secret from its settings.
+func isArgoCredential(key, value string) bool {
+	if key != "config" {
+		return secret.Key(key) || key == "tlsClientCertKey" || key == "gcpServiceAccountKey" || secret.Mask(value) != value && strings.Count(value, ":") > 1
+	}
+	var config any
+	if json.Unmarshal([]byte(value), &config) != nil {
+		return secret.Find(value) != ""
+	}
+	found := false
+	eachString(config, model.Path{key}, func(path model.Path, value string) {
+		found = found || isCredential(path, value) || secret.Find(value) != ""
+	})
+	return found
+}

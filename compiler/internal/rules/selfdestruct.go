@@ -1,0 +1,26 @@
+package rules
+
+import (
+	"fmt"
+	"strconv"
+
+	"github.com/garboard/garboard/compiler/internal/argocd"
+	"github.com/garboard/garboard/compiler/model"
+)
+
+var selfDestruct = rule{
+	id: "self-destruct", severity: model.Error,
+	summary: "A finalizer on the Application that holds Argo CD",
+	doc: "Deleting or renaming that Application would delete the controller halfway through the deletion, and leave nothing to finish or undo it. " +
+		"garboard leaves the finalizer off the Application that it generates.",
+	run: func(p *Pass) {
+		for _, app := range p.Apps {
+			if i := argocd.CascadingFinalizer(app.Object); i >= 0 && argocd.HoldsController(app.Resources) {
+				p.reportApp(app, finding{
+					path: model.Path{"metadata", "finalizers", strconv.Itoa(i)}, hint: "remove the finalizer",
+					message: fmt.Sprintf("%s holds Argo CD itself, so its finalizer would make Argo CD delete its own controller", app.title()),
+				})
+			}
+		}
+	},
+}

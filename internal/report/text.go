@@ -1,0 +1,67 @@
+package report
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/garboard/garboard/compiler/model"
+)
+
+func (r Report) text() string {
+	var out strings.Builder
+	paint := func(code, text string) string {
+		if !r.Color {
+			return text
+		}
+		return "\x1b[" + code + "m" + text + "\x1b[0m"
+	}
+	const bold, red, yellow, blue = "1", "1;31", "1;33", "34"
+	label := func(name, text string) {
+		if text != "" {
+			fmt.Fprintf(&out, "  %s %s\n", paint(blue, name), Printable(text))
+		}
+	}
+	excerpt := func(line int, text string) {
+		if text != "" {
+			fmt.Fprintf(&out, "%s %s\n", paint(blue, fmt.Sprintf("%4d |", line)), Printable(text))
+		}
+	}
+	for i, d := range r.Diagnostics {
+		if i > 0 {
+			out.WriteString("\n")
+		}
+		color := red
+		if d.Severity == model.Warning {
+			color = yellow
+		}
+		fmt.Fprintf(&out, "%s: %s\n", paint(color, fmt.Sprintf("%s[%s]", d.Severity, d.Rule)), paint(bold, Printable(d.Message)))
+		label("-->", d.String())
+		excerpt(d.Line, d.Excerpt)
+		label("on:", clustersLine(d))
+		for _, note := range d.Notes {
+			label("note:", noteLine(note))
+			excerpt(note.Line, note.Excerpt)
+		}
+		label("hint:", d.Hint)
+	}
+	return out.String()
+}
+
+// Printable keeps users' text from driving a terminal, or from starting a line
+// that a CI runner would take for a command.
+func Printable(text string) string {
+	var out strings.Builder
+	for _, r := range text {
+		switch {
+		case r == '\n':
+			out.WriteString("\n     | ")
+		case r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)):
+			out.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		default:
+			out.WriteRune(r)
+		}
+	}
+	return out.String()
+}
