@@ -70,7 +70,10 @@ or the environment failed.`,
 		commands []*cobra.Command
 	}{
 		{"Check and ship:", []*cobra.Command{newCompile(a), newLint(a), newDiff(a), newPublish(a)}},
-		{"Reference:", []*cobra.Command{newRules(a)}},
+		{"Start a fleet:", []*cobra.Command{newInit(a), newAdd(a), newImport(a)}},
+		{"See the fleet:", []*cobra.Command{newLs(a), newExplain(a), newScope(a), newGraph(a)}},
+		{"Operate:", []*cobra.Command{newBootstrap(a), newTeardown(a), newVendor(a)}},
+		{"Reference:", []*cobra.Command{newRules(a), newSchema(a), newVersion(a)}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
 		for _, command := range group.commands {

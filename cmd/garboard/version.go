@@ -1,6 +1,12 @@
 package main
 
-import "runtime/debug"
+import (
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+)
+
+func newVersion(*app) *cobra.Command { return &cobra.Command{Use: "version", Hidden: true} }
 
 // version returns the module's version, as the Go toolchain stamped it.
 func version() string {

@@ -16,6 +16,7 @@ type Pass struct {
 	*index
 	ctx       context.Context
 	rule      string
+	mandatory bool
 	collector *findings.Collector
 }
 
@@ -63,8 +64,7 @@ func (p *Pass) report(item Item, f finding) {
 
 // ignoredByComment looks in the document at fault, and in that of the object.
 func (p *Pass) ignoredByComment(item Item, at model.Position, written bool) bool {
-	mandatory := slices.ContainsFunc(all(), func(each rule) bool { return each.id == p.rule && each.mandatory })
-	return (written || !mandatory) && (p.collector.IgnoredByComment(p.rule, at) || p.collector.IgnoredByComment(p.rule, item.Origin.Position))
+	return (written || !p.mandatory) && (p.collector.IgnoredByComment(p.rule, at) || p.collector.IgnoredByComment(p.rule, item.Origin.Position))
 }
 
 // reportApp reports a finding about an Application.

@@ -47,7 +47,7 @@ func Run(ctx context.Context, input *Input, collector *findings.Collector) {
 	rules := all()
 	parallel.Each(ctx, len(rules), func(i int) {
 		if rules[i].run != nil {
-			rules[i].run(&Pass{Input: input, index: index, ctx: ctx, rule: rules[i].id, collector: collector})
+			rules[i].run(&Pass{Input: input, index: index, ctx: ctx, rule: rules[i].id, mandatory: rules[i].mandatory, collector: collector})
 		}
 	})
 }

@@ -1,0 +1,30 @@
+apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata:
+  annotations:
+    argocd.argoproj.io/manifest-generate-paths: "."
+    argocd.argoproj.io/sync-wave: "0"
+  name: garboard
+  namespace: argocd
+spec:
+  destination:
+    namespace: argocd
+    server: https://kubernetes.default.svc
+  project: garboard
+  source:
+    directory:
+      exclude: kustomization.yaml
+    path: argocd/mgmt
+    repoURL: https://github.com/garboard/garboard.git
+    targetRevision: hydrated
+  syncPolicy:
+    automated:
+      prune: true
+      selfHeal: true
+    retry:
+      backoff:
+        duration: 10s
+        factor: 2
+        maxDuration: 3m
+      limit: -1
+      refresh: true

@@ -1,0 +1,32 @@
+apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata:
+  annotations:
+    argocd.argoproj.io/manifest-generate-paths: "."
+    argocd.argoproj.io/sync-wave: "1"
+  finalizers:
+  - resources-finalizer.argocd.argoproj.io
+  name: dev-node-agent
+  namespace: argocd
+spec:
+  destination:
+    namespace: kube-system
+    server: https://dev.example.com
+  project: platform
+  source:
+    directory:
+      exclude: kustomization.yaml
+    path: clusters/dev/addons/node-agent
+    repoURL: https://github.com/garboard/garboard.git
+    targetRevision: hydrated
+  syncPolicy:
+    automated:
+      prune: true
+      selfHeal: true
+    retry:
+      backoff:
+        duration: 10s
+        factor: 2
+        maxDuration: 3m
+      limit: -1
+      refresh: true

@@ -1,0 +1,10 @@
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: web
+  namespace: web
+spec:
+  maxUnavailable: 1
+  selector:
+    matchLabels:
+      app: web
