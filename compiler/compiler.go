@@ -9,6 +9,7 @@ package compiler
 import (
 	"errors"
 
+	"github.com/garboard/garboard/compiler/internal/fleet"
 	"github.com/garboard/garboard/compiler/internal/rules"
 	"github.com/garboard/garboard/compiler/internal/source"
 	"github.com/garboard/garboard/compiler/model"
@@ -40,6 +41,15 @@ var ErrNoFleet = errors.New("there is no fleet.cue in this folder or above it")
 
 // Rules describes every rule.
 func Rules() []model.Rule { return rules.Descriptions() }
+
+// Schema returns the CUE schemas of a fleet.
+func Schema() string { return fleet.Schema() }
+
+// ClusterJSONSchema returns a JSON Schema for clusters that are written in YAML.
+func ClusterJSONSchema() string { return fleet.ClusterJSONSchema() }
+
+// Format formats a fleet's CUE file as `cue fmt` does.
+func Format(source []byte) ([]byte, error) { return fleet.Format(source) }
 
 func (o Options) progress(status string) {
 	if o.Progress != nil {

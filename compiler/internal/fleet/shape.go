@@ -2,7 +2,6 @@ package fleet
 
 import (
 	"fmt"
-	"io/fs"
 	"strings"
 	"sync"
 
@@ -10,7 +9,6 @@ import (
 	"cuelang.org/go/cue/cuecontext"
 
 	"github.com/garboard/garboard/compiler/internal/memo"
-	"github.com/garboard/garboard/schema"
 )
 
 // shape is one node of the embedded schema. Plain data is checked against
@@ -32,18 +30,6 @@ type shape struct {
 
 type schemaShapes struct {
 	root, name, fleet, project, cluster, addon, policy *shape
-}
-
-// Schema returns the embedded schemas as the text of one CUE file.
-func Schema() string {
-	const clause = "package schema\n"
-	text := clause
-	names, _ := fs.Glob(schema.Files, "*.cue")
-	for _, name := range names {
-		data, _ := fs.ReadFile(schema.Files, name)
-		text += strings.TrimPrefix(strings.ReplaceAll(string(data), "\r\n", "\n"), clause)
-	}
-	return text
 }
 
 var shapes = sync.OnceValue(func() schemaShapes {

@@ -1,0 +1,88 @@
+// Package cuetext writes data as CUE that a person would be glad to read.
+package cuetext
+
+import (
+	"bytes"
+	"encoding/json"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/garboard/garboard/compiler"
+	"github.com/garboard/garboard/internal/manifest"
+)
+
+// Format indents and aligns CUE source.
+func Format(source []byte) ([]byte, error) { return compiler.Format(source) }
+
+var identifier = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_]*$`)
+
+// reserved are the keywords, and the names that a bare label would hide from the fields around it.
+var reserved = []string{
+	"null", "true", "false", "for", "in", "if", "let", "package", "import", "try", "else", "otherwise", "fallback",
+	"cluster", "params", "string", "int", "bool", "float", "number", "bytes", "len", "close", "and", "or",
+}
+
+// Label returns a field's name, in quotes where it needs them.
+func Label(name string) string {
+	if identifier.MatchString(name) && !slices.Contains(reserved, name) {
+		return name
+	}
+	return scalar(name)
+}
+
+// Value returns decoded JSON as a CUE expression. Format gives it its indentation.
+func Value(value any) string {
+	switch value := value.(type) {
+	case map[string]any:
+		var fields []string
+		for _, key := range manifest.Keys(value) {
+			fields = append(fields, Field(key, value[key]))
+		}
+		return enclose("{", fields, "}", "\n")
+	case []any:
+		items := make([]string, len(value))
+		for i, item := range value {
+			items[i] = Value(item)
+		}
+		return enclose("[", items, "]", ",\n")
+	case string:
+		if fitsBlock(value) {
+			return `"""` + "\n" + strings.ReplaceAll(value, `\`, `\\`) + "\n" + `"""`
+		}
+	}
+	return scalar(value)
+}
+
+// Field returns `name: value`, with a chain of single fields on one line.
+func Field(name string, value any) string {
+	if fields, ok := value.(map[string]any); ok && len(fields) == 1 {
+		key := manifest.Keys(fields)[0]
+		return Label(name) + ": " + Field(key, fields[key])
+	}
+	return Label(name) + ": " + Value(value)
+}
+
+func enclose(open string, parts []string, closing, separator string) string {
+	const longestLine = 60
+	if line := strings.Join(parts, ", "); len(line) <= longestLine && !strings.Contains(line, "\n") {
+		return open + line + closing
+	}
+	return open + "\n" + strings.Join(parts, separator) + separator + closing
+}
+
+func fitsBlock(text string) bool {
+	return strings.Contains(strings.TrimSuffix(text, "\n"), "\n") && !strings.Contains(text, `"""`) &&
+		!strings.Contains(text, " \n") && !strings.Contains(text, "\t\n") && !strings.HasSuffix(text, " ") && !strings.HasSuffix(text, "\t") &&
+		!strings.ContainsFunc(text, func(r rune) bool { return r != '\n' && r != '\t' && !unicode.IsPrint(r) })
+}
+
+// scalar relies on JSON being CUE, but for a byte order mark within a string.
+func scalar(value any) string {
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value)
+	return strings.ReplaceAll(strings.TrimSuffix(text.String(), "\n"), "\ufeff", `\ufeff`)
+}
