@@ -69,6 +69,7 @@ func (r *Result) compile(ctx context.Context) {
 	if ctx.Err() != nil {
 		return
 	}
+	r.rendered = clusters
 	complete := !r.collector.Failed()
 	r.generate(ctx, spec, clusters)
 	r.options.progress("checking")

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/garboard/garboard/compiler/internal/findings"
+	"github.com/garboard/garboard/compiler/internal/render"
 	"github.com/garboard/garboard/compiler/internal/source"
 	"github.com/garboard/garboard/compiler/internal/workspace"
 	"github.com/garboard/garboard/compiler/model"
@@ -33,6 +34,7 @@ type Result struct {
 	space     *workspace.Space
 	collector *findings.Collector
 	sources   *source.Resolver
+	rendered  []*render.Cluster
 	// lock is what the lock file should hold, and lockChanged whether it does not.
 	lock        []byte
 	lockChanged bool

@@ -1,5 +1,29 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"fmt"
 
-func newGraph(*app) *cobra.Command { return &cobra.Command{Use: "graph", Hidden: true} }
+	"github.com/spf13/cobra"
+
+	"github.com/garboard/garboard/compiler"
+	"github.com/garboard/garboard/internal/view"
+)
+
+func newGraph(a *app) *cobra.Command {
+	var format string
+	command := &cobra.Command{
+		Use:   "graph [CLUSTER]",
+		Short: "Draw the order of a cluster's addons, with the reason for each edge",
+		Example: `  garboard graph prd
+  garboard graph prd --format dot | dot -Tsvg >prd.svg`,
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: a.completeClusters,
+	}
+	choiceFlag(command, &format, "format", "the language of the drawing", "mermaid", "dot")
+	command.RunE = func(command *cobra.Command, args []string) error {
+		return a.show(command.Context(), format, func(result *compiler.Result) (fmt.Stringer, error) {
+			return view.Graph(result, args, format)
+		})
+	}
+	return command
+}

@@ -1,5 +1,33 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"fmt"
+	"strings"
 
-func newScope(*app) *cobra.Command { return &cobra.Command{Use: "scope", Hidden: true} }
+	"github.com/spf13/cobra"
+
+	"github.com/garboard/garboard/compiler"
+	"github.com/garboard/garboard/internal/view"
+)
+
+func newScope(a *app) *cobra.Command {
+	var format string
+	command := &cobra.Command{
+		Use:   "scope [PROJECT]",
+		Short: "Print the tightest AppProject that admits what is rendered",
+		Long: `Scope prints, as CUE to paste, the tightest AppProject that admits what the
+project's addons render, and lists the rights that are granted but unused.
+It works on a project that is too narrow, or not yet declared.`,
+		Example: `  garboard scope
+  garboard scope platform`,
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: cobra.NoFileCompletions,
+	}
+	choiceFlag(command, &format, "format", "how to write the result", "text", "json")
+	command.RunE = func(command *cobra.Command, args []string) error {
+		return a.show(command.Context(), format, func(result *compiler.Result) (fmt.Stringer, error) {
+			return view.Scoped(result, strings.Join(args, ""))
+		}, "default-project", "unknown-project", "project-source", "project-destination", "project-resource")
+	}
+	return command
+}

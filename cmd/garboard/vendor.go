@@ -1,5 +1,33 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"fmt"
 
-func newVendor(*app) *cobra.Command { return &cobra.Command{Use: "vendor", Hidden: true} }
+	"github.com/spf13/cobra"
+
+	"github.com/garboard/garboard/internal/words"
+)
+
+func newVendor(a *app) *cobra.Command {
+	command := &cobra.Command{
+		Use:   "vendor DIR",
+		Short: "Copy every remote input into a folder, for use as GARBOARD_MIRROR",
+		Example: `  garboard vendor mirror
+  GARBOARD_MIRROR=mirror garboard compile --check   # at the air-gapped site`,
+		Args: cobra.ExactArgs(1),
+	}
+	c := a.checkFlags(command)
+	command.RunE = func(command *cobra.Command, args []string) error {
+		result, err := a.compile(command.Context(), a.options())
+		count := 0
+		if err == nil && c.passes(result) {
+			count, err = result.Vendor(command.Context(), a.path(args[0]))
+		}
+		if err := c.conclude(result, err); err != nil {
+			return err
+		}
+		fmt.Fprintf(a.stderr, "%s holds %s\n", args[0], words.Count(count, "remote input"))
+		return nil
+	}
+	return command
+}

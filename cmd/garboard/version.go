@@ -1,17 +1,57 @@
 package main
 
 import (
+	"cmp"
+	"fmt"
+	"runtime"
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
 )
 
-func newVersion(*app) *cobra.Command { return &cobra.Command{Use: "version", Hidden: true} }
+// release is set by the linker in `make dist`.
+var release string
 
-// version returns the module's version, as the Go toolchain stamped it.
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
-		return info.Main.Version
+type versions struct {
+	Garboard  string `json:"garboard"`
+	Helm      string `json:"helm"`
+	Kustomize string `json:"kustomize"`
+	CUE       string `json:"cue"`
+	Go        string `json:"go"`
+}
+
+func (v versions) String() string {
+	return fmt.Sprintf("garboard   %s\nHelm       %s\nkustomize  %s (api)\nCUE        %s\nGo         %s\n", v.Garboard, v.Helm, v.Kustomize, v.CUE, v.Go)
+}
+
+func linkedVersions() versions {
+	modules := map[string]string{}
+	own := "devel"
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, module := range info.Deps {
+			modules[module.Path] = module.Version
+		}
+		if info.Main.Version != "(devel)" {
+			own = cmp.Or(info.Main.Version, own)
+		}
 	}
-	return "devel"
+	return versions{
+		Garboard: cmp.Or(release, own), Helm: modules["helm.sh/helm/v3"], Kustomize: modules["sigs.k8s.io/kustomize/api"],
+		CUE: modules["cuelang.org/go"], Go: runtime.Version(),
+	}
+}
+
+func version() string { return linkedVersions().Garboard }
+
+func newVersion(a *app) *cobra.Command {
+	var format string
+	command := &cobra.Command{
+		Use:     "version",
+		Short:   "Print garboard's version, and those of the Helm, kustomize and CUE in it",
+		Example: "  garboard version --format json",
+		Args:    cobra.NoArgs,
+		RunE:    func(*cobra.Command, []string) error { return a.print(format, linkedVersions()) },
+	}
+	choiceFlag(command, &format, "format", "how to write the result", "text", "json")
+	return command
 }
