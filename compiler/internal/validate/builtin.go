@@ -89,7 +89,7 @@ func checkMeaning(root place, typed any) {
 		checkPriorityClass(root, o)
 	case *corev1.Service:
 		checkService(spec, &o.Spec)
-	case *corev1.Endpoints:
+	case *corev1.Endpoints: //nolint:staticcheck // Deprecated, but still served.
 		checkEndpoints(root, o)
 	case *networkingv1.Ingress:
 		checkIngress(spec, &o.Spec)

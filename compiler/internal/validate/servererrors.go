@@ -1,7 +1,6 @@
 package validate
 
 import (
-	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
@@ -17,14 +16,15 @@ import (
 // the object's root. It leaves out the values that they quote.
 func (p place) serverErrors(errs field.ErrorList) {
 	// Of a value of the wrong type, only that is worth saying, and only once.
-	mistyped := map[string]*field.Error{}
-	for _, err := range slices.Backward(errs) {
+	mistyped := map[string]int{}
+	for i, err := range slices.Backward(errs) {
 		if err.Type == field.ErrorTypeTypeInvalid {
-			mistyped[err.Field] = err
+			mistyped[err.Field] = i
 		}
 	}
-	for _, err := range errs {
-		if _, _, ok := combinatorError(err); ok || cmp.Or(mistyped[err.Field], err) != err {
+	for i, err := range errs {
+		first, isMistyped := mistyped[err.Field]
+		if _, _, isCombinator := combinatorError(err); isCombinator || isMistyped && i != first {
 			continue
 		}
 		at := place{report: p.report}.resolve(err.Field)

@@ -79,7 +79,7 @@ func checkServicePorts(p place, spec *corev1.ServiceSpec) {
 	}
 }
 
-func checkEndpoints(root place, endpoints *corev1.Endpoints) {
+func checkEndpoints(root place, endpoints *corev1.Endpoints) { //nolint:staticcheck // Deprecated, but still served.
 	for i, subset := range endpoints.Subsets {
 		p := root.item("subsets", i)
 		p.at("addresses").require(len(subset.Addresses)+len(subset.NotReadyAddresses) > 0)
