@@ -1,0 +1,138 @@
+package clone
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"syscall"
+
+	"github.com/go-git/go-git/v5/plumbing"
+
+	"github.com/garboard/garboard/internal/git/objects"
+)
+
+// Ref returns what HEAD or a full ref name points to, or the zero hash.
+func (c *Clone) Ref(name string) (objects.Hash, error) {
+	const mostLinks = 5
+	for range mostLinks {
+		text, err := c.refText(name)
+		if err != nil {
+			return objects.Hash{}, fmt.Errorf("%s cannot be read: %w", name, withoutPath(err))
+		}
+		target, symbolic := strings.CutPrefix(text, "ref: ")
+		if !symbolic {
+			if !plumbing.IsHash(text) {
+				break
+			}
+			return plumbing.NewHash(text), nil
+		}
+		name = target
+	}
+	return objects.Hash{}, fmt.Errorf("the git ref %s is damaged", name)
+}
+
+func (c *Clone) refText(name string) (string, error) {
+	path := filepath.Join(c.common, filepath.FromSlash(name))
+	if name == "HEAD" {
+		path = filepath.Join(c.private, name)
+	}
+	text, err := os.ReadFile(path)
+	if err == nil {
+		return strings.TrimSpace(string(text)), nil
+	}
+	if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) && !isFolder(path) {
+		return "", err
+	}
+	packed, err := c.packedRefs()
+	return packed[name].String(), err
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+func (c *Clone) packedRefs() (map[string]objects.Hash, error) {
+	text, err := os.ReadFile(filepath.Join(c.common, "packed-refs"))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	refs := map[string]objects.Hash{}
+	for line := range strings.Lines(string(text)) {
+		if hash, name, ok := strings.Cut(strings.TrimSpace(line), " "); ok && hash != "#" {
+			refs[name] = plumbing.NewHash(hash)
+		}
+	}
+	return refs, nil
+}
+
+// Resolve returns the commit that a branch, tag or hash names, with any ~N and
+// ^N after it, or the zero hash if there is none.
+func (c *Clone) Resolve(revision string) (objects.Hash, error) {
+	parts := regexp.MustCompile(`^([^~^]+)((?:[~^]\d{0,6})*)$`).FindStringSubmatch(revision)
+	if parts == nil {
+		return objects.Hash{}, nil
+	}
+	hash, err := c.lookUp(parts[1])
+	if err == nil {
+		hash, err = c.peel(hash)
+	}
+	for _, step := range regexp.MustCompile(`[~^]\d*`).FindAllString(parts[2], -1) {
+		count := 1
+		if len(step) > 1 {
+			count, _ = strconv.Atoi(step[1:])
+		}
+		parent := 0
+		if step[0] == '^' && count > 0 {
+			parent, count = count-1, 1
+		}
+		for ; count > 0 && err == nil; count-- {
+			hash, err = c.parent(hash, parent)
+		}
+	}
+	return hash, err
+}
+
+func (c *Clone) lookUp(name string) (objects.Hash, error) {
+	for _, prefix := range []string{"", "refs/", "refs/tags/", "refs/heads/", "refs/remotes/"} {
+		ref := prefix + name
+		if ref != "HEAD" && (!strings.HasPrefix(ref, "refs/") || plumbing.ReferenceName(ref).Validate() != nil) {
+			continue
+		}
+		if hash, err := c.Ref(ref); err != nil || !hash.IsZero() {
+			return hash, err
+		}
+	}
+	if regexp.MustCompile(`^[0-9a-fA-F]{4,40}$`).MatchString(name) {
+		if names := c.withPrefix(strings.ToLower(name)); len(names) == 1 {
+			return plumbing.NewHash(names[0]), nil
+		}
+	}
+	return objects.Hash{}, nil
+}
+
+// peel follows annotated tags.
+func (c *Clone) peel(hash objects.Hash) (objects.Hash, error) {
+	for !hash.IsZero() {
+		object, err := c.Read(hash)
+		if err != nil || object.Type != plumbing.TagObject {
+			return hash, err
+		}
+		first, _, _ := strings.Cut(string(object.Data), "\n")
+		hash = plumbing.NewHash(strings.TrimPrefix(first, "object "))
+	}
+	return hash, nil
+}
+
+func (c *Clone) parent(hash objects.Hash, index int) (objects.Hash, error) {
+	commit, err := objects.ReadCommit(c, hash)
+	if err != nil || index >= len(commit.ParentHashes) {
+		return objects.Hash{}, err
+	}
+	return commit.ParentHashes[index], nil
+}
