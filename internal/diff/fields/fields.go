@@ -1,0 +1,241 @@
+// Package fields finds the fields in which two versions of an object differ,
+// and keeps secrets out of the result.
+package fields
+
+import (
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/pmezard/go-difflib/difflib"
+
+	"github.com/garboard/garboard/compiler/model"
+)
+
+// Action is what happens to a field or an object.
+type Action string
+
+// Only a list is Reordered.
+const (
+	Added     Action = "added"
+	Changed   Action = "changed"
+	Removed   Action = "removed"
+	Reordered Action = "reordered"
+)
+
+// Field is one difference. Its values are safe to print.
+type Field struct {
+	// Path names an item of a list by its key where it has one, as in containers[name=web].image.
+	Path   string `json:"path"`
+	Action Action `json:"action"`
+	Old    any    `json:"old,omitempty"`
+	New    any    `json:"new,omitempty"`
+	// Lines takes the place of Old and New for text of several lines. Each begins
+	// with "+", "-" or " ", or is the "…" that stands for unchanged lines.
+	Lines []string `json:"lines,omitempty"`
+	// VersionLabel marks a label that only repeats the chart's or the program's version.
+	VersionLabel bool `json:"versionLabel,omitempty"`
+}
+
+// Compare returns the differences between two bodies, in the order of their fields.
+func Compare(before, after map[string]any) []Field {
+	var found comparison
+	found.maps("", conceal(before), conceal(after))
+	return found
+}
+
+type comparison []Field
+
+func (c *comparison) add(path string, action Action, before, after any) {
+	*c = append(*c, Field{Path: path, Action: action, Old: printable(before), New: printable(after)})
+}
+
+func (c *comparison) values(path string, before, after any) {
+	switch before := before.(type) {
+	case map[string]any:
+		if after, ok := after.(map[string]any); ok {
+			c.maps(path, before, after)
+			return
+		}
+	case []any:
+		if after, ok := after.([]any); ok {
+			c.lists(path, before, after)
+			return
+		}
+	default:
+		if before == after {
+			return
+		}
+	}
+	oldText, wasText := printable(before).(string)
+	newText, isText := printable(after).(string)
+	switch {
+	case wasText && isText && oldText == newText:
+		c.add(path, Changed, Hidden, Hidden)
+	case wasText && isText && strings.Contains(oldText+newText, "\n"):
+		*c = append(*c, Field{Path: path, Action: Changed, Lines: changedLines(oldText, newText)})
+	default:
+		c.add(path, Changed, before, after)
+	}
+}
+
+func (c *comparison) maps(path string, before, after map[string]any) {
+	keys := slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after))
+	slices.Sort(keys)
+	for _, key := range slices.Compact(keys) {
+		oldValue, was := before[key]
+		newValue, is := after[key]
+		inner, count := join(path, key), len(*c)
+		switch {
+		case !was:
+			c.add(inner, Added, nil, newValue)
+		case !is:
+			c.add(inner, Removed, oldValue, nil)
+		default:
+			c.values(inner, oldValue, newValue)
+			if len(*c) > count && isVersionLabel(path, key) {
+				(*c)[count].VersionLabel = true
+			}
+		}
+	}
+}
+
+func join(path, key string) string {
+	step := model.Path{key}.String()
+	if path == "" {
+		return step
+	}
+	return path + "." + step
+}
+
+func isVersionLabel(path, key string) bool {
+	return strings.HasSuffix(path, "metadata.labels") &&
+		(key == "helm.sh/chart" || key == "app.kubernetes.io/version" || key == "chart")
+}
+
+func (c *comparison) lists(path string, before, after []any) {
+	if reflect.DeepEqual(before, after) {
+		return
+	}
+	for _, key := range []string{"name", "mountPath", "containerPort", "port", "secretKey", "key", "host"} {
+		oldKeys, newKeys := itemKeys(before, key), itemKeys(after, key)
+		if oldKeys != nil && newKeys != nil {
+			c.keyedLists(path, key, keyed{oldKeys, before}, keyed{newKeys, after})
+			return
+		}
+	}
+	for _, run := range difflib.NewMatcher(identities(before), identities(after)).GetOpCodes() {
+		if run.Tag == 'e' {
+			continue
+		}
+		for i, j := run.I1, run.J1; i < run.I2 || j < run.J2; i, j = i+1, j+1 {
+			switch {
+			case j >= run.J2:
+				c.add(indexed(path, i), Removed, before[i], nil)
+			case i >= run.I2:
+				c.add(indexed(path, j), Added, nil, after[j])
+			default:
+				c.values(indexed(path, j), before[i], after[j])
+			}
+		}
+	}
+}
+
+func indexed(path string, i int) string { return path + "[" + strconv.Itoa(i) + "]" }
+
+// keyed is a list whose items each have a key of their own.
+type keyed struct {
+	keys  []string
+	items []any
+}
+
+func (k keyed) byKey() map[string]any {
+	items := make(map[string]any, len(k.keys))
+	for i, key := range k.keys {
+		items[key] = k.items[i]
+	}
+	return items
+}
+
+// itemKeys returns each item's value for a field, or nil unless they all have one and no two the same.
+func itemKeys(items []any, field string) []string {
+	keys, seen := []string{}, map[string]bool{}
+	for _, item := range items {
+		body, _ := item.(map[string]any)
+		switch body[field].(type) {
+		case string, int64:
+		default:
+			return nil
+		}
+		key := fmt.Sprint(body[field])
+		if seen[key] {
+			return nil
+		}
+		keys, seen[key] = append(keys, key), true
+	}
+	return keys
+}
+
+func (c *comparison) keyedLists(path, field string, before, after keyed) {
+	oldItems, newItems := before.byKey(), after.byKey()
+	item := func(key string) string { return path + "[" + field + "=" + key + "]" }
+	var oldOrder, newOrder []any
+	for _, key := range before.keys {
+		if newItems[key] == nil {
+			c.add(item(key), Removed, oldItems[key], nil)
+		} else {
+			oldOrder = append(oldOrder, key)
+		}
+	}
+	for _, key := range after.keys {
+		if oldItems[key] == nil {
+			c.add(item(key), Added, nil, newItems[key])
+		} else {
+			newOrder = append(newOrder, key)
+			c.values(item(key), oldItems[key], newItems[key])
+		}
+	}
+	if !slices.Equal(oldOrder, newOrder) {
+		c.add(path, Reordered, oldOrder, newOrder)
+	}
+}
+
+// identities returns texts that are equal where the items are.
+func identities(items []any) []string {
+	texts := make([]string, len(items))
+	for i, item := range items {
+		texts[i] = fmt.Sprintf("%T %#[1]v", item)
+	}
+	return texts
+}
+
+func changedLines(before, after string) []string {
+	const context = 2
+	oldLines, newLines := strings.Split(before, "\n"), strings.Split(after, "\n")
+	if strings.HasSuffix(before, "\n") && strings.HasSuffix(after, "\n") {
+		oldLines, newLines = oldLines[:len(oldLines)-1], newLines[:len(newLines)-1]
+	}
+	var lines []string
+	add := func(sign string, texts []string) {
+		for _, text := range texts {
+			lines = append(lines, sign+text)
+		}
+	}
+	for i, hunk := range difflib.NewMatcher(oldLines, newLines).GetGroupedOpCodes(context) {
+		if i > 0 {
+			lines = append(lines, "…")
+		}
+		for _, run := range hunk {
+			if run.Tag == 'e' {
+				add(" ", oldLines[run.I1:run.I2])
+			} else {
+				add("-", oldLines[run.I1:run.I2])
+				add("+", newLines[run.J1:run.J2])
+			}
+		}
+	}
+	return lines
+}
