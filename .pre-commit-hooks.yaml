@@ -1,0 +1,25 @@
+# Each hook looks at the whole fleet, and always runs: a deleted file, or one of
+# any type that a chart reads, can change the result.
+- id: garboard-lint
+  name: garboard lint
+  description: Check the fleet without writing anything.
+  entry: garboard lint
+  language: golang
+  pass_filenames: false
+  always_run: true
+
+- id: garboard-check
+  name: garboard compile --check
+  description: Check the fleet, and fail if the rendered tree or the lock is out of date.
+  entry: garboard compile --check
+  language: golang
+  pass_filenames: false
+  always_run: true
+
+- id: garboard-compile
+  name: garboard compile
+  description: Check the fleet, and bring the rendered tree and the lock up to date.
+  entry: garboard compile
+  language: golang
+  pass_filenames: false
+  always_run: true

@@ -1,0 +1,62 @@
+# Shows what a pull request would do to the clusters, in one comment that is kept
+# up to date. The job fails on a deletion that is not permitted.
+name: garboard diff
+
+on:
+  pull_request:
+
+permissions:
+  contents: read
+  pull-requests: write
+
+concurrency:
+  group: garboard-diff-${{ github.event.pull_request.number }}
+  cancel-in-progress: true
+
+jobs:
+  diff:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: garboard/garboard@main
+
+      - id: diff
+        name: Compare with the hydrated branch
+        env:
+          GARBOARD_GIT_TOKEN: ${{ github.token }}
+        run: |
+          status=0
+          garboard diff --remote origin --format markdown > "$RUNNER_TEMP/diff.md" || status=$?
+          if [ "$status" -gt 1 ] || [ ! -s "$RUNNER_TEMP/diff.md" ]; then
+            # An earlier diff must not stand as if it were this commit's.
+            printf '<!-- garboard diff -->\n### garboard: no diff for this commit\n\nThe log of the job says why.\n' > "$RUNNER_TEMP/diff.md"
+          else
+            garboard diff --remote origin --format html > "$RUNNER_TEMP/diff.html" || true
+          fi
+          cat "$RUNNER_TEMP/diff.md" >> "$GITHUB_STEP_SUMMARY"
+          exit "$status"
+
+      - if: ${{ !cancelled() && steps.diff.outcome != 'skipped' }}
+        uses: actions/upload-artifact@v4
+        with:
+          name: garboard-diff
+          path: ${{ runner.temp }}/diff.html
+          if-no-files-found: ignore
+
+      # The token of a fork's pull request cannot comment. The job's summary has the diff.
+      - if: ${{ !cancelled() && steps.diff.outcome != 'skipped' && github.event.pull_request.head.repo.full_name == github.repository }}
+        name: Comment
+        env:
+          GH_TOKEN: ${{ github.token }}
+          NUMBER: ${{ github.event.pull_request.number }}
+        run: |
+          issues="repos/$GITHUB_REPOSITORY/issues"
+          ids=$(gh api --paginate "$issues/$NUMBER/comments" \
+            --jq '.[] | select(.user.login == "github-actions[bot]" and (.body | startswith("<!-- garboard diff -->"))) | .id')
+          if [ -n "$ids" ]; then
+            gh api --silent --method PATCH "$issues/comments/${ids%%$'\n'*}" --field "body=@$RUNNER_TEMP/diff.md"
+          else
+            gh api --silent --method POST "$issues/$NUMBER/comments" --field "body=@$RUNNER_TEMP/diff.md"
+          fi
