@@ -1,5 +1,142 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
 
-func newDiff(*app) *cobra.Command { return &cobra.Command{Use: "diff", Hidden: true} }
+	"github.com/spf13/cobra"
+
+	"github.com/garboard/garboard/compiler"
+	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/diff"
+	"github.com/garboard/garboard/internal/diff/format"
+	"github.com/garboard/garboard/internal/git/remote"
+	"github.com/garboard/garboard/internal/gitauth"
+	"github.com/garboard/garboard/internal/publish"
+	"github.com/garboard/garboard/internal/report"
+)
+
+func newDiff(a *app) *cobra.Command {
+	var against string
+	var full bool
+	command := &cobra.Command{
+		Use:   "diff",
+		Short: "Show what publishing would change, and on which clusters",
+		Long: `Diff compiles the fleet and compares it with the hydrated branch, by object and
+field. It writes nothing. A change alone does not fail it; an error in the fleet
+does, and so does a deletion that is not permitted.`,
+		Example: `  garboard diff
+  garboard diff --against hydrated~3
+  garboard diff --format markdown            # for a pull request's comment
+  garboard diff --format html > diff.html`,
+		Args: cobra.NoArgs,
+	}
+	c, branch := a.checkFlags(command, "markdown", "html"), a.branchFlags(command)
+	command.Flags().StringVar(&against, "against", "", "compare with a git ref or a folder, `REF|DIR`, instead of the hydrated branch")
+	command.Flags().BoolVar(&full, "full", false, "do not fold version labels and long changes")
+	command.MarkFlagsMutuallyExclusive("against", "remote")
+	command.PreRunE = branch.check
+	command.RunE = func(command *cobra.Command, _ []string) error {
+		result, err := a.compile(command.Context(), a.options())
+		if err != nil {
+			return c.conclude(result, err)
+		}
+		if result.Failed() {
+			return c.concludeDiff(result, diff.Report{}, full)
+		}
+		plan, err := publish.Preview(command.Context(), publish.PreviewOptions{Source: branch.source(result), Against: against, Dir: a.dir, Offline: a.offline})
+		if err != nil {
+			return c.conclude(result, asRefusal(err))
+		}
+		result.Report(plan.Diagnostics...)
+		return c.concludeDiff(result, plan.Report, full)
+	}
+	return command
+}
+
+// concludeDiff is conclude with the changes, which are empty if the fleet did not compile.
+func (c *checking) concludeDiff(result *compiler.Result, changes diff.Report, full bool) error {
+	var err error
+	switch {
+	case c.format == "markdown":
+		_, err = io.WriteString(c.stdout, format.Markdown(changes, result.Diagnostics, full))
+	case c.format == "html":
+		err = format.HTML(c.stdout, changes, result.Diagnostics, full)
+	case c.format == "json" && changes.Compared():
+		err = report.WriteJSON(c.stdout, struct {
+			withDiagnostics
+			diff.Report
+		}{diagnosticsOf(result), changes})
+	case c.format == "text" && changes.Compared():
+		text := format.Text(changes, full)
+		if len(result.Diagnostics) > 0 {
+			text += "\n"
+		}
+		_, err = io.WriteString(c.stdout, text)
+		return c.conclude(result, err)
+	default:
+		return c.conclude(result, nil)
+	}
+	if err != nil {
+		return err
+	}
+	return c.verdict(result)
+}
+
+// withDiagnostics begins a JSON result.
+type withDiagnostics struct {
+	Diagnostics []model.Diagnostic `json:"diagnostics"`
+}
+
+func diagnosticsOf(result *compiler.Result) withDiagnostics {
+	return withDiagnostics{append([]model.Diagnostic{}, result.Diagnostics...)}
+}
+
+// branchAccess holds the flags that diff and publish share.
+type branchAccess struct {
+	*app
+	remote, sshKey string
+	allowDelete    []string
+}
+
+func (a *app) branchFlags(command *cobra.Command) *branchAccess {
+	b := &branchAccess{app: a}
+	command.Flags().StringVar(&b.remote, "remote", "", "use the branch at `URL`, a path or a remote's name, instead of at fleet.repo")
+	command.Flags().StringVar(&b.sshKey, "ssh-key", "", "authenticate with the private key in `FILE` instead of the SSH agent")
+	command.Flags().StringArrayVar(&b.allowDelete, "allow-delete", nil, "permit the deletions that match `GLOB`, as fleet.allowDelete does; may be repeated")
+	return b
+}
+
+func (b *branchAccess) check(*cobra.Command, []string) error {
+	for _, pattern := range b.allowDelete {
+		if err := diff.CheckPattern(pattern); err != nil {
+			return errors.New("--allow-delete " + err.Error())
+		}
+	}
+	return nil
+}
+
+func (b *branchAccess) source(result *compiler.Result) publish.Source {
+	source := publish.Source{
+		Compiled: diff.Compiled{Fleet: result.Fleet, Clusters: result.Clusters, Files: result.Files, AllowDelete: b.allowDelete},
+		Root:     result.Root, Remote: b.remote,
+		Credentials: gitauth.Options{Token: os.Getenv(remote.TokenVariable), SSHKey: b.path(b.sshKey)},
+	}
+	// A remote's name may also be a folder's, so only a folder that is a repository counts.
+	for _, sign := range []string{"HEAD", ".git"} {
+		if _, err := os.Stat(filepath.Join(b.path(b.remote), sign)); b.remote != "" && err == nil {
+			source.Remote = b.path(b.remote)
+		}
+	}
+	return source
+}
+
+// asRefusal gives status 1 to what publishing refuses.
+func asRefusal(err error) error {
+	if _, refused := errors.AsType[*publish.Refusal](err); refused {
+		return refusal{err}
+	}
+	return err
+}

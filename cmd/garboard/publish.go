@@ -1,5 +1,108 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
 
-func newPublish(*app) *cobra.Command { return &cobra.Command{Use: "publish", Hidden: true} }
+	"github.com/spf13/cobra"
+
+	"github.com/garboard/garboard/compiler"
+	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/publish"
+	"github.com/garboard/garboard/internal/report"
+)
+
+func newPublish(a *app) *cobra.Command {
+	var options publish.Options
+	var signKey string
+	command := &cobra.Command{
+		Use:   "publish",
+		Short: "Commit the fleet's manifests to the hydrated branch",
+		Long: `Publish compiles the fleet and commits the result to fleet.branch, without touching
+the work tree, the index or HEAD. It refuses on any error, on uncommitted changes,
+on a deletion that is not permitted, and when the branch has a newer source.
+
+With --push it builds on the remote's tip and never forces. HTTPS uses
+GARBOARD_GIT_TOKEN; SSH uses the agent or --ssh-key, and checks the host's key.`,
+		Example: `  garboard publish                           # move the local branch
+  garboard publish --push
+  garboard publish --push --to hydrated-next # for a pull request into a protected branch
+  garboard publish --push --dry-run`,
+		Args: cobra.NoArgs,
+	}
+	c, branch, flags := a.checkFlags(command), a.branchFlags(command), command.Flags()
+	flags.BoolVar(&options.Push, "push", false, "publish to the remote instead of the local branch")
+	flags.StringVar(&options.To, "to", "", "build on the hydrated branch, but put the commit on `BRANCH`")
+	flags.BoolVar(&options.DryRun, "dry-run", false, "run every check, but make no commit")
+	flags.BoolVar(&options.AllowDirty, "allow-dirty", false, "publish even with uncommitted changes to the fleet's inputs")
+	flags.BoolVar(&options.Rollback, "rollback", false, "publish even if the branch was built from a later commit")
+	flags.StringVar(&options.SourceCommit, "source-commit", "", "name `SHA` as the source, where the checkout cannot be read")
+	flags.StringVar(&options.Author.Name, "author-name", "", "commit as `NAME`, instead of GIT_AUTHOR_NAME or git's user.name")
+	flags.StringVar(&options.Author.Email, "author-email", "", "commit as `EMAIL`, instead of GIT_AUTHOR_EMAIL or git's user.email")
+	flags.StringVar(&signKey, "sign-key", "", "sign with the OpenPGP or SSH private key in `FILE`; "+publish.PassphraseVariable+" unlocks it")
+	command.PreRunE = func(command *cobra.Command, args []string) (err error) {
+		if branch.remote != "" && !options.Push {
+			return errors.New("--remote needs --push; without it only the local branch moves")
+		}
+		options.Author.Name = cmp.Or(options.Author.Name, os.Getenv("GIT_AUTHOR_NAME"))
+		options.Author.Email = cmp.Or(options.Author.Email, os.Getenv("GIT_AUTHOR_EMAIL"))
+		if signKey != "" {
+			options.Signer, err = a.readSigner(signKey)
+		}
+		return cmp.Or(err, options.Author.Check(), branch.check(command, args))
+	}
+	command.RunE = func(command *cobra.Command, _ []string) error {
+		compiling := a.options()
+		compiling.FrozenLock = true
+		result, err := a.compile(command.Context(), compiling)
+		if err != nil || !c.passes(result) {
+			return c.conclude(result, err)
+		}
+		options.Source, options.Inputs = branch.source(result), result.Inputs
+		options.Blocks = func(findings []model.Diagnostic) bool {
+			result.Report(findings...)
+			return !c.passes(result)
+		}
+		outcome, err := publish.Publish(command.Context(), options)
+		if err != nil {
+			return c.conclude(result, asRefusal(err))
+		}
+		return c.concludePublish(result, outcome)
+	}
+	return command
+}
+
+func (a *app) readSigner(name string) (publish.Signer, error) {
+	key, err := os.ReadFile(a.path(name))
+	if err != nil {
+		// The name is left out in case it is the key itself.
+		return nil, fmt.Errorf("the file given to --sign-key cannot be read: %w", errors.Unwrap(err))
+	}
+	signer, err := publish.NewSigner(key, os.Getenv(publish.PassphraseVariable))
+	if err != nil {
+		return nil, fmt.Errorf("cannot sign with %s: %w", name, err)
+	}
+	return signer, nil
+}
+
+// concludePublish is conclude with what became of the branch.
+func (c *checking) concludePublish(result *compiler.Result, outcome *publish.Outcome) error {
+	if c.format == "json" {
+		err := report.WriteJSON(c.stdout, struct {
+			withDiagnostics
+			*publish.Outcome
+		}{diagnosticsOf(result), outcome})
+		return cmp.Or(err, c.verdict(result))
+	}
+	if err := c.conclude(result, nil); err != nil {
+		return err
+	}
+	out := c.stdout
+	if c.format != "text" {
+		out = c.stderr
+	}
+	_, err := fmt.Fprintln(out, report.Printable(outcome.String()))
+	return err
+}

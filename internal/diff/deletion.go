@@ -10,6 +10,7 @@ import (
 
 	"github.com/garboard/garboard/internal/git/objects"
 	"github.com/garboard/garboard/internal/layout"
+	"github.com/garboard/garboard/internal/words"
 )
 
 // removal is something that publishing would take off a cluster.
@@ -109,7 +110,7 @@ func (c *comparison) clusterRemoval(a *application) (removal, error) {
 	}
 	var outcomes []string
 	for _, outcome := range slices.Sorted(maps.Keys(byFate)) {
-		outcomes = append(outcomes, fmt.Sprintf("objects of %s would be %s", List(byFate[outcome]), outcome))
+		outcomes = append(outcomes, fmt.Sprintf("objects of %s would be %s", words.List(byFate[outcome]), outcome))
 	}
 	outcome := "the " + strings.Join(outcomes, ", and the ")
 	if len(addons) == 0 {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/diff/fields"
+	"github.com/garboard/garboard/internal/words"
 )
 
 // hazard is a danger on one cluster.
@@ -129,7 +130,7 @@ func permissionHint(hazards []hazard) string {
 	for _, h := range hazards {
 		patterns = append(patterns, strconv.Quote(h.pattern))
 	}
-	return "if that is intended, say so in fleet.cue: fleet: allowDelete: [" + strings.Join(sortedSet(patterns), ", ") + "]"
+	return "if that is intended, add " + strings.Join(sortedSet(patterns), ", ") + " to the list fleet.allowDelete"
 }
 
 // reasons says why an addon is off, once for each reason.
@@ -146,28 +147,11 @@ func reasons(hazards []hazard) []model.Note {
 	}
 	var notes []model.Note
 	for k, clusters := range found.all {
-		note := model.Note{Message: fmt.Sprintf("it is off on %s: %s", List(clusters), k.note)}
+		note := model.Note{Message: fmt.Sprintf("it is off on %s: %s", words.List(clusters), k.note)}
 		if k.at != hazards[0].at {
 			note.Position = k.at
 		}
 		notes = append(notes, note)
 	}
 	return notes
-}
-
-// List joins names, and counts those past the first few.
-func List(names []string) string {
-	const most = 8
-	if len(names) <= most {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:most-1], ", "), len(names)-most+1)
-}
-
-// Count writes a number with its noun, as in "1 cluster" and "2 clusters".
-func Count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return strconv.Itoa(n) + " " + noun
 }

@@ -18,6 +18,9 @@ type Report struct {
 	Grid []Cell `json:"-"`
 }
 
+// Compared is false for the zero Report, which stands for a fleet that did not compile.
+func (r Report) Compared() bool { return r.Against != "" }
+
 // Summary is the blast radius. It counts an object once for each cluster.
 type Summary struct {
 	Clusters Names     `json:"clusters"`

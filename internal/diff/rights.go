@@ -8,6 +8,7 @@ import (
 	"github.com/gobwas/glob"
 
 	"github.com/garboard/garboard/internal/manifest"
+	"github.com/garboard/garboard/internal/words"
 )
 
 // grant is one entry of a project's list: its patterns, and how to name it.
@@ -89,7 +90,7 @@ func gainedRights(before, after *document) []string {
 	}
 	add := func(text string, labels []string) {
 		if len(labels) > 0 {
-			gains = append(gains, text+" "+List(labels))
+			gains = append(gains, text+" "+words.List(labels))
 		}
 	}
 	for _, list := range [][2]string{

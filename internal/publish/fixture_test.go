@@ -120,6 +120,6 @@ func onBranch(t *testing.T, bare, branch string, files map[string]string) {
 }
 
 func rollbackMessage(published, source string) string {
-	return fmt.Sprintf("branch hydrated was built from %.10s, which is newer than %.10s; publishing would roll it back\n"+
-		"  hint: a late CI job needs nothing done; to go back on purpose, pass --rollback", published, source)
+	return fmt.Sprintf("branch hydrated was built from %.10s, which is newer than %.10s; publishing would roll it back; "+
+		"a late CI job needs nothing done; to go back on purpose, pass --rollback", published, source)
 }

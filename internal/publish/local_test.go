@@ -107,7 +107,7 @@ func TestRefusesABranchThatIsCheckedOut(t *testing.T) {
 	run(t, current(t, root), publish.Published)
 	gittest.Git(t, root, "worktree", "add", t.TempDir(), "hydrated")
 	bump(t, root, "2")
-	equal(t, "branch hydrated is checked out, and moving it would leave that work tree behind\n  hint: run git switch --detach there, or publish with --push", failure(t, current(t, root)))
+	equal(t, "branch hydrated is checked out, and moving it would leave that work tree behind; run git switch --detach there, or publish with --push", failure(t, current(t, root)))
 	wantVersion(t, root, "hydrated", "1")
 }
 
@@ -115,9 +115,9 @@ func TestRefusesSomeoneElsesTree(t *testing.T) {
 	root := gittest.Init(t, map[string]string{"fleet.cue": "1", "clusters/mine.txt": "x", "newer/.garboard": "format: 99\n"})
 	gittest.Git(t, root, "branch", "hydrated")
 	for path, want := range map[string]string{
-		"":            "branch hydrated has clusters/ but no .garboard file, so garboard did not write it\n  hint: set fleet.branch to a branch of its own, or fleet.path to a folder of its own",
-		"fleet.cue/a": "branch hydrated has a file where fleet.path \"fleet.cue/a\" needs a folder\n  hint: choose another fleet.path",
-		"newer":       "branch hydrated cannot be used: it was written in format 99 by a newer garboard\n  hint: upgrade garboard",
+		"":            "branch hydrated has clusters/ but no .garboard file, so garboard did not write it; set fleet.branch to a branch of its own, or fleet.path to a folder of its own",
+		"fleet.cue/a": "branch hydrated has a file where fleet.path \"fleet.cue/a\" needs a folder; choose another fleet.path",
+		"newer":       "branch hydrated cannot be used: it was written in format 99 by a newer garboard; upgrade garboard",
 	} {
 		o := current(t, root)
 		o.Fleet.Path = path

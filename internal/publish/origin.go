@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/garboard/garboard/compiler/model"
-	"github.com/garboard/garboard/internal/diff"
 	"github.com/garboard/garboard/internal/git/objects"
+	"github.com/garboard/garboard/internal/words"
 )
 
 // origin is the source that the fleet was compiled from.
@@ -36,7 +36,7 @@ func (p *publisher) findOrigin() error {
 	case given != "":
 		p.origin.commit = strings.ToLower(given)
 	case p.clone == nil:
-		return fmt.Errorf("%w, so the source commit is unknown\n  hint: pass --source-commit", p.unreadable)
+		return fmt.Errorf("%w, so the source commit is unknown; pass --source-commit", p.unreadable)
 	case head.IsZero():
 		return &Refusal{"the fleet has uncommitted changes: its repository has no commit yet", "commit the fleet first"}
 	default:
@@ -57,7 +57,7 @@ func (p *publisher) checkCommitted(head objects.Hash) error {
 		return incomplete(err, "HEAD")
 	}
 	if p.origin.dirty = len(changes) > 0; p.origin.dirty && !p.options.AllowDirty {
-		return &Refusal{"the fleet has uncommitted changes: " + diff.List(changes), "commit them, or pass --allow-dirty"}
+		return &Refusal{"the fleet has uncommitted changes: " + words.List(changes), "commit them, or pass --allow-dirty"}
 	}
 	return nil
 }

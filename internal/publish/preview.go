@@ -41,7 +41,7 @@ func Preview(ctx context.Context, options PreviewOptions) (*diff.Plan, error) {
 	}
 	plan, err := s.previewRemote(ctx, options.Offline)
 	if _, refused := errors.AsType[*Refusal](err); err != nil && !refused && ctx.Err() == nil {
-		err = fmt.Errorf("%w\n  hint: diff needs branch %s: fetch it with git, or name a baseline with --against", err, s.Fleet.Branch)
+		err = fmt.Errorf("%w; diff needs branch %s: fetch it with git, or name a baseline with --against", err, s.Fleet.Branch)
 	}
 	return plan, err
 }

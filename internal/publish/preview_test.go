@@ -76,7 +76,7 @@ func TestPreviewAgainst(t *testing.T) {
 func TestUnreadableBaselineIsNeverAnEmptyFleet(t *testing.T) {
 	root := gittest.Init(t, map[string]string{"fleet.cue": "1", "docs/a.md": "a"})
 	_, url := serve(t, root)
-	const hint = "\n  hint: diff needs branch hydrated: fetch it with git, or name a baseline with --against"
+	const hint = "; diff needs branch hydrated: fetch it with git, or name a baseline with --against"
 	message := func(o publish.PreviewOptions) string {
 		o.Source, o.Dir = options(root, tree("2")).Source, root
 		o.Fleet.Repo = url

@@ -11,6 +11,7 @@ import (
 
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/diff"
+	"github.com/garboard/garboard/internal/diff/format"
 	"github.com/garboard/garboard/internal/git/objects"
 )
 
@@ -54,6 +55,22 @@ type Outcome struct {
 	SourceCommit string             `json:"sourceCommit"`
 	Summary      diff.Summary       `json:"summary"`
 	Diagnostics  []model.Diagnostic `json:"-"`
+}
+
+func (o *Outcome) String() string {
+	branch := o.Branch
+	if o.Remote != "" {
+		branch += " of " + o.Remote
+	}
+	switch o.Status {
+	case Published:
+		return fmt.Sprintf("published %.10s to %s (%s)", o.Commit, branch, format.Headline(o.Summary))
+	case WouldPublish:
+		return fmt.Sprintf("would publish to %s (%s)", branch, format.Headline(o.Summary))
+	case Unchanged:
+		return fmt.Sprintf("nothing to publish to %s: %.10s is up to date", branch, o.Commit)
+	}
+	return "nothing was published to " + branch
 }
 
 // mostAttempts bounds the races that one run may lose. Each loss is another publisher's success.
@@ -111,7 +128,7 @@ func (p *publisher) prepare() error {
 	}
 	p.blank.Branch = p.branches[len(p.branches)-1]
 	if !p.options.Push && p.clone == nil {
-		return fmt.Errorf("%w, so there is no local branch to move\n  hint: pass --push and --source-commit", p.unreadable)
+		return fmt.Errorf("%w, so there is no local branch to move; pass --push and --source-commit", p.unreadable)
 	}
 	if err := p.findOrigin(); err != nil {
 		return err

@@ -136,7 +136,7 @@ func TestPushToAnotherBranch(t *testing.T) {
 
 	o := pushing(current(t, source), url)
 	o.To = "main"
-	equal(t, "branch main has work that is neither garboard's nor on hydrated, and publishing would replace it\n  hint: pass --to a branch that does not exist yet", failure(t, o))
+	equal(t, "branch main has work that is neither garboard's nor on hydrated, and publishing would replace it; pass --to a branch that does not exist yet", failure(t, o))
 }
 
 func TestLostAnswerIsStillASuccess(t *testing.T) {
@@ -178,7 +178,7 @@ func rejectPushes(t *testing.T, bare string) {
 	}
 }
 
-const rejection = ": it rejected the commit on branch hydrated: pre-receive hook declined\n  remote: hydrated is frozen until Monday\n  remote: seen: (hidden)"
+const rejection = ": it rejected the commit on branch hydrated: pre-receive hook declined\nremote: hydrated is frozen until Monday\nremote: seen: (hidden)"
 
 func TestHTTPFailuresNameTheCauseWithoutTheToken(t *testing.T) {
 	source := newFleet(t)

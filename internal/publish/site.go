@@ -22,10 +22,7 @@ import (
 type Refusal struct{ Message, Hint string }
 
 func (r *Refusal) Error() string {
-	if r.Hint == "" {
-		return r.Message
-	}
-	return r.Message + "\n  hint: " + r.Hint
+	return r.Message + "; " + r.Hint
 }
 
 // Source is a compiled fleet, and the way to its repository.

@@ -80,11 +80,11 @@ func (in inspection) missingInputs() ([]string, error) {
 }
 
 func isFleetFile(name string) bool {
-	return path.Ext(name) == ".cue" || path.Dir(name) == "clusters" && isManifest(name)
+	return strings.EqualFold(path.Ext(name), ".cue") && !strings.HasSuffix(name, "_tool.cue") || path.Dir(name) == "clusters" && isManifest(name)
 }
 
 func isManifest(name string) bool {
-	return slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(name))
+	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(path.Ext(name)))
 }
 
 // readWhole matches the manifests of a folder if the compiler read all that are still there.

@@ -49,7 +49,7 @@ func TestUncommittedChanges(t *testing.T) {
 			os.Remove(filepath.Join(root, test.remove))
 		}
 		if test.want != "" {
-			equal(t, "the fleet has uncommitted changes: "+test.want+"\n  hint: commit them, or pass --allow-dirty", failure(t, o))
+			equal(t, "the fleet has uncommitted changes: "+test.want+"; commit them, or pass --allow-dirty", failure(t, o))
 			o.AllowDirty = true
 		}
 		run(t, o, publish.Published)
@@ -76,7 +76,7 @@ func TestInputsBehindLinksSubmodulesAndFilters(t *testing.T) {
 	for _, name := range o.Inputs {
 		testenv.Write(t, filepath.Join(root, name), "b")
 	}
-	equal(t, "the fleet has uncommitted changes: link/values.yaml (modified), module/a.txt (modified), stamped.txt (modified)\n  hint: commit them, or pass --allow-dirty", failure(t, o))
+	equal(t, "the fleet has uncommitted changes: link/values.yaml (modified), module/a.txt (modified), stamped.txt (modified); commit them, or pass --allow-dirty", failure(t, o))
 }
 
 func TestCheckoutThatCannotBeRead(t *testing.T) {
@@ -85,9 +85,9 @@ func TestCheckoutThatCannotBeRead(t *testing.T) {
 	gittest.Git(t, root, "init", "-q", "--object-format=sha256")
 	const reason = "garboard cannot read a git repository with extensions.objectFormat = sha256"
 	o := options(root, tree("1"))
-	equal(t, reason+", so there is no local branch to move\n  hint: pass --push and --source-commit", failure(t, o))
+	equal(t, reason+", so there is no local branch to move; pass --push and --source-commit", failure(t, o))
 	o = pushing(o, url)
-	equal(t, reason+", so the source commit is unknown\n  hint: pass --source-commit", failure(t, o))
+	equal(t, reason+", so the source commit is unknown; pass --source-commit", failure(t, o))
 	o.SourceCommit = "abc123\nSigned-off-by: x"
 	equal(t, `--source-commit "abc123\nSigned-off-by: x" is not the hash of a commit`, failure(t, o))
 	o.SourceCommit = strings.Repeat("ab", 32)

@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+
+	"github.com/garboard/garboard/internal/secret"
 )
 
 // Hidden is printed in place of a secret.
@@ -108,7 +110,9 @@ const secretWord = `(?:passw(?:or)?d|passphrase|token|(?:client|webhook|shared|a
 
 var secretName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)` + secretWord + `$`) })
 
-func namesSecret(name string) bool { return mentionsSecret(name) && secretName().MatchString(name) }
+func namesSecret(name string) bool {
+	return mentionsSecret(name) && (secretName().MatchString(name) || secret.Key(name))
+}
 
 // mentionsSecret spares most text the regular expressions.
 func mentionsSecret(text string) bool {
@@ -116,19 +120,12 @@ func mentionsSecret(text string) bool {
 	return strings.Contains(text, "pass") || strings.Contains(text, "token") || strings.Contains(text, "secret") || strings.Contains(text, "key")
 }
 
-// secretPatterns each keep their first group and hide the rest of the match.
-var secretPatterns = sync.OnceValue(func() []*regexp.Regexp {
-	return []*regexp.Regexp{
-		regexp.MustCompile(`(?s)(-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----).*?(?:-----END [A-Z ]*-----|$)`),
-		regexp.MustCompile(`()\b(?:gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|sk_live_|npm_|hvs\.|AKIA|ASIA|AIza)[\w-]{16,}`),
-		regexp.MustCompile(`()\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]+`),
-		regexp.MustCompile(`(\bBearer |hooks\.slack\.com/services/)[\w./+=-]{12,}`),
-	}
-})
-
 var (
-	urlCredentials = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(://[^\s/:@]*:|https?://)[^\s/]+@`) })
-	assignment     = sync.OnceValue(func() *regexp.Regexp {
+	// looseSecret takes in what is too doubtful for a rule to report, but not to hide.
+	looseSecret = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?s)(PRIVATE KEY[A-Z ]*-----).*?(?:-----END [A-Z ]*-----|$)|(Bearer |hooks\.slack\.com/services/)[\w./+=-]{12,}`)
+	})
+	assignment = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?i)(` + secretWord + `["']?[ \t]*[:=][ \t]*)(?:[|>][-+]?(?:\r?\n[ \t]+.*)+|"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|\S.*)`)
 	})
 	embeddedSecret = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\bkind["']?: *["']?Secret\b`) })
@@ -139,19 +136,13 @@ func Mask(text string) string {
 	if strings.Contains(text, "Secret") && embeddedSecret().MatchString(text) {
 		return Hidden
 	}
-	if strings.Contains(text, "@") {
-		text = urlCredentials().ReplaceAllString(text, "${1}"+Hidden+"@")
-	}
-	const shortestToken = 19
-	if len(text) >= shortestToken {
-		for _, pattern := range secretPatterns() {
-			text = pattern.ReplaceAllString(text, "${1}"+Hidden)
-		}
+	if strings.Contains(text, "PRIVATE KEY") || strings.Contains(text, "Bearer ") || strings.Contains(text, "hooks.slack.com") {
+		text = looseSecret().ReplaceAllString(text, "${1}${2}"+Hidden)
 	}
 	if mentionsSecret(text) {
 		text = assignment().ReplaceAllString(text, "${1}"+Hidden)
 	}
-	return text
+	return secret.Mask(text)
 }
 
 // printable replaces each concealed value by what may be shown of it.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/diff"
+	"github.com/garboard/garboard/internal/words"
 )
 
 const (
@@ -73,7 +74,7 @@ func droppedNotice(withoutFields, withoutObjects []string) string {
 func markdownHead(report diff.Report, diagnostics []model.Diagnostic, limit int) string {
 	var out strings.Builder
 	fmt.Fprintf(&out, "%s### garboard: %s\n", markdownMarker, title(report))
-	if report.Against != "" {
+	if report.Compared() {
 		fmt.Fprintf(&out, "\nAgainst %s\n", code(plain(report.Against)))
 	}
 	list := func(label string, items []string) {
@@ -109,7 +110,7 @@ func markdownHead(report diff.Report, diagnostics []model.Diagnostic, limit int)
 
 // title also covers the fleet that did not compile, and so was compared with nothing.
 func title(report diff.Report) string {
-	if report.Against == "" {
+	if !report.Compared() {
 		return "The fleet does not compile"
 	}
 	return Headline(report.Summary)
@@ -149,7 +150,7 @@ func markdownSection(s section, detail, full bool) string {
 	}
 	fence := max("```", backticks(body.String()))
 	return fmt.Sprintf("\n<details><summary><code>%s</code> on %s</summary>\n\n%sdiff\n%s%[3]s\n\n</details>\n",
-		html.EscapeString(s.Title()), diff.Count(len(s.Clusters), "cluster"), fence, body.String())
+		html.EscapeString(s.Title()), words.Count(len(s.Clusters), "cluster"), fence, body.String())
 }
 
 // code makes a line of the user's text inert: no markup, link or mention.

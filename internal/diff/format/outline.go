@@ -13,6 +13,7 @@ import (
 	"github.com/garboard/garboard/internal/diff"
 	"github.com/garboard/garboard/internal/diff/fields"
 	"github.com/garboard/garboard/internal/manifest"
+	"github.com/garboard/garboard/internal/words"
 )
 
 // Where detail is folded: the lines shown of one edit, and the characters of one line.
@@ -62,7 +63,7 @@ func (s section) Note() string {
 	if s.Relabelled == 0 {
 		return ""
 	}
-	return "only version labels change on " + diff.Count(s.Relabelled, "object")
+	return "only version labels change on " + words.Count(s.Relabelled, "object")
 }
 
 func sign(action fields.Action) string {
@@ -121,7 +122,7 @@ func layOut(change diff.Change, full bool) object {
 
 func fold(lines []line, limit int) []line {
 	if len(lines) > limit+1 {
-		lines = append(lines[:limit:limit], line{"#", diff.Count(len(lines)-limit, "more line") + " folded"})
+		lines = append(lines[:limit:limit], line{"#", words.Count(len(lines)-limit, "more line") + " folded"})
 	}
 	for i := range lines {
 		lines[i].Text = shorten(lines[i].Text)

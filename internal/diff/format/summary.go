@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/garboard/garboard/internal/diff"
+	"github.com/garboard/garboard/internal/words"
 )
 
 // fact is one part of the summary, such as the images that change.
@@ -26,7 +27,7 @@ func (i item) String() string {
 	return i.Text + " (" + names(i.Clusters) + ")"
 }
 
-func names(list []string) string { return plain(diff.List(list)) }
+func names(list []string) string { return plain(words.List(list)) }
 
 func all(sorted diff.Names) []string {
 	return slices.Sorted(slices.Values(slices.Concat(sorted.Added, sorted.Changed, sorted.Removed)))
@@ -38,8 +39,8 @@ func Headline(summary diff.Summary) string {
 	if counts == (diff.Counts{}) {
 		return "No changes"
 	}
-	return fmt.Sprintf("%s, %s: %s added, %d changed, %d removed", diff.Count(len(all(summary.Clusters)), "cluster"),
-		diff.Count(len(all(summary.Addons)), "addon"), diff.Count(counts.Added, "object"), counts.Changed, counts.Removed)
+	return fmt.Sprintf("%s, %s: %s added, %d changed, %d removed", words.Count(len(all(summary.Clusters)), "cluster"),
+		words.Count(len(all(summary.Addons)), "addon"), words.Count(counts.Added, "object"), counts.Changed, counts.Removed)
 }
 
 // facts returns the parts of the summary that have something to say, dangers first.
@@ -114,7 +115,7 @@ func subject(summary diff.Summary) string {
 		if text := names(list); len(text) <= 28 {
 			return text
 		}
-		return diff.Count(len(list), noun)
+		return words.Count(len(list), noun)
 	}
 	addons, clusters := all(summary.Addons), few(all(summary.Clusters), "cluster")
 	switch len(addons) {

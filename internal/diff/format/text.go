@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/garboard/garboard/internal/diff"
+	"github.com/garboard/garboard/internal/words"
 )
 
 // mostEdits is how many per-cluster variants of one object are shown before the rest are folded.
@@ -46,7 +47,7 @@ func (s section) lines(detail, full bool) []line {
 				break
 			}
 			if i == mostEdits && !full {
-				lines = append(lines, line{"#", "    " + diff.Count(len(o.Edits)-i, "more per-cluster change") + " folded"})
+				lines = append(lines, line{"#", "    " + words.Count(len(o.Edits)-i, "more per-cluster change") + " folded"})
 				break
 			}
 			if e.Partial {

@@ -64,6 +64,7 @@ func Bare(t testing.TB, source string) string {
 	Git(t, source, "clone", "-q", "--bare", ".", dir)
 	Git(t, dir, "config", "http.receivepack", "true")
 	Git(t, dir, "config", "receive.fsckObjects", "true")
+	Git(t, dir, "config", "receive.autogc", "false") // it would go on in the background
 	Git(t, dir, "config", "receive.denyNonFastForwards", "true")
 	return dir
 }

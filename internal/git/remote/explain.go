@@ -32,7 +32,7 @@ func newRejection(branch string, report *packp.ReportStatus, said string) error 
 	text := fmt.Sprintf("it rejected the commit on branch %s: %s", branch, reason)
 	for line := range strings.Lines(said) {
 		if line = strings.TrimSpace(line); line != "" {
-			text += "\n  remote: " + line
+			text += "\nremote: " + line
 		}
 	}
 	return errors.New(text)

@@ -1,0 +1,65 @@
+package setup_test
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/garboard/garboard/internal/git/gittest"
+	"github.com/garboard/garboard/internal/testenv"
+	"github.com/garboard/garboard/setup"
+)
+
+// snapshot commits this repository's files as they are on disk to a new one.
+func snapshot(t *testing.T) (url, commit string) {
+	t.Helper()
+	dir := t.TempDir()
+	gittest.Git(t, dir, "init", "-q", "-b", "main")
+	gittest.Git(t, dir, "--work-tree", testenv.Root(), "add", "-A")
+	gittest.Git(t, dir, "commit", "-q", "-m", "Snapshot")
+	return "file://" + filepath.ToSlash(dir), gittest.Git(t, dir, "rev-parse", "HEAD")
+}
+
+func TestHooksWithPreCommit(t *testing.T) {
+	preCommit := testenv.Program(t, "pre-commit")
+	url, commit := snapshot(t)
+	config := strings.Replace(setup.PreCommit(commit)[".pre-commit-config.yaml"], "https://github.com/garboard/garboard", url, 1)
+	fleet := gittest.Init(t, map[string]string{
+		".pre-commit-config.yaml": config + "      - id: garboard-lint\n      - id: garboard-compile\n",
+		"fleet.cue":               "package fleet\n\nfleet: repo: \"https://git.example.com/acme/fleet.git\"\n",
+		"clusters/dev.yaml":       "kubernetes: \"1.33\"\n",
+		"clusters/prd.yaml":       "kubernetes: \"1.33\"\n",
+	})
+	// pre-commit gives Go a GOPATH of its own, which would download and build every module again.
+	modules, err := exec.Command("go", "env", "GOMODCACHE").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	environment := append(os.Environ(), "GOMODCACHE="+strings.TrimSpace(string(modules)), "PRE_COMMIT_HOME="+t.TempDir(), "GARBOARD_CACHE="+t.TempDir())
+	expect := func(step, want string) {
+		t.Helper()
+		gittest.Git(t, fleet, "add", "-A")
+		command := exec.Command(preCommit, "run", "--color=never")
+		command.Dir, command.Env = fleet, append(environment, gittest.Environment()...)
+		output, _ := command.CombinedOutput()
+		var verdicts []string
+		for _, match := range regexp.MustCompile(`(?m)^garboard .*\.(Passed|Failed)$`).FindAllSubmatch(output, -1) {
+			verdicts = append(verdicts, string(match[1]))
+		}
+		if diff := cmp.Diff(want, strings.Join(verdicts, " ")); diff != "" {
+			t.Fatalf("%s: check, lint and compile (-want +got):\n%s\n%s", step, diff, output)
+		}
+	}
+	expect("before the first compile", "Failed Passed Passed")
+	expect("once the tree is staged", "Passed Passed Passed")
+	gittest.Commit(t, fleet, nil)
+	gittest.Git(t, fleet, "rm", "-q", "clusters/prd.yaml")
+	expect("after nothing but a deletion", "Failed Passed Failed")
+	testenv.Write(t, filepath.Join(fleet, "clusters", "dev.yaml"), "kubernets: \"1.33\"\n")
+	expect("with a misspelt field", "Failed Failed Failed")
+}
