@@ -25,7 +25,7 @@ type Fault struct {
 func (f *Fault) Error() string { return f.Message }
 
 // All returns copies of the faults in err, which may come from errors.Join.
-// Any other error becomes a fault with its text as the message.
+// Any other error becomes a fault with its text as the message, and its Hint if it has one.
 func All(err error) []Fault {
 	if err == nil {
 		return nil
@@ -40,7 +40,16 @@ func All(err error) []Fault {
 	if found, ok := errors.AsType[*Fault](err); ok {
 		return []Fault{*found}
 	}
-	return []Fault{{Message: err.Error()}}
+	plain := Fault{Message: err.Error()}
+	if advised, ok := errors.AsType[hinted](err); ok {
+		plain.Hint = advised.Hint()
+	}
+	return []Fault{plain}
+}
+
+type hinted interface {
+	error
+	Hint() string
 }
 
 // Place gives a position to each fault in err that lacks one. It does not

@@ -138,6 +138,9 @@ func (c *Collector) finish(diagnostic model.Diagnostic) model.Diagnostic {
 	diagnostic.Clusters = slices.Compact(slices.Sorted(slices.Values(diagnostic.Clusters)))
 	diagnostic.Message, diagnostic.Hint = secret.Mask(diagnostic.Message), secret.Mask(diagnostic.Hint)
 	diagnostic.Excerpt = c.excerpt(diagnostic.Position)
+	if diagnostic.Rule == "plaintext-secret" {
+		diagnostic.Excerpt = withoutValue(diagnostic.Excerpt, diagnostic.Column)
+	}
 	diagnostic.Notes = slices.Clone(diagnostic.Notes)
 	for i, note := range diagnostic.Notes {
 		diagnostic.Notes[i].Message, diagnostic.Notes[i].Excerpt = secret.Mask(note.Message), c.excerpt(note.Position)
@@ -146,6 +149,19 @@ func (c *Collector) finish(diagnostic model.Diagnostic) model.Diagnostic {
 		diagnostic.Notes = append(diagnostic.Notes, model.Note{Message: diagnostic.Rule + " cannot be ignored in what garboard generates"})
 	}
 	return diagnostic
+}
+
+// withoutValue cuts a line after the name of the field at a column.
+func withoutValue(line string, column int) string {
+	start := min(max(column-1, 0), len(line))
+	colon := strings.Index(line[start:], ":")
+	switch {
+	case line == "" || strings.Contains(line[:start], secret.Hidden):
+		return line
+	case colon < 0 || strings.HasPrefix(line, "..."):
+		return line[:len(line)-len(strings.TrimLeft(line, " \t"))] + secret.Hidden
+	}
+	return line[:start+colon+1] + " " + secret.Hidden
 }
 
 // Lines returns the lines of one of the user's files.

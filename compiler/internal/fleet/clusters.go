@@ -70,6 +70,9 @@ func (l *loader) readClusters(ctx context.Context, names, addons []string) []*Cl
 }
 
 func (l *loader) readCluster(name string, addons []string) *Cluster {
+	if slices.Contains(l.unreadClusters, name) {
+		return nil
+	}
 	var spec clusterSpec
 	plain, ok := l.read(shapes().cluster, &spec, scope{}, "clusters", name)
 	origin := l.origin(scope{}, "clusters", name)

@@ -85,7 +85,7 @@ func readData(space *workspace.Space, name string, meaningOf func(model.Path) me
 	}
 	var root yaml.Node
 	if err := yaml.Unmarshal(document.Text, &root); err != nil {
-		return nil, origin, &fault.Fault{Message: "invalid YAML", At: origin.Position}
+		return map[string]any{}, origin, &fault.Fault{Message: "invalid YAML", At: origin.Position}
 	}
 	reader := dataReader{file: origin.File, firstLine: document.Line, meaningOf: meaningOf}
 	fields, _ = reader.value(root.Content[0], nil).(map[string]any)

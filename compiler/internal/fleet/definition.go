@@ -9,6 +9,7 @@ import (
 	"github.com/garboard/garboard/compiler/internal/memo"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/manifest"
+	"github.com/garboard/garboard/internal/suggest"
 )
 
 // definition is an addon before it meets a cluster.
@@ -39,6 +40,8 @@ func (l *loader) readDefinition(name string, addons []string) *definition {
 	plain := export(d.value, anyDepth)
 	if project, ok := manifest.Get(plain, "project").(string); ok {
 		d.declared.Project = &project
+	} else if d.value.Kind() == cue.StructKind && !child(d.value, "project").Exists() && suggest.Hint("project", manifest.Keys(plain)) == "" {
+		d.declared.Project = new("")
 	}
 
 	// Conflicts were reported with those of the whole fleet.

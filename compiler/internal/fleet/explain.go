@@ -209,6 +209,13 @@ func (l *loader) referenceOf(c *complaint) model.Path {
 func (l *loader) siblings(reference model.Path, where scope) []string {
 	parent := reference[:len(reference)-1]
 	value := lookup(l.root, parent...)
+	if len(parent) > 0 && strings.HasPrefix(parent[0], "_") {
+		for fields, err := l.root.Fields(cue.Hidden(true)); err == nil && fields.Next(); {
+			if fields.Selector().String() == parent[0] {
+				value = lookup(fields.Value(), parent[1:]...)
+			}
+		}
+	}
 	if where.filled != nil && !value.Exists() {
 		value = lookup(where.filled(), parent...)
 	}

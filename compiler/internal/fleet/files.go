@@ -26,15 +26,14 @@ func (l *loader) build() bool {
 			l.reportErrors(instance.AddSyntax(file), scope{})
 		}
 	}
+	parsed := len(l.diagnostics) == 0
 	for _, name := range dataFiles {
 		if file := l.clusterFile(name); file != nil {
 			l.reportErrors(instance.AddSyntax(file), scope{})
 		}
 	}
-	if len(l.diagnostics) > 0 {
-		return false
-	}
-	if err := instance.Complete(); len(l.diagnostics) > 0 || !l.reportErrors(err, scope{}) {
+	// A cluster's file can be done without, but any CUE file may be what the others build on.
+	if before := len(l.diagnostics); !parsed || !l.reportErrors(instance.Complete(), scope{}) || len(l.diagnostics) > before {
 		return false
 	}
 	l.root = l.cue.BuildInstance(instance)
@@ -116,7 +115,7 @@ func (l *loader) clusterFile(name string) *ast.File {
 	fields, origin, err := readData(l.space, name, clusterMeaning)
 	if err != nil {
 		l.reportFaults(err, model.Position{File: name})
-		return nil
+		l.unreadClusters = append(l.unreadClusters, cluster)
 	}
 	// A key with nothing under it, as when its entries are commented out, says nothing.
 	dropNulls(fields)

@@ -26,6 +26,8 @@ type loader struct {
 	syntax *syntaxIndex
 	// clusterFiles holds the clusters that are written in YAML or JSON, by name.
 	clusterFiles map[string]model.Origin
+	// unreadClusters are those whose file has a fault.
+	unreadClusters []string
 
 	positions   memo.Map[string, located]
 	varsFiles   memo.Map[string, varLayer]

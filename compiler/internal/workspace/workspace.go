@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/suggest"
 )
 
 // MaxFileSize is the limit on any one input file.
@@ -105,7 +106,7 @@ func (s *Space) Position(name string, line, column int) model.Position {
 func (s *Space) ReadFile(name string) ([]byte, error) {
 	data, err := s.readFile(name)
 	s.reads.file(name, data, err)
-	return data, describe(name, err)
+	return data, s.describe(name, err)
 }
 
 func (s *Space) readFile(name string) ([]byte, error) {
@@ -127,7 +128,7 @@ func (s *Space) readFile(name string) ([]byte, error) {
 func (s *Space) ReadDir(name string) ([]fs.DirEntry, error) {
 	entries, err := s.readDir(name)
 	s.reads.folder(name, entries, err)
-	return entries, describe(name, err)
+	return entries, s.describe(name, err)
 }
 
 func (s *Space) readDir(name string) ([]fs.DirEntry, error) {
@@ -146,7 +147,7 @@ func (s *Space) readDir(name string) ([]fs.DirEntry, error) {
 func (s *Space) Stat(name string) (fs.FileInfo, error) {
 	_, info, err := s.stat(name)
 	s.reads.kind(name, info, err)
-	return info, describe(name, err)
+	return info, s.describe(name, err)
 }
 
 func (s *Space) stat(name string) (string, fs.FileInfo, error) {
@@ -174,11 +175,29 @@ func (s *Space) stat(name string) (string, fs.FileInfo, error) {
 
 // pathError names a file as the user wrote it, never by its place on this machine.
 type pathError struct {
-	name string
-	err  error
+	space *Space
+	name  string
+	err   error
 }
 
 func (e *pathError) Unwrap() error { return e.err }
+
+// Hint suggests a name beside one that does not exist.
+func (e *pathError) Hint() string {
+	if !errors.Is(e.err, fs.ErrNotExist) {
+		return ""
+	}
+	folder := path.Dir(e.name)
+	entries, _ := e.space.ReadDir(folder)
+	names := make([]string, len(entries))
+	for i, entry := range entries {
+		names[i] = entry.Name()
+	}
+	if near, ok := suggest.Closest(path.Base(e.name), names); ok {
+		return fmt.Sprintf("did you mean %q?", path.Join(folder, near))
+	}
+	return ""
+}
 
 func (e *pathError) Error() string {
 	switch {
@@ -190,12 +209,12 @@ func (e *pathError) Error() string {
 	return e.name + " cannot be read: " + e.err.Error()
 }
 
-func describe(name string, err error) error {
+func (s *Space) describe(name string, err error) error {
 	if err == nil {
 		return nil
 	}
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {
 		err = cause.Err
 	}
-	return &pathError{name, err}
+	return &pathError{s, name, err}
 }
