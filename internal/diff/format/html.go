@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"html/template"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 
@@ -36,17 +37,12 @@ func HTML(out io.Writer, report diff.Report, diagnostics []model.Diagnostic, ful
 		Title: title(report), Against: report.Against, Findings: findings(diagnostics),
 		Facts: facts(report.Summary), Sections: outline(report.Changes, full),
 	}
-	for _, cell := range report.Grid {
-		content.Addons = append(content.Addons, cell.Addon)
-	}
-	slices.Sort(content.Addons)
-	content.Addons = slices.Compact(content.Addons)
+	content.Addons = columns(report.Grid)
 	for i, cell := range report.Grid {
 		if i == 0 || report.Grid[i-1].Cluster != cell.Cluster {
 			content.Rows = append(content.Rows, row{cell.Cluster, make([]*diff.Cell, len(content.Addons))})
 		}
-		column, _ := slices.BinarySearch(content.Addons, cell.Addon)
-		content.Rows[len(content.Rows)-1].Cells[column] = &report.Grid[i]
+		content.Rows[len(content.Rows)-1].Cells[slices.Index(content.Addons, cell.Addon)] = &report.Grid[i]
 	}
 	layout, err := template.New("page").Funcs(template.FuncMap{
 		"counts": counts, "names": names, "sign": sign, "join": strings.Join,
@@ -55,6 +51,23 @@ func HTML(out io.Writer, report diff.Report, diagnostics []model.Diagnostic, ful
 		return err
 	}
 	return layout.Execute(out, content)
+}
+
+// columns puts the addons that change first, where they show without scrolling.
+func columns(grid []diff.Cell) []string {
+	changes := map[string]bool{}
+	for _, cell := range grid {
+		changes[cell.Addon] = changes[cell.Addon] || cell.Action != ""
+	}
+	var changed, others []string
+	for _, addon := range slices.Sorted(maps.Keys(changes)) {
+		if changes[addon] {
+			changed = append(changed, addon)
+		} else {
+			others = append(others, addon)
+		}
+	}
+	return append(changed, others...)
 }
 
 // counts writes a cell's label, as in "+2 ~1".

@@ -76,11 +76,11 @@ func TestGridOpensIntoChanges(t *testing.T) {
 		log(shown("h3"));
 		await click('#filter a');
 		log(shown("summary"));`)
-	want := `|Argo CD|cache|dns|web
-dev|·|! −2|·|~3
-hub|·|||
-prd|·||·|~3
-stg|·||·|~3
+	want := `|cache|web|Argo CD|dns
+dev|! −2|~3|·|·
+hub|||·|
+prd||~3|·|·
+stg||~3|·|·
 at first:
 dev: + spec.template.spec.containers[name=web].image: web:1.1.0 | + stringData.login: (hidden)
 prd: + spec.template.spec.containers[name=web].image: web:1.1.0 | + spec.replicas: 3 | + stringData.login: (hidden)

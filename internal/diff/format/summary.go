@@ -78,9 +78,17 @@ func sorted(label string, sorted diff.Names) fact {
 func upgrades(label string, list []diff.Upgrade) fact {
 	found := fact{Label: label}
 	for _, upgrade := range list {
-		found.Items = append(found.Items, item{plain(fmt.Sprintf("%s: %s → %s", upgrade.Addon, upgrade.Old, upgrade.New)), upgrade.Clusters})
+		found.Items = append(found.Items, item{plain(fmt.Sprintf("%s: %s → %s", upgrade.Addon, shortDigest(upgrade.Old), shortDigest(upgrade.New))), upgrade.Clusters})
 	}
 	return found
+}
+
+func shortDigest(image string) string {
+	name, digest, pinned := strings.Cut(image, "@sha256:")
+	if !pinned {
+		return image
+	}
+	return fmt.Sprintf("%s@sha256:%.12s", name, digest)
 }
 
 // writeFacts writes a label and its items in two columns, at most limit items to a label.
