@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync/atomic"
 
 	"github.com/garboard/garboard/compiler/internal/argocd"
@@ -64,7 +65,11 @@ func (r *Result) compile(ctx context.Context) {
 	if !r.openLock() {
 		return
 	}
+	// Every checkout of a fleet shares its results, as CI jobs do.
+	results := r.options.results(strings.Join([]string{"fleet", r.Fleet.Repo, r.Fleet.Name, r.space.Base()}, "\x00"))
+	defer results.Save()
 	renderer := render.New(r.space, r.sources)
+	renderer.Remember(results)
 	clusters := r.render(ctx, renderer, spec)
 	if ctx.Err() != nil {
 		return

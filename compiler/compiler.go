@@ -8,10 +8,13 @@ package compiler
 
 import (
 	"errors"
+	"os"
+	"path/filepath"
 
 	"github.com/garboard/garboard/compiler/internal/fleet"
 	"github.com/garboard/garboard/compiler/internal/rules"
 	"github.com/garboard/garboard/compiler/internal/source"
+	"github.com/garboard/garboard/compiler/internal/store"
 	"github.com/garboard/garboard/compiler/model"
 )
 
@@ -22,6 +25,8 @@ type Options struct {
 	Dir string
 	// CacheDir keeps downloads and results between runs; empty for none.
 	CacheDir string
+	// NoResults neither uses nor keeps the results of earlier runs. Downloads are still kept.
+	NoResults bool
 	// Mirror is a folder that replaces the network.
 	Mirror string
 	// Offline forbids the network.
@@ -50,6 +55,22 @@ func ClusterJSONSchema() string { return fleet.ClusterJSONSchema() }
 
 // Format formats a fleet's CUE file as `cue fmt` does.
 func Format(source []byte) ([]byte, error) { return fleet.Format(source) }
+
+// ClearCache removes what garboard keeps in a cache folder, and nothing else.
+func ClearCache(dir string) error {
+	if dir == "" {
+		return nil
+	}
+	return errors.Join(os.RemoveAll(filepath.Join(dir, store.Folder)), os.RemoveAll(filepath.Join(dir, source.CacheFolder)))
+}
+
+// results opens the results that are kept under a name.
+func (o Options) results(name string) *store.Store {
+	if o.NoResults {
+		return nil
+	}
+	return store.Open(o.CacheDir, name)
+}
 
 func (o Options) progress(status string) {
 	if o.Progress != nil {

@@ -75,11 +75,12 @@ func (r *Result) plan(ctx context.Context, out string) (plan *tree.Plan, label s
 		}
 		out, err = filepath.Join(r.Root, filepath.FromSlash(label)), r.checkInside(label)
 	}
+	absolute, _ := filepath.Abs(out)
 	if err == nil {
-		err = r.checkApart(out, label)
+		err = r.checkApart(absolute, label)
 	}
 	if err == nil {
-		plan, err = tree.Compare(ctx, out, label, r.Files)
+		plan, err = tree.Compare(ctx, out, label, r.Files, r.options.results("tree\x00"+absolute))
 	}
 	if _, refused := errors.AsType[*fault.Fault](err); refused {
 		r.collector.AddFaults(err, model.Diagnostic{Position: r.Fleet.Origin.At("out")})
@@ -101,11 +102,7 @@ func (r *Result) checkInside(out string) error {
 }
 
 // checkApart refuses a folder in which garboard would own the fleet's own files.
-func (r *Result) checkApart(out, label string) error {
-	absolute, err := filepath.Abs(out)
-	if err != nil {
-		return err
-	}
+func (r *Result) checkApart(absolute, label string) error {
 	if resolved, err := filepath.EvalSymlinks(absolute); err == nil {
 		absolute = resolved
 	}

@@ -20,9 +20,9 @@ import (
 
 // app is what the commands share: their streams and their common flags.
 type app struct {
-	stdout, stderr io.Writer
-	dir            string
-	offline        bool
+	stdout, stderr   io.Writer
+	dir              string
+	offline, noCache bool
 }
 
 // path resolves a path from the command line, which -C applies to.
@@ -40,7 +40,7 @@ func (a *app) options() compiler.Options {
 		cache = filepath.Join(user, "garboard")
 	}
 	return compiler.Options{
-		Dir: a.dir, Offline: a.offline, CacheDir: cache,
+		Dir: a.dir, Offline: a.offline, CacheDir: cache, NoResults: a.noCache,
 		Mirror: os.Getenv("GARBOARD_MIRROR"), GitToken: os.Getenv("GARBOARD_GIT_TOKEN"),
 	}
 }

@@ -62,6 +62,7 @@ or the environment failed.`,
 	flags := root.PersistentFlags()
 	flags.StringVarP(&a.dir, "directory", "C", "", "run as if started in `DIR`")
 	flags.BoolVar(&a.offline, "offline", false, "contact nothing; use only the cache and GARBOARD_MIRROR")
+	flags.BoolVar(&a.noCache, "no-cache", false, "neither use nor keep the results of earlier runs")
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, command.CommandPath())
 	})
@@ -72,7 +73,7 @@ or the environment failed.`,
 		{"Check and ship:", []*cobra.Command{newCompile(a), newLint(a), newDiff(a), newPublish(a)}},
 		{"Start a fleet:", []*cobra.Command{newInit(a), newAdd(a), newImport(a)}},
 		{"See the fleet:", []*cobra.Command{newLs(a), newExplain(a), newScope(a), newGraph(a)}},
-		{"Operate:", []*cobra.Command{newBootstrap(a), newTeardown(a), newVendor(a)}},
+		{"Operate:", []*cobra.Command{newBootstrap(a), newTeardown(a), newVendor(a), newCache(a)}},
 		{"Reference:", []*cobra.Command{newRules(a), newSchema(a), newVersion(a)}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})

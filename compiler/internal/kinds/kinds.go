@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/garboard/garboard/compiler/internal/memo"
+	"github.com/garboard/garboard/compiler/internal/store"
+	"github.com/garboard/garboard/compiler/internal/validate"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/kube"
 )
@@ -12,9 +14,13 @@ import (
 // ArgoGroup is the API group of Argo CD's own kinds.
 const ArgoGroup = "argoproj.io"
 
-// Reader reads each distinct CRD once. The zero value is ready to use.
+// Reader reads and compiles each distinct CRD once. The zero value is ready to use.
 type Reader struct {
-	crds memo.Map[model.Digest, *kube.CRD]
+	// Store, if set before the first use, keeps its results between runs.
+	Store *store.Store
+
+	crds      memo.Map[model.Digest, *kube.CRD]
+	validator validate.Validator
 }
 
 // CRD returns what an object defines, or nil if it is not a CRD.
@@ -23,10 +29,17 @@ func (r *Reader) CRD(object *model.Object) *kube.CRD {
 		return nil
 	}
 	return r.crds.Get(object.Digest, func() *kube.CRD {
-		if crd, ok := kube.ParseCRD(object); ok {
-			return &crd
+		crd, _ := store.Value(r.Store, memo.Key("crd", object.Digest), func() (kube.CRD, error) {
+			crd, ok := kube.ParseCRD(object)
+			if crd.Object = nil; !ok {
+				return kube.CRD{}, nil
+			}
+			return crd, nil
+		})
+		if crd.Object = object; crd.Kind == "" {
+			return nil
 		}
-		return nil
+		return &crd
 	})
 }
 
@@ -113,6 +126,26 @@ func (t *Table) Scope(object *model.Object) (namespaced, known bool) {
 		return true, true
 	}
 	return object.Namespace != "", false
+}
+
+// Definition returns the CRD that defines an object's kind here, or nil.
+func (t *Table) Definition(object *model.Object) *model.Object {
+	if custom, _ := t.Custom(object); custom.CRD != nil {
+		return custom.CRD.Object
+	}
+	return nil
+}
+
+// Validate returns what this cluster's API server would refuse in an object.
+func (t *Table) Validate(object *model.Object) []validate.Problem {
+	crd, definition := t.Definition(object), model.Digest{}
+	if crd != nil {
+		definition = crd.Digest
+	}
+	problems, _ := store.Value(t.reader.Store, memo.Key("validate", object.Digest, definition, t.Version.Release()), func() ([]validate.Problem, error) {
+		return t.reader.validator.Object(object, crd, t.Version), nil
+	})
+	return problems
 }
 
 // IsArgo reports whether an object is an Application, ApplicationSet or AppProject.

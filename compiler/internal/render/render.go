@@ -12,6 +12,7 @@ import (
 	"github.com/garboard/garboard/compiler/internal/render/helm"
 	"github.com/garboard/garboard/compiler/internal/render/kustomize"
 	"github.com/garboard/garboard/compiler/internal/source"
+	"github.com/garboard/garboard/compiler/internal/store"
 	"github.com/garboard/garboard/compiler/internal/workspace"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/manifest"
@@ -38,6 +39,9 @@ func New(space *workspace.Space, sources *source.Resolver) *Renderer {
 	charts := helm.New(sources, decoder)
 	return &Renderer{Space: space, Sources: sources, Decoder: decoder, charts: charts, kustomize: kustomize.New(sources, charts, decoder)}
 }
+
+// Remember has the renderer use, and add to, the results of earlier runs. Call it before any other method.
+func (r *Renderer) Remember(results *store.Store) { r.Decoder.Store, r.Kinds.Store = results, results }
 
 // Output is what some sources give, with the evidence that rules need about them.
 type Output struct {
@@ -107,7 +111,9 @@ func (r *Renderer) Settle(resources []model.Resource, namespace string, table *k
 		}
 		if want != resource.Namespace {
 			moved, err := r.namespaces.Do(placedObject{resource.Digest, want}, func() (*model.Object, error) {
-				return manifest.WithNamespace(resource.Object, want)
+				return r.Decoder.Store.Object(memo.Key("namespace", resource.Digest, want), func() (*model.Object, error) {
+					return manifest.WithNamespace(resource.Object, want)
+				})
 			})
 			if failures = errors.Join(failures, err); err != nil {
 				continue

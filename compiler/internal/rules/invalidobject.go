@@ -18,29 +18,24 @@ var invalidObject = rule{
 	run: func(p *Pass) {
 		type question struct {
 			object, crd *model.Object
-			version     kube.Version
+			release     int
 		}
 		numbers := map[question]int{}
-		var questions []question
+		var askers []Item
 		asked := make([]int, len(p.items))
 		for i, item := range p.items {
-			q := question{object: item.Object, version: item.On.Kinds.Version}
-			q.version.Patch = 0
-			if custom, _ := item.On.Kinds.Custom(item.Object); custom.CRD != nil {
-				q.crd = custom.CRD.Object
-			}
+			q := question{item.Object, item.On.Kinds.Definition(item.Object), item.On.Kinds.Version.Minor}
 			number, known := numbers[q]
 			if !known {
-				number, numbers[q], questions = len(questions), len(questions), append(questions, q)
+				number, numbers[q], askers = len(askers), len(askers), append(askers, item)
 			}
 			asked[i] = number
 		}
-		validator := validate.New()
-		answers := make([][]validate.Problem, len(questions))
-		parallel.Each(p.ctx, len(questions), func(i int) {
+		answers := make([][]validate.Problem, len(askers))
+		parallel.Each(p.ctx, len(askers), func(i int) {
 			// removed-api speaks for a version that is gone, and a hook that never runs is never sent.
-			if q := questions[i]; kube.Served(q.version, q.object.APIVersion, q.object.Kind).State != kube.Removed && isSent(q.object) {
-				answers[i] = validator.Object(q.object, q.crd, q.version)
+			if item := askers[i]; kube.Served(item.On.Kinds.Version, item.APIVersion, item.Kind).State != kube.Removed && isSent(item.Object) {
+				answers[i] = item.On.Kinds.Validate(item.Object)
 			}
 		})
 		for i, item := range p.items {

@@ -35,11 +35,14 @@ func isHex(text string) bool { return strings.Trim(text, "0123456789abcdef") == 
 //	names/<hash>      the lock entry that an input last resolved to
 type cache string
 
+// CacheFolder is the part of the cache that holds downloads.
+const CacheFolder = "sources"
+
 func newCache(dir string) cache {
 	if dir == "" {
 		return ""
 	}
-	return cache(filepath.Join(dir, "sources"))
+	return cache(filepath.Join(dir, CacheFolder))
 }
 
 func (c cache) load(wanted input, pinned pin) (content, bool) {

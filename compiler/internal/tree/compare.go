@@ -14,13 +14,17 @@ import (
 
 	"github.com/garboard/garboard/compiler/internal/fault"
 	"github.com/garboard/garboard/compiler/internal/parallel"
+	"github.com/garboard/garboard/compiler/internal/store"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/layout"
 )
 
 // Plan is what must change for a folder to hold a tree. Its lists are sorted.
 type Plan struct {
-	dir string
+	dir    string
+	wanted map[string][]model.File
+	// verified holds the signatures of folders that were found to be right.
+	verified *store.Store
 	// Missing and Changed are to be written.
 	Missing, Changed []model.File
 	// Extra names the files, links and the like that are to be removed.
@@ -35,19 +39,19 @@ func (p *Plan) Empty() bool { return len(p.Missing)+len(p.Changed)+len(p.Extra) 
 // Compare returns the plan for a folder, which need not exist. It follows no
 // link inside it. A folder that is not garboard's to write gives a *fault.Fault,
 // which calls it by label.
-func Compare(ctx context.Context, dir, label string, files []model.File) (*Plan, error) {
+func Compare(ctx context.Context, dir, label string, files []model.File, verified *store.Store) (*Plan, error) {
 	if err := checkOwner(dir, label); err != nil {
 		return nil, err
 	}
-	plan := &Plan{dir: dir}
-	wanted := byFolder(files)
+	plan := &Plan{dir: dir, wanted: byFolder(files), verified: verified}
+	defer verified.Save()
 	var mutex sync.Mutex
 	var failures error
 	visited := map[string]bool{}
 	for level := []string{"."}; len(level) > 0; {
 		var next []string
 		parallel.Each(ctx, len(level), func(i int) {
-			part, below, err := compareFolder(dir, level[i], wanted)
+			part, below, err := plan.compareFolder(level[i])
 			mutex.Lock()
 			defer mutex.Unlock()
 			visited[level[i]], next, failures = true, append(next, below...), errors.Join(failures, err)
@@ -56,7 +60,7 @@ func Compare(ctx context.Context, dir, label string, files []model.File) (*Plan,
 		})
 		level = next
 	}
-	for folder, files := range wanted {
+	for folder, files := range plan.wanted {
 		if !visited[folder] {
 			plan.Missing = append(plan.Missing, files...)
 		}
@@ -126,14 +130,22 @@ func byFolder(files []model.File) map[string][]model.File {
 }
 
 // compareFolder compares the entries of one folder, and returns the folders below it.
-func compareFolder(dir, folder string, wanted map[string][]model.File) (plan Plan, below []string, err error) {
-	entries, err := os.ReadDir(filepath.Join(dir, folder))
+func (p *Plan) compareFolder(folder string) (plan Plan, below []string, err error) {
+	entries, err := os.ReadDir(p.path(folder))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return plan, nil, err
 	}
-	files, kept := wanted[folder]
+	files, kept := p.wanted[folder]
 	if !kept {
 		plan.emptied = []string{folder}
+	}
+	// The signature is taken before the files are read, so that an edit in between changes it.
+	var before signature
+	if p.verified != nil && len(files) > 0 && folder != "." {
+		before = sign(folder, entries, files)
+		if _, ok := p.verified.Get(before.key, nil); ok {
+			return plan, nil, nil
+		}
 	}
 	found := make([]bool, len(files))
 	for _, entry := range entries {
@@ -147,7 +159,7 @@ func compareFolder(dir, folder string, wanted map[string][]model.File) (plan Pla
 			plan.Extra = append(plan.Extra, path)
 		default:
 			found[i] = true
-			if !holds(filepath.Join(dir, path), files[i].Data) {
+			if !holds(p.path(path), files[i].Data) {
 				plan.Changed = append(plan.Changed, files[i])
 			}
 		}
@@ -156,6 +168,9 @@ func compareFolder(dir, folder string, wanted map[string][]model.File) (plan Pla
 		if !found[i] {
 			plan.Missing = append(plan.Missing, file)
 		}
+	}
+	if before.settled && plan.Empty() && below == nil {
+		p.verified.Put(before.key, nil)
 	}
 	return plan, below, nil
 }

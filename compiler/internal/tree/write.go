@@ -71,5 +71,20 @@ func (p *Plan) write(files []model.File) error {
 	if i := slices.IndexFunc(failures, func(err error) bool { return err != nil }); i >= 0 {
 		return errors.Join(failures[i], errors.New("the output is incomplete; the next compile repairs it"))
 	}
+	parallel.Each(context.Background(), len(folders), func(i int) { p.vouch(folders[i]) })
+	p.verified.Save()
 	return nil
+}
+
+// vouch records the signature of a folder whose every file has just been written.
+func (p *Plan) vouch(written []model.File) {
+	folder := folderName(written[0].Path)
+	if p.verified == nil || len(written) != len(p.wanted[folder]) {
+		return
+	}
+	if entries, err := os.ReadDir(p.path(folder)); err == nil && len(entries) == len(written) {
+		if after := sign(folder, entries, p.wanted[folder]); after.settled {
+			p.verified.Put(after.key, nil)
+		}
+	}
 }

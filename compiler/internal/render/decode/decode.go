@@ -3,25 +3,31 @@
 package decode
 
 import (
-	"crypto/sha256"
 	"errors"
 	"fmt"
 
 	"github.com/garboard/garboard/compiler/internal/fault"
 	"github.com/garboard/garboard/compiler/internal/memo"
+	"github.com/garboard/garboard/compiler/internal/store"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/manifest"
 )
 
 // Decoder is shared by all the renders of a run. The zero value is ready to use.
 type Decoder struct {
+	// Store, if set before the first use, keeps what every renderer makes between runs.
+	Store *store.Store
+
 	documents memo.Map[model.Digest, []*model.Object]
 }
 
 // Objects is manifest.Objects with a memory.
 func (d *Decoder) Objects(document manifest.Document) ([]*model.Object, error) {
-	objects, err := d.documents.Do(sha256.Sum256(document.Text), func() ([]*model.Object, error) {
-		return manifest.Objects(manifest.Document{Text: document.Text, Line: 1})
+	key := memo.Key("document", document.Text)
+	objects, err := d.documents.Do(key, func() ([]*model.Object, error) {
+		return d.Store.Objects(key, func() ([]*model.Object, error) {
+			return manifest.Objects(manifest.Document{Text: document.Text, Line: 1})
+		})
 	})
 	if shared, ok := errors.AsType[*manifest.Error](err); ok {
 		moved := *shared

@@ -8,6 +8,7 @@ import (
 
 	"github.com/garboard/garboard/compiler/internal/fault"
 	"github.com/garboard/garboard/compiler/internal/memo"
+	"github.com/garboard/garboard/compiler/internal/store"
 	"github.com/garboard/garboard/compiler/model"
 )
 
@@ -16,6 +17,7 @@ type Chart struct {
 	bundle  *bundle
 	digest  model.Digest
 	program func() (*program, error)
+	store   *store.Store
 	renders memo.Map[model.Digest, *renders]
 }
 
@@ -31,7 +33,7 @@ func (r *Renderer) Load(ctx context.Context, ref Ref) (*Chart, error) {
 		if err != nil {
 			return nil, err
 		}
-		chart := &Chart{bundle: bundle, digest: bundle.digest()}
+		chart := &Chart{bundle: bundle, digest: bundle.digest(), store: r.decoder.Store}
 		chart.program = sync.OnceValues(func() (_ *program, err error) {
 			defer recoverAsFault(&err)
 			root, err := new(unpacker).bundle(bundle)

@@ -30,7 +30,8 @@ type result struct {
 func (c *Chart) Render(ctx context.Context, release Release) (*Output, error) {
 	withoutAPIs := release
 	withoutAPIs.Cluster.APIs = nil
-	known := c.renders.Get(memo.Key(withoutAPIs), func() *renders { return &renders{turn: make(chan struct{}, 1)} })
+	releases := memo.Key(withoutAPIs)
+	known := c.renders.Get(releases, func() *renders { return &renders{turn: make(chan struct{}, 1)} })
 	select {
 	case known.turn <- struct{}{}:
 		defer func() { <-known.turn }()
@@ -42,6 +43,11 @@ func (c *Chart) Render(ctx context.Context, release Release) (*Output, error) {
 			return earlier.output, earlier.err
 		}
 	}
+	stored, free := c.recall(releases, release)
+	if stored.output != nil {
+		known.results = append(known.results, stored)
+		return stored.output, nil
+	}
 	seen := &observed{Answers: map[string]bool{}}
 	output, err := c.render(ctx, release, seen)
 	if stop, ok := errors.AsType[*interruption](err); ok {
@@ -49,6 +55,7 @@ func (c *Chart) Render(ctx context.Context, release Release) (*Output, error) {
 	}
 	if err == nil {
 		c.addLocators(output, release)
+		c.keep(free, seen, output)
 	}
 	known.results = append(known.results, result{seen, output, err})
 	return output, err

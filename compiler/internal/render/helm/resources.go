@@ -104,7 +104,8 @@ func (e *execution) locate(resource model.Resource, field model.Path) model.Posi
 		expanded := template.source.Expand(e.outputs[name])
 		for _, text := range splitOutput(expanded.Text) {
 			objects, _ := e.decoder.Objects(text)
-			if slices.Contains(objects, resource.Object) && expanded.Line(text.FirstLine()) == resource.Origin.Line {
+			printsIt := slices.ContainsFunc(objects, func(object *model.Object) bool { return object.Digest == resource.Digest })
+			if printsIt && expanded.Line(text.FirstLine()) == resource.Origin.Line {
 				printed := text.ObjectOrigin(name, resource.Object).Locate(field)
 				return template.position(template.name, expanded.Line(printed.Line))
 			}

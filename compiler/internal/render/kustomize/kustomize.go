@@ -16,6 +16,7 @@ import (
 	"github.com/garboard/garboard/compiler/internal/render/decode"
 	"github.com/garboard/garboard/compiler/internal/render/helm"
 	"github.com/garboard/garboard/compiler/internal/source"
+	"github.com/garboard/garboard/compiler/internal/store"
 	"github.com/garboard/garboard/compiler/internal/workspace"
 	"github.com/garboard/garboard/compiler/model"
 )
@@ -114,7 +115,10 @@ func (g *gatherer) build(ctx context.Context) (_ *Output, err error) {
 }
 
 func (g *gatherer) run(root *layer) ([]built, error) {
-	documents, err := g.builds.Do(memo.Key(g.tree.key(), root.name), func() ([]built, error) { return g.tree.build(root.name) })
+	key := memo.Key("kustomize", g.tree.key(), root.name)
+	documents, err := g.builds.Do(key, func() ([]built, error) {
+		return store.Value(g.decoder.Store, key, func() ([]built, error) { return g.tree.build(root.name) })
+	})
 	if err != nil {
 		return nil, g.diagnose(root, err)
 	}

@@ -59,12 +59,8 @@ func (b *Builder) apply(resources []model.Resource, patch Patch, e edit) ([]mode
 	}
 	for _, i := range matches {
 		object := resources[i].Object
-		patched, err := b.patched.Do([2]model.Digest{object.Digest, e.digest}, func() (_ *model.Object, err error) {
-			defer recoverAsFault(&err)
-			if e.merge != nil {
-				return strategicMerge(object, e.merge)
-			}
-			return applyOperations(object, e.operations)
+		patched, err := b.patched.Do([2]model.Digest{object.Digest, e.digest}, func() (*model.Object, error) {
+			return b.decoder.Store.Object(memo.Key("patch", object.Digest, e.digest), func() (*model.Object, error) { return e.applyTo(object) })
 		})
 		if err != nil {
 			return withoutDeleted(resources), err
@@ -72,6 +68,14 @@ func (b *Builder) apply(resources []model.Resource, patch Patch, e edit) ([]mode
 		resources[i].Object = patched
 	}
 	return withoutDeleted(resources), nil
+}
+
+func (e edit) applyTo(object *model.Object) (_ *model.Object, err error) {
+	defer recoverAsFault(&err)
+	if e.merge != nil {
+		return strategicMerge(object, e.merge)
+	}
+	return applyOperations(object, e.operations)
 }
 
 func withoutDeleted(resources []model.Resource) []model.Resource {

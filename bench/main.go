@@ -1,0 +1,84 @@
+//go:build unix
+
+// Command bench times garboard beside `helm template` and helmfile, on the same
+// charts and values, and prints the tables of docs/performance.md.
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+)
+
+type settings struct {
+	garboard, shared, work, plot string
+	runs, sample                 int
+	sizes                        []int
+}
+
+func main() {
+	log.SetFlags(0)
+	var s settings
+	flag.StringVar(&s.garboard, "garboard", "bin/garboard", "the binary to time")
+	flag.StringVar(&s.shared, "shared", "../shared", "the folder with mirror/ and fleets/eks")
+	flag.StringVar(&s.work, "work", "", "generate the fleets here and keep them, instead of in a temporary folder")
+	flag.StringVar(&s.plot, "plot", "", "write an SVG of time against fleet size to this file")
+	flag.IntVar(&s.runs, "runs", 5, "how often to time each case; the median counts. 0 only generates the fleets")
+	flag.IntVar(&s.sample, "sample", 10, "the number of clusters on which the peers are timed")
+	sizes := flag.String("sizes", "10,100,1000", "the numbers of clusters")
+	flag.Parse()
+	for field := range strings.SplitSeq(*sizes, ",") {
+		size, err := strconv.Atoi(field)
+		if err != nil {
+			log.Fatal("-sizes takes numbers with commas between them")
+		}
+		s.sizes = append(s.sizes, size)
+	}
+	if err := run(s); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func run(s settings) (err error) {
+	if s.work == "" {
+		if s.work, err = os.MkdirTemp("", "garboard-bench-"); err != nil {
+			return err
+		}
+		defer os.RemoveAll(s.work)
+	}
+	for _, path := range []*string{&s.garboard, &s.shared, &s.work} {
+		if *path, err = filepath.Abs(*path); err != nil {
+			return err
+		}
+	}
+	if s.runs == 0 {
+		for _, size := range s.sizes {
+			_, shared := s.generate(size, false)
+			_, distinct := s.generate(size, true)
+			err = errors.Join(err, shared, distinct)
+		}
+		return err
+	}
+	peers, err := s.timePeers()
+	if err != nil {
+		return err
+	}
+	var results []fleetTimes
+	for _, size := range s.sizes {
+		times, err := s.timeFleet(size)
+		if err != nil {
+			return fmt.Errorf("%d clusters: %w", size, err)
+		}
+		results = append(results, times)
+	}
+	fmt.Print(tables(peers, results))
+	if s.plot == "" {
+		return nil
+	}
+	return os.WriteFile(s.plot, []byte(plot(peers, results)), 0o644)
+}
