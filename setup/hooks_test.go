@@ -5,6 +5,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -45,7 +46,7 @@ func TestHooksWithPreCommit(t *testing.T) {
 		t.Helper()
 		gittest.Git(t, fleet, "add", "-A")
 		command := exec.Command(preCommit, "run", "--color=never")
-		command.Dir, command.Env = fleet, append(environment, gittest.Environment()...)
+		command.Dir, command.Env = fleet, slices.Concat(environment, gittest.Environment())
 		output, _ := command.CombinedOutput()
 		var verdicts []string
 		for _, match := range regexp.MustCompile(`(?m)^garboard .*\.(Passed|Failed)$`).FindAllSubmatch(output, -1) {

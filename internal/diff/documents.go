@@ -65,14 +65,13 @@ func newDocuments(store objects.Store) *documents {
 func (d *documents) decodeAll(files map[objects.Hash]bool) error {
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
-	defer group.Wait()
 	for hash, whole := range files {
 		if known := d.decoded[hash]; hash.IsZero() || known != nil && (!known.partial || !whole) {
 			continue
 		}
 		blob, err := d.store.Read(hash)
 		if err != nil {
-			return err
+			return cmp.Or(group.Wait(), err)
 		}
 		decoded := &document{}
 		d.decoded[hash] = decoded
@@ -81,7 +80,7 @@ func (d *documents) decodeAll(files map[objects.Hash]bool) error {
 			return nil
 		})
 	}
-	return nil
+	return group.Wait()
 }
 
 // get returns a decoded file. One that holds no object, as after an edit by hand, is of kind File.

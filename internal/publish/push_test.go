@@ -2,7 +2,9 @@ package publish_test
 
 import (
 	"bytes"
+	"context"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -234,4 +236,33 @@ func TestSSH(t *testing.T) {
 	rejectPushes(t, bare)
 	equal(t, "cannot push to "+server.URL+rejection, failure(t, with(server.Key, server.KnownHosts)))
 	wantVersion(t, bare, "hydrated", "2")
+}
+
+func TestInterruptDuringAPushLeavesTheBranch(t *testing.T) {
+	source := newFleet(t)
+	bare := gittest.Bare(t, source)
+	backend := gittest.Handler(t, bare, token)
+	ctx, interrupt := context.WithCancel(t.Context())
+	url := gittest.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Query().Get("service") == "git-receive-pack" {
+			interrupt()
+			<-r.Context().Done()
+			return
+		}
+		backend.ServeHTTP(w, r)
+	}))
+	if _, err := publish.Publish(ctx, pushing(current(t, source), url)); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
+	equal(t, "", gittest.Git(t, bare, "branch", "--list", "hydrated"))
+}
+
+func TestTokenDoesNotFollowARedirectToAnotherServer(t *testing.T) {
+	source := newFleet(t)
+	_, elsewhere := serve(t, source)
+	url := gittest.Serve(t, http.RedirectHandler(elsewhere+"/info/refs?service=git-upload-pack", http.StatusFound))
+	// The other server would have accepted the token.
+	if got := failure(t, pushing(current(t, source), url)); !strings.Contains(got, "authentication failed") {
+		t.Error(got)
+	}
 }

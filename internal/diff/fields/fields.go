@@ -3,11 +3,8 @@
 package fields
 
 import (
-	"fmt"
 	"maps"
-	"reflect"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/pmezard/go-difflib/difflib"
@@ -114,102 +111,6 @@ func join(path, key string) string {
 func isVersionLabel(path, key string) bool {
 	return strings.HasSuffix(path, "metadata.labels") &&
 		(key == "helm.sh/chart" || key == "app.kubernetes.io/version" || key == "chart")
-}
-
-func (c *comparison) lists(path string, before, after []any) {
-	if reflect.DeepEqual(before, after) {
-		return
-	}
-	for _, key := range []string{"name", "mountPath", "containerPort", "port", "secretKey", "key", "host"} {
-		oldKeys, newKeys := itemKeys(before, key), itemKeys(after, key)
-		if oldKeys != nil && newKeys != nil {
-			c.keyedLists(path, key, keyed{oldKeys, before}, keyed{newKeys, after})
-			return
-		}
-	}
-	for _, run := range difflib.NewMatcher(identities(before), identities(after)).GetOpCodes() {
-		if run.Tag == 'e' {
-			continue
-		}
-		for i, j := run.I1, run.J1; i < run.I2 || j < run.J2; i, j = i+1, j+1 {
-			switch {
-			case j >= run.J2:
-				c.add(indexed(path, i), Removed, before[i], nil)
-			case i >= run.I2:
-				c.add(indexed(path, j), Added, nil, after[j])
-			default:
-				c.values(indexed(path, j), before[i], after[j])
-			}
-		}
-	}
-}
-
-func indexed(path string, i int) string { return path + "[" + strconv.Itoa(i) + "]" }
-
-// keyed is a list whose items each have a key of their own.
-type keyed struct {
-	keys  []string
-	items []any
-}
-
-func (k keyed) byKey() map[string]any {
-	items := make(map[string]any, len(k.keys))
-	for i, key := range k.keys {
-		items[key] = k.items[i]
-	}
-	return items
-}
-
-// itemKeys returns each item's value for a field, or nil unless they all have one and no two the same.
-func itemKeys(items []any, field string) []string {
-	keys, seen := []string{}, map[string]bool{}
-	for _, item := range items {
-		body, _ := item.(map[string]any)
-		switch body[field].(type) {
-		case string, int64:
-		default:
-			return nil
-		}
-		key := fmt.Sprint(body[field])
-		if seen[key] {
-			return nil
-		}
-		keys, seen[key] = append(keys, key), true
-	}
-	return keys
-}
-
-func (c *comparison) keyedLists(path, field string, before, after keyed) {
-	oldItems, newItems := before.byKey(), after.byKey()
-	item := func(key string) string { return path + "[" + field + "=" + key + "]" }
-	var oldOrder, newOrder []any
-	for _, key := range before.keys {
-		if newItems[key] == nil {
-			c.add(item(key), Removed, oldItems[key], nil)
-		} else {
-			oldOrder = append(oldOrder, key)
-		}
-	}
-	for _, key := range after.keys {
-		if oldItems[key] == nil {
-			c.add(item(key), Added, nil, newItems[key])
-		} else {
-			newOrder = append(newOrder, key)
-			c.values(item(key), oldItems[key], newItems[key])
-		}
-	}
-	if !slices.Equal(oldOrder, newOrder) {
-		c.add(path, Reordered, oldOrder, newOrder)
-	}
-}
-
-// identities returns texts that are equal where the items are.
-func identities(items []any) []string {
-	texts := make([]string, len(items))
-	for i, item := range items {
-		texts[i] = fmt.Sprintf("%T %#[1]v", item)
-	}
-	return texts
 }
 
 func changedLines(before, after string) []string {

@@ -91,7 +91,7 @@ func markdownHead(report diff.Report, diagnostics []model.Diagnostic, limit int)
 	}
 	var found []string
 	for _, f := range findings(diagnostics) {
-		text := fmt.Sprintf("**%s** %s", f.Severity, code(f.item.String()))
+		text := fmt.Sprintf("**%s** %s", f.Severity, code(f.String()))
 		for _, more := range f.Details {
 			text += "\n  - " + code(more)
 		}

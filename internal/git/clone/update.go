@@ -56,7 +56,7 @@ func (c *Clone) update(journal billy.File, ref string, old, next objects.Hash) e
 	if _, err := fmt.Fprintf(journal, "%s %s", ref, next); err != nil {
 		return err
 	}
-	defer journal.Truncate(0)
+	defer func() { _ = journal.Truncate(0) }()
 	lock, err := os.OpenFile(path+".lock", os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return err

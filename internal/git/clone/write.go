@@ -35,8 +35,7 @@ func (d *database) writeLoose(fresh objects.Memory) error {
 	for hash, object := range fresh {
 		var data bytes.Buffer
 		compressor.Reset(&data)
-		compressor.Write(object.Header())
-		compressor.Write(object.Data)
+		_, _ = compressor.Write(append(object.Header(), object.Data...)) // a buffer takes everything
 		compressor.Close()
 		if err := writeWhole(loosePath(d.folders[0], hash), data.Bytes()); err != nil {
 			return err

@@ -20,7 +20,7 @@ func ReadCommit(store Store, hash Hash) (*object.Commit, error) {
 	}
 	encoded := &plumbing.MemoryObject{}
 	encoded.SetType(found.Type)
-	encoded.Write(found.Data)
+	_, _ = encoded.Write(found.Data)
 	if commit.Decode(encoded) != nil {
 		return nil, fmt.Errorf("%s is not a commit", Short(hash))
 	}

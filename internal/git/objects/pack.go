@@ -65,7 +65,7 @@ func packRecord(object Object, compressor *zlib.Writer) []byte {
 	}
 	record := bytes.NewBuffer(header)
 	compressor.Reset(record)
-	compressor.Write(object.Data)
+	_, _ = compressor.Write(object.Data) // a buffer takes everything
 	compressor.Close()
 	return record.Bytes()
 }

@@ -87,17 +87,7 @@ func (r *Remote) Branches(ctx context.Context) (map[string]objects.Hash, error) 
 // for. In a second session a branch could have moved out of reach.
 func (r *Remote) Fetch(ctx context.Context, choose func(Offer) Request) (map[string]objects.Hash, error) {
 	offer, received := Offer{Branches: map[string]objects.Hash{}}, objects.Memory{}
-	err := converse(ctx, func(ctx context.Context, answered func()) error {
-		session, err := r.transport.NewUploadPackSession(r.endpoint, r.auth)
-		if err != nil {
-			return err
-		}
-		defer session.Close()
-		advertised, err := session.AdvertisedReferencesContext(ctx)
-		if err != nil {
-			return err
-		}
-		answered()
+	err := converse(ctx, r, r.transport.NewUploadPackSession, func(ctx context.Context, session transport.UploadPackSession, advertised *packp.AdvRefs) error {
 		for name, hash := range advertised.References {
 			if branch, ok := strings.CutPrefix(name, "refs/heads/"); ok {
 				offer.Branches[branch] = hash
@@ -143,17 +133,7 @@ func (q Request) encode(offered *capability.List) *packp.UploadPackRequest {
 // That is never a forced update as long as next descends from old.
 func (r *Remote) Push(ctx context.Context, branch string, old, next objects.Hash, fresh objects.Memory) error {
 	pack, ref := fresh.Pack(), plumbing.NewBranchReferenceName(branch)
-	err := converse(ctx, func(ctx context.Context, answered func()) error {
-		session, err := r.transport.NewReceivePackSession(r.endpoint, r.auth)
-		if err != nil {
-			return err
-		}
-		defer session.Close()
-		advertised, err := session.AdvertisedReferencesContext(ctx)
-		if err != nil {
-			return err
-		}
-		answered()
+	err := converse(ctx, r, r.transport.NewReceivePackSession, func(ctx context.Context, session transport.ReceivePackSession, advertised *packp.AdvRefs) error {
 		if advertised.References[ref.String()] != old {
 			return errors.New("the branch has moved")
 		}
@@ -180,13 +160,29 @@ var errSilent = errors.New("it did not answer in time")
 
 // converse runs one session within the time limits. It does not wait for a
 // session that is cut off, because go-git's SSH handshake cannot be interrupted.
-func converse(ctx context.Context, session func(ctx context.Context, answered func()) error) error {
+func converse[S transport.Session](
+	ctx context.Context, r *Remote, open func(*transport.Endpoint, transport.AuthMethod) (S, error),
+	talk func(context.Context, S, *packp.AdvRefs) error,
+) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	timer := time.AfterFunc(answerTimeout, func() { cancel(errSilent) })
 	defer timer.Stop()
+	run := func() error {
+		session, err := open(r.endpoint, r.auth)
+		if err != nil {
+			return err
+		}
+		defer session.Close()
+		advertised, err := session.AdvertisedReferencesContext(ctx)
+		if err != nil {
+			return err
+		}
+		timer.Reset(transferTimeout)
+		return talk(ctx, session, advertised)
+	}
 	done := make(chan error, 1)
-	go func() { done <- session(ctx, func() { timer.Reset(transferTimeout) }) }()
+	go func() { done <- run() }()
 	select {
 	case err := <-done:
 		return err
