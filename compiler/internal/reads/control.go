@@ -1,0 +1,212 @@
+package reads
+
+import (
+	"math"
+	"slices"
+	"text/template/parse"
+)
+
+// frame is one call of a template.
+type frame struct {
+	*analysis
+	variables []variable
+	// jumped is set after a break or continue, when an assignment may be skipped.
+	jumped bool
+}
+
+type variable struct {
+	name  string
+	value value
+}
+
+// run follows a template and returns its output.
+func (a *analysis) run(tree *parse.Tree, dot value) value {
+	f := &frame{analysis: a, variables: []variable{{"$", dot}}}
+	return f.list(tree.Root, dot)
+}
+
+// find returns the index of a variable, or that of "$" for one that only a branch not taken declares.
+func (f *frame) find(name string) int {
+	i := len(f.variables) - 1
+	for i > 0 && f.variables[i].name != name {
+		i--
+	}
+	return i
+}
+
+func (f *frame) set(name string, v value, isAssignment bool) {
+	if !isAssignment {
+		f.variables = append(f.variables, variable{name, v})
+		return
+	}
+	i := f.find(name)
+	if f.jumped {
+		v = f.union(f.variables[i].value, v)
+	}
+	// Branches share the slice that they started from.
+	f.variables = slices.Clone(f.variables)
+	f.variables[i].value = v
+}
+
+// either returns the variables after one of two paths.
+func (f *frame) either(one, other []variable) []variable {
+	if &one[0] == &other[0] {
+		return one
+	}
+	joined := slices.Clone(one)
+	for i := range joined {
+		joined[i].value = f.union(one[i].value, other[i].value)
+	}
+	return joined
+}
+
+// list follows a block, whose own variables end with it.
+func (f *frame) list(list *parse.ListNode, dot value) value {
+	output := value{literal("")}
+	if list == nil {
+		return output
+	}
+	outer := len(f.variables)
+	for _, node := range list.Nodes {
+		if f.steps++; f.gaveUp() {
+			break
+		}
+		output = f.concat(output, f.node(node, dot))
+	}
+	f.variables = f.variables[:outer]
+	return output
+}
+
+func (f *frame) node(node parse.Node, dot value) value {
+	switch node := node.(type) {
+	case *parse.TextNode:
+		if len(node.Text) > maxLiteralLength {
+			return scalar()
+		}
+		return value{literal(node.Text)}
+	case *parse.ActionNode:
+		if result := f.pipeline(node.Pipe, dot); len(node.Pipe.Decl) == 0 {
+			return result
+		}
+	case *parse.IfNode:
+		return f.branch(&node.BranchNode, dot)
+	case *parse.WithNode:
+		return f.branch(&node.BranchNode, dot)
+	case *parse.RangeNode:
+		return f.loop(node, dot)
+	case *parse.TemplateNode:
+		return f.include(value{literal(node.Name)}, f.evaluate(node.Pipe, dot))
+	case *parse.BreakNode, *parse.ContinueNode:
+		f.jumped = true
+		return scalar()
+	}
+	return value{literal("")}
+}
+
+// branch follows both sides of an if or a with.
+func (f *frame) branch(node *parse.BranchNode, dot value) value {
+	outer := len(f.variables)
+	inner := f.pipeline(node.Pipe, dot)
+	if node.NodeType == parse.NodeIf {
+		inner = dot
+	}
+	before := f.variables
+	output := f.list(node.List, inner)
+	taken := f.variables
+	f.variables = before
+	output = f.union(output, f.list(node.ElseList, dot))
+	f.variables = f.either(taken, f.variables)[:outer]
+	return output
+}
+
+// loop follows a range: item by item over a list that is known, and otherwise for any item.
+func (f *frame) loop(node *parse.RangeNode, dot value) value {
+	over := f.evaluate(node.Pipe, dot)
+	before := f.variables
+	var output, rest value
+	var after []variable
+	path := func(follow func() value) {
+		f.variables = before
+		output = f.union(output, follow())
+		if after == nil {
+			after = f.variables
+		}
+		after = f.either(after, f.variables)
+	}
+	for _, each := range over {
+		if list, ok := each.(*table); ok && len(list.items) > 0 && len(list.items) <= maxLiterals {
+			path(func() value { return f.eachItem(node, list.items) })
+		} else {
+			rest = append(rest, each)
+		}
+	}
+	if len(rest) > 0 || after == nil {
+		path(func() value { return f.anyItem(node, rest) })
+	}
+	if node.ElseList != nil {
+		path(func() value {
+			f.declare(node.Pipe, over, over)
+			defer func() { f.variables = f.variables[:len(before)] }()
+			return f.list(node.ElseList, dot)
+		})
+	}
+	f.variables = after
+	return output
+}
+
+func (f *frame) eachItem(node *parse.RangeNode, items []value) value {
+	output := value{literal("")}
+	for _, item := range items {
+		output = f.concat(output, f.turn(node, scalar(), item))
+	}
+	return output
+}
+
+// anyItem follows the body once, and again if that changed what the next turn
+// sees. What is still growing then, such as a walk down a path, is given up.
+func (f *frame) anyItem(node *parse.RangeNode, over value) value {
+	key, item := f.keys(over), f.elements(over)
+	start, oldest := f.steps, f.oldestChanged
+	var output value
+	for _, isLast := range []bool{false, true} {
+		before := f.variables
+		f.oldestChanged = math.MaxInt
+		output = f.union(output, f.turn(node, key, item))
+		f.variables = f.either(before, f.variables)
+		changed := f.oldestChanged <= start
+		oldest = min(oldest, f.oldestChanged)
+		for i, old := range before {
+			added := f.variables[i].value[len(old.value):]
+			if changed = changed || len(added) > 0; isLast && len(added) > 0 {
+				f.useWhole(slices.DeleteFunc(slices.Clone(added), func(t term) bool { return !isPlace(t) }))
+				f.variables[i].value = f.union(f.variables[i].value, scalar())
+			}
+		}
+		if !changed {
+			break
+		}
+	}
+	f.oldestChanged = oldest
+	if isOnly(output, "") {
+		return output
+	}
+	return f.padded(output) // it is printed any number of times
+}
+
+func (f *frame) turn(node *parse.RangeNode, key, item value) value {
+	outer := len(f.variables)
+	f.declare(node.Pipe, key, item)
+	output := f.list(node.List, item)
+	f.variables = f.variables[:outer]
+	return output
+}
+
+func (f *frame) declare(pipe *parse.PipeNode, key, item value) {
+	for i, variable := range pipe.Decl {
+		if i < len(pipe.Decl)-1 {
+			f.set(variable.Ident[0], key, pipe.IsAssign)
+		} else {
+			f.set(variable.Ident[0], item, pipe.IsAssign)
+		}
+	}
+}

@@ -1,0 +1,90 @@
+package reads
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/suggest"
+)
+
+const maxHomes, maxSiblings = 3, 12
+
+// Hint says what to write instead of an unread key. It quotes no value.
+func (r *Reads) Hint(unread Unread) string {
+	if r.isIdle(unread.Path) {
+		return "the chart's values.yaml lists it, but no template uses it; remove it"
+	}
+	siblings := unread.siblings()
+	if hint := suggest.Hint(unread.name(), siblings); hint != "" {
+		return hint
+	}
+	if homes := r.homes(unread); len(homes) > 0 && len(homes) <= maxHomes {
+		return fmt.Sprintf("the chart reads %s; move it there", strings.Join(homes, " and "))
+	}
+	if slices.ContainsFunc(unread.beside, func(key *Key) bool { return key.Chart }) {
+		siblings = slices.DeleteFunc(siblings, func(name string) bool { return name == "global" }) // every chart has it
+	}
+	if len(siblings) == 0 || len(siblings) > maxSiblings {
+		return "remove it, or look for its new name in the chart's values.yaml"
+	}
+	for i, name := range siblings {
+		siblings[i] = model.Path{name}.String()
+	}
+	return "remove it, or use a key that the chart reads there: " + strings.Join(siblings, ", ")
+}
+
+// home is another path at which a key of the same name is read.
+type home struct {
+	path model.Path
+	// misfits counts the keys below it that would still be unread.
+	misfits int
+}
+
+// homes returns the likeliest other places for a key: those that add levels to
+// its path or drop some, or else the only place where the name is read.
+func (r *Reads) homes(unread Unread) []string {
+	var all []home
+	var visit func(*Key, model.Path)
+	visit = func(parent *Key, path model.Path) {
+		for name, key := range parent.Named {
+			// A leading "_" marks a chart's private keys, and globals are best set at the top.
+			if strings.HasPrefix(name, "_") || name == "global" && len(path) > 0 && parent.Chart {
+				continue
+			}
+			if name == unread.name() {
+				var s search
+				s.visit(unread.value, []*Key{key}, false)
+				all = append(all, home{append(slices.Clone(path), name), len(s.found)})
+			}
+			visit(key, append(path, name))
+		}
+	}
+	visit(r.Values, nil)
+	if len(all) > 1 {
+		all = slices.DeleteFunc(all, func(h home) bool { return !isWithin(h.path, unread.Path) && !isWithin(unread.Path, h.path) })
+	}
+	distance := func(h home) int { return max(len(h.path)-len(unread.Path), len(unread.Path)-len(h.path)) }
+	compare := func(a, b home) int { return cmp.Or(a.misfits-b.misfits, distance(a)-distance(b)) }
+	slices.SortFunc(all, compare)
+	var best []string
+	for _, each := range all {
+		if compare(each, all[0]) == 0 {
+			best = append(best, each.path.String())
+		}
+	}
+	slices.Sort(best)
+	return best
+}
+
+// isWithin reports whether dropping steps from long can give short.
+func isWithin(short, long model.Path) bool {
+	for _, step := range long {
+		if len(short) > 0 && short[0] == step {
+			short = short[1:]
+		}
+	}
+	return len(short) == 0
+}

@@ -1,0 +1,134 @@
+package reads
+
+import (
+	"maps"
+	"slices"
+)
+
+// isAllValues reports whether a term is the "$" or the .Values of a chart.
+func isAllValues(t term) bool {
+	switch t := t.(type) {
+	case *table:
+		return t.isContext
+	case *place:
+		return t.isChart
+	}
+	return false
+}
+
+// reach returns the places that a value holds, at any depth, and whether all of a chart's values are among them.
+func (a *analysis) reach(v value) (places []*place, all bool) {
+	a.walks++
+	var visit func(value)
+	visit = func(v value) {
+		a.steps += len(v)
+		for _, each := range v {
+			t := contents(each)
+			if t == nil || t.visit == a.walks || a.guessing && isAllValues(each) {
+				continue
+			}
+			t.visit = a.walks
+			if p, ok := each.(*place); ok {
+				places, all = append(places, p), all || p.isChart
+				visit(p.writtenChildren())
+				if p.any != nil && p.any.written {
+					visit(value{p.any})
+				}
+			}
+			visit(t.bases)
+			visit(t.others)
+			for _, field := range t.fields {
+				visit(field)
+			}
+		}
+	}
+	visit(v)
+	return places, all
+}
+
+// use notes that all of a value may reach the output.
+func (a *analysis) use(v value) {
+	if !slices.ContainsFunc(v, holdsValues) {
+		return
+	}
+	places, all := a.reach(v)
+	for _, p := range places {
+		p.dumped, p.whole = p.dumped || all, p.whole || !all
+	}
+}
+
+func holdsValues(t term) bool { return contents(t) != nil }
+
+// checksum uses a value, unless it is all the values: that restarts pods, and gives no key a meaning.
+func (a *analysis) checksum(v value) {
+	if _, all := a.reach(v); !all {
+		a.use(v)
+	}
+}
+
+// handOver gives a value to a template that is not followed from here. What
+// that template reads through .Values is found elsewhere; the rest is used.
+func (a *analysis) handOver(v value) {
+	for _, each := range a.layers(v) {
+		t, ok := each.(*table)
+		if !ok {
+			a.useWhole(value{each})
+			continue
+		}
+		a.useWhole(t.others)
+		for _, name := range slices.Sorted(maps.Keys(t.fields)) {
+			if name == "Subcharts" {
+				continue
+			}
+			for _, held := range t.fields[name] {
+				switch {
+				case !slices.ContainsFunc(a.layers(value{held}), isAllValues):
+					a.useWhole(value{held})
+				case name == "Values":
+				case len(a.field(slices.DeleteFunc(slices.Clone(a.layers(value{held})), isPlace), "Values")) == 0:
+					a.useWhole(value{held}) // the values themselves, under another name
+				case !slices.Contains(a.aliases, name):
+					a.aliases = append(a.aliases, name)
+				}
+			}
+		}
+	}
+}
+
+func isPlace(t term) bool {
+	_, ok := t.(*place)
+	return ok
+}
+
+// useWhole is use for a value that is not merely printed.
+func (a *analysis) useWhole(v value) {
+	places, _ := a.reach(v)
+	for _, p := range places {
+		p.whole = true
+	}
+}
+
+// concat returns the output of one part of a template followed by another. A
+// map stays a map while it is all that is printed, as fromYaml may read it back.
+func (a *analysis) concat(first, second value) value {
+	switch {
+	case isOnly(first, ""):
+		return second
+	case isOnly(second, ""), isOnly(first, unknown) && isOnly(second, unknown):
+		return first
+	case isExact(first) && isExact(second):
+		return join(first, second)
+	case isBlank(first):
+		return a.padded(second)
+	case isBlank(second):
+		return a.padded(first)
+	}
+	a.use(first)
+	a.use(second)
+	return scalar()
+}
+
+// padded returns v with space around it, which changes its strings and not its maps.
+func (a *analysis) padded(v value) value {
+	return a.union(scalar(), slices.DeleteFunc(slices.Clone(v), func(t term) bool { return !holdsValues(t) }))
+}
