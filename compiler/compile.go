@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 	"sync/atomic"
 
 	"github.com/garboard/garboard/compiler/internal/argocd"
@@ -16,6 +15,7 @@ import (
 	"github.com/garboard/garboard/compiler/internal/render"
 	"github.com/garboard/garboard/compiler/internal/rules"
 	"github.com/garboard/garboard/compiler/internal/source"
+	"github.com/garboard/garboard/compiler/internal/store"
 	"github.com/garboard/garboard/compiler/internal/tree"
 	"github.com/garboard/garboard/compiler/internal/workspace"
 	"github.com/garboard/garboard/compiler/model"
@@ -29,11 +29,17 @@ func Compile(ctx context.Context, options Options) (*Result, error) {
 		return nil, err
 	}
 	result := newResult(space, options)
-	result.compile(ctx)
+	results := options.results("fleet\x00" + result.Root)
+	defer results.Save()
+	if options.FilesOnly && !options.Update && result.recall(ctx, results) {
+		return result.finish(), nil
+	}
+	result.compile(ctx, results)
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	return result.finish(), nil
+	result.finish().keep(results)
+	return result, nil
 }
 
 func openFleet(dir string) (*workspace.Space, error) {
@@ -51,7 +57,7 @@ func openFleet(dir string) (*workspace.Space, error) {
 	return workspace.Open(root)
 }
 
-func (r *Result) compile(ctx context.Context) {
+func (r *Result) compile(ctx context.Context, results *store.Store) {
 	r.options.progress("evaluating the fleet")
 	spec, diagnostics := fleet.Load(ctx, r.space)
 	for _, diagnostic := range diagnostics {
@@ -65,9 +71,6 @@ func (r *Result) compile(ctx context.Context) {
 	if !r.openLock() {
 		return
 	}
-	// Every checkout of a fleet shares its results, as CI jobs do.
-	results := r.options.results(strings.Join([]string{"fleet", r.Fleet.Repo, r.Fleet.Name, r.space.Base()}, "\x00"))
-	defer results.Save()
 	renderer := render.New(r.space, r.sources)
 	renderer.Remember(results)
 	clusters := r.render(ctx, renderer, spec)

@@ -35,6 +35,9 @@ type Options struct {
 	Update bool
 	// FrozenLock makes a lock that is out of date an error.
 	FrozenLock bool
+	// FilesOnly says that the caller needs only Diagnostics, Files, Inputs, Fleet.Out,
+	// Write and Check. A fleet that has not changed is then not even evaluated.
+	FilesOnly bool
 	// GitToken is sent over HTTPS to the host of fleet.repo, and to no other.
 	GitToken string
 	// Progress is told what the run is doing, from many goroutines. It may be nil.

@@ -27,7 +27,7 @@ type Result struct {
 	Applications []*model.Application
 	// Files is the generated tree, sorted by path.
 	Files []model.File
-	// Inputs names every file that was read, relative to Root.
+	// Inputs names every file that was read or looked for, relative to Root.
 	Inputs []string
 
 	options   Options
@@ -62,7 +62,7 @@ func newResult(space *workspace.Space, options Options) *Result {
 func (r *Result) finish() *Result {
 	r.Report()
 	for _, read := range r.space.Reads() {
-		if read.Question == workspace.Content && read.Answer != "" {
+		if read.Question == workspace.Content {
 			r.Inputs = append(r.Inputs, read.Name)
 		}
 	}

@@ -3,10 +3,12 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/garboard/garboard/compiler"
+	"github.com/garboard/garboard/internal/layout"
 	"github.com/garboard/garboard/internal/words"
 )
 
@@ -30,7 +32,7 @@ garboard.lock up to date. On any error it writes nothing.`,
 	command.MarkFlagsMutuallyExclusive("check", "update")
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		ctx, options := command.Context(), a.options()
-		options.Update, options.FrozenLock = update, check
+		options.Update, options.FrozenLock, options.FilesOnly = update, check, true
 		result, err := a.compile(ctx, options)
 		var written compiler.Written
 		switch {
@@ -50,13 +52,16 @@ garboard.lock up to date. On any error it writes nothing.`,
 }
 
 func describeFleet(result *compiler.Result) string {
-	addons := 0
-	for _, application := range result.Applications {
-		if application.Addon != "" {
+	addons, clusters := 0, 0
+	for _, file := range result.Files {
+		folder, isIndex := strings.CutSuffix(file.Path, "/"+layout.Index)
+		if steps := strings.Count(folder, "/"); isIndex && steps == strings.Count(layout.Addon("", ""), "/") {
 			addons++
+		} else if isIndex && steps == strings.Count(layout.Apps(""), "/") {
+			clusters++
 		}
 	}
-	return words.Count(addons, "addon") + " on " + words.Count(len(result.Clusters), "cluster")
+	return words.Count(addons, "addon") + " on " + words.Count(clusters, "cluster")
 }
 
 func describeWritten(written compiler.Written, out string) string {

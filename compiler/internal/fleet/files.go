@@ -53,14 +53,11 @@ func (l *loader) findFiles() (cueFiles, dataFiles []string) {
 		case strings.HasPrefix(base, ".") || base == "cue.mod":
 			return fs.SkipDir
 		case isDir:
-			if path.Dir(name) == "." && name != "clusters" && name != "addons" {
-				return fs.SkipDir
-			}
 		case extension == ".cue" && !strings.HasSuffix(base, "_tool.cue"):
 			cueFiles = append(cueFiles, name)
 		case path.Dir(name) == "clusters" && slices.Contains([]string{".yaml", ".yml", ".json"}, extension):
 			dataFiles = append(dataFiles, name)
-		case path.Dir(name) == "clusters" || name == "clusters" || name == "addons" || path.Dir(name) == "addons":
+		case path.Dir(name) == "clusters" || path.Dir(name) == "addons":
 			// A link to a folder outside would otherwise drop its clusters or addons in silence.
 			if _, err := l.space.Stat(name); err != nil {
 				l.fail(model.Position{File: name}, "", "%v", err)
@@ -68,8 +65,17 @@ func (l *loader) findFiles() (cueFiles, dataFiles []string) {
 		}
 		return nil
 	}
-	if err := l.space.Walk(".", visit); err != nil {
-		l.fail(model.Position{}, "", "%v", err)
+	top, err := l.space.FilesEndingIn(".", ".cue")
+	l.reportFaults(err, model.Position{})
+	for _, name := range top {
+		_ = visit(name, false)
+	}
+	for _, folder := range []string{"addons", "clusters"} {
+		if info, err := l.space.Stat(folder); err == nil && info.IsDir() {
+			l.reportFaults(l.space.Walk(folder, visit), model.Position{})
+		} else if !isNotExist(err) {
+			l.reportFaults(err, model.Position{})
+		}
 	}
 	return cueFiles, dataFiles
 }

@@ -99,6 +99,25 @@ func (r *Resolver) File(ctx context.Context, url string) ([]byte, error) {
 	return found.data, err
 }
 
+// HasAll reports whether every input of the lock can be had, as it is pinned.
+func (r *Resolver) HasAll(ctx context.Context) bool {
+	for wanted := range r.locked {
+		var err error
+		switch wanted.kind {
+		case chartKind:
+			_, _, err = r.Chart(ctx, wanted.url, wanted.name, wanted.version)
+		case gitKind:
+			_, err = r.Git(ctx, wanted.url, wanted.version)
+		default:
+			_, err = r.File(ctx, wanted.url)
+		}
+		if err != nil {
+			return false
+		}
+	}
+	return true
+}
+
 // resolve gets an input once, and records it for the lock. fetch asks the
 // mirror or the network for it, at the lock's pin if there is one.
 func (r *Resolver) resolve(wanted input, from address, fetch func(pin) (content, error)) (content, error) {

@@ -6,6 +6,7 @@
 package store
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/json"
@@ -80,11 +81,13 @@ func (s *Store) Put(key model.Digest, value any, objects ...*model.Object) {
 	for _, object := range objects {
 		data = append(data, object.Digest[:]...)
 		if s.entries[object.Digest] == nil {
-			s.entries[object.Digest] = &entry{object: object}
+			s.entries[object.Digest], s.changed = &entry{object: object}, true
 		}
 		s.entries[object.Digest].used = true
 	}
-	s.entries[key], s.changed = &entry{data: append(data, encoded...), used: true}, true
+	data = append(data, encoded...)
+	s.changed = s.changed || s.entries[key] == nil || !bytes.Equal(s.entries[key].data, data)
+	s.entries[key] = &entry{data: data, used: true}
 }
 
 // Value returns the value under key, computing and keeping it if there is none. A failure is not kept.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"io/fs"
 	"path"
 	"slices"
@@ -19,6 +20,8 @@ const (
 	Content Question = "content"
 	Listing Question = "listing"
 	Kind    Question = "kind"
+	// Extension asks which names in a folder end as Name's last element, such as "*.cue", does.
+	Extension Question = "extension"
 )
 
 // Read is one look at the user's files and what it found. A result depends on
@@ -26,7 +29,7 @@ const (
 type Read struct {
 	Name     string
 	Question Question
-	// Answer is a hash of what was found; empty when the look failed.
+	// Answer is a hash of what was found; empty when there is no such path.
 	Answer string
 }
 
@@ -44,6 +47,40 @@ func (s *Space) Reads() []Read {
 	return reads
 }
 
+// ReadOf returns the read that would find data in a file, or no file if data is nil.
+func ReadOf(name string, data []byte) Read {
+	read := Read{Name: name, Question: Content}
+	if data != nil {
+		read.Answer = answer(data)
+	}
+	return read
+}
+
+func answer(found []byte) string {
+	sum := sha256.Sum256(found)
+	return hex.EncodeToString(sum[:])
+}
+
+// Unchanged takes each look again, and reports whether all find what they did.
+func (s *Space) Unchanged(reads []Read) bool {
+	for _, read := range reads {
+		switch read.Question {
+		case Content:
+			_, _ = s.ReadFile(read.Name)
+		case Listing:
+			_, _ = s.ReadDir(read.Name)
+		case Kind:
+			_, _ = s.Stat(read.Name)
+		case Extension:
+			_, _ = s.FilesEndingIn(path.Dir(read.Name), path.Ext(read.Name))
+		}
+		if _, same := s.reads.seen.Load(read); !same {
+			return false
+		}
+	}
+	return true
+}
+
 // readLog is nil for a remote space, whose commit stands for all its files.
 type readLog struct{ seen sync.Map }
 
@@ -53,8 +90,9 @@ func (l *readLog) record(name string, question Question, err error, found func()
 	}
 	read := Read{Name: path.Clean(name), Question: question}
 	if err == nil {
-		sum := sha256.Sum256(found())
-		read.Answer = hex.EncodeToString(sum[:])
+		read.Answer = answer(found())
+	} else if !errors.Is(err, fs.ErrNotExist) {
+		read.Answer = "failed"
 	}
 	l.seen.Store(read, nil)
 }

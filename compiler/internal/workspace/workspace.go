@@ -142,6 +142,20 @@ func (s *Space) readDir(name string) ([]fs.DirEntry, error) {
 	return fs.ReadDir(s.files, resolved)
 }
 
+// FilesEndingIn names the entries of a folder that have an extension, in any
+// case. Unlike with ReadDir, other entries may come and go unrecorded.
+func (s *Space) FilesEndingIn(folder, extension string) ([]string, error) {
+	entries, err := s.readDir(folder)
+	var names []string
+	for _, entry := range entries {
+		if strings.EqualFold(path.Ext(entry.Name()), extension) && !entry.IsDir() {
+			names = append(names, path.Join(folder, entry.Name()))
+		}
+	}
+	s.reads.record(path.Join(folder, "*"+extension), Extension, err, func() []byte { return []byte(strings.Join(names, "\x00")) })
+	return names, s.describe(folder, err)
+}
+
 // Stat describes a file or folder, following symbolic links. Use only its kind:
 // sizes and times are not among the recorded inputs.
 func (s *Space) Stat(name string) (fs.FileInfo, error) {
