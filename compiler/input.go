@@ -5,6 +5,7 @@ import (
 
 	"github.com/garboard/garboard/compiler/internal/argocd"
 	"github.com/garboard/garboard/compiler/internal/fleet"
+	"github.com/garboard/garboard/compiler/internal/handwritten"
 	"github.com/garboard/garboard/compiler/internal/render"
 	"github.com/garboard/garboard/compiler/internal/rules"
 	"github.com/garboard/garboard/compiler/model"
@@ -55,5 +56,6 @@ func (r *Result) ruleInput(_ context.Context, _ *render.Renderer, spec *fleet.Fl
 			input.Projects = append(input.Projects, &rules.Project{Project: declared})
 		}
 	}
+	handwritten.AddRendered(input, r.collector)
 	return input
 }

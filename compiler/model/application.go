@@ -20,6 +20,11 @@ type Application struct {
 	// Sources are the charts, bases and files from which Resources came.
 	Sources   []Source
 	Resources []Resource
+	// Incomplete marks a hand-written Application with a source that failed, or
+	// could not be had: it deploys more than Resources.
+	Incomplete bool
+	// Set is the ApplicationSet that makes it, if one does.
+	Set *Object
 	// Wave orders the addons of one cluster, and After gives the reasons.
 	Wave  int
 	After []Dependency
@@ -44,10 +49,26 @@ type Source struct {
 	// Version is the chart version or git ref, as written.
 	Version string
 	At      Position
+	// Tool, Resolved and Files are set for a hand-written Application, as far as
+	// they are known. Resolved is the exact version or the commit that Version
+	// came to, and Files are those that a plain directory's objects came from.
+	Tool     Tool
+	Resolved string
+	Files    []string
 	// Release and Values are set for the chart of an addon or Application.
 	Release string
 	Values  []Layer
 }
+
+// Tool is how Argo CD renders a source.
+type Tool string
+
+// The tools are named as their blocks in an Application's source.
+const (
+	Helm      Tool = "helm"
+	Kustomize Tool = "kustomize"
+	Directory Tool = "directory"
+)
 
 // Layer is one set of values. Of several layers, the later wins.
 type Layer struct {

@@ -119,3 +119,18 @@ func (c *Collector) IgnoredByComment(rule string, at model.Position) bool {
 	}
 	return false
 }
+
+// ReportWritten adds a finding about a hand-written Argo CD object, unless it is
+// ignored: a comment counts in the document at fault, and in the object's own.
+func (c *Collector) ReportWritten(diagnostic model.Diagnostic, object model.Resource) {
+	subject := Subject{Rule: diagnostic.Rule, Addon: diagnostic.Addon, Written: true}
+	if object.Object != nil {
+		subject.Object = object.String()
+	}
+	if len(diagnostic.Clusters) > 0 {
+		subject.Cluster = diagnostic.Clusters[0]
+	}
+	if !c.Ignores(subject) && !c.IgnoredByComment(subject.Rule, diagnostic.Position) && !c.IgnoredByComment(subject.Rule, object.Origin.Position) {
+		c.Add(diagnostic)
+	}
+}

@@ -48,6 +48,8 @@ func (p *Pass) reportDuplicate(item, other Item) {
 	switch {
 	case other.App == item.App && other.Digest == item.Digest, other.App != item.App && other.App.Name == item.App.Name:
 		return
+	case p.Fleet == nil && item.Kind == "CustomResourceDefinition" && other.Digest == item.Digest:
+		return // Argo CD does not track CRDs, so equal copies do not fight
 	case other.App == item.App:
 		f.message, f.hint = fmt.Sprintf("%s has two different copies of %s", item.App.title(), item), "keep one; to change an object, use a patch"
 	case p.collector.Ignores(findings.Subject{Rule: p.rule, Addon: other.App.Addon, Cluster: other.App.Cluster, Object: other.String()}):

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/garboard/garboard/compiler/internal/argocd"
 	"github.com/garboard/garboard/compiler/internal/fleet"
@@ -89,6 +90,8 @@ type index struct {
 	// items holds every object once for each place that it is deployed to.
 	items    []Item
 	projects map[projectKey]*Project
+	// manyClusters is set when it is worth saying which cluster a finding is on.
+	manyClusters bool
 }
 
 func newIndex(input *Input) *index {
@@ -97,6 +100,7 @@ func newIndex(input *Input) *index {
 		count += len(app.Resources)
 	}
 	x := &index{items: make([]Item, 0, count), projects: map[projectKey]*Project{}}
+	x.manyClusters = slices.ContainsFunc(input.Apps, func(app *App) bool { return app.Cluster != input.Apps[0].Cluster })
 	for _, resource := range input.Loose {
 		x.items = append(x.items, Item{Resource: resource, On: input.LooseOn})
 	}
@@ -112,11 +116,7 @@ func newIndex(input *Input) *index {
 		}
 	}
 	for _, project := range input.Projects {
-		hubs := project.Hubs
-		if len(hubs) == 0 && input.Fleet == nil {
-			hubs = []string{""}
-		}
-		for _, hub := range hubs {
+		for _, hub := range project.Hubs {
 			key := projectKey{hub, project.Name}
 			x.projects[key] = cmp.Or(x.projects[key], project)
 		}

@@ -2,10 +2,13 @@ package rules
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/garboard/garboard/compiler/internal/render"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/hooks"
+	"github.com/garboard/garboard/internal/manifest"
 )
 
 var nondeterministic = rule{
@@ -22,13 +25,27 @@ var nondeterministic = rule{
 			reported := map[fault]bool{}
 			for _, drift := range app.Evidence.Drifts {
 				// A CA and the certificate that it signs are one fault.
-				if id := (fault{drift.Resource.Object, drift.Cause}); !reported[id] {
+				if id := (fault{drift.Resource.Object, drift.Cause}); !reported[id] && (app.generated() || !tolerates(app, drift.Resource.Object)) {
 					reported[id] = true
 					p.report(Item{Resource: drift.Resource, App: app}, describeDrift(drift))
 				}
 			}
 		}
 	},
+}
+
+// drifts reports whether one of an Application's objects differs from one render to the next.
+func (a *App) drifts(object *model.Object) bool {
+	return slices.ContainsFunc(a.Evidence.Drifts, func(drift render.Drift) bool { return drift.Resource.Digest == object.Digest })
+}
+
+// tolerates reports whether Argo CD leaves an object of a hand-written Application out of its comparison.
+func tolerates(app *App, object *model.Object) bool {
+	isHook := object.Annotations[hooks.ArgoAnnotation] != "" || object.Annotations[hooks.HelmAnnotation] != ""
+	return isHook || slices.ContainsFunc(manifest.List(app.Body(), "spec", "ignoreDifferences"), func(entry any) bool {
+		kind, name := manifest.String(entry, "kind"), manifest.String(entry, "name")
+		return (kind == object.Kind || kind == "*") && (name == "" || name == object.Name)
+	})
 }
 
 func describeDrift(drift render.Drift) finding {

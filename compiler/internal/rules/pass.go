@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/garboard/garboard/compiler/internal/findings"
+	"github.com/garboard/garboard/compiler/internal/kinds"
 	"github.com/garboard/garboard/compiler/model"
 )
 
@@ -18,6 +19,7 @@ type Pass struct {
 	rule      string
 	mandatory bool
 	collector *findings.Collector
+	folder    folder
 }
 
 // finding is what a rule has to say about an item.
@@ -39,7 +41,7 @@ func (p *Pass) report(item Item, f finding) {
 	if app := item.App; app != nil {
 		owner := cmp.Or(app.Owner, app)
 		subject.Addon, subject.Cluster = owner.Addon, owner.Cluster
-		subject.Written = subject.Written || app.Owner != nil
+		subject.Written = subject.Written || app.Owner != nil || app.Addon != "" && item.Object != app.Object && kinds.IsArgo(item.Object)
 		if app.Addon != "" && item.Object == app.Object {
 			diagnostic.Object = "" // its name differs by cluster, and the finding is the addon's
 		}
@@ -56,10 +58,14 @@ func (p *Pass) report(item Item, f finding) {
 	if p.ignoredByComment(item, diagnostic.Position, subject.Written) {
 		return
 	}
-	if diagnostic.Addon = subject.Addon; subject.Cluster != "" {
+	if diagnostic.Addon = subject.Addon; subject.Cluster != "" && (p.Fleet != nil || p.manyClusters) {
 		diagnostic.Clusters = []string{subject.Cluster}
 	}
-	p.collector.Add(diagnostic)
+	if subject.Written {
+		p.folder.add(item, diagnostic)
+	} else {
+		p.collector.Add(diagnostic)
+	}
 }
 
 // ignoredByComment looks in the document at fault, and in that of the object.

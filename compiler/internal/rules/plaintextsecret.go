@@ -29,6 +29,10 @@ var plaintextSecret = rule{
 		}
 		verdicts := map[*model.Object][]leak{}
 		for _, item := range p.items {
+			// Argo CD renders hand-written Applications itself, so what a remote chart or a random function makes is in no commit.
+			if p.Fleet == nil && (item.Origin.Via != "" || item.App != nil && item.App.drifts(item.Object)) {
+				continue
+			}
 			leaks, known := verdicts[item.Object]
 			if !known {
 				leaks = leaksOf(item.Object)
@@ -54,6 +58,9 @@ func (p *Pass) checkValues(app *App) []string {
 	var found []string
 	for _, source := range app.Sources {
 		for _, layer := range source.Values {
+			if layer.Origin.Via != "" {
+				continue // someone else's file
+			}
 			eachString(layer.Values, nil, func(path model.Path, value string) {
 				what := secret.Find(value)
 				if what == "" && isCredential(path, value) {

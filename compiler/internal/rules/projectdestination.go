@@ -32,7 +32,7 @@ var projectDestination = rule{
 				if checked[namespace] {
 					return
 				}
-				if checked[namespace] = true; !p.permitsDestination(project.Policy, app.On.Address, namespace) {
+				if checked[namespace] = true; !permitsDestination(project.Policy, app, namespace) {
 					p.report(item, refusedDestination(item, project, namespace, path))
 				}
 			}
@@ -47,11 +47,12 @@ var projectDestination = rule{
 }
 
 // permitsDestination copes with a cluster whose server or name is not known.
-// In a fleet that half matches only "*"; elsewhere it may be anything.
-func (p *Pass) permitsDestination(policy *argocd.Policy, address model.Destination, namespace string) bool {
+// For a generated Application that half matches only "*"; elsewhere it may be anything.
+func permitsDestination(policy *argocd.Policy, app *App, namespace string) bool {
+	address := app.On.Address
 	const unknown = "\x00"
 	resolved := model.Destination{Server: cmp.Or(address.Server, unknown), Name: cmp.Or(address.Name, unknown), Namespace: namespace}
-	if permitted := policy.PermitsDestination(resolved); permitted || p.Fleet != nil {
+	if permitted := policy.PermitsDestination(resolved); permitted || app.generated() {
 		return permitted
 	}
 	return slices.ContainsFunc(policy.Destinations, func(entry model.Destination) bool {

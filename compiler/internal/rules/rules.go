@@ -46,8 +46,13 @@ func Run(ctx context.Context, input *Input, collector *findings.Collector) {
 	index := newIndex(input)
 	rules := all()
 	parallel.Each(ctx, len(rules), func(i int) {
-		if rules[i].run != nil {
-			rules[i].run(&Pass{Input: input, index: index, ctx: ctx, rule: rules[i].id, mandatory: rules[i].mandatory, collector: collector})
+		if rules[i].run == nil {
+			return
+		}
+		pass := &Pass{Input: input, index: index, ctx: ctx, rule: rules[i].id, mandatory: rules[i].mandatory, collector: collector}
+		rules[i].run(pass)
+		for _, diagnostic := range pass.folder.findings() {
+			collector.Add(diagnostic)
 		}
 	})
 }

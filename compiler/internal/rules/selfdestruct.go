@@ -16,8 +16,12 @@ var selfDestruct = rule{
 	run: func(p *Pass) {
 		for _, app := range p.Apps {
 			if i := argocd.CascadingFinalizer(app.Object); i >= 0 && argocd.HoldsController(app.Resources) {
+				hint := "remove the finalizer"
+				if app.Set != nil {
+					hint = "give the ApplicationSet  syncPolicy: {preserveResourcesOnDeletion: true}  and its template no finalizer"
+				}
 				p.reportApp(app, finding{
-					path: model.Path{"metadata", "finalizers", strconv.Itoa(i)}, hint: "remove the finalizer",
+					path: model.Path{"metadata", "finalizers", strconv.Itoa(i)}, hint: hint,
 					message: fmt.Sprintf("%s holds Argo CD itself, so its finalizer would make Argo CD delete its own controller", app.title()),
 				})
 			}

@@ -1,0 +1,99 @@
+package handwritten
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/garboard/garboard/compiler/internal/argocd"
+	"github.com/garboard/garboard/compiler/internal/fault"
+	"github.com/garboard/garboard/compiler/internal/render"
+	"github.com/garboard/garboard/compiler/internal/render/helm"
+	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/kube"
+)
+
+type helmFields struct {
+	ReleaseName             string         `json:"releaseName"`
+	Namespace               string         `json:"namespace"`
+	KubeVersion             string         `json:"kubeVersion"`
+	APIVersions             []string       `json:"apiVersions"`
+	ValueFiles              []string       `json:"valueFiles"`
+	IgnoreMissingValueFiles bool           `json:"ignoreMissingValueFiles"`
+	Values                  string         `json:"values"`
+	ValuesObject            map[string]any `json:"valuesObject"`
+	SkipCRDs                bool           `json:"skipCrds"`
+	SkipSchemaValidation    bool           `json:"skipSchemaValidation"`
+	Parameters              []struct {
+		Name        string `json:"name"`
+		Value       string `json:"value"`
+		ForceString bool   `json:"forceString"`
+	} `json:"parameters"`
+	FileParameters []struct {
+		Name string `json:"name"`
+		Path string `json:"path"`
+	} `json:"fileParameters"`
+}
+
+// chartPlace is where a chart is: in a git repository with that root, or else in an archive.
+type chartPlace struct {
+	ref     helm.Ref
+	root    tree
+	archive []byte
+}
+
+// publishedChart renders a chart from a chart repository or a registry.
+func (j *job) publishedChart(ctx context.Context, spec *sourceSpec, source *model.Source) (render.Output, error) {
+	if spec.Chart == "" {
+		// An OCI source names the artifact itself.
+		repo, name := path.Split(strings.TrimSuffix(spec.RepoURL, "/"))
+		source.URL, source.Chart, source.Path = strings.TrimSuffix(repo, "/"), name, ""
+	}
+	source.Tool = model.Helm
+	place := chartPlace{ref: helm.Ref{Repo: source.URL, Name: source.Chart, Version: spec.TargetRevision}}
+	var err error
+	if place.archive, source.Resolved, err = j.Renderer.Sources.Chart(ctx, source.URL, source.Chart, spec.TargetRevision); err != nil {
+		failure := fault.All(err)[0]
+		failure.Unavailable, failure.At = true, spec.at("targetRevision")
+		// The values are the user's own, and can be checked without the chart.
+		source.Release = j.releaseName(spec)
+		if source.Values, _, err = j.values(ctx, spec, place); err != nil {
+			return render.Output{}, errors.Join(&failure, err)
+		}
+		return render.Output{}, &failure
+	}
+	return j.chart(ctx, spec, source, place)
+}
+
+func (j *job) releaseName(spec *sourceSpec) string {
+	return cmp.Or(cmp.Or(spec.Helm, &helmFields{}).ReleaseName, j.application.Name)
+}
+
+func (j *job) chart(ctx context.Context, spec *sourceSpec, source *model.Source, place chartPlace) (render.Output, error) {
+	stated := cmp.Or(spec.Helm, &helmFields{})
+	release := helm.Release{
+		Name: j.releaseName(spec), Namespace: cmp.Or(stated.Namespace, argocd.ReadDestination(j.application.Body()).Namespace, "default"),
+		Cluster: j.cluster, SkipCRDs: stated.SkipCRDs, SkipSchema: stated.SkipSchemaValidation, Vary: j.vary,
+	}
+	release.Cluster.Kubernetes = cmp.Or(stated.KubeVersion, release.Cluster.Kubernetes)
+	if len(stated.APIVersions) > 0 {
+		release.Cluster.APIs = slices.Sorted(slices.Values(stated.APIVersions))
+	}
+	var err error
+	source.Release = release.Name
+	if source.Values, release.Set, err = j.values(ctx, spec, place); err != nil {
+		return render.Output{}, err
+	}
+	output, err := j.Renderer.Chart(ctx, render.ChartRequest{Ref: place.ref, Release: release, Values: source.Values, At: source.At})
+	if err != nil && j.Kubernetes == (kube.Version{}) && stated.KubeVersion == "" && strings.Contains(err.Error(), " needs Kubernetes ") {
+		demand, _, _ := strings.Cut(err.Error(), ", but ")
+		err = &fault.Fault{Rule: notChecked, Message: demand + ", and the cluster's version is not known", Hint: "give it as --kubernetes"}
+	}
+	if place.ref.Space != nil && place.ref.Space.Local() {
+		output.Resources = j.traced(output.Resources, tree{place.ref.Space, place.ref.Path}, source.Values)
+	}
+	return output, err
+}

@@ -1,0 +1,154 @@
+package handwritten
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing/format/config"
+	"github.com/go-git/go-git/v5/plumbing/transport"
+
+	"github.com/garboard/garboard/compiler/internal/workspace"
+)
+
+// Checkouts is the paths to lint, and the repositories that they are in.
+type Checkouts struct {
+	// Space holds those repositories. Its names are relative to the current folder.
+	Space *workspace.Space
+	// Repo is the URL of the first, if that is known.
+	Repo  string
+	paths []string
+	all   []checkout
+}
+
+type checkout struct {
+	// top is the widest folder that may be the repository's root, and roots holds each that may, likeliest first.
+	top   string
+	roots []string
+	// urls holds the identities of the URLs that mean this repository. With none, any URL may.
+	urls   []string
+	branch string
+}
+
+// Open finds the repositories around some paths, which are relative to dir.
+// repos are further URLs for them.
+func Open(dir string, paths, repos []string) (*Checkouts, error) {
+	dir, err := filepath.Abs(dir)
+	if err == nil {
+		dir, err = filepath.EvalSymlinks(dir)
+	}
+	if err != nil {
+		return nil, err
+	}
+	c := &Checkouts{}
+	var tops []string
+	for _, written := range paths {
+		target, folder, err := resolve(dir, written)
+		if err != nil {
+			return nil, err
+		}
+		top, inGit := workspace.FindUp(folder, ".git")
+		if !inGit {
+			if top = folder; workspace.Holds(dir, folder) && dir != filepath.Dir(dir) {
+				top = dir
+			}
+		}
+		found := checkout{top: relative(dir, top)}
+		var remotes []string
+		remotes, found.branch = readGit(top)
+		for _, url := range slices.Concat(repos, remotes) {
+			if found.urls = append(found.urls, identity(url)); c.Repo == "" {
+				c.Repo = url
+			}
+		}
+		if inGit && len(remotes) > 0 {
+			folder = top
+		}
+		for ; folder != top; folder = filepath.Dir(folder) {
+			found.roots = append(found.roots, relative(dir, folder))
+		}
+		if found.roots = append(found.roots, found.top); inGit && len(repos) > 0 {
+			slices.Reverse(found.roots)
+		}
+		c.paths, c.all, tops = append(c.paths, relative(dir, target)), append(c.all, found), append(tops, top)
+	}
+	c.Space, err = workspace.Around(dir, tops)
+	return c, err
+}
+
+// resolve returns where a path of the command line is on disk, and the folder that it is or is in.
+func resolve(dir, written string) (target, folder string, err error) {
+	if target = written; !filepath.IsAbs(target) {
+		target = filepath.Join(dir, target)
+	}
+	var info fs.FileInfo
+	if target, err = filepath.EvalSymlinks(target); err == nil {
+		info, err = os.Stat(target)
+	}
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return "", "", fmt.Errorf("%s does not exist", written)
+	case err != nil:
+		return "", "", fmt.Errorf("%s cannot be read", written)
+	case info.IsDir():
+		return target, target, nil
+	}
+	return target, filepath.Dir(target), nil
+}
+
+func relative(dir, target string) string {
+	name, _ := filepath.Rel(dir, target) // workspace.Around refuses another drive
+	return filepath.ToSlash(name)
+}
+
+// readGit returns a work tree's remotes, origin first, and its branch. It reads
+// the two files itself, as go-git refuses to open some checkouts.
+func readGit(top string) (remotes []string, branch string) {
+	follow := func(folder, file, prefix string) string {
+		text, err := os.ReadFile(filepath.Join(folder, file))
+		if err != nil {
+			return ""
+		}
+		target := strings.TrimSpace(strings.TrimPrefix(string(text), prefix))
+		if filepath.IsAbs(target) {
+			return target
+		}
+		return filepath.Join(folder, target)
+	}
+	folder := follow(top, ".git", "gitdir:")
+	if folder == "" {
+		folder = filepath.Join(top, ".git")
+	}
+	head, _ := os.ReadFile(filepath.Join(folder, "HEAD"))
+	if common := follow(folder, "commondir", ""); common != "" {
+		folder = common
+	}
+	text, _ := os.ReadFile(filepath.Join(folder, "config"))
+	settings := config.New()
+	_ = config.NewDecoder(bytes.NewReader(text)).Decode(settings) // what came before a faulty line still counts
+	for _, remote := range settings.Section("remote").Subsections {
+		if remote.Name == "origin" {
+			remotes = append(remote.OptionAll("url"), remotes...)
+		} else {
+			remotes = append(remotes, remote.OptionAll("url")...)
+		}
+	}
+	// A clone of a folder says nothing of the URL that Argo CD uses.
+	remotes = slices.DeleteFunc(remotes, func(url string) bool { return strings.HasPrefix(identity(url), "/") })
+	return remotes, strings.TrimSpace(strings.TrimPrefix(string(head), "ref: refs/heads/"))
+}
+
+// identity is the same for the HTTPS and SSH URLs of one repository. That of a folder begins with a slash.
+func identity(url string) string {
+	url = strings.ToLower(strings.TrimSpace(url))
+	endpoint, err := transport.NewEndpoint(url)
+	if err != nil {
+		return url
+	}
+	return endpoint.Host + "/" + strings.TrimSuffix(strings.Trim(endpoint.Path, "/"), ".git")
+}

@@ -1,0 +1,135 @@
+package handwritten
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/garboard/garboard/compiler/internal/argocd"
+	"github.com/garboard/garboard/compiler/internal/argocd/appset"
+	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/hooks"
+	"github.com/garboard/garboard/internal/manifest"
+)
+
+// Cluster is a cluster that is registered with Argo CD.
+type Cluster struct {
+	appset.Cluster
+	// Namespaces are those that its Secret limits it to.
+	Namespaces []string
+	Origin     model.Origin
+}
+
+// ClustersIn returns the clusters that the Secrets among some objects register.
+// An ExternalSecret or SealedSecret counts if its template shows the name and the server.
+func ClustersIn(resources []model.Resource) []Cluster {
+	var clusters []Cluster
+	for _, resource := range resources {
+		labels, annotations, data := resource.Labels, resource.Annotations, map[string]string{}
+		switch {
+		case argocd.IsSecret(resource.Object):
+			if labels[argocd.SecretTypeLabel] == "cluster" {
+				for key, entry := range argocd.SecretData(resource.Object) {
+					data[key] = entry.Value
+				}
+			}
+		case resource.Kind == "ExternalSecret" || resource.Kind == "SealedSecret":
+			template := manifest.Map(resource.Body(), "spec")
+			if target := manifest.Map(template, "target"); target != nil {
+				template = target
+			}
+			labels, annotations = manifest.StringMap(template, "template", "metadata", "labels"), manifest.StringMap(template, "template", "metadata", "annotations")
+			if data = manifest.StringMap(template, "template", "data"); labels[argocd.SecretTypeLabel] != "cluster" || strings.Contains(data["name"]+data["server"], "{{") {
+				continue
+			}
+		}
+		if data["server"] != "" {
+			clusters = append(clusters, Cluster{
+				Cluster:    appset.Cluster{Name: data["name"], Server: strings.TrimRight(data["server"], "/"), Project: data["project"], Labels: labels, Annotations: annotations},
+				Namespaces: hooks.Split(data["namespaces"]), Origin: resource.Origin,
+			})
+		}
+	}
+	return clusters
+}
+
+// ReadClusters reads cluster Secrets, or what `argocd cluster list -o yaml` prints.
+func ReadClusters(name string, data []byte) ([]Cluster, error) {
+	var clusters []Cluster
+	for _, document := range manifest.Split(manifest.Text(data)) {
+		value, err := manifest.Decode(document)
+		if invalid, ok := errors.AsType[*manifest.Error](err); ok {
+			return nil, fmt.Errorf("%s:%d: %s", name, invalid.Line, invalid.Message)
+		}
+		items := manifest.List(value)
+		if items == nil {
+			items = []any{value}
+		}
+		for _, item := range items {
+			objects, _ := manifest.Flatten(item)
+			for _, object := range objects {
+				clusters = append(clusters, ClustersIn([]model.Resource{{Object: object}})...)
+			}
+			if server := manifest.String(item, "server"); server != "" {
+				labels := map[string]string{argocd.SecretTypeLabel: "cluster"}
+				maps.Copy(labels, manifest.StringMap(item, "labels"))
+				clusters = append(clusters, Cluster{Namespaces: manifest.Strings(item, "namespaces"), Cluster: appset.Cluster{
+					Name: manifest.String(item, "name"), Server: strings.TrimRight(server, "/"), Project: manifest.String(item, "project"),
+					Labels: labels, Annotations: manifest.StringMap(item, "annotations"),
+				}})
+			}
+		}
+	}
+	if len(clusters) == 0 {
+		return nil, fmt.Errorf("%s holds no cluster; give it Secrets with the label %s: cluster, or a list of {name, server, labels}", name, argocd.SecretTypeLabel)
+	}
+	return clusters, nil
+}
+
+// registry holds clusters, sorted by name. Of two with one name, the first that was added counts.
+type registry []Cluster
+
+func (r *registry) add(clusters []Cluster) (changed bool) {
+	for _, cluster := range clusters {
+		key := func(c Cluster) string { return cmp.Or(c.Name, c.Server) }
+		if i, known := slices.BinarySearchFunc(*r, cluster, func(a, b Cluster) int { return cmp.Compare(key(a), key(b)) }); !known {
+			*r, changed = slices.Insert(*r, i, cluster), true
+		}
+	}
+	return changed
+}
+
+func (r registry) find(to model.Destination) (Cluster, bool) {
+	i := slices.IndexFunc(r, func(each Cluster) bool {
+		return to.Server != "" && each.Server == to.Server || to.Server == "" && to.Name != "" && each.Name == to.Name
+	})
+	if i < 0 {
+		return Cluster{}, false
+	}
+	return r[i], true
+}
+
+// resolve returns a destination's cluster by both server and name, as far as they are known.
+func (r registry) resolve(to model.Destination) model.Destination {
+	if cluster, ok := r.find(to); ok {
+		return model.Destination{Server: cluster.Server, Name: cluster.Name}
+	}
+	if to.Server == appset.LocalServer || to.Server == "" && to.Name == appset.LocalName {
+		if cluster, ok := r.find(model.Destination{Server: appset.LocalServer}); ok {
+			return model.Destination{Server: cluster.Server, Name: cluster.Name}
+		}
+		return model.Destination{Server: appset.LocalServer, Name: appset.LocalName}
+	}
+	return model.Destination{Server: to.Server, Name: to.Name}
+}
+
+func (r registry) forGenerators() []appset.Cluster {
+	clusters := make([]appset.Cluster, len(r))
+	for i, each := range r {
+		clusters[i] = each.Cluster
+	}
+	return clusters
+}

@@ -1,0 +1,149 @@
+package handwritten
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/garboard/garboard/compiler/internal/argocd"
+	"github.com/garboard/garboard/compiler/internal/fault"
+	"github.com/garboard/garboard/compiler/internal/render"
+	"github.com/garboard/garboard/compiler/internal/render/helm"
+	"github.com/garboard/garboard/compiler/model"
+)
+
+// deployment is what an Application's sources give.
+type deployment struct {
+	output  render.Output
+	sources []model.Source
+	// used names the user's files that they read, and the folders that they build as a whole.
+	used           []string
+	directoryBytes int
+	err            error
+}
+
+// job is the rendering of one Application.
+type job struct {
+	*reader
+	deployment
+	application *node
+	specs       []*sourceSpec
+	cluster     helm.Cluster
+	// vary is passed on to every chart.
+	vary string
+}
+
+func (r *reader) deploy(ctx context.Context, application *node, vary string) deployment {
+	attempt := func(apis []string) deployment {
+		j := &job{reader: r, application: application, cluster: r.capabilities(apis), vary: vary}
+		j.run(ctx)
+		return j.deployment
+	}
+	offered := r.offers.from(r.awayOf(application), application.Name)
+	result := attempt(offered)
+	if slices.ContainsFunc(fault.All(result.err), func(each fault.Fault) bool { return each.Rule == "" && !each.Unavailable }) {
+		if second := attempt(append(offered, commonAPIs()...)); second.err == nil {
+			return second
+		}
+	}
+	return result
+}
+
+func (j *job) run(ctx context.Context) {
+	paths := argocd.SourcePaths(j.application.Body())
+	if len(paths) == 0 && j.application.Body()["spec"] != nil {
+		j.err = &fault.Fault{Rule: "invalid-object", At: j.application.Origin.At("spec"), Message: "the Application has no source", Hint: "add  source: {repoURL: ..., path: ..., targetRevision: ...}"}
+	}
+	for _, path := range paths {
+		j.specs = append(j.specs, readSource(j.application.Resource, path))
+	}
+	table := j.Renderer.Kinds.NewTable(j.Kubernetes)
+	for _, spec := range j.specs {
+		output, err := j.render(ctx, spec)
+		if err == nil {
+			output.Resources, err = j.Renderer.Settle(output.Resources, argocd.ReadDestination(j.application.Body()).Namespace, table)
+		}
+		j.err = errors.Join(j.err, fault.Place(excuse(err), spec.subject()))
+		j.output.Resources = withoutReplaced(j.output.Resources, output.Resources)
+		j.output.Add(output)
+	}
+}
+
+// withoutReplaced drops the objects that a later source has too: Argo CD takes the last.
+func withoutReplaced(earlier, later []model.Resource) []model.Resource {
+	if len(earlier) == 0 {
+		return nil
+	}
+	identify := func(r model.Resource) [4]string { return [4]string{r.Group(), r.Kind, r.Namespace, r.Name} }
+	replaced := map[[4]string]bool{}
+	for _, each := range later {
+		replaced[identify(each)] = each.Name != ""
+	}
+	return slices.DeleteFunc(slices.Clone(earlier), func(each model.Resource) bool { return replaced[identify(each)] })
+}
+
+// excuse turns the faults that lie with what garboard cannot know or do, not with the input, into not-checked.
+func excuse(err error) error {
+	var all []error
+	for _, each := range fault.All(err) {
+		if strings.Contains(each.Message, " is an external plugin") {
+			each.Rule, each.Hint = notChecked, ""
+		}
+		all = append(all, &each)
+	}
+	return errors.Join(all...)
+}
+
+// render renders one source, and notes it in j.sources.
+func (j *job) render(ctx context.Context, spec *sourceSpec) (render.Output, error) {
+	if spec.malformed {
+		return render.Output{}, errUnreadable
+	}
+	if err := spec.check(len(j.specs) > 1 || spec.path[1] == "sources"); err != nil || spec.Path == "" && spec.Chart == "" {
+		return render.Output{}, err
+	}
+	j.sources = append(j.sources, model.Source{URL: spec.RepoURL, Chart: spec.Chart, Path: spec.Path, Version: spec.TargetRevision, At: spec.subject()})
+	source := &j.sources[len(j.sources)-1]
+	if spec.Plugin != nil {
+		return render.Output{}, spec.pluginFault()
+	}
+	if spec.Chart != "" || strings.HasPrefix(spec.RepoURL, "oci://") {
+		return j.publishedChart(ctx, spec, source)
+	}
+	source.Values = inlineLayers(spec)
+	repository, err := j.repository(ctx, spec.RepoURL, spec.TargetRevision)
+	if err != nil {
+		return render.Output{}, fault.Place(err, spec.at("repoURL"))
+	}
+	root, err := repository.find(spec.Path)
+	if err != nil {
+		return render.Output{}, err
+	}
+	folder := root.join(spec.Path)
+	if source.Resolved = folder.space.Commit(); folder.space.Local() {
+		source.URL, source.Path = "", folder.name
+	}
+	if err := j.override(spec, folder); err != nil {
+		return render.Output{}, err
+	}
+	if source.Tool, err = spec.tool(folder); err != nil {
+		return render.Output{}, err
+	}
+	if source.Tool != model.Directory {
+		j.use(folder)
+	}
+	switch source.Tool {
+	case model.Helm:
+		return j.chart(ctx, spec, source, chartPlace{ref: helm.Ref{Space: folder.space, Path: folder.name}, root: root})
+	case model.Kustomize:
+		return j.kustomization(ctx, spec, folder)
+	}
+	return j.directory(spec, source, folder)
+}
+
+func (j *job) use(file tree) {
+	if file.space.Local() {
+		j.used = append(j.used, file.name)
+	}
+}

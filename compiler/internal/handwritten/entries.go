@@ -1,0 +1,156 @@
+package handwritten
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/garboard/garboard/compiler/internal/argocd"
+	"github.com/garboard/garboard/compiler/internal/fault"
+	"github.com/garboard/garboard/compiler/internal/kinds"
+	"github.com/garboard/garboard/compiler/internal/parallel"
+	"github.com/garboard/garboard/compiler/internal/render"
+	"github.com/garboard/garboard/compiler/internal/render/helm"
+	"github.com/garboard/garboard/compiler/internal/render/kustomize"
+	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/layout"
+	"github.com/garboard/garboard/internal/manifest"
+)
+
+// entry is something that a person may apply by hand: a file, a kustomization or a chart.
+type entry struct {
+	// name is the file, or the folder.
+	name      string
+	tool      model.Tool
+	resources []model.Resource
+	err       error
+}
+
+// findEntries returns the entries that hold anything of Argo CD's, sorted.
+func (r *reader) findEntries(ctx context.Context) []*entry {
+	s := &survey{space: r.Space, kustomizations: map[string][]string{}, charts: map[string]bool{}}
+	wanted := map[string]bool{}
+	for i, name := range r.paths {
+		for _, file := range r.filesOf(name) {
+			wanted[file] = true
+			s.lookAround(path.Dir(file), r.all[i].top)
+		}
+	}
+	entries := s.entries(slices.Sorted(maps.Keys(wanted)))
+	parallel.Each(ctx, len(entries), func(i int) {
+		switch each := entries[i]; each.tool {
+		case model.Helm:
+			each.resources, each.err = r.renderAlone(ctx, each.name)
+		case model.Kustomize:
+			each.resources, each.err = r.buildAlone(ctx, each.name, s.kustomizationIn(each.name))
+		default:
+			each.resources, each.err = r.readFile(each.name)
+		}
+	})
+	return slices.DeleteFunc(entries, func(each *entry) bool { return len(each.resources) == 0 && each.err == nil })
+}
+
+// filesOf returns the files at a path that may be manifests.
+func (r *reader) filesOf(name string) []string {
+	if info, err := r.Space.Stat(name); err != nil || !info.IsDir() {
+		return []string{name}
+	}
+	var files []string
+	err := r.Space.Walk(name, func(name string, isDir bool) error {
+		base := path.Base(name)
+		if isDir && (base == "node_modules" || base == ".terraform" || (tree{r.Space, name}).join(layout.Marker).exists()) {
+			return fs.SkipDir
+		}
+		if !isDir && (isManifestName(strings.ToLower(base)) || isKustomization(base)) {
+			files = append(files, name)
+		}
+		return nil
+	})
+	if err != nil {
+		report(r.Collector, &fault.Fault{Rule: notChecked, Message: err.Error()}, model.Resource{}, model.Diagnostic{})
+	}
+	return files
+}
+
+var (
+	// ofInterest finds, without parsing, the text that may hold an object for which concerns holds.
+	ofInterest = regexp.MustCompile(`argoproj\.io/|argocd-(rbac-)?cm|kind"?:\s*["']?Secret\b`)
+	// ofArgo is stricter: a whole kustomization or chart is rendered for it.
+	ofArgo       = regexp.MustCompile(`kind"?:\s*["']?(Application|ApplicationSet|AppProject)\b|argocd\.argoproj\.io/secret-type|name"?:\s*["']?argocd-(rbac-)?cm\b`)
+	argoKind     = regexp.MustCompile(`(?m)^(?:\s*"kind"|kind)\s*:\s*["']?(Application|ApplicationSet|AppProject)\b`)
+	templateLine = regexp.MustCompile(`(?m)^\s*(\{\{-? *(if|range|with|end|define)\b|\{%|%\{|#@)`)
+)
+
+// concerns reports whether an object is checked even if no Application deploys it.
+func concerns(object *model.Object) bool {
+	isSettings := object.Kind == "ConfigMap" && (object.Name == "argocd-cm" || object.Name == "argocd-rbac-cm")
+	return kinds.IsArgo(object) || isSettings || argocd.IsSecret(object) && object.Body()["sops"] == nil
+}
+
+func (r *reader) readFile(name string) (resources []model.Resource, err error) {
+	data, err := r.Space.ReadFile(name)
+	if err != nil {
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil, nil // a broken link
+		}
+		return nil, &fault.Fault{Rule: notChecked, Message: err.Error(), At: model.Position{File: name}}
+	}
+	text := manifest.Text(data)
+	if !ofInterest.Match(text) {
+		return nil, nil
+	}
+	if templateLine.Match(text) && argoKind.Match(text) {
+		if _, err := r.Renderer.Decoder.File(text, name, true); err != nil {
+			return nil, &fault.Fault{Rule: notChecked, At: fault.All(err)[0].At, Message: name + " is a template for another tool, so it is not checked"}
+		}
+	}
+	for _, document := range manifest.Split(text) {
+		objects, failed := r.Renderer.Decoder.Objects(document)
+		if invalid, ok := errors.AsType[*manifest.Error](failed); ok && argoKind.Match(document.Text) && strings.Contains(string(document.Text), kinds.ArgoGroup+"/") {
+			err = errors.Join(err, &fault.Fault{Rule: "schema", Message: invalid.Message, At: model.Position{File: name, Line: invalid.Line}})
+		}
+		for _, object := range objects {
+			if concerns(object) {
+				resources = append(resources, model.Resource{Object: object, Origin: document.ObjectOrigin(name, object)})
+			}
+		}
+	}
+	return resources, err
+}
+
+func (r *reader) buildAlone(ctx context.Context, folder, file string) ([]model.Resource, error) {
+	request := kustomize.Request{Space: r.Space, Dir: folder, Cluster: r.capabilities(nil)}
+	output, err := r.Renderer.Kustomization(ctx, request, model.Position{File: file, Line: 1})
+	return slices.DeleteFunc(slices.Clone(output.Resources), func(each model.Resource) bool {
+		return !concerns(each.Object) || each.Origin.Via != "" && argocd.IsSecret(each.Object)
+	}), excuse(err)
+}
+
+// renderAlone renders a chart with its own values. Whoever installs it may give more, so a lack of them is no error.
+func (r *reader) renderAlone(ctx context.Context, folder string) ([]model.Resource, error) {
+	at := model.Position{File: path.Join(folder, chartFile), Line: 1}
+	output, err := r.Renderer.Chart(ctx, render.ChartRequest{
+		Ref: helm.Ref{Space: r.Space, Path: folder}, At: at,
+		Release: helm.Release{Name: "release", Namespace: defaultNamespace, Cluster: r.capabilities(nil)},
+	})
+	lack := &fault.Fault{Rule: notChecked, Hint: "lint the Application that deploys it too", Message: "no Application in the input deploys this chart, and with its own values alone "}
+	switch {
+	case err != nil:
+		first := fault.All(err)[0]
+		lack.At, lack.Message = first.At, lack.Message+"it fails: "+first.Message
+	case len(output.Charts[0].Unset) > 0:
+		first := output.Charts[0].Unset[0]
+		lack.At, lack.Message = first.At, lack.Message+first.Expression+" is not set"
+	default:
+		resources := r.traced(output.Resources, tree{r.Space, folder}, nil)
+		return slices.DeleteFunc(resources, func(each model.Resource) bool {
+			return !concerns(each.Object) || argocd.IsSecret(each.Object) && each.Labels[argocd.SecretTypeLabel] == ""
+		}), nil
+	}
+	return nil, lack
+}

@@ -1,0 +1,98 @@
+package handwritten
+
+import (
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/garboard/garboard/compiler/internal/argocd"
+	"github.com/garboard/garboard/compiler/internal/argocd/appset"
+	"github.com/garboard/garboard/compiler/internal/fault"
+	"github.com/garboard/garboard/compiler/internal/findings"
+	"github.com/garboard/garboard/compiler/internal/kinds"
+	"github.com/garboard/garboard/compiler/internal/rules"
+	"github.com/garboard/garboard/compiler/model"
+)
+
+// AddRendered adds to a fleet's input the AppProjects, Applications and
+// ApplicationSets that its addons render on hubs. Their sources are not
+// followed: the lock does not pin them, so they would change a fleet's findings with no commit.
+func AddRendered(input *rules.Input, collector *findings.Collector) {
+	hubs := map[string]*hub{}
+	for _, owner := range slices.Clone(input.Apps) {
+		if owner.Addon == "" || owner.Cluster != owner.Hub || !slices.ContainsFunc(owner.Resources, func(each model.Resource) bool { return kinds.IsArgo(each.Object) }) {
+			continue
+		}
+		if hubs[owner.Hub] == nil {
+			hubs[owner.Hub] = newHub(input, owner.Hub)
+		}
+		hubs[owner.Hub].add(owner, collector)
+	}
+}
+
+// hub is what one Argo CD of a fleet knows.
+type hub struct {
+	input    *rules.Input
+	clusters registry
+	known    map[model.Destination]*rules.Cluster
+}
+
+func newHub(input *rules.Input, name string) *hub {
+	h := &hub{input: input, known: map[model.Destination]*rules.Cluster{}}
+	for i, spec := range input.Fleet.Clusters {
+		if spec.Hub != name {
+			continue
+		}
+		cluster := input.Clusters[i]
+		h.known[cluster.Address] = cluster
+		if spec.Name != name || cluster.HasSecret {
+			labels := map[string]string{argocd.SecretTypeLabel: "cluster"}
+			maps.Copy(labels, cluster.Labels)
+			h.clusters.add([]Cluster{{Cluster: appset.Cluster{Name: cluster.Address.Name, Server: cluster.Address.Server, Labels: labels}}})
+		}
+	}
+	for _, app := range input.Apps {
+		if app.Addon != "" && app.Cluster == name {
+			h.clusters.add(ClustersIn(app.Resources))
+		}
+	}
+	return h
+}
+
+func (h *hub) add(owner *rules.App, collector *findings.Collector) {
+	for _, project := range projectsIn(owner.Resources, owner.Hub, h.clusters) {
+		project.Owner = owner
+		h.input.Projects = append(h.input.Projects, project)
+	}
+	world := appset.World{Clusters: h.clusters.forGenerators(), Closed: true, Lines: collector.Lines, Repositories: func(string, string) ([]appset.Repository, error) {
+		return nil, &fault.Fault{Rule: notChecked, Message: "the git generator reads a repository that the lock does not pin, so its Applications are not checked", Hint: "run `garboard lint` on that repository"}
+	}}
+	for _, resource := range owner.Resources {
+		if !kinds.IsArgo(resource.Object) || resource.Kind == "AppProject" {
+			continue
+		}
+		applications, err := []model.Resource{resource}, error(nil)
+		if resource.Kind == "ApplicationSet" {
+			applications, err = appset.Expand(resource, world)
+		}
+		for _, application := range applications {
+			app := h.app(application, owner)
+			app.Made = application.Object != resource.Object
+			h.input.Apps, err = append(h.input.Apps, app), errors.Join(err, checkDestination(application))
+		}
+		report(collector, err, resource, model.Diagnostic{Addon: owner.Addon, Clusters: []string{owner.Cluster}})
+	}
+}
+
+func (h *hub) app(application model.Resource, owner *rules.App) *rules.App {
+	address := h.clusters.resolve(argocd.ReadDestination(application.Body()))
+	if h.known[address] == nil {
+		h.known[address] = &rules.Cluster{Name: address.Name, Address: address, Kinds: owner.On.Kinds}
+	}
+	app := newApp(application, owner.Hub, h.known[address], owner.On)
+	app.Owner, app.Parent = owner, owner.Application
+	for _, path := range argocd.SourcePaths(application.Body()) {
+		app.Sources = append(app.Sources, model.Source{Values: inlineLayers(readSource(application, path))})
+	}
+	return app
+}

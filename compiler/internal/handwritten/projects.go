@@ -1,0 +1,102 @@
+package handwritten
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/garboard/garboard/compiler/internal/argocd"
+	"github.com/garboard/garboard/compiler/internal/argocd/appset"
+	"github.com/garboard/garboard/compiler/internal/kinds"
+	"github.com/garboard/garboard/compiler/internal/rules"
+	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/manifest"
+)
+
+// projectsOf returns the projects among the objects that each Argo CD holds. Which
+// one holds a project is partly a guess, so one that lacks a name borrows it.
+func projectsOf(held map[string][]model.Resource, clusters registry) []*rules.Project {
+	var projects []*rules.Project
+	hubs := slices.Sorted(maps.Keys(held))
+	has := map[[2]string]bool{}
+	for _, hub := range hubs {
+		for _, project := range projectsIn(held[hub], hub, clusters) {
+			projects, has[[2]string{hub, project.Name}] = append(projects, project), true
+		}
+	}
+	for _, project := range projects {
+		for _, hub := range hubs {
+			if key := [2]string{hub, project.Name}; !has[key] {
+				project.Hubs, has[key] = append(project.Hubs, hub), true
+			}
+		}
+	}
+	return projects
+}
+
+// projectsIn returns the AppProjects among some objects, with the rights that the others add to them.
+func projectsIn(resources []model.Resource, hub string, clusters registry) []*rules.Project {
+	var projects []*rules.Project
+	var repositories, settings []*model.Object
+	for _, resource := range resources {
+		switch {
+		case resource.Kind == "AppProject" && kinds.IsArgo(resource.Object):
+			project := &rules.Project{Project: model.Project{Resource: resource, Hubs: []string{hub}}}
+			if policy, err := argocd.ReadPolicy(resource.Object); err == nil {
+				project.Policy = policy
+			}
+			projects = append(projects, project)
+		case argocd.IsSecret(resource.Object) && resource.Labels[argocd.SecretTypeLabel] == "repository":
+			repositories = append(repositories, resource.Object)
+		case resource.Kind == "ConfigMap" && resource.Name == "argocd-cm":
+			settings = append(settings, resource.Object)
+		}
+	}
+	for _, project := range projects {
+		if project.Policy != nil {
+			addScoped(project, repositories, clusters)
+			addGlobal(project, settings, projects)
+		}
+	}
+	return projects
+}
+
+// addScoped admits the repositories and clusters whose Secrets name the project.
+func addScoped(project *rules.Project, repositories []*model.Object, clusters registry) {
+	policy := project.Policy
+	for _, secret := range repositories {
+		if data := argocd.SecretData(secret); data["project"].Value == project.Name {
+			policy.SourceRepos = append(policy.SourceRepos, data["url"].Value)
+		}
+	}
+	for _, cluster := range clusters {
+		if cluster.Project != project.Name {
+			continue
+		}
+		if len(cluster.Namespaces) == 0 {
+			cluster.Namespaces = []string{"*"}
+		}
+		for _, namespace := range cluster.Namespaces {
+			policy.Destinations = append(policy.Destinations, model.Destination{Server: cluster.Server, Namespace: namespace})
+		}
+	}
+}
+
+// addGlobal appends the lists of the global projects that argocd-cm selects for a project.
+func addGlobal(project *rules.Project, settings []*model.Object, all []*rules.Project) {
+	for _, configMap := range settings {
+		entries, _ := manifest.Decode(manifest.Document{Text: []byte(manifest.String(configMap.Body(), "data", "globalProjects")), Line: 1})
+		for _, entry := range manifest.List(entries) {
+			i := slices.IndexFunc(all, func(other *rules.Project) bool { return other.Name == manifest.String(entry, "projectName") })
+			if i < 0 || all[i] == project || !appset.Selects(manifest.Map(entry, "labelSelector"), project.Labels) {
+				continue
+			}
+			global, _ := argocd.ReadPolicy(all[i].Object)
+			own := project.Policy
+			own.SourceRepos, own.Destinations = append(own.SourceRepos, global.SourceRepos...), append(own.Destinations, global.Destinations...)
+			own.ClusterResourceWhitelist = append(own.ClusterResourceWhitelist, global.ClusterResourceWhitelist...)
+			own.ClusterResourceBlacklist = append(own.ClusterResourceBlacklist, global.ClusterResourceBlacklist...)
+			own.NamespaceResourceWhitelist = append(own.NamespaceResourceWhitelist, global.NamespaceResourceWhitelist...)
+			own.NamespaceResourceBlacklist = append(own.NamespaceResourceBlacklist, global.NamespaceResourceBlacklist...)
+		}
+	}
+}

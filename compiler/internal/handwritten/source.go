@@ -1,0 +1,203 @@
+package handwritten
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	kjson "sigs.k8s.io/json"
+
+	"github.com/garboard/garboard/compiler/internal/argocd"
+	"github.com/garboard/garboard/compiler/internal/fault"
+	"github.com/garboard/garboard/compiler/internal/render"
+	"github.com/garboard/garboard/compiler/internal/render/kustomize"
+	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/manifest"
+)
+
+// sourceSpec is one source of an Application.
+type sourceSpec struct {
+	sourceFields
+	application model.Resource
+	path        model.Path
+	// layers are the source as the Application has it, then the files that override it.
+	layers []model.Layer
+	// malformed is set when a field has the wrong type, which invalid-object reports.
+	malformed bool
+}
+
+type sourceFields struct {
+	RepoURL        string      `json:"repoURL"`
+	Path           string      `json:"path"`
+	Chart          string      `json:"chart"`
+	TargetRevision string      `json:"targetRevision"`
+	Ref            string      `json:"ref"`
+	Helm           *helmFields `json:"helm"`
+	Kustomize      *struct {
+		kustomize.Edits
+		Envsubst bool `json:"commonAnnotationsEnvsubst"`
+	} `json:"kustomize"`
+	Directory directoryFields `json:"directory"`
+	Plugin    *struct{}       `json:"plugin"`
+}
+
+// errUnreadable stops a source whose fault another rule reports.
+var errUnreadable = &fault.Fault{Rule: notChecked, Message: "the source is not rendered, as one of its fields has the wrong type"}
+
+func readSource(application model.Resource, path model.Path) *sourceSpec {
+	spec := &sourceSpec{application: application, path: path}
+	origin := model.Origin{Position: application.Origin.Position, Locate: func(inside model.Path) model.Position {
+		return application.Origin.At(slices.Concat(path, inside)...)
+	}}
+	spec.add(model.Layer{Values: manifest.Map(application.Body(), path...), Origin: origin})
+	return spec
+}
+
+func (s *sourceSpec) add(layer model.Layer) {
+	s.layers = append(s.layers, layer)
+	fields := s.layers[0].Values
+	for _, upper := range s.layers[1:] {
+		fields = manifest.Merge(fields, upper.Values)
+	}
+	data, _ := json.Marshal(fields)
+	s.sourceFields = sourceFields{}
+	s.malformed = kjson.UnmarshalCaseSensitivePreserveInts(data, &s.sourceFields) != nil
+}
+
+// at locates a field of the source.
+func (s *sourceSpec) at(path ...string) model.Position {
+	for _, layer := range slices.Backward(s.layers[1:]) {
+		if layer.Origin.File != "" && manifest.Get(layer.Values, path[:min(len(path), 2)]...) != nil {
+			return layer.Origin.At(path...)
+		}
+	}
+	return s.layers[0].Origin.At(path...)
+}
+
+// subject is the line that says what the source is.
+func (s *sourceSpec) subject() model.Position {
+	if s.Chart != "" {
+		return s.at("chart")
+	}
+	return s.at("path")
+}
+
+func (s *sourceSpec) check(amongOthers bool) error {
+	failure := &fault.Fault{Rule: "invalid-object", At: s.at()}
+	switch {
+	case s.RepoURL == "":
+		failure.Message = "the source has no repoURL"
+		if s.layers[0].Values["repoURL"] == nil {
+			failure.Rule, failure.Message = notChecked, "the source is not rendered, as it has no repoURL"
+		}
+	case s.Path == "" && s.Chart == "" && (s.Ref == "" || !amongOthers):
+		failure.Message, failure.Hint = "the source has neither a path nor a chart", `for the repository's root, write  path: "."`
+	case s.Chart != "" && s.TargetRevision == "":
+		failure.Message, failure.Hint = "a chart needs a targetRevision", "add  targetRevision: <the chart's version>"
+	default:
+		return nil
+	}
+	return failure
+}
+
+// override merges the .argocd-source files of a folder into the source.
+func (j *job) override(spec *sourceSpec, folder tree) error {
+	for _, name := range []string{".argocd-source.yaml", ".argocd-source-" + j.application.Name + ".yaml"} {
+		file := folder.join(name)
+		if !file.exists() {
+			continue
+		}
+		layers, err := j.readValues(file)
+		if err != nil {
+			return err
+		}
+		for _, layer := range layers {
+			layer.Values = maps.Clone(layer.Values)
+			for _, fixed := range []string{"repoURL", "path", "chart", "targetRevision"} {
+				delete(layer.Values, fixed)
+			}
+			if spec.add(layer); spec.malformed {
+				return &fault.Fault{At: layer.Origin.Position, Message: "a field of " + name + " has the wrong type for an Application's source"}
+			}
+		}
+	}
+	return nil
+}
+
+// tool tells how Argo CD renders a folder.
+func (s *sourceSpec) tool(folder tree) (model.Tool, error) {
+	entries, err := folder.space.ReadDir(folder.name)
+	if err != nil {
+		return "", err
+	}
+	var stated []string
+	for tool, isStated := range map[model.Tool]bool{model.Helm: s.Helm != nil, model.Kustomize: s.Kustomize != nil, model.Directory: s.Directory.pins()} {
+		if isStated {
+			stated = append(stated, string(tool))
+		}
+	}
+	slices.Sort(stated)
+	switch {
+	case s.Plugin != nil:
+		return "", s.pluginFault()
+	case len(stated) > 1:
+		return "", &fault.Fault{At: s.at(stated[1]), Message: fmt.Sprintf("the source has both %s and %s, which Argo CD refuses", stated[0], stated[1]), Hint: "remove one of them"}
+	case len(stated) == 1:
+		return model.Tool(stated[0]), nil
+	}
+	tool := model.Directory
+	for _, each := range entries {
+		if strings.HasSuffix(each.Name(), chartFile) && !each.IsDir() {
+			tool = model.Helm
+		} else if isKustomization(each.Name()) {
+			tool = model.Kustomize
+		}
+	}
+	return tool, nil
+}
+
+// expand fills in the variables of Argo CD's build environment. As there, an unknown one becomes empty.
+func (s *sourceSpec) expand(text, kubernetes string) string {
+	return os.Expand(text, func(name string) string {
+		return map[string]string{
+			"$": "$", "KUBE_VERSION": kubernetes,
+			"ARGOCD_APP_NAME": s.application.Name, "ARGOCD_APP_NAMESPACE": argocd.ReadDestination(s.application.Body()).Namespace,
+			"ARGOCD_APP_PROJECT_NAME": manifest.String(s.application.Body(), "spec", "project"),
+			"ARGOCD_APP_SOURCE_PATH":  s.Path, "ARGOCD_APP_SOURCE_REPO_URL": s.RepoURL, "ARGOCD_APP_SOURCE_TARGET_REVISION": s.TargetRevision,
+			// The commit is yet to be made.
+			"ARGOCD_APP_REVISION": strings.Repeat("a", 40), "ARGOCD_APP_REVISION_SHORT": "aaaaaaa", "ARGOCD_APP_REVISION_SHORT_8": "aaaaaaaa",
+		}[name]
+	})
+}
+
+func (j *job) kustomization(ctx context.Context, spec *sourceSpec, folder tree) (render.Output, error) {
+	request := kustomize.Request{Space: folder.space, Dir: folder.name, Cluster: j.cluster, Vary: j.vary}
+	if stated := spec.Kustomize; stated != nil {
+		edits := &stated.Edits
+		for i, image := range edits.Images {
+			edits.Images[i] = spec.expand(image, j.cluster.Kubernetes)
+		}
+		for key, value := range edits.CommonLabels {
+			edits.CommonLabels[key] = spec.expand(value, j.cluster.Kubernetes)
+		}
+		for key, value := range edits.CommonAnnotations {
+			if stated.Envsubst {
+				edits.CommonAnnotations[key] = spec.expand(value, j.cluster.Kubernetes)
+			}
+		}
+		for _, patch := range edits.Patches {
+			j.use(folder.join(cmp.Or(patch.Path, ".")))
+		}
+		request.Edits = edits
+	}
+	return j.Renderer.Kustomization(ctx, request, spec.subject())
+}
+
+func (s *sourceSpec) pluginFault() error {
+	return &fault.Fault{Rule: notChecked, At: s.at("plugin"), Message: "a plugin renders this source, and garboard starts no programs"}
+}

@@ -1,0 +1,92 @@
+package handwritten
+
+import (
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/garboard/garboard/compiler/internal/kinds"
+	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/manifest"
+)
+
+// traced returns the objects of one of the user's charts, with each field of an
+// Argo CD object located at the value that it was printed from. One line of a
+// template makes many Applications, and is seldom the one to edit.
+func (r *reader) traced(resources []model.Resource, chart tree, given []model.Layer) []model.Resource {
+	resources = slices.Clone(resources)
+	for i, resource := range resources {
+		if !kinds.IsArgo(resource.Object) || resource.Origin.Via != "" {
+			continue
+		}
+		resources[i].Origin.Locate = func(field model.Path) model.Position {
+			at := resource.Origin.At(field...)
+			if lines := r.Collector.Lines(at.File); at.Line < 1 || at.Line > len(lines) || !strings.Contains(lines[at.Line-1], "{{") {
+				return at
+			}
+			defaults, _ := r.readValues(chart.join("values.yaml"))
+			return findValue(resource.Object, field, slices.Concat(defaults, given)).Or(at)
+		}
+	}
+	return resources
+}
+
+// findValue returns the place of the one value that a field most likely came from, if there is just one.
+func findValue(object *model.Object, field model.Path, layers []model.Layer) model.Position {
+	want := manifest.Get(object.Body(), field...)
+	var best model.Path
+	var from model.Layer
+	highest, tied := 0, false
+	for _, layer := range layers {
+		eachLeaf(layer.Values, nil, func(path model.Path, value any) {
+			if len(path) == 0 || !reflect.DeepEqual(value, want) {
+				return
+			}
+			score := 1
+			if path[len(path)-1] == field[len(field)-1] {
+				score++
+			}
+			if isAbout(layer.Values, path, object.Name) {
+				score += 2
+			}
+			if score >= highest {
+				tied = score == highest && (tied || !slices.Equal(path, best))
+				highest, best, from = score, path, layer
+			}
+		})
+	}
+	if best == nil || tied {
+		return model.Position{}
+	}
+	return from.Origin.At(best...)
+}
+
+// isAbout reports whether a path leads through an entry that an object is named for.
+func isAbout(values map[string]any, path model.Path, name string) bool {
+	for i, step := range path[:len(path)-1] {
+		for _, label := range []string{step, manifest.String(manifest.Get(values, path[:i+1]...), "name")} {
+			if label != "" && strings.Contains("-"+name+"-", "-"+label+"-") {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// eachLeaf visits the scalars of a value.
+func eachLeaf(value any, path model.Path, visit func(model.Path, any)) {
+	switch value := value.(type) {
+	case map[string]any:
+		for _, key := range manifest.Keys(value) {
+			eachLeaf(value[key], append(slices.Clip(path), key), visit)
+		}
+	case []any:
+		for i, item := range value {
+			eachLeaf(item, append(slices.Clip(path), strconv.Itoa(i)), visit)
+		}
+	case nil:
+	default:
+		visit(path, value)
+	}
+}

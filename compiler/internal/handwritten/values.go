@@ -1,0 +1,140 @@
+package handwritten
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/garboard/garboard/compiler/internal/fault"
+	"github.com/garboard/garboard/compiler/internal/render/helm"
+	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/manifest"
+)
+
+// values returns a chart's values in Argo CD's order. The parameters are among
+// them, and are returned as well, since Helm gives their numbers another type.
+func (j *job) values(ctx context.Context, spec *sourceSpec, place chartPlace) (layers []model.Layer, set []helm.Parameter, err error) {
+	if spec.Helm == nil {
+		return nil, nil, nil
+	}
+	layers, err = j.valueFileLayers(ctx, spec, place)
+	inline, invalid := inlineValues(spec)
+	layers, err = append(layers, inline...), errors.Join(err, invalid)
+	add := func(parameter helm.Parameter, at ...string) {
+		layer, invalid := parameterLayer(layers, parameter, func() model.Position { return spec.at(at...) })
+		layers, set, err = append(layers, layer), append(set, parameter), errors.Join(err, invalid)
+	}
+	for _, asString := range []bool{false, true} {
+		for i, each := range spec.Helm.Parameters {
+			if each.ForceString == asString {
+				add(helm.Parameter{Name: each.Name, Value: spec.expand(each.Value, j.cluster.Kubernetes), String: asString}, "helm", "parameters", strconv.Itoa(i), "value")
+			}
+		}
+	}
+	for i, each := range spec.Helm.FileParameters {
+		at := []string{"helm", "fileParameters", strconv.Itoa(i), "path"}
+		data, unread := j.fileParameter(ctx, spec, place, each.Path)
+		if unread != nil {
+			err = errors.Join(err, fault.Place(unread, spec.at(at...)))
+			continue
+		}
+		add(helm.Parameter{Name: each.Name, Value: escapeText(string(data)), String: true}, at...)
+	}
+	return layers, set, err
+}
+
+// escapeText keeps --set-string from reading anything into a file's text.
+func escapeText(text string) string {
+	return strings.NewReplacer(`\`, `\\`, `,`, `\,`, `{`, `\{`).Replace(text)
+}
+
+// inlineLayers returns the values that a source holds itself, for when its chart cannot be had.
+func inlineLayers(spec *sourceSpec) []model.Layer {
+	if spec.Helm == nil {
+		return nil
+	}
+	layers, _ := inlineValues(spec)
+	for i, each := range spec.Helm.Parameters {
+		layer, _ := parameterLayer(nil, helm.Parameter{Name: each.Name, Value: each.Value, String: each.ForceString}, func() model.Position {
+			return spec.at("helm", "parameters", strconv.Itoa(i), "value")
+		})
+		layers = append(layers, layer)
+	}
+	return layers
+}
+
+// inlineValues returns valuesObject or, only if that is absent, values.
+func inlineValues(spec *sourceSpec) ([]model.Layer, error) {
+	field, values := "valuesObject", spec.Helm.ValuesObject
+	if values == nil {
+		field = "values"
+		layers, err := decodeValues("helm.values", []byte(spec.Helm.Values), "")
+		if invalid, ok := errors.AsType[*valuesError](err); ok {
+			at := spec.at("helm", field)
+			if strings.Contains(strings.TrimSpace(spec.Helm.Values), "\n") && at.Column > 0 && spec.application.Origin.Via == "" {
+				at.Line, at.Column = at.Line+invalid.line, 0
+			}
+			return nil, &fault.Fault{At: at, Message: "helm.values cannot be read: " + invalid.message}
+		}
+		for _, layer := range layers {
+			values = manifest.Merge(values, layer.Values)
+		}
+	}
+	if len(values) == 0 {
+		return nil, nil
+	}
+	return []model.Layer{{Name: "helm." + field, Values: values, Origin: model.Origin{Position: spec.application.Origin.Position, Locate: func(path model.Path) model.Position {
+		return spec.at(slices.Concat([]string{"helm", field}, path)...)
+	}}}}, nil
+}
+
+// parameterLayer returns what a parameter changes in the values below it. A list that it reaches into is taken whole.
+func parameterLayer(below []model.Layer, parameter helm.Parameter, at func() model.Position) (model.Layer, error) {
+	layer := model.Layer{Name: "the parameter " + parameter.Name, Origin: model.Origin{Locate: func(model.Path) model.Position { return at() }}}
+	var merged map[string]any
+	for _, each := range below {
+		merged = manifest.Merge(merged, each.Values)
+	}
+	changed, err := helm.WithParameter(merged, parameter)
+	if invalid, ok := errors.AsType[*helm.ValueError](err); ok {
+		return layer, &fault.Fault{At: at(), Message: invalid.Message, Hint: invalid.Hint}
+	}
+	name, _, _ := strings.Cut(parameter.Name, "[")
+	path := strings.Split(strings.ReplaceAll(name, `\.`, "\x00"), ".")
+	for i, step := range path {
+		path[i] = strings.ReplaceAll(step, "\x00", ".")
+	}
+	layer.Values, err = manifest.Plain(manifest.With(nil, manifest.Get(changed, path...), path...))
+	return layer, err
+}
+
+// valuesError is a fault in a values file, by its line.
+type valuesError struct {
+	line    int
+	message string
+}
+
+func (v *valuesError) Error() string { return v.message }
+
+// decodeValues returns a layer for each document of a text. file is its name if it is the user's.
+func decodeValues(name string, data []byte, file string) ([]model.Layer, error) {
+	var layers []model.Layer
+	for _, document := range manifest.Split(manifest.Text(data)) {
+		value, err := manifest.Decode(document)
+		if invalid, ok := errors.AsType[*manifest.Error](err); ok {
+			return nil, &valuesError{invalid.Line, invalid.Message}
+		}
+		fields, isMap := value.(map[string]any)
+		if !isMap && value != nil {
+			return nil, &valuesError{document.FirstLine(), "it must hold keys with values"}
+		}
+		layer := model.Layer{Name: name, Values: fields}
+		if file != "" {
+			layer.Origin = document.Origin(file)
+		}
+		layers = append(layers, layer)
+	}
+	return layers, nil
+}
