@@ -3,6 +3,8 @@ package reads
 import (
 	"maps"
 	"slices"
+	"strconv"
+	"strings"
 )
 
 // layers returns the terms of a value with all that is merged into them.
@@ -37,7 +39,7 @@ func (a *analysis) field(v value, name string) value {
 	for _, each := range a.layers(v) {
 		switch each := each.(type) {
 		case literal:
-			found = a.union(found, scalar())
+			found = a.union(found, scalar)
 		case files:
 			found = a.union(found, value{each})
 		case *table:
@@ -58,7 +60,7 @@ func (a *analysis) elements(v value) value {
 	for _, each := range a.layers(v) {
 		t := contents(each)
 		if t == nil {
-			found = a.union(found, scalar())
+			found = a.union(found, scalar)
 			continue
 		}
 		if a.guessing && isAllValues(each) {
@@ -94,7 +96,7 @@ func (a *analysis) keys(v value) value {
 	for _, each := range a.layers(v) {
 		t, ok := each.(*table)
 		if !ok || len(t.others) > 0 {
-			return scalar()
+			return scalar
 		}
 		for _, name := range slices.Sorted(maps.Keys(t.fields)) {
 			found = a.union(found, value{literal(name)})
@@ -107,10 +109,28 @@ func (a *analysis) keys(v value) value {
 func (a *analysis) index(v, key value) value {
 	var found value
 	for _, name := range key.literals() {
-		if name.isExact() {
-			found = a.union(found, a.field(v, string(name)))
-		} else {
+		switch {
+		case name == "":
+		case !name.isExact():
 			found = a.union(found, a.elements(v))
+		case strings.Trim(string(name), "0123456789") == "":
+			position, _ := strconv.Atoi(string(name))
+			found = a.union(found, a.item(v, position))
+		default:
+			found = a.union(found, a.field(v, string(name)))
+		}
+	}
+	return found
+}
+
+// item looks up one item of a list. The position -1 is the last.
+func (a *analysis) item(v value, position int) value {
+	var found value
+	for _, each := range v {
+		if list, ok := each.(*table); ok && len(list.items) > max(position, 0) {
+			found = a.union(found, list.items[(position+len(list.items))%len(list.items)])
+		} else {
+			found = a.union(found, a.elements(value{each}))
 		}
 	}
 	return found
@@ -162,7 +182,10 @@ func (a *analysis) change(target, v value, put func(*table) bool) {
 		}
 		kept = true
 		if put(t) {
-			a.changes++
+			if t.isShared || t.isContext || isPlace(each) {
+				a.sharedChanges++
+				share(v)
+			}
 			a.oldestChanged = min(a.oldestChanged, t.born)
 			for p, _ := each.(*place); p != nil; p = p.parent {
 				p.written = true
@@ -176,4 +199,17 @@ func (a *analysis) change(target, v value, put func(*table) bool) {
 
 func (a *analysis) merge(target, source value) {
 	a.change(target, source, func(t *table) bool { return a.add(&t.bases, source) })
+}
+
+func share(v value) {
+	for _, each := range v {
+		if t, ok := each.(*table); ok && !t.isShared && !t.isContext {
+			t.isShared = true
+			share(t.bases)
+			share(t.others)
+			for _, field := range t.fields {
+				share(field)
+			}
+		}
+	}
 }

@@ -65,7 +65,6 @@ func (a *analysis) addChart(described *outline.Chart, parent *chart, folder stri
 		a.connect(c)
 	}
 	c.values.isChart = true
-	c.values.child("global")
 	a.charts = append(a.charts, c)
 	subcharts := &table{}
 	c.context = &table{isContext: true, fields: map[string]value{
@@ -73,9 +72,9 @@ func (a *analysis) addChart(described *outline.Chart, parent *chart, folder stri
 		"Files":        {files{c}},
 		"Subcharts":    {subcharts},
 		"Chart":        {&table{fields: map[string]value{"Name": {literal(c.Name)}}}},
-		"Template":     {&table{fields: map[string]value{"BasePath": {literal(folder + "/templates")}, "Name": scalar()}}},
-		"Release":      scalar(),
-		"Capabilities": scalar(),
+		"Template":     {&table{fields: map[string]value{"BasePath": {literal(folder + "/templates")}, "Name": scalar}}},
+		"Release":      scalar,
+		"Capabilities": scalar,
 	}}
 	for _, name := range slices.Sorted(maps.Keys(c.Templates)) {
 		isPartial := strings.HasPrefix(path.Base(name), "_")

@@ -1,7 +1,6 @@
 package reads
 
 import (
-	"math"
 	"slices"
 	"text/template/parse"
 )
@@ -62,7 +61,7 @@ func (f *frame) either(one, other []variable) []variable {
 
 // list follows a block, whose own variables end with it.
 func (f *frame) list(list *parse.ListNode, dot value) value {
-	output := value{literal("")}
+	output := silence
 	if list == nil {
 		return output
 	}
@@ -81,7 +80,7 @@ func (f *frame) node(node parse.Node, dot value) value {
 	switch node := node.(type) {
 	case *parse.TextNode:
 		if len(node.Text) > maxLiteralLength {
-			return scalar()
+			return scalar
 		}
 		return value{literal(node.Text)}
 	case *parse.ActionNode:
@@ -98,9 +97,9 @@ func (f *frame) node(node parse.Node, dot value) value {
 		return f.include(value{literal(node.Name)}, f.evaluate(node.Pipe, dot))
 	case *parse.BreakNode, *parse.ContinueNode:
 		f.jumped = true
-		return scalar()
+		return scalar
 	}
-	return value{literal("")}
+	return silence
 }
 
 // branch follows both sides of an if or a with.
@@ -155,9 +154,9 @@ func (f *frame) loop(node *parse.RangeNode, dot value) value {
 }
 
 func (f *frame) eachItem(node *parse.RangeNode, items []value) value {
-	output := value{literal("")}
+	output := silence
 	for _, item := range items {
-		output = f.concat(output, f.turn(node, scalar(), item))
+		output = f.concat(output, f.turn(node, scalar, item))
 	}
 	return output
 }
@@ -166,31 +165,28 @@ func (f *frame) eachItem(node *parse.RangeNode, items []value) value {
 // sees. What is still growing then, such as a walk down a path, is given up.
 func (f *frame) anyItem(node *parse.RangeNode, over value) value {
 	key, item := f.keys(over), f.elements(over)
-	start, oldest := f.steps, f.oldestChanged
 	var output value
 	for _, isLast := range []bool{false, true} {
 		before := f.variables
-		f.oldestChanged = math.MaxInt
-		output = f.union(output, f.turn(node, key, item))
+		changed := f.changesOlderMaps(func() { output = f.union(output, f.turn(node, key, item)) })
 		f.variables = f.either(before, f.variables)
-		changed := f.oldestChanged <= start
-		oldest = min(oldest, f.oldestChanged)
 		for i, old := range before {
 			added := f.variables[i].value[len(old.value):]
 			if changed = changed || len(added) > 0; isLast && len(added) > 0 {
 				f.useWhole(slices.DeleteFunc(slices.Clone(added), func(t term) bool { return !isPlace(t) }))
-				f.variables[i].value = f.union(f.variables[i].value, scalar())
+				f.variables[i].value = f.union(f.variables[i].value, scalar)
 			}
 		}
 		if !changed {
 			break
 		}
 	}
-	f.oldestChanged = oldest
 	if isOnly(output, "") {
 		return output
 	}
-	return f.padded(output) // it is printed any number of times
+	// The turns are printed one after another, which is no longer any one of their maps.
+	f.use(output)
+	return scalar
 }
 
 func (f *frame) turn(node *parse.RangeNode, key, item value) value {

@@ -1,6 +1,9 @@
 package reads
 
-import "text/template/parse"
+import (
+	"strconv"
+	"text/template/parse"
+)
 
 // evaluate returns the value of a pipeline, without setting its variables.
 func (f *frame) evaluate(pipe *parse.PipeNode, dot value) value {
@@ -53,8 +56,12 @@ func (f *frame) operand(node parse.Node, dot value) value {
 	case *parse.StringNode:
 		f.noteString(node.Text)
 		return value{newLiteral(node.Text)}
+	case *parse.NumberNode:
+		if node.IsInt {
+			return value{literal(strconv.FormatInt(node.Int64, 10))}
+		}
 	}
-	return scalar()
+	return scalar
 }
 
 func (a *analysis) chain(v value, names []string) value {
@@ -64,7 +71,7 @@ func (a *analysis) chain(v value, names []string) value {
 		case "AsMap":
 		case "YAML", "Table", "PathValue":
 			a.useWhole(v)
-			v = scalar()
+			v = scalar
 		default:
 			v = a.field(v, name)
 		}
@@ -80,5 +87,5 @@ func (a *analysis) method(receiver value, args []value) value {
 			a.noteFiles(files.chart, args[0])
 		}
 	}
-	return scalar()
+	return scalar
 }

@@ -17,7 +17,7 @@ func (a *analysis) call(name string, args []value) value {
 		return value{a.orderedList(args)}
 	}
 	if len(args) == 0 {
-		return scalar()
+		return scalar
 	}
 	for _, family := range []func(*analysis, string, []value) (value, bool){
 		(*analysis).logicFunction, (*analysis).textFunction, (*analysis).mapFunction, (*analysis).listFunction,
@@ -27,7 +27,7 @@ func (a *analysis) call(name string, args []value) value {
 		}
 	}
 	a.useAll(args)
-	return scalar()
+	return scalar
 }
 
 func (a *analysis) useAll(args []value) {
@@ -48,9 +48,9 @@ func (a *analysis) logicFunction(name string, args []value) (value, bool) {
 	last := args[len(args)-1]
 	switch name {
 	case "not", "empty", "len", "eq", "ne", "all", "any", "kindIs", "kindOf", "typeIs", "typeIsLike", "typeOf":
-		return scalar(), true
+		return scalar, true
 	case "and":
-		return a.union(last, scalar()), true // it gives an earlier argument only if that is empty
+		return a.union(last, scalar), true // it gives an earlier argument only if that is empty
 	case "or", "default", "coalesce":
 		return a.union(nil, args...), true
 	case "ternary":
@@ -58,7 +58,7 @@ func (a *analysis) logicFunction(name string, args []value) (value, bool) {
 	case "required":
 		return last, true
 	case "fail":
-		return value{literal("")}, true
+		return silence, true
 	}
 	return nil, false
 }
@@ -71,7 +71,7 @@ func (a *analysis) textFunction(name string, args []value) (value, bool) {
 	case "tpl":
 		a.templated = true
 		a.handOver(last)
-		return a.union(first, scalar()), true
+		return a.union(first, scalar), true
 	// A map that is written as text stays that map, until the text is used.
 	case "toYaml", "toYamlPretty", "toJson", "toPrettyJson", "toRawJson", "toToml", "toString":
 		return first, true
@@ -79,7 +79,7 @@ func (a *analysis) textFunction(name string, args []value) (value, bool) {
 		return a.copyOf(first), true
 	case "sha1sum", "sha256sum", "sha512sum", "adler32sum":
 		a.checksum(first)
-		return scalar(), true
+		return scalar, true
 	case "print":
 		return a.print(args), true
 	case "printf":
@@ -89,8 +89,8 @@ func (a *analysis) textFunction(name string, args []value) (value, bool) {
 	case "lower":
 		a.use(first)
 		return a.convert(first, strings.ToLower), true
-	case "splitList":
-		return a.splitList(first, last), true
+	case "split", "splitList":
+		return a.split(first, last), true
 	}
 	return nil, false
 }
@@ -105,7 +105,7 @@ func (a *analysis) mapFunction(name string, args []value) (value, bool) {
 		return first, true
 	case "hasKey":
 		a.index(first, last)
-		return scalar(), true
+		return scalar, true
 	case "dig":
 		if len(args) < 3 {
 			return nil, false
@@ -146,8 +146,10 @@ func (a *analysis) mapFunction(name string, args []value) (value, bool) {
 func (a *analysis) listFunction(name string, args []value) (value, bool) {
 	first, last := args[0], args[len(args)-1]
 	switch name {
-	case "first", "last":
-		return a.elements(first), true
+	case "first":
+		return a.item(first, 0), true
+	case "last":
+		return a.item(first, -1), true
 	case "values", "rest", "initial", "reverse", "uniq", "compact", "without", "slice", "sortAlpha":
 		return a.listOf(a.elements(first)), true
 	case "append", "push", "prepend":

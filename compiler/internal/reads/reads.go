@@ -39,6 +39,7 @@ type Key struct {
 func Analyze(chart *outline.Chart) *Reads {
 	a := newAnalysis()
 	top := a.load(chart)
+	top.values.child("global") // Helm reserves it
 	a.runTemplates()
 	if a.templated {
 		a.runStrings()

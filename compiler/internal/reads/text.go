@@ -32,7 +32,7 @@ func isBlank(v value) bool {
 func join(first, second value) value {
 	heads, tails := first.literals(), second.literals()
 	if len(heads)*len(tails) > maxLiterals {
-		return scalar()
+		return scalar
 	}
 	var joined value
 	for _, head := range heads {
@@ -50,7 +50,7 @@ func (a *analysis) print(args []value) value {
 	if len(args) == 1 {
 		return args[0]
 	}
-	text := value{literal("")}
+	text := silence
 	for _, arg := range args {
 		a.use(arg)
 		text = join(text, arg)
@@ -66,13 +66,13 @@ func (a *analysis) printf(format value, args []value) value {
 	}
 	a.useAll(args)
 	if len(format) != 1 || !isExact(format) {
-		return scalar()
+		return scalar
 	}
 	layout := string(format.literals()[0])
-	text, end := value{literal("")}, 0
+	text, end := silence, 0
 	for i, span := range verb().FindAllStringIndex(layout, -1) {
 		if name := layout[span[0]:span[1]]; i >= len(args) || name != "%s" && name != "%v" && name != "%d" {
-			return scalar()
+			return scalar
 		}
 		text, end = join(join(text, value{literal(layout[end:span[0]])}), args[i]), span[1]
 	}
@@ -91,16 +91,16 @@ func (a *analysis) convert(v value, function func(string) string) value {
 	return converted
 }
 
-// splitList keeps the parts in order, as charts walk a dotted path with them.
-func (a *analysis) splitList(separator, text value) value {
+// split keeps the parts in order, as charts walk a dotted path with them.
+func (a *analysis) split(separator, text value) value {
 	a.use(text)
 	if len(separator) != 1 || !isExact(separator) {
-		return scalar()
+		return scalar
 	}
 	var lists value
 	for _, each := range text.literals() {
 		if !each.isExact() {
-			lists = a.union(lists, scalar())
+			lists = a.union(lists, scalar)
 			continue
 		}
 		var items []value

@@ -125,10 +125,10 @@ func (a *analysis) concat(first, second value) value {
 	}
 	a.use(first)
 	a.use(second)
-	return scalar()
+	return scalar
 }
 
 // padded returns v with space around it, which changes its strings and not its maps.
 func (a *analysis) padded(v value) value {
-	return a.union(scalar(), slices.DeleteFunc(slices.Clone(v), func(t term) bool { return !holdsValues(t) }))
+	return a.union(scalar, slices.DeleteFunc(slices.Clone(v), func(t term) bool { return !holdsValues(t) }))
 }

@@ -31,6 +31,8 @@ type table struct {
 	items []value
 	// isContext marks the "$" of a chart.
 	isContext bool
+	// isShared is set once a "$" or a place holds it, so that any template can see it.
+	isShared bool
 	// born is the step that made it, and visit the last walk that passed it.
 	born, visit int
 }
@@ -57,7 +59,8 @@ func (literal) isTerm() {}
 func (*table) isTerm()  {}
 func (files) isTerm()   {}
 
-func scalar() value { return value{unknown} }
+// The commonest values: any scalar, and no output.
+var scalar, silence = value{unknown}, value{literal("")}
 
 func (l literal) isExact() bool { return !strings.Contains(string(l), hole) }
 
