@@ -1,6 +1,7 @@
 package reads
 
 import (
+	"cmp"
 	"slices"
 	"text/template/parse"
 )
@@ -11,6 +12,8 @@ type frame struct {
 	variables []variable
 	// jumped is set after a break or continue, when an assignment may be skipped.
 	jumped bool
+	// knownString is the place that the branch being followed has shown to be a string, if any.
+	knownString term
 }
 
 type variable struct {
@@ -109,10 +112,11 @@ func (f *frame) branch(node *parse.BranchNode, dot value) value {
 	if node.NodeType == parse.NodeIf {
 		inner = dot
 	}
-	before := f.variables
+	before, known := f.variables, f.knownString
+	f.knownString = cmp.Or(f.provenString(node.Pipe, dot), known)
 	output := f.list(node.List, inner)
 	taken := f.variables
-	f.variables = before
+	f.variables, f.knownString = before, known
 	output = f.union(output, f.list(node.ElseList, dot))
 	f.variables = f.either(taken, f.variables)[:outer]
 	return output

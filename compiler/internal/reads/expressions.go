@@ -42,11 +42,11 @@ func (f *frame) operand(node parse.Node, dot value) value {
 	f.steps++
 	switch node := node.(type) {
 	case *parse.DotNode:
-		return dot
+		return f.narrowed(dot)
 	case *parse.FieldNode:
-		return f.chain(dot, node.Ident)
+		return f.narrowed(f.chain(dot, node.Ident))
 	case *parse.VariableNode:
-		return f.chain(f.variables[f.find(node.Ident[0])].value, node.Ident[1:])
+		return f.narrowed(f.chain(f.variables[f.find(node.Ident[0])].value, node.Ident[1:]))
 	case *parse.ChainNode:
 		return f.chain(f.operand(node.Node, dot), node.Field)
 	case *parse.PipeNode:

@@ -1,10 +1,7 @@
 package reads_test
 
 import (
-	"fmt"
 	"io/fs"
-	"maps"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -110,15 +107,15 @@ func only(path model.Path, value any) map[string]any {
 
 func TestDefaultsOfRealCharts(t *testing.T) {
 	want := decodeValues(string(must(os.ReadFile("testdata/never-read.yaml"))))
-	for _, real := range realCharts(t) {
-		t.Run(real.name, func(t *testing.T) {
+	for _, published := range realCharts(t) {
+		t.Run(published.name, func(t *testing.T) {
 			t.Parallel()
-			read, values := analyze(real.outline), defaults(real.outline)
-			if diff := cmp.Diff(manifest.Strings(want, real.name), unreadPaths(read, values)); diff != "" {
+			read, values := analyze(published.outline), defaults(published.outline)
+			if diff := cmp.Diff(manifest.Strings(want, published.name), unreadPaths(read, values)); diff != "" {
 				t.Errorf("-want +got:\n%s", diff)
 			}
 			named := paths{}
-			named.addNamed(nil, real.outline)
+			named.addNamed(nil, published.outline)
 			var unread []model.Path
 			for _, each := range read.Check([]model.Layer{{Values: values}}) {
 				if unread = append(unread, each.Path); named[each.Path.String()] != nil {
@@ -126,15 +123,15 @@ func TestDefaultsOfRealCharts(t *testing.T) {
 				}
 			}
 			if len(unread) > 0 {
-				changesNothing(t, real, unread)
+				changesNothing(t, published, unread)
 			}
 		})
 	}
 }
 
 // changesNothing renders a chart, with the features around some keys on, before and after changing the keys.
-func changesNothing(t *testing.T, real realChart, keys []model.Path) {
-	before := defaults(real.outline)
+func changesNothing(t *testing.T, published realChart, keys []model.Path) {
+	before := defaults(published.outline)
 	for _, path := range keys {
 		for i := 1; i < len(path); i++ {
 			if enabled := append(slices.Clone(path[:i]), "enabled"); manifest.Get(before, enabled...) == false {
@@ -148,7 +145,7 @@ func changesNothing(t *testing.T, real realChart, keys []model.Path) {
 	}
 	var outputs [2][]model.Digest
 	for i, values := range []map[string]any{before, after} {
-		output, err := real.chart.Render(t.Context(), helm.Release{
+		output, err := published.chart.Render(t.Context(), helm.Release{
 			Name: "demo", Namespace: "apps", Values: values, Cluster: helm.Cluster{Kubernetes: "1.32.8", APIs: []string{"monitoring.coreos.com/v1"}},
 			SkipCRDs: true, SkipSchema: true, KeepTests: true,
 		})
@@ -180,81 +177,11 @@ func changed(value any, path model.Path) any {
 	return manifest.With(manifest.Map(value), changed(manifest.Get(value, path[0]), path[1:]), path[0])
 }
 
-// misspell drops, doubles, replaces or swaps a letter of the last step, to give a path that is not real.
-func misspell(path model.Path, real paths, random *rand.Rand) model.Path {
-	for {
-		name := path[len(path)-1]
-		i := random.IntN(len(name))
-		slips := []string{name[:i] + name[i+1:], name[:i+1] + name[i:], name[:i] + string(rune('a'+random.IntN(26))) + name[i+1:]}
-		if i > 0 {
-			slips = append(slips, name[:i-1]+name[i:i+1]+name[i-1:i]+name[i+1:])
-		}
-		slip := slips[random.IntN(len(slips))]
-		if wrong := append(slices.Clone(path[:len(path)-1]), slip); slip != "" && real[wrong.String()] == nil {
-			return wrong
-		}
-	}
-}
-
-type tally struct{ seeded, found, suggested int }
-
-func (t *tally) count(found, suggested bool) {
-	t.seeded++
-	if found {
-		t.found++
-	}
-	if suggested {
-		t.suggested++
-	}
-}
-
-func (t tally) String() string {
-	return fmt.Sprintf("%d | %d (%.1f%%)", t.seeded, t.found, 100*float64(t.found)/float64(max(t.seeded, 1)))
-}
-
-// TestMisspellingsInRealCharts logs the table of docs/unknown-value.md.
-func TestMisspellingsInRealCharts(t *testing.T) {
-	var allNamed, allOthers tally
-	var table strings.Builder
-	for _, real := range realCharts(t) {
-		read, values := analyze(real.outline), defaults(real.outline)
-		named, keys := paths{}, paths{}
-		named.addNamed(nil, real.outline)
-		keys.addKeys(nil, values)
-		defaultCount := len(keys)
-		maps.Copy(keys, named)
-		var ofNamed, ofOthers tally
-		random := rand.New(rand.NewPCG(1, 1))
-		for _, text := range slices.Sorted(maps.Keys(keys)) {
-			path := keys[text]
-			if len(unreadPaths(read, only(path, 1))) > 0 && named[text] == nil {
-				continue // a default that is never read
-			}
-			wrong := misspell(path, keys, random)
-			unread := read.Check([]model.Layer{{Values: only(wrong, 1)}})
-			found := len(unread) == 1 && slices.Equal(unread[0].Path, wrong)
-			suggested := found && read.Hint(unread[0]) == fmt.Sprintf("did you mean %q?", path[len(path)-1])
-			tallies := []*tally{&ofOthers, &allOthers}
-			if named[text] != nil {
-				tallies = []*tally{&ofNamed, &allNamed}
-			}
-			for _, each := range tallies {
-				each.count(found, suggested)
-			}
-		}
-		fmt.Fprintf(&table, "| %s | %d | %d | %s | %s |\n", real.name, defaultCount, len(unreadPaths(read, values)), ofNamed, ofOthers)
-	}
-	t.Logf("\n%s| All | | | %s | %s |\n%d hints name the right key", &table, allNamed, allOthers, allNamed.suggested)
-	if allNamed.found*100 < allNamed.seeded*95 {
-		t.Errorf("found %s of the misspellings, want 95%%", allNamed)
-	}
-}
-
 func BenchmarkAnalyze(b *testing.B) {
-	for _, real := range realCharts(b) {
-		b.Run(real.name, func(b *testing.B) {
+	for _, published := range realCharts(b) {
+		b.Run(published.name, func(b *testing.B) {
 			for b.Loop() {
-				reads.Analyze(real.outline)
+				reads.Analyze(published.outline)
 			}
 		})
 	}

@@ -80,6 +80,7 @@ func TestWaysToReadAKey(t *testing.T) {
 		"break":            `{{ $v := .Values.a }}{{ range list 1 }}{{ if . }}{{ break }}{{ end }}{{ $v = dict }}{{ end }}{{ $v.x }}{{ $v.z }}`,
 		"changed context":  `{{ define "h" }}{{ .it.x }}{{ end }}{{ include "h" . }}{{ $_ := set . "it" .Values.a }}{{ include "h" . }}{{ .it.z }}`,
 		"changed argument": `{{ define "h" }}{{ $_ := set .to "it" .a }}{{ end }}{{ $p := dict }}{{ $q := dict }}{{ include "h" (dict "to" $p "a" .Values.a) }}{{ include "h" (dict "to" $q "a" .Values.a) }}{{ $p.it.x }}{{ $q.it.z }}`,
+		"string or map":    `{{ with .Values.a }}{{ if kindIs "string" . }}{{ . }}{{ else if (eq (typeOf .) "string") }}{{ tpl $.Values.a $ }}{{ else }}{{ .x }}{{ .z }}{{ end }}{{ end }}`,
 		"checksum":         `{{ toYaml .Values | sha256sum }}{{ omit .Values "q" | toJson | sha1sum }}{{ .Values.a.x }}{{ .Values.a.z }}`,
 		"tpl of a literal": `{{ tpl "{{ .Values.a.x }}" . }}{{ .Values.a.z }}`,
 	} {
@@ -96,6 +97,7 @@ func TestFreeFormMaps(t *testing.T) {
 		"keys":             `{{ keys .Values.a | join "," }}`,
 		"unknown function": `{{ $_ := novel .Values.a }}`,
 		"user's key":       `{{ index .Values.a .Release.Name }}`,
+		"unless a string":  `{{ if kindIs "string" .Values.a }}{{ .Values.a }}{{ else }}{{ toYaml .Values.a }}{{ end }}`,
 		"inside a dict":    `{{ dict "in" (list .Values.a) | toYaml }}`,
 		"merged into":      `{{ $_ := merge .Values.c .Values.a }}{{ toYaml .Values.c }}`,
 		"nested in text":   "{{ define \"h\" }}in: {{ toJson .Values.a }}{{ end }}{{ (include \"h\" . | fromYaml).in.q }}",
