@@ -58,6 +58,6 @@ func (a *app) lint(ctx context.Context, options compiler.LintOptions) (*compiler
 	status := terminal.NewStatus(a.stderr)
 	defer status.Close()
 	options.Options = a.options()
-	options.Progress = status.Set
+	options.Progress, options.FilesOnly = status.Set, true
 	return compiler.Lint(ctx, options)
 }

@@ -84,9 +84,9 @@ func (r *reader) readDirectory(key directoryKey) (read directory) {
 		}
 		data, err := space.ReadFile(name)
 		read.selected, read.bytes = append(read.selected, name), read.bytes+len(data)
-		if err == nil && !skipComment.Match(data) {
+		if text := manifest.Text(data); err == nil && !skipComment.Match(text) {
 			var resources []model.Resource
-			if resources, err = r.readManifests(tree{space, name}, manifest.Text(data)); len(resources) > 0 {
+			if resources, err = r.readManifests(tree{space, name}, text); len(resources) > 0 {
 				read.resources, read.files = append(read.resources, resources...), append(read.files, name)
 			}
 		}

@@ -1,6 +1,7 @@
 package handwritten
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -33,7 +34,7 @@ type entry struct {
 
 // findEntries returns the entries that hold anything of Argo CD's, sorted.
 func (r *reader) findEntries(ctx context.Context) []*entry {
-	s := &survey{space: r.Space, kustomizations: map[string][]string{}, charts: map[string]bool{}}
+	s := &survey{space: r.Space, kustomizations: map[string][]string{}, bases: map[string][]string{}, charts: map[string]bool{}}
 	wanted := map[string]bool{}
 	for i, name := range r.paths {
 		for _, file := range r.filesOf(name) {
@@ -41,7 +42,28 @@ func (r *reader) findEntries(ctx context.Context) []*entry {
 			s.lookAround(path.Dir(file), r.all[i].top)
 		}
 	}
-	entries := s.entries(slices.Sorted(maps.Keys(wanted)))
+	var entries []*entry
+	seen := map[string]bool{}
+	for next := s.entries(slices.Sorted(maps.Keys(wanted))); len(next) > 0 && ctx.Err() == nil; {
+		r.readEntries(ctx, s, next)
+		read := next
+		entries, next = append(entries, read...), nil
+		// A base that is missing need not hide the Applications beside it.
+		for _, each := range read {
+			if each.tool == model.Kustomize && each.err != nil {
+				next = append(next, slices.DeleteFunc(s.wholeParts(each.name), func(part *entry) bool {
+					repeated := seen[part.name]
+					seen[part.name] = true
+					return repeated
+				})...)
+			}
+		}
+	}
+	slices.SortFunc(entries, func(a, b *entry) int { return cmp.Or(cmp.Compare(a.name, b.name), cmp.Compare(a.tool, b.tool)) })
+	return slices.DeleteFunc(entries, func(each *entry) bool { return len(each.resources) == 0 && each.err == nil })
+}
+
+func (r *reader) readEntries(ctx context.Context, s *survey, entries []*entry) {
 	parallel.Each(ctx, len(entries), func(i int) {
 		switch each := entries[i]; each.tool {
 		case model.Helm:
@@ -52,7 +74,6 @@ func (r *reader) findEntries(ctx context.Context) []*entry {
 			each.resources, each.err = r.readFile(each.name)
 		}
 	})
-	return slices.DeleteFunc(entries, func(each *entry) bool { return len(each.resources) == 0 && each.err == nil })
 }
 
 // filesOf returns the files at a path that may be manifests.
@@ -79,9 +100,9 @@ func (r *reader) filesOf(name string) []string {
 
 var (
 	// ofInterest finds, without parsing, the text that may hold an object for which concerns holds.
-	ofInterest = regexp.MustCompile(`argoproj\.io/|argocd-(rbac-)?cm|kind"?:\s*["']?Secret\b`)
+	ofInterest = regexp.MustCompile(`argoproj\.io/|argocd-(cm|rbac-cm|apps)|kind"?:\s*["']?Secret\b`)
 	// ofArgo is stricter: a whole kustomization or chart is rendered for it.
-	ofArgo       = regexp.MustCompile(`kind"?:\s*["']?(Application|ApplicationSet|AppProject)\b|argocd\.argoproj\.io/secret-type|name"?:\s*["']?argocd-(rbac-)?cm\b`)
+	ofArgo       = regexp.MustCompile(`kind"?:\s*["']?(Application|ApplicationSet|AppProject)\b|name: *["']?argocd-apps\b|argocd\.argoproj\.io/secret-type|name"?:\s*["']?argocd-(rbac-)?cm\b`)
 	argoKind     = regexp.MustCompile(`(?m)^(?:\s*"kind"|kind)\s*:\s*["']?(Application|ApplicationSet|AppProject)\b`)
 	templateLine = regexp.MustCompile(`(?m)^\s*(\{\{-? *(if|range|with|end|define)\b|\{%|%\{|#@)`)
 )
@@ -142,6 +163,9 @@ func (r *reader) renderAlone(ctx context.Context, folder string) ([]model.Resour
 	switch {
 	case err != nil:
 		first := fault.All(err)[0]
+		if first.Unavailable {
+			return nil, err
+		}
 		lack.At, lack.Message = first.At, lack.Message+"it fails: "+first.Message
 	case len(output.Charts[0].Unset) > 0:
 		first := output.Charts[0].Unset[0]

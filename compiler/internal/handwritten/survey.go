@@ -1,9 +1,9 @@
 package handwritten
 
 import (
-	"cmp"
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -27,6 +27,8 @@ type survey struct {
 	space *workspace.Space
 	// kustomizations holds the files and folders that the one in a folder names.
 	kustomizations map[string][]string
+	// bases holds those of them that are resources, not patches or components.
+	bases map[string][]string
 	// charts has every folder that was looked at, and says if it is a chart.
 	charts     map[string]bool
 	components []string
@@ -73,6 +75,9 @@ func (s *survey) readKustomization(folder string) {
 		isBase := len(at) > 0 && slices.Contains([]string{"resources", "bases", "components"}, at[0])
 		if name := path.Join(folder, text); name != folder && (isBase || isManifestName(text)) && (tree{s.space, name}).exists() {
 			named = append(named, name)
+			if isBase && at[0] != "components" {
+				s.bases[folder] = append(s.bases[folder], name)
+			}
 			s.readKustomization(name)
 		}
 	})
@@ -117,7 +122,7 @@ func (s *survey) entries(files []string) []*entry {
 		}
 	}
 	for chart := range charts {
-		found := false
+		found := s.mentionsArgo(path.Join(chart, chartFile))
 		_ = s.space.Walk(path.Join(chart, "templates"), func(name string, _ bool) error {
 			found = found || s.mentionsArgo(name)
 			return nil
@@ -126,9 +131,30 @@ func (s *survey) entries(files []string) []*entry {
 			entries = append(entries, &entry{name: chart, tool: model.Helm})
 		}
 	}
-	slices.SortFunc(entries, func(a, b *entry) int { return cmp.Or(cmp.Compare(a.name, b.name), cmp.Compare(a.tool, b.tool)) })
 	return entries
 }
+
+// wholeParts returns the resources and bases of a kustomization, if it changes no Argo CD object in them.
+func (s *survey) wholeParts(folder string) (parts []*entry) {
+	patches := append(slices.DeleteFunc(slices.Clone(s.kustomizations[folder]), func(name string) bool { return slices.Contains(s.bases[folder], name) }), s.kustomizationIn(folder))
+	for _, patch := range patches {
+		for _, name := range s.reach(patch, nil) {
+			if data, _ := s.space.ReadFile(name); argoTarget.Match(data) {
+				return nil
+			}
+		}
+	}
+	for _, name := range s.bases[folder] {
+		if _, isFolder := s.kustomizations[name]; !isFolder {
+			parts = append(parts, &entry{name: name, tool: model.Directory})
+		} else if slices.ContainsFunc(s.reach(name, nil), s.mentionsArgo) {
+			parts = append(parts, &entry{name: name, tool: model.Kustomize})
+		}
+	}
+	return parts
+}
+
+var argoTarget = regexp.MustCompile(`kind"?:\s*["']?App(lication|Project)`)
 
 // reach adds to found a file or folder, and all that it names in turn.
 func (s *survey) reach(name string, found []string) []string {

@@ -57,6 +57,12 @@ func (p *Pass) reportDuplicate(item, other Item) {
 	default:
 		f.message = fmt.Sprintf("%s and %s both own %s", other.App.title(), item.App.title(), item)
 		f.hint = "they would take it from each other on every sync; keep it in one of them"
+		if !item.App.generated() && other.Origin.Position == item.Origin.Position {
+			f.notes = nil
+			for _, owner := range []*App{other.App, item.App} {
+				f.notes = append(f.notes, model.Note{Message: owner.title(), Position: owner.Origin.At("spec", "destination")})
+			}
+		}
 	}
 	p.report(item, f)
 }

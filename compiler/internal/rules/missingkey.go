@@ -3,6 +3,7 @@ package rules
 import (
 	"fmt"
 
+	"github.com/garboard/garboard/compiler/internal/argocd"
 	"github.com/garboard/garboard/compiler/model"
 )
 
@@ -15,7 +16,11 @@ var missingKey = rule{
 		for _, app := range p.Apps {
 			for _, use := range app.Evidence.Charts {
 				for _, unset := range use.Unset {
-					p.reportApp(app, finding{at: unset.At, hint: unset.Hint, message: fmt.Sprintf("the chart prints %s, which %s does not set", unset.Expression, app.title())})
+					f := finding{at: unset.At, hint: unset.Hint, message: fmt.Sprintf("the chart prints %s, which %s does not set", unset.Expression, app.title())}
+					if paths := argocd.SourcePaths(app.Body()); !app.generated() && len(paths) > 0 {
+						f.notes = []model.Note{{Message: "its values are given here", Position: app.Origin.At(append(paths[0], "helm")...)}}
+					}
+					p.reportApp(app, f)
 				}
 			}
 		}
