@@ -30,6 +30,9 @@ func Shared(t testing.TB, elements ...string) string {
 // Program returns the path of a program on PATH.
 func Program(t testing.TB, name string) string {
 	t.Helper()
+	if testing.Short() {
+		t.Skipf("-short starts no %s", name)
+	}
 	path, err := exec.LookPath(name)
 	if err != nil {
 		missing(t, name)

@@ -1,0 +1,48 @@
+VERSION ?= $(shell git describe --tags --always --dirty)
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
+
+.PHONY: build test race lint fuzz golden bench dist
+
+build:
+	go build -o bin/garboard ./cmd/garboard
+
+test:
+	go test -timeout 30m ./...
+
+# -short leaves out the tests whose time goes to other programs.
+race:
+	go test -race -short -timeout 45m ./...
+
+lint:
+	go vet ./...
+	golangci-lint run --timeout 30m
+
+# Each fuzz target, for a fixed number of inputs beyond its seeds.
+FUZZTIME ?= 3000x
+fuzz:
+	@set -e; for file in $$(git grep -l '^func Fuzz' -- '*_test.go'); do \
+		for target in $$(sed -n 's/^func \(Fuzz[A-Za-z0-9_]*\).*/\1/p' $$file); do \
+			go test ./$$(dirname $$file) -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME); \
+		done; \
+	done
+
+# Rewrites what is generated and committed.
+golden: build
+	bin/garboard compile
+	bin/garboard rules --format markdown >docs/rules.md
+
+# Needs helm 3, helmfile and ../shared.
+bench: build
+	go run ./bench -plot docs/performance.svg $(BENCHFLAGS)
+
+dist:
+	rm -rf dist
+	@set -e; for platform in $(PLATFORMS); do \
+		os=$${platform%/*}; arch=$${platform#*/}; program=dist/build/garboard; format=tar.gz; \
+		if [ $$os = windows ]; then program=$$program.exe; format=zip; fi; \
+		echo "$$platform"; \
+		CGO_ENABLED=0 GOOS=$$os GOARCH=$$arch go build -trimpath -ldflags '-s -w -X main.release=$(VERSION)' -o $$program ./cmd/garboard; \
+		git archive --add-file $$program -o dist/garboard_$(VERSION)_$${os}_$$arch.$$format HEAD README.md docs; \
+	done
+	rm -r dist/build
+	cd dist && $(if $(shell command -v sha256sum),sha256sum,shasum -a 256) garboard_* >checksums.txt

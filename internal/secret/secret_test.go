@@ -1,0 +1,56 @@
+package secret
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestLineHidesCredentials(t *testing.T) {
+	for _, file := range []string{
+		"adminPassword: hunter2",
+		`auth: {user: "a", "api-key": "hunter2"}`,
+		"password: |\n  hunter2",
+		"url: https://user:hunter2@example.com/a",
+		"env:\n- name: DB_PASSWORD\n  value: hunter2",
+		`env: [{name: "DB_PASSWORD", value: "hunter2"}]`,
+		"args: [--token=hunter2]",
+		"kind: Secret\ndata:\n  anything: hunter2",
+		"stringData:\n  config: |\n    a: hunter2\nkind: Secret",
+		"kind: Secret\nstringData:\nhunter2 is not indented",
+		`resources: s: {kind: "Secret", stringData: {a: "hunter2"}}`,
+		"resources: s: {\n\tkind: \"Secret\"\n\tdata: {\n\t\ta: \"hunter2\"\n\t}\n}",
+		"{\n\"a\": {\n\"sensitive\": true,\n\"value\": \"hunter2\"\n}}",
+		"note: ghp_" + strings.Repeat("hunter2", 6),
+	} {
+		lines := strings.Split(file, "\n")
+		for n := range lines {
+			if got := Line(lines, n); strings.Contains(got, "hunter2") {
+				t.Errorf("%q is shown from %q", got, file)
+			}
+		}
+	}
+}
+
+func TestLineShowsWhatIsHarmless(t *testing.T) {
+	for _, line := range []string{"kind: Secret", "  existingSecret: db", "  tokenPath: /run/a", "url: ssh://git@example.com/a", "secretName: tls"} {
+		if got := Line([]string{line}, 0); got != line {
+			t.Errorf("%q is shown as %q", line, got)
+		}
+	}
+}
+
+func TestFind(t *testing.T) {
+	const begin = "-----BEGIN RSA PRIVATE KEY-----"
+	for text, want := range map[string]string{
+		begin + "\n" + strings.Repeat("QUJD", 16):   "a private key",
+		begin + `\n` + strings.Repeat("QUJD", 16):   "a private key",
+		"it starts with " + begin + " and so on":    "",
+		"glpat-" + strings.Repeat("a1", 10):         "a GitLab token",
+		"ghp_" + strings.Repeat("x", 36):            "",
+		"AKIA" + strings.Repeat("A", 9) + "EXAMPLE": "",
+	} {
+		if got := Find(text); got != want {
+			t.Errorf("Find(%q) = %q, want %q", text, got, want)
+		}
+	}
+}
