@@ -18,7 +18,7 @@ addons: web: {
 	selector: {}
 	helm: chart: "charts/web"
 	helm: values: {
-		log: levle: "debug"
+		log: lvel: "debug"
 		level: "debug"
 	}
 }
@@ -27,9 +27,9 @@ addons: web: {
 		"charts/web/values.yaml":           "log: {level: info}\n",
 		"charts/web/templates/config.yaml": "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: web}\ndata: {level: {{ .Values.log.level }}}\n",
 	})
-	want := `warning[unknown-value]: nothing in the chart web reads the value log.levle
+	want := `warning[unknown-value]: nothing in the chart web reads the value log.lvel
   --> main.cue:11:8
-  11 | 		log: levle: "debug"
+  11 | 		log: lvel: "debug"
   on: 2 clusters (prd, stg)
   hint: did you mean "level"?
 

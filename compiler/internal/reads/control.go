@@ -112,8 +112,9 @@ func (f *frame) branch(node *parse.BranchNode, dot value) value {
 	if node.NodeType == parse.NodeIf {
 		inner = dot
 	}
-	before, known := f.variables, f.knownString
+	known := f.knownString
 	f.knownString = cmp.Or(f.provenString(node.Pipe, dot), known)
+	before := f.variables
 	output := f.list(node.List, inner)
 	taken := f.variables
 	f.variables, f.knownString = before, known

@@ -58,6 +58,7 @@ func TestWaysToReadAKey(t *testing.T) {
 		"both branches":    `{{ if false }}{{ .Values.a.x }}{{ else if .Values.a }}{{ .Values.a.z }}{{ end }}`,
 		"with":             `{{ with .Values.a }}{{ .x }}{{ else }}{{ .Values.a.z }}{{ end }}`,
 		"variables":        `{{ $v := dict }}{{ if true }}{{ $v = .Values.a }}{{ else }}{{ $v.bad }}{{ end }}{{ $v.x }}{{ with $w := $v }}{{ $w.z }}{{ end }}`,
+		"inner variable":   `{{ $v := 1 }}{{ if kindIs "string" ($w := .Values.a) }}{{ $v = 2 }}{{ else }}{{ $w.x }}{{ $w.z }}{{ end }}`,
 		"shadowing":        `{{ $v := .Values.a }}{{ if true }}{{ $v := dict }}{{ $v.bad }}{{ end }}{{ $v.x }}{{ $v.z }}`,
 		"index and get":    `{{ index .Values "a" "x" }}{{ get .Values.a "z" }}`,
 		"dig and hasKey":   `{{ dig "a" "x" 1 .Values.AsMap }}{{ hasKey .Values.a "z" }}`,
@@ -123,7 +124,7 @@ func TestValues(t *testing.T) {
 		"no values read":   {`text`, `{a: 1, global: {b: 1}}`, "a"},
 		"nulls":            {`{{ .Values.a.x }}`, `{a: {x: null, bad: null}}`, "a.bad"},
 		"anchors":          {`{{ .Values.a.x }}`, `{x-common: 1, .base: 1, a: {x-b: 1}}`, "a.x-b"},
-		"globals":          {`{{ .Values.global.registry }}`, `global: {registy: a, team: b}`, "global.registy"},
+		"globals":          {`{{ .Values.global.registry }}`, `global: {regstry: a, team: b}`, "global.regstry"},
 		"all values":       {`{{ toYaml .Values }}{{ .Values.port }}`, `{ports: 1}`, ""},
 		"own template":     {templated, `{text: "{{ .Values.mine.x }}{{ index .Values \"my-key\" }}", mine: {x: 1, z: 2}, my-key: 1}`, "mine.z"},
 		"partial template": {templated, `{text: "{{ if $v.Values.mine }}", mine: 1, b: 1}`, "b"},
@@ -194,7 +195,7 @@ func TestHints(t *testing.T) {
 	chart.Defaults = decodeValues(`stale: 1`)
 	read := analyze(chart)
 	for values, want := range map[string]string{
-		`log: {levle: a}`:    `did you mean "level"?`,
+		`log: {lvel: a}`:     `did you mean "level"?`,
 		`gates: {spot: 1}`:   "the chart reads settings.gates; move it there",
 		`api: {log: {}}`:     "the chart reads log; move it there",
 		`replicas: 1`:        "the chart reads api.replicas and worker.replicas; move it there",
