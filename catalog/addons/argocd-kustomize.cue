@@ -1,0 +1,182 @@
+// Argo CD, managing itself, from its high-availability manifests with kustomize patches.
+package fleet
+
+import (
+	"encoding/csv"
+	"encoding/yaml"
+)
+
+addons: "argocd-kustomize": {
+	project: *"infra" | string
+	// The manifests name this namespace in their ClusterRoleBindings.
+	namespace: "argocd"
+
+	cluster: vars: {
+		if params.ingress.enabled {
+			certificateArn!: =~"^arn:aws[-a-z]*:acm:"
+		}
+		if params.ingress.enabled && params.ingress.host == "" {
+			domain!: =~"^([a-z0-9]([-a-z0-9]*[a-z0-9])?\\.)+[a-z][-a-z0-9]*$"
+		}
+	}
+	params: {
+		// An ALB for https://<host>, which needs aws-load-balancer-controller.
+		ingress: {
+			enabled: *false | bool
+			scheme:  *"internal" | "internet-facing"
+			// Default: argocd.<domain>.
+			host: *"" | =~"^[a-z0-9][-.a-z0-9]*$"
+		}
+		// Login through OpenID Connect, which an issuer turns on.
+		sso: {
+			issuer:   *"" | =~"^https://"
+			clientId: *"argocd" | string
+			// Where the store has the client's secret.
+			key: *"/argocd/sso-client-secret" | string
+			// The role of each group. A deployer may look and sync; anyone else sees nothing.
+			groups: [string]: "admin" | "deployer" | "readonly"
+		}
+		// The built-in admin account. Turn it off once SSO works.
+		admin: *true | bool
+		// Credentials for a private repository, which a key turns on.
+		repository: {
+			// Where the store has a token or, for an SSH URL, a private key.
+			key:      *"" | string
+			url:      *fleet.repo | string
+			username: *"git" | string
+		}
+		// The ClusterSecretStore for both keys, which needs external-secrets.
+		store: *"aws" | string
+		// The IAM role from which Argo CD assumes those of EKS spokes.
+		roleArn: *"" | =~"^arn:aws[-a-z]*:iam::[0-9]{12}:role/"
+	}
+
+	let hostname = [if params.ingress.host != "" {params.ingress.host}, "argocd.\(cluster.vars.domain)"][0]
+
+	// The data of argocd-cm.
+	let settings = {
+		"admin.enabled": "\(params.admin)"
+		// Watch only the kinds that a spoke's role may list.
+		"resource.respectRBAC": "normal"
+		// Makes each wave of Applications wait for the one before.
+		"resource.customizations.health.argoproj.io_Application": """
+			local s = obj.status or {}
+			local landed = (s.sync or {}).status == "Synced" or (s.operationState or {}).phase == "Succeeded"
+			if not landed or s.health == nil then return {status = "Progressing", message = "not synced yet"} end
+			return {status = s.health.status, message = s.health.message or ""}
+			"""
+		if params.ingress.enabled {
+			url: "https://\(hostname)"
+		}
+		if params.sso.issuer != "" {
+			"oidc.config": yaml.Marshal({
+				name:         "SSO"
+				issuer:       params.sso.issuer
+				clientID:     params.sso.clientId
+				clientSecret: "$argocd-sso:clientSecret"
+				requestedScopes: ["openid", "profile", "email", "groups"]
+			})
+		}
+	}
+
+	// The data of argocd-rbac-cm.
+	let access = {
+		"policy.csv": csv.Encode([
+			["p", "role:deployer", "applications", "sync", "*/*", "allow"],
+			["g", "role:deployer", "role:readonly"],
+			for group, role in params.sso.groups {["g", group, "role:\(role)"]},
+		])
+	}
+
+	let albAnnotations = {
+		"alb.ingress.kubernetes.io/certificate-arn":  cluster.vars.certificateArn
+		"alb.ingress.kubernetes.io/healthcheck-path": "/healthz"
+		"alb.ingress.kubernetes.io/listen-ports":     #"[{"HTTP": 80}, {"HTTPS": 443}]"#
+		"alb.ingress.kubernetes.io/scheme":           params.ingress.scheme
+		"alb.ingress.kubernetes.io/ssl-redirect":     "443"
+		"alb.ingress.kubernetes.io/target-type":      "ip"
+	}
+
+	// They need three nodes.
+	manifests: ["https://raw.githubusercontent.com/argoproj/argo-cd/v3.5.1/manifests/ha/install.yaml"]
+
+	patches: [
+		{patch: {apiVersion: "v1", kind: "ConfigMap", metadata: name: "argocd-cm", data: settings}},
+		{patch: {apiVersion: "v1", kind: "ConfigMap", metadata: name: "argocd-rbac-cm", data: access}},
+		if params.ingress.enabled {
+			// TLS ends at the ALB.
+			patch: {apiVersion: "v1", kind: "ConfigMap", metadata: name: "argocd-cmd-params-cm", data: "server.insecure": "true"}
+		},
+		if params.roleArn != "" for account in ["argocd-application-controller", "argocd-server"] {
+			patch: {
+				apiVersion: "v1"
+				kind:       "ServiceAccount"
+				metadata: {name: account, annotations: "eks.amazonaws.com/role-arn": params.roleArn}
+			}
+		},
+	]
+
+	if params.ingress.enabled {
+		resources: ingress: {
+			apiVersion: "networking.k8s.io/v1"
+			kind:       "Ingress"
+			metadata: {name: "argocd-server", annotations: albAnnotations}
+			spec: ingressClassName: "alb"
+			spec: rules: [{
+				host: hostname
+				http: paths: [{path: "/", pathType: "Prefix", backend: service: {name: "argocd-server", port: number: 80}}]
+			}]
+		}
+	}
+
+	// Argo CD creates this project wide open if it is missing.
+	resources: defaultProject: {
+		apiVersion: "argoproj.io/v1alpha1"
+		kind:       "AppProject"
+		metadata: {name: "default", namespace: "argocd"}
+		spec: {
+			description: "Permits nothing"
+			sourceRepos: []
+			destinations: []
+			clusterResourceWhitelist: []
+			clusterResourceBlacklist: [{group: "*", kind: "*"}]
+			namespaceResourceBlacklist: [{group: "*", kind: "*"}]
+		}
+	}
+
+	if params.repository.key != "" {
+		resources: repository: {
+			apiVersion: "external-secrets.io/v1"
+			kind:       "ExternalSecret"
+			metadata: {name: "argocd-repository", namespace: "argocd"}
+			spec: {
+				secretStoreRef: {kind: "ClusterSecretStore", name: params.store}
+				data: [{secretKey: "credential", remoteRef: key: params.repository.key}]
+				target: template: {
+					metadata: labels: "argocd.argoproj.io/secret-type": "repository"
+					data: url: params.repository.url
+					if params.repository.url =~ "^https?://" {
+						data: {username: params.repository.username, password: "{{ .credential | trim }}"}
+					}
+					if params.repository.url !~ "^https?://" {
+						data: sshPrivateKey: "{{ .credential }}"
+					}
+				}
+			}
+		}
+	}
+
+	if params.sso.issuer != "" {
+		resources: sso: {
+			apiVersion: "external-secrets.io/v1"
+			kind:       "ExternalSecret"
+			metadata: {name: "argocd-sso", namespace: "argocd"}
+			spec: {
+				secretStoreRef: {kind: "ClusterSecretStore", name: params.store}
+				data: [{secretKey: "clientSecret", remoteRef: key: params.sso.key}]
+				// Argo CD reads only the Secrets that have this label.
+				target: template: metadata: labels: "app.kubernetes.io/part-of": "argocd"
+			}
+		}
+	}
+}

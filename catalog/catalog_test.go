@@ -1,0 +1,244 @@
+package catalog_test
+
+import (
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/garboard/garboard/catalog"
+	"github.com/garboard/garboard/compiler"
+	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/cuetext"
+	"github.com/garboard/garboard/internal/manifest"
+	"github.com/garboard/garboard/internal/report"
+	"github.com/garboard/garboard/internal/scaffold"
+	"github.com/garboard/garboard/internal/scope"
+	"github.com/garboard/garboard/internal/testenv"
+)
+
+const emptyFleet = `package fleet
+fleet: repo: "https://git.example.com/acme/fleet.git"
+clusters: [_]: kubernetes: "1.34"
+`
+
+// withCatalog returns the files of a fleet that has every addon.
+func withCatalog(cue string) map[string]string {
+	files := map[string]string{"fleet.cue": emptyFleet + cue}
+	for _, addon := range catalog.Addons() {
+		files[addon.Path()] = addon.Source()
+	}
+	return files
+}
+
+func compile(t *testing.T, files map[string]string, mirror string) *compiler.Result {
+	t.Helper()
+	result, err := compiler.Compile(t.Context(), compiler.Options{Dir: testenv.WriteFiles(t, files), Offline: true, Mirror: mirror})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result
+}
+
+func compileCleanly(t *testing.T, files map[string]string, mirror string) *compiler.Result {
+	t.Helper()
+	result := compile(t, files, mirror)
+	if len(result.Diagnostics) > 0 {
+		var text strings.Builder
+		_ = report.Report{Diagnostics: result.Diagnostics}.Write(&text, "text")
+		t.Fatalf("findings:\n%s", &text)
+	}
+	return result
+}
+
+func applicationsOf(result *compiler.Result, cluster, addon string) []*model.Application {
+	return slices.DeleteFunc(slices.Clone(result.Applications), func(each *model.Application) bool {
+		return each.Addon == "" || cluster != "" && each.Cluster != cluster || addon != "" && each.Addon != addon
+	})
+}
+
+func TestEveryFileIsListed(t *testing.T) {
+	entries, err := os.ReadDir("addons")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var names []string
+	for _, entry := range entries {
+		names = append(names, strings.TrimSuffix(entry.Name(), ".cue"))
+	}
+	slices.Sort(names)
+	if diff := cmp.Diff(names, catalog.Names()); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestFilesAreFormatted(t *testing.T) {
+	check := func(path, text string) {
+		formatted, err := cuetext.Format([]byte(text))
+		if err != nil {
+			t.Fatalf("%s: %v", path, err)
+		}
+		if os.Getenv("UPDATE") != "" {
+			testenv.Write(t, path, string(formatted))
+		} else if diff := cmp.Diff(string(formatted), text); diff != "" {
+			t.Errorf("%s:\n%s", path, diff)
+		}
+	}
+	for _, addon := range catalog.Addons() {
+		check(addon.Path(), addon.Source())
+	}
+	for _, preset := range catalog.Presets() {
+		for name, text := range catalog.Preset(preset) {
+			if path := "presets/" + preset + "/" + name; strings.HasSuffix(name, ".cue") {
+				if _, err := os.Stat(path); err == nil {
+					check(path, text)
+				}
+			}
+		}
+	}
+}
+
+// Each addon gets a cluster of its own, set up by nothing but what `add` prints for it and its needs.
+func TestAdviceIsExactlyEnough(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it renders real charts")
+	}
+	t.Parallel()
+	var cue strings.Builder
+	for _, addon := range catalog.Addons() {
+		for _, name := range append(slices.Clip(addon.Needs), addon.Name) {
+			each, _ := catalog.Find(name)
+			cue.WriteString(scaffold.Advice(each, addon.Name))
+		}
+	}
+	result := compileCleanly(t, withCatalog(cue.String()), testenv.Shared(t, "mirror"))
+	for _, addon := range catalog.Addons() {
+		needed := scope.Tightest(applicationsOf(result, addon.Name, addon.Name))
+		needed.NamespaceResourceWhitelist = nil
+		for i := range needed.Destinations {
+			needed.Destinations[i].Server = "*"
+		}
+		_, printed, _ := strings.Cut(scaffold.Advice(addon, "any"), "projects: "+cuetext.Label(addon.Name)+": ")
+		if diff := cmp.Diff(needed.CUE()+"\n", printed); diff != "" {
+			t.Errorf("%s (-needed +printed):\n%s", addon.Name, diff)
+		}
+	}
+}
+
+func TestListedVarsAreRequired(t *testing.T) {
+	cue := "projects: infra: {}\n"
+	want, got := map[string]bool{}, map[string]bool{}
+	for _, addon := range catalog.Addons() {
+		cue += "clusters: bare: addons: " + cuetext.Label(addon.Name) + ": enabled: true\n"
+		for _, each := range addon.Vars {
+			want[addon.Name+" needs vars."+each.Name] = true
+		}
+	}
+	for _, diagnostic := range compile(t, withCatalog(cue), "").Diagnostics {
+		if need, _, _ := strings.Cut(diagnostic.Message, ","); diagnostic.Rule == "missing-key" {
+			got[need] = true
+		}
+	}
+	if diff := cmp.Diff(slices.Sorted(maps.Keys(want)), slices.Sorted(maps.Keys(got))); diff != "" {
+		t.Error(diff)
+	}
+}
+
+// The cluster "all" has every addon but one Argo CD, with the params that are not the default.
+const settings = `
+clusters: [_]: vars: {
+	accountId: "111122223333", region: "eu-west-1", vpcId: "vpc-0a", endpoint: "https://eks.example.com"
+	domain: "example.com", certificateArn: "arn:aws:acm:eu-west-1:111122223333:certificate/a"
+}
+_role: roleArn: "arn:aws:iam::111122223333:role/chosen"
+_argo: _role & {
+	ingress: {enabled: true, scheme: "internet-facing"}
+	sso: {issuer: "https://sso.example.com", groups: {"acme:ops": "admin", "cn=dev,o=acme": "deployer"}}
+	admin: false
+	repository: key: "/git"
+}
+clusters: all: addons: {
+	for name, _ in _names if name != "argocd-kustomize" {(name): enabled: true}
+	"actions-runner-controller": params: githubUrl: "https://github.example.com"
+	"argo-rollouts": params: _role & {dashboard: true}
+	argocd: params: _argo & {highAvailability: true}
+	"aws-node-termination-handler": params: queue: "events"
+	"cert-manager": params: _role
+	"external-dns": params: {policy: "sync", sources: ["istio-gateway"]}
+	"external-secrets": params: {service: "SecretsManager", namespaces: ["argocd"]}
+	"ingress-nginx": params: {serviceType: "NodePort", defaultClass: true, serviceAnnotations: team: "a"}
+	"istio-control": params: {accessLog: false, outboundTraffic: "REGISTRY_ONLY"}
+	"istio-ingressgateway": params: nlb: "none"
+	karpenter: params: {interruptionQueue: "events", featureGates: {nodeRepair: true, spotToSpotConsolidation: true}, nodePool: enabled: false}
+	"kube-prometheus-stack": params: {storage: "50Gi", controlPlane: true}
+	"metrics-server": params: {replicas: 1, insecureKubelets: true}
+}
+clusters: plain: addons: argocd: enabled: true
+clusters: upstream: apis: ["external-secrets.io/v1/ExternalSecret"]
+clusters: upstream: addons: "argocd-kustomize": {
+	enabled: true
+	params: _argo & {ingress: host: "cd.example.com", repository: url: "git@git.example.com:acme/fleet.git"}
+}
+`
+
+func TestSettings(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it renders real charts")
+	}
+	t.Parallel()
+	cue := settings
+	for _, addon := range catalog.Addons() {
+		advice := scaffold.Advice(addon, "any")
+		cue += "_names: " + cuetext.Label(addon.Name) + ": true\n" + advice[strings.Index(advice, "\naddons: "):]
+	}
+	result := compileCleanly(t, withCatalog(cue), testenv.Shared(t, "mirror"))
+	find := func(cluster, name string) *model.Object {
+		for _, application := range applicationsOf(result, cluster, "") {
+			for _, resource := range application.Resources {
+				if resource.String() == name {
+					return resource.Object
+				}
+			}
+		}
+		return nil
+	}
+	const policy = "p,role:deployer,applications,sync,*/*,allow\ng,role:deployer,role:readonly\ng,acme:ops,role:admin\ng,\"cn=dev,o=acme\",role:deployer\n"
+	for _, each := range []struct{ cluster, object, path, want string }{
+		{"all", "Ingress/argocd-server", "spec rules 0 host", "argocd.example.com"},
+		{"upstream", "Ingress/argocd-server", "spec rules 0 host", "cd.example.com"},
+		{"all", "Ingress/argocd-server", "metadata annotations alb.ingress.kubernetes.io/certificate-arn", "arn:aws:acm:eu-west-1:111122223333:certificate/a"},
+		{"all", "ConfigMap/argocd-cmd-params-cm", "data server.insecure", "true"},
+		{"upstream", "ConfigMap/argocd-cmd-params-cm", "data server.insecure", "true"},
+		{"all", "ConfigMap/argocd-cm", "data admin.enabled", "false"},
+		{"all", "ConfigMap/argocd-rbac-cm", "data policy.csv", policy},
+		{"upstream", "ConfigMap/argocd-rbac-cm", "data policy.csv", policy},
+		{"upstream", "ServiceAccount/argocd-application-controller", "metadata annotations eks.amazonaws.com/role-arn", "arn:aws:iam::111122223333:role/chosen"},
+		{"all", "ExternalSecret/argocd-repository", "spec target template data url", catalog.PlaceholderRepo},
+		{"upstream", "ExternalSecret/argocd-repository", "spec target template data sshPrivateKey", "{{ .credential }}"},
+		{"plain", "AppProject/default", "spec namespaceResourceBlacklist 0 kind", "*"},
+		{"upstream", "AppProject/default", "spec clusterResourceBlacklist 0 kind", "*"},
+		{"all", "ClusterSecretStore/aws", "spec provider aws service", "SecretsManager"},
+		{"all", "ServiceAccount/karpenter", "metadata annotations eks.amazonaws.com/role-arn", "arn:aws:iam::111122223333:role/eks-all-karpenter-controller"},
+		{"all", "ServiceAccount/aws-node-termination-handler", "metadata annotations eks.amazonaws.com/role-arn", "arn:aws:iam::111122223333:role/eks-all-node-termination-handler"},
+		{"all", "Deployment/karpenter", "spec template spec affinity nodeAffinity requiredDuringSchedulingIgnoredDuringExecution nodeSelectorTerms 0 matchExpressions 0 operator", "DoesNotExist"},
+	} {
+		object := find(each.cluster, each.object)
+		if object == nil {
+			t.Errorf("%s has no %s", each.cluster, each.object)
+		} else if got := manifest.String(object.Body(), strings.Fields(each.path)...); got != each.want {
+			t.Errorf("%s on %s has %s = %q, want %q", each.object, each.cluster, each.path, got, each.want)
+		}
+	}
+	for _, name := range []string{"ServiceMonitor/argocd-server", "StatefulSet/argocd-redis-ha-server", "Ingress/argocd-server", "ExternalSecret/argocd-sso"} {
+		if find("all", name) == nil || find("plain", name) != nil {
+			t.Errorf("%s should be on all, and not on plain", name)
+		}
+	}
+	const gates = "ReservedCapacity=true,SpotToSpotConsolidation=true,NodeRepair=true,NodeOverlay=false,StaticCapacity=false"
+	if !strings.Contains(string(find("all", "Deployment/karpenter").JSON), gates) {
+		t.Errorf("Karpenter's feature gates are not %s", gates)
+	}
+}

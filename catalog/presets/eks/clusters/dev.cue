@@ -1,0 +1,22 @@
+package fleet
+
+clusters: dev: {
+	hub:        "mgmt"
+	server:     "https://dev.eks.example.com"
+	kubernetes: "1.34"
+	labels: {provider: "aws", env: "dev", mesh: "istio"}
+	// The hub assumes this role. Add the cluster's certificate authority as register.caData.
+	register: aws: roleARN: "arn:aws:iam::\(vars.accountId):role/eks-dev-argocd"
+	vars: {
+		accountId: "444455556666"
+		region:    "us-east-1"
+		vpcId:     "vpc-00000000000000002"
+		endpoint:  server
+		domain:    "dev.example.com"
+	}
+
+	addons: karpenter: params: {
+		featureGates: spotToSpotConsolidation: true
+		nodePool: capacityTypes: ["spot", "on-demand"]
+	}
+}

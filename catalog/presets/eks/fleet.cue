@@ -1,0 +1,43 @@
+// A hub, mgmt, and two spokes on EKS. Every account, ARN and domain is a placeholder.
+package fleet
+
+// Where Argo CD reads the hydrated branch.
+fleet: repo: "https://git.example.com/acme/fleet.git"
+
+// Exactly what the addons need. After a change, `garboard scope infra` prints it afresh.
+projects: infra: {
+	description: "Cluster addons"
+	sourceRepos: [
+		"https://actions-runner-controller.github.io/actions-runner-controller",
+		"https://argoproj.github.io/argo-helm",
+		"https://aws.github.io/eks-charts",
+		"https://charts.external-secrets.io",
+		"https://charts.jetstack.io",
+		"https://istio-release.storage.googleapis.com/charts",
+		"https://kubernetes-sigs.github.io/external-dns",
+		"https://kubernetes-sigs.github.io/metrics-server",
+		"oci://public.ecr.aws/aws-ec2/helm",
+		"oci://public.ecr.aws/karpenter",
+	]
+	let everywhere = ["cert-manager", "external-dns", "external-secrets", "kube-system"]
+	destinations: [
+		for cluster in ["mgmt", "dev", "prd"] for each in everywhere {name: cluster, namespace: each},
+		for each in ["actions-runner-system", "argocd"] {name: "mgmt", namespace: each},
+		for cluster in ["dev", "prd"] for each in ["argo-rollouts", "istio-ingress", "istio-system"] {name: cluster, namespace: each},
+		{name: "prd", namespace: "istio-egress"},
+	]
+	clusterResourceWhitelist: [
+		{group: "", kind: "Namespace"},
+		{group: "admissionregistration.k8s.io", kind: "MutatingWebhookConfiguration"},
+		{group: "admissionregistration.k8s.io", kind: "ValidatingWebhookConfiguration"},
+		{group: "apiextensions.k8s.io", kind: "CustomResourceDefinition"},
+		{group: "apiregistration.k8s.io", kind: "APIService"},
+		{group: "elbv2.k8s.aws", kind: "IngressClassParams"},
+		{group: "external-secrets.io", kind: "ClusterSecretStore"},
+		{group: "karpenter.k8s.aws", kind: "EC2NodeClass"},
+		{group: "karpenter.sh", kind: "NodePool"},
+		{group: "networking.k8s.io", kind: "IngressClass"},
+		{group: "rbac.authorization.k8s.io", kind: "ClusterRole"},
+		{group: "rbac.authorization.k8s.io", kind: "ClusterRoleBinding"},
+	]
+}

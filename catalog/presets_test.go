@@ -1,0 +1,75 @@
+package catalog_test
+
+import (
+	"maps"
+	"slices"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/garboard/garboard/catalog"
+	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/hooks"
+	"github.com/garboard/garboard/internal/manifest"
+	"github.com/garboard/garboard/internal/scope"
+	"github.com/garboard/garboard/internal/testenv"
+	"github.com/garboard/garboard/internal/testenv/apiserver"
+)
+
+func TestLabCompilesOfflineWithTheWholeCatalogAdded(t *testing.T) {
+	files := withCatalog("")
+	maps.Copy(files, catalog.Preset("lab"))
+	if got := len(applicationsOf(compileCleanly(t, files, ""), "", "")); got != 6 {
+		t.Errorf("%d addons are on, want 6", got)
+	}
+}
+
+func TestEKS(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it renders real charts")
+	}
+	t.Parallel()
+	files := catalog.Preset("eks")
+	result := compileCleanly(t, files, testenv.Shared(t, "mirror"))
+
+	t.Run("every addon that it has is on somewhere", func(t *testing.T) {
+		var off []string
+		for _, addon := range catalog.Addons() {
+			if len(applicationsOf(result, "", addon.Name)) == 0 {
+				off = append(off, addon.Name)
+			}
+		}
+		if diff := cmp.Diff([]string{"argocd-kustomize", "ingress-nginx", "kube-prometheus-stack"}, off); diff != "" {
+			t.Error(diff)
+		}
+	})
+
+	t.Run("the project has no right to spare", func(t *testing.T) {
+		needed := scope.Tightest(applicationsOf(result, "", ""))
+		infra := result.Projects[slices.IndexFunc(result.Projects, func(each model.Project) bool { return each.Name == "infra" })]
+		// As the fleet compiles, a project with as many entries as are needed has no others.
+		for field, want := range map[string]int{
+			"sourceRepos": len(needed.SourceRepos) + 1, "destinations": len(needed.Destinations),
+			"clusterResourceWhitelist": len(needed.ClusterResourceWhitelist),
+		} {
+			if got := len(manifest.List(infra.Body(), "spec", field)); got != want {
+				t.Errorf("%s has %d entries, want %d", field, got, want)
+			}
+		}
+	})
+
+	t.Run("the API server accepts every object", func(t *testing.T) {
+		server := apiserver.Start(t)
+		for _, cluster := range result.Clusters {
+			var objects []*model.Object
+			for _, application := range result.Applications {
+				for _, resource := range application.Resources {
+					if application.Cluster == cluster.Name && hooks.Of(resource.Object).Applied() {
+						objects = append(objects, resource.Object)
+					}
+				}
+			}
+			server.Accepts(t, objects)
+		}
+	})
+}
