@@ -1,5 +1,20 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"github.com/spf13/cobra"
 
-func newBootstrap(*app) *cobra.Command { return &cobra.Command{Use: "bootstrap", Hidden: true} }
+	"github.com/garboard/garboard/internal/plan"
+)
+
+func newBootstrap(a *app) *cobra.Command {
+	return a.planCommand(plan.Bootstrap, &cobra.Command{
+		Use:   "bootstrap CLUSTER",
+		Short: "Print the shell script that brings a cluster up",
+		Long: `Bootstrap prints a shell script, and runs nothing. For a hub, the script installs
+Argo CD and what it depends on, then hands the fleet over to it. For a spoke, it
+gives the hub an account that can write only the kinds deployed there, and
+registers the spoke. It can be run again safely.`,
+		Example: `  garboard bootstrap mgmt > mgmt.sh && sh mgmt.sh
+  garboard bootstrap dev --context dev-admin --hub-context mgmt-admin`,
+	})
+}

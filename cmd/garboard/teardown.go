@@ -1,5 +1,20 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"github.com/spf13/cobra"
 
-func newTeardown(*app) *cobra.Command { return &cobra.Command{Use: "teardown", Hidden: true} }
+	"github.com/garboard/garboard/internal/plan"
+)
+
+func newTeardown(a *app) *cobra.Command {
+	return a.planCommand(plan.Teardown, &cobra.Command{
+		Use:   "teardown CLUSTER",
+		Short: "Print the shell script that takes a cluster down",
+		Long: `Teardown prints a shell script, and runs nothing. The script begins with what it
+will delete and what will stay. It stops self-healing, frees load balancers,
+disks and nodes while their controllers still run, then removes the addons and
+the registration. A hub's script takes its spokes down first.`,
+		Example: `  garboard teardown dev > down.sh && less down.sh && sh down.sh
+  garboard teardown mgmt --context mgmt-admin`,
+	})
+}

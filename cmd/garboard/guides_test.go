@@ -1,0 +1,60 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/garboard/garboard/internal/testenv"
+)
+
+// TestGuides follows the tutorial and the EKS guide, against the mirror and a local remote.
+func TestGuides(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it renders real charts")
+	}
+	mirror, scripts := testenv.Shared(t, "mirror"), map[string]string{}
+	for _, name := range []string{"tutorial", "eks"} {
+		page, err := os.ReadFile(filepath.Join(testenv.Root(), "docs", name+".md"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		script := guideScript(string(page))
+		if !strings.Contains(script, "exec garboard teardown") {
+			t.Fatalf("%s.md never reaches its teardown:\n%s", name, script)
+		}
+		scripts[name+".txtar"] = "env GARBOARD_MIRROR='" + mirror + "'\n" + script
+	}
+	testscript.Run(t, scriptParams(testenv.WriteFiles(t, scripts)))
+}
+
+// guideScript turns a page's garboard and git commands into a test script. A CUE
+// block that starts with a comment is written to the file that the comment names.
+func guideScript(page string) string {
+	var steps, files strings.Builder
+	steps.WriteString("exec git init --quiet --bare remote.git\nmkdir fleet\ncd fleet\n")
+	for i, block := range regexp.MustCompile("(?s)```(sh|cue)\r?\n(.*?)```").FindAllStringSubmatch(page, -1) {
+		if name, ok := strings.CutPrefix(block[2], "// "); ok {
+			fmt.Fprintf(&steps, "cp $WORK/block%d %s\n", i, strings.Fields(name)[0])
+			fmt.Fprintf(&files, "-- block%d --\n%s", i, block[2])
+			continue
+		}
+		for line := range strings.Lines(block[2]) {
+			// No command may reach the repository that the page names.
+			if line = strings.TrimSpace(line); strings.HasPrefix(line, "garboard publish") || strings.HasPrefix(line, "garboard diff") {
+				line += ` --remote "$WORK/remote.git"`
+			} else if strings.HasPrefix(line, "garboard ") {
+				line += " --offline"
+			}
+			if strings.HasPrefix(line, "garboard ") || strings.HasPrefix(line, "git ") {
+				fmt.Fprintf(&steps, "exec sh -c 'exec %s'\n", strings.ReplaceAll(line, "'", "''"))
+			}
+		}
+	}
+	return steps.String() + files.String()
+}
