@@ -17,8 +17,8 @@ lint:
 	go vet ./...
 	golangci-lint run --timeout 30m
 
-# Each fuzz target, for a fixed number of inputs beyond its seeds.
-FUZZTIME ?= 3000x
+# `make test` runs each fuzz target on its seeded inputs; this searches further.
+FUZZTIME ?= 30s
 fuzz:
 	@set -e; for file in $$(git grep -l '^func Fuzz' -- '*_test.go'); do \
 		for target in $$(sed -n 's/^func \(Fuzz[A-Za-z0-9_]*\).*/\1/p' $$file); do \

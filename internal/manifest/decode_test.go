@@ -8,6 +8,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/garboard/garboard/internal/testenv"
 	"github.com/garboard/garboard/compiler/model"
 )
 
@@ -52,7 +53,7 @@ func TestLocate(t *testing.T) {
 }
 
 func FuzzReading(f *testing.F) {
-	for _, seed := range []string{"apiVersion: v1\nkind: A\nmetadata: {name: a}\n---\nkind: List\nitems: [{}]", "&a [*a]", "--- {a: 1}\n...", "a: |\n  b: 1"} {
+	for _, seed := range testenv.Mutants("apiVersion: v1\nkind: A\nmetadata: {name: a}\n---\nkind: List\nitems: [{}]", "&a [*a]", "--- {a: 1}\n...", "a: |\n  b: 1") {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {

@@ -5,6 +5,7 @@ import (
 	"os"
 	"testing"
 
+	"github.com/garboard/garboard/internal/testenv"
 	"github.com/garboard/garboard/compiler/model"
 )
 
@@ -63,7 +64,7 @@ func TestOCIRepositoryMatchesWithOrWithoutItsScheme(t *testing.T) {
 }
 
 func FuzzProjectMatching(f *testing.F) {
-	for _, pattern := range []string{"*", "!*", "https://h/**", "{a,}", "[", "git@h:a/*", "{}"} {
+	for _, pattern := range testenv.Mutants("*", "!*", "https://h/**", "{a,}", "[", "git@h:a/*", "{}") {
 		f.Add(pattern, "https://h/a")
 	}
 	f.Fuzz(func(t *testing.T, pattern, value string) {

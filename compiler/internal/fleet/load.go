@@ -1,6 +1,7 @@
 package fleet
 
 import (
+	"strings"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -48,12 +49,29 @@ func Load(ctx context.Context, space *workspace.Space) (*Fleet, []model.Diagnost
 		clusterFiles: map[string]model.Origin{},
 		missing:      map[missingKey]*missingUse{},
 	}
-	if !l.build() {
-		return nil, l.diagnostics
+	// CUE cannot be stopped, so an interrupted run leaves it behind.
+	done := make(chan *Fleet, 1)
+	go func() { done <- l.load(ctx) }()
+	select {
+	case fleet := <-done:
+		return fleet, l.diagnostics
+	case <-ctx.Done():
+		return nil, nil
 	}
-	fleet := l.evaluate(ctx)
-	l.reportMissing()
-	return fleet, l.diagnostics
+}
+
+func (l *loader) load(ctx context.Context) *Fleet {
+	defer func() {
+		if cause := recover(); cause != nil {
+			summary, _, _ := strings.Cut(fmt.Sprint(cause), "\n")
+			l.fail(model.Position{}, "this is a fault in garboard or in CUE; please report it, with the last change to the fleet", "CUE failed on this fleet: %s", summary)
+		}
+	}()
+	if !l.build() {
+		return nil
+	}
+	defer l.reportMissing()
+	return l.evaluate(ctx)
 }
 
 func (l *loader) evaluate(ctx context.Context) *Fleet {
