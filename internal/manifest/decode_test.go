@@ -8,8 +8,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/garboard/garboard/internal/testenv"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/testenv"
 )
 
 func TestSplit(t *testing.T) {

@@ -5,8 +5,8 @@ import (
 	"os"
 	"testing"
 
-	"github.com/garboard/garboard/internal/testenv"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/testenv"
 )
 
 // Each verdict in projects.json was confirmed by running Argo CD 3.5.1's own matching code.

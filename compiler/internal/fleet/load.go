@@ -1,11 +1,11 @@
 package fleet
 
 import (
-	"strings"
 	"context"
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"cuelang.org/go/cue"
