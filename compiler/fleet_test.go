@@ -69,6 +69,34 @@ addons: a: {
 	}
 }
 
+func TestOverridesAndParamsMayDependOnTheCluster(t *testing.T) {
+	result := mustCompile(t, compiler.Options{Dir: writeFleet(t, `
+clusters: one: {kubernetes: "1.32", labels: env: "prd", vars: size: 9}
+clusters: one: addons: a: params: {ha: true, zone: "b", labels: other: "y", store: {type: "s3", bucket: "b"}}
+clusters: two: kubernetes: "1.32"
+addons: a: {
+	project: "any"
+	selector: {}
+	cluster: vars: size: *1 | int
+	params: {n: int | *0, ha: bool | *false, labels: *{team: "x"} | {[string]: string}, store: *{type: "mem"} | {type: "s3", bucket: string}}
+	if cluster.labels.env != _|_ {params: zone: string | *"a"}
+	helm: {chart: "chart", values: given: params}
+	overrides: [
+		{selector: {}, params: n: cluster.vars.size},
+		if cluster.labels.env != _|_ {selector: {}, values: labelled: true},
+		if params.ha {selector: {}, values: ha: true},
+	]
+}`, withChart(map[string]string{}))})
+	for cluster, want := range map[string]string{
+		"one": `{"deleted":"default","given":{"ha":true,"labels":{"other":"y","team":"x"},"n":9,"store":{"bucket":"b","type":"s3"},"zone":"b"},"ha":true,"kept":"default","labelled":true}`,
+		"two": `{"deleted":"default","given":{"ha":false,"labels":{"team":"x"},"n":1,"store":{"type":"mem"}},"kept":"default"}`,
+	} {
+		if diff := cmp.Diff(want, echoed(t, result, cluster)); diff != "" {
+			t.Error(cluster, diff)
+		}
+	}
+}
+
 func TestResourcesMergeAndManifestsAppend(t *testing.T) {
 	result := mustCompile(t, compiler.Options{Dir: writeFleet(t, `
 clusters: one: {kubernetes: "1.32", addons: a: {
@@ -82,7 +110,7 @@ addons: a: {
 	manifests: ["a.json"]
 	resources: first: _map & {metadata: name: "first", data: {x: "1", y: "2"}}
 	resources: group: second: _map & {metadata: name: "second"}
-	resources: list: [_map & {metadata: name: "third"}]
+	resources: group: data: [_map & {metadata: name: "third"}]
 }`, map[string]string{
 		"a.json": `{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "a"}}`,
 		"b.yml":  "---\n# nothing\n---\napiVersion: v1\nkind: ConfigMap\nmetadata: {name: b}\n",

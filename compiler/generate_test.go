@@ -27,6 +27,7 @@ addons: {
 	owner: resources: a: {apiVersion: "v1", kind: "Namespace", metadata: name: "shared"}
 	tenant: {namespace: "shared", resources: a: _map}
 	orphan: onRemove: "orphan"
+	kept: {onRemove: "orphan", application: metadata: finalizers: ["resources-finalizer.argocd.argoproj.io/background"]}
 	large: manifests: ["large.yaml"]
 	merged: {resources: a: _map, application: spec: syncPolicy: syncOptions: ["PruneLast=true", "Replace=true"]}
 	hooked: {namespace: "default", resources: a: _map & {metadata: annotations: "helm.sh/hook": "pre-delete"}}
@@ -46,7 +47,7 @@ addons: {
 	}
 	want := map[string]string{
 		"plain": "resources[CreateNamespace=true]", "builtin": "resources[]", "empty": "resources[]", "owner": "resources[]", "tenant": "resources[]",
-		"orphan": "[]", "large": "resources[CreateNamespace=true ServerSideApply=true]", "argo": "[]",
+		"orphan": "[]", "kept": "[]", "large": "resources[CreateNamespace=true ServerSideApply=true]", "argo": "[]",
 		"merged": "resources[CreateNamespace=false PruneLast=false Replace=true]", "hooked": "resources pre-delete pre-delete/cleanup[]",
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
@@ -81,6 +82,8 @@ addons: {
 	open: resources: a: _webhook & {metadata: name: "open", webhooks: [{failurePolicy: "Ignore"}]}
 	caught: resources: a: _service
 	exempt: resources: a: _service
+	pinned: application: metadata: annotations: "argocd.argoproj.io/sync-wave": "1"
+	later: needs: ["pinned"]
 	manual: application: spec: syncPolicy: automated: null
 }`, map[string]string{"crd.yaml": widgetCRD})})
 	got := map[string]string{}
@@ -90,6 +93,8 @@ addons: {
 	want := map[string]string{
 		"base": "0[]", "early": "0[]", "owner": "0[]", "closed": "0[]", "open": "0[]", "exempt": "0[]", "manual": "4[]",
 		"stated": "1[{base it is listed in needs}]",
+		"pinned": "1[]",
+		"later":  "2[{pinned it is listed in needs}]",
 		"crds":   "2[{stated it is listed in after} {early it is listed in after}]",
 		"user":   "3[{crds it provides the kind Widget}]",
 		"tenant": "1[{owner it creates the namespace tenant}]",

@@ -108,7 +108,7 @@ func (r *Result) checkApart(absolute, label string) error {
 	}
 	root, err := filepath.Rel(absolute, r.Root)
 	owned := func(name string) bool { return layout.Owns(path.Join(filepath.ToSlash(root), name)) }
-	if err == nil && (owned("clusters") || slices.ContainsFunc(r.Inputs, owned)) || strings.EqualFold(filepath.Base(absolute), ".git") {
+	if err == nil && (owned("clusters") || slices.ContainsFunc(r.Inputs, owned)) || slices.Contains(strings.Split(strings.ToLower(filepath.ToSlash(absolute)), "/"), ".git") {
 		return &fault.Fault{
 			Rule: "stale", Message: label + " is not garboard's to write: the output would replace files of the fleet itself",
 			Hint: "give the output a folder of its own",

@@ -27,7 +27,8 @@ type Result struct {
 	Applications []*model.Application
 	// Files is the generated tree, sorted by path.
 	Files []model.File
-	// Inputs names every file that was read or looked for, relative to Root.
+	// Inputs names every file that was read or looked for, relative to Root, and
+	// with a final slash every folder that was searched.
 	Inputs []string
 
 	options   Options
@@ -64,6 +65,8 @@ func (r *Result) finish() *Result {
 	for _, read := range r.space.Reads() {
 		if read.Question == workspace.Content {
 			r.Inputs = append(r.Inputs, read.Name)
+		} else if read.Question == workspace.Listing {
+			r.Inputs = append(r.Inputs, read.Name+"/")
 		}
 	}
 	return r

@@ -87,6 +87,9 @@ func explain(err error, document Document) *Error {
 			line = document.Line + min(n, last) - 1
 		}
 	}
+	if at := nearNoBreakSpace(document, line); at > 0 {
+		return &Error{Line: at, Message: "invalid YAML: the line has a non-breaking space (U+00A0) where a plain one belongs"}
+	}
 	switch {
 	case strings.Contains(message, "max depth"):
 		message = fmt.Sprintf("maps and lists nest deeper than the limit of %d levels", MaxDepth)
@@ -108,6 +111,19 @@ func explain(err error, document Document) *Error {
 		message = quotedValue.ReplaceAllString(message, "")
 	}
 	return &Error{Line: line, Message: "invalid YAML: " + message}
+}
+
+// nearNoBreakSpace finds such a space, as pasting from a web page leaves, in the
+// indentation or after the colon of a line or the one before it.
+func nearNoBreakSpace(document Document, line int) int {
+	number := document.Line
+	for text := range bytes.Lines(document.Text) {
+		if number >= line-1 && number <= line && (bytes.Contains(text, []byte(":\u00a0")) || bytes.HasPrefix(bytes.TrimLeft(text, " -"), []byte("\u00a0"))) {
+			return number
+		}
+		number++
+	}
+	return 0
 }
 
 // Objects decodes a document into objects: none for null, and the items of a

@@ -31,6 +31,7 @@ func TestDecodeRefusals(t *testing.T) {
 		"a: 1\nb:\n  - x\n y: 2\n":  "13 invalid YAML: did not find expected key",
 		"a: 1\nb: *hunter2\n":       "10 invalid YAML: a value starts with *, which names an anchor that is not defined; quote the value",
 		"a: !!int hunter2\n":        "10 invalid YAML: cannot decode !!str",
+		"a:\u00a01\nb: 2\n":         "10 invalid YAML: the line has a non-breaking space",
 		bomb:                        "10 invalid YAML: its aliases expand past the limit",
 		strings.Repeat("[", 100000): "10 invalid YAML: maps and lists nest deeper than the limit of 500 levels",
 		strings.Repeat("[", 600) + strings.Repeat("]", 600): "10 maps and lists nest deeper than the limit of 500 levels",

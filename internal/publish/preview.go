@@ -63,7 +63,11 @@ func (s *site) previewCommit(commit objects.Hash, name string) (*diff.Plan, erro
 	if commit.IsZero() {
 		return s.compare(base.folder, name+", which does not exist yet")
 	}
-	return s.compare(base.folder, name+" at "+objects.Short(commit))
+	plan, err := s.compare(base.folder, name+" at "+objects.Short(commit))
+	if err == nil {
+		plan.Diagnostics = append(plan.Diagnostics, s.checkMoved(commit, base)...)
+	}
+	return plan, err
 }
 
 // previewClone takes the later of the local and the remote-tracking branch.

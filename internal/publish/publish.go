@@ -18,7 +18,7 @@ import (
 // Options say how to publish.
 type Options struct {
 	Source
-	// Inputs are the files that the compiler read, relative to Root.
+	// Inputs are those of compiler.Result: the files read and the folders searched, relative to Root.
 	Inputs []string
 	Push   bool
 	// To is another branch to get the commit, which still builds on the fleet's.
@@ -180,7 +180,7 @@ func (p *publisher) build(ctx context.Context, tips []objects.Hash) (*Outcome, *
 		return nil, nil, err
 	}
 	outcome := p.blank
-	outcome.Summary, outcome.Diagnostics = plan.Report.Summary, slices.Concat(p.origin.findings, plan.Diagnostics)
+	outcome.Summary, outcome.Diagnostics = plan.Report.Summary, slices.Concat(p.origin.findings, plan.Diagnostics, p.checkMoved(tips[0], base))
 	if step.done.IsZero() && !p.options.Rollback {
 		findings, err := p.checkOrder(ctx, step.parents)
 		if err != nil {

@@ -2,7 +2,6 @@ package publish
 
 import (
 	"fmt"
-	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -18,8 +17,7 @@ type inspection struct {
 	status *clone.Status
 	root   string
 	// base is the root's path in the work tree.
-	base   string
-	inputs map[string]bool
+	base string
 }
 
 // uncommitted names the inputs that differ from a commit, each with its state.
@@ -28,18 +26,23 @@ func (p *publisher) uncommitted(head objects.Hash) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	in := inspection{root: p.Root, base: base, inputs: map[string]bool{}}
+	in := inspection{root: p.Root, base: base}
 	if in.status, err = p.clone.Status(head); err != nil {
 		return nil, err
 	}
+	var files, searched []string
 	for _, name := range p.options.Inputs {
-		in.inputs[path.Clean(name)] = true
+		if strings.HasSuffix(name, "/") {
+			searched = append(searched, name)
+		} else {
+			files = append(files, path.Clean(name))
+		}
 	}
-	names, err := in.missingInputs()
+	names, err := in.missingInputs(searched)
 	if err != nil {
 		return nil, err
 	}
-	names = slices.AppendSeq(names, maps.Keys(in.inputs))
+	names = append(names, files...)
 	slices.Sort(names)
 	var changes []string
 	for _, name := range slices.Compact(names) {
@@ -54,46 +57,24 @@ func (p *publisher) uncommitted(head objects.Hash) ([]string, error) {
 	return changes, nil
 }
 
-// missingInputs returns the committed files that are gone from disk and would
-// have been read: a deleted file is not among the inputs, yet changes the output.
-func (in inspection) missingInputs() ([]string, error) {
-	searches := map[string]func(name string) bool{"clusters": isFleetFile, "addons": isFleetFile}
-	for name := range in.inputs {
-		folder := path.Dir(name)
-		switch {
-		case path.Base(name) == "Chart.yaml":
-			searches[folder+"/"] = func(name string) bool { return path.Ext(name) != ".md" }
-		case isManifest(name) && folder != "." && searches[folder] == nil:
-			searches[folder] = in.readWhole(folder)
-		}
-	}
-	missing, err := in.gone(".", false, func(name string) bool { return isFleetFile(name) || name == "garboard.lock" })
-	for folder, wouldRead := range searches {
+// missingInputs returns the committed files that are gone from a folder that
+// was searched: a deleted file is not among the inputs, yet changes the output.
+func (in inspection) missingInputs(searched []string) ([]string, error) {
+	missing, err := in.gone(".", false, func(name string) bool { return strings.EqualFold(path.Ext(name), ".cue") })
+	// These two are searched only if they exist.
+	for _, folder := range append(searched, "clusters", "addons") {
 		if err != nil {
 			break
 		}
 		var more []string
-		more, err = in.gone(path.Clean(folder), true, wouldRead)
+		more, err = in.gone(path.Clean(folder), true, func(name string) bool { return path.Ext(name) != ".md" })
 		missing = append(missing, more...)
 	}
 	return missing, err
 }
 
-func isFleetFile(name string) bool {
-	return strings.EqualFold(path.Ext(name), ".cue") && !strings.HasSuffix(name, "_tool.cue") || path.Dir(name) == "clusters" && isManifest(name)
-}
-
 func isManifest(name string) bool {
 	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(path.Ext(name)))
-}
-
-// readWhole matches the manifests of a folder if the compiler read all that are still there.
-func (in inspection) readWhole(folder string) func(string) bool {
-	entries, _ := os.ReadDir(filepath.Join(in.root, filepath.FromSlash(folder)))
-	whole := !slices.ContainsFunc(entries, func(entry os.DirEntry) bool {
-		return isManifest(entry.Name()) && !in.inputs[path.Join(folder, entry.Name())]
-	})
-	return func(name string) bool { return whole && isManifest(name) && path.Dir(name) == folder }
 }
 
 // gone returns the matching files that a folder has in the commit and not on disk.

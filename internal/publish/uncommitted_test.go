@@ -16,7 +16,7 @@ import (
 func TestUncommittedChanges(t *testing.T) {
 	inputs := []string{
 		"fleet.cue", "clusters/dev.yaml", "addons/deep/web.cue", "../shared/values.yaml", "terraform/prd.json",
-		"chart/Chart.yaml", "chart/templates/a.tpl", "manifests/a.yaml", "manifests/b.yaml",
+		"chart/Chart.yaml", "chart/templates/a.tpl", "manifests/a.yaml", "manifests/b.yaml", "manifests/sub/c.yaml",
 	}
 	files := map[string]string{}
 	for _, name := range slices.Concat(inputs, []string{"README.md", "rendered/clusters/dev/a.yaml", "terraform/old.json", "terraform/stg.json", "../other/x.cue"}) {
@@ -32,6 +32,7 @@ func TestUncommittedChanges(t *testing.T) {
 		{remove: "addons/deep/web.cue", want: "addons/deep/web.cue (deleted)"},
 		{remove: "chart/templates/a.tpl", want: "chart/templates/a.tpl (deleted)"},
 		{remove: "manifests/b.yaml", want: "manifests/b.yaml (deleted)"},
+		{remove: "manifests/sub/c.yaml", want: "manifests/sub/c.yaml (deleted)"},
 		{write: "README.md", remove: "rendered/clusters/dev/a.yaml"},
 		{write: "notes.txt", remove: "terraform/old.json"},
 		{remove: "../other/x.cue"},
@@ -39,6 +40,7 @@ func TestUncommittedChanges(t *testing.T) {
 		root := filepath.Join(gittest.Clone(t, source, "--config", "core.autocrlf=true"), "fleet")
 		o := options(root, tree("1"))
 		o.Inputs = slices.DeleteFunc(slices.Clone(inputs), func(name string) bool { return name == test.remove })
+		o.Inputs = append(o.Inputs, "chart/", "manifests/")
 		if test.write != "" {
 			testenv.Write(t, filepath.Join(root, test.write), "changed")
 		}

@@ -8,12 +8,13 @@ import (
 )
 
 type linePatterns struct {
-	field, secretObject, base64, sensitiveOutput *regexp.Regexp
+	field, flag, secretObject, base64, sensitiveOutput *regexp.Regexp
 }
 
 var inLines = sync.OnceValue(func() linePatterns {
 	return linePatterns{
 		field:           regexp.MustCompile(`([\w.-]+)\\?["']?[!?]?\s*[:=]`),
+		flag:            regexp.MustCompile(`(--[\w-]*(?:token|password|secret|key))["']?[, ]+`),
 		secretObject:    regexp.MustCompile(`kind"?:\s+["']?Secret\b|kind":"Secret"|stringData`),
 		base64:          regexp.MustCompile(`[A-Za-z0-9+/]{60,}={0,2}`),
 		sensitiveOutput: regexp.MustCompile(`sensitive"?\s*:\s*true`),
@@ -34,17 +35,20 @@ func Line(lines []string, n int) string {
 		}
 		return run
 	})
+	if flag := p.flag.FindStringSubmatchIndex(line); flag != nil && Suspect(line[flag[2]:flag[3]]) {
+		return line[:flag[1]] + Hidden
+	}
 	inSecret := nearSecret(lines, n)
 	fields := p.field.FindAllStringSubmatchIndex(line, -1)
 	for _, field := range fields {
 		name, rest := line[field[2]:field[3]], strings.TrimSpace(line[field[1]:])
 		isData := inSecret && (name == "data" || name == "stringData")
-		if (Key(name) || isData || name == "value" && namesCredential(lines, n)) && strings.Trim(rest, "{[|>- ") != "" {
+		if (Suspect(name) || isData || name == "value" && namesCredential(lines, n)) && strings.Trim(rest, "{[|>- ") != "" {
 			return line[:field[1]] + " " + Hidden
 		}
 	}
 	switch parents := parentsOf(lines, n); {
-	case slices.ContainsFunc(parents, Key) && len(fields) == 0:
+	case slices.ContainsFunc(parents, Suspect) && len(fields) == 0:
 		return indent + Hidden
 	case !inSecret || !slices.Contains(parents, "data") && !slices.Contains(parents, "stringData") && isStructural(line, fields):
 		return line
@@ -94,6 +98,6 @@ func namesCredential(lines []string, n int) bool {
 	return slices.ContainsFunc(lines[max(n-1, 0):min(n+2, len(lines))], func(line string) bool {
 		_, name, ok := strings.Cut(line, "name")
 		name, _, _ = strings.Cut(name, ",")
-		return ok && Key(strings.Trim(name, "\"':} \t\r"))
+		return ok && Suspect(strings.Trim(name, "\"':} \t\r"))
 	})
 }

@@ -50,10 +50,11 @@ func traceValues(application *model.Application, defaults map[string]any, key st
 	}
 	layers := append([]model.Layer{{Name: "the chart", Values: defaults}}, chart.Values...)
 	var final map[string]any
-	for i, layer := range layers {
-		if i > 0 || key != "" {
-			final = manifest.Merge(final, layer.Values)
-		}
+	for _, layer := range chart.Values {
+		final = manifest.Merge(final, layer.Values)
+	}
+	if key != "" {
+		final = manifest.Merge(defaults, final)
 	}
 	var values []Value
 	var keys []string
@@ -86,16 +87,28 @@ func eachLeaf(values map[string]any, path model.Path, visit func(model.Path)) {
 
 func history(application *model.Application, layers []model.Layer, path model.Path) Value {
 	var settings []Setting
-	for _, layer := range slices.Backward(layers) {
-		if value, set := manifest.Map(layer.Values, path[:len(path)-1]...)[path[len(path)-1]]; set {
+	erased := false
+	for i, layer := range slices.Backward(layers) {
+		if value, set := manifest.Map(layer.Values, path[:len(path)-1]...)[path[len(path)-1]]; set && (!erased || settings != nil || i == 0) {
 			var text bytes.Buffer
 			encoder := json.NewEncoder(&text)
 			encoder.SetEscapeHTML(false)
-			_ = encoder.Encode(hideSecrets(value, slices.ContainsFunc(path, secret.Key), application))
+			_ = encoder.Encode(hideSecrets(value, slices.ContainsFunc(path, secret.Suspect), application))
 			settings = append(settings, Setting{bytes.TrimSpace(text.Bytes()), layer.Name, layer.Origin.At(path...)})
 		}
+		erased = erased || replacesParent(layer, path)
 	}
 	return Value{Key: path.String(), Setting: settings[0], Overrode: settings[1:]}
+}
+
+// replacesParent reports whether a layer puts something other than a map above a path, which discards what earlier layers set there.
+func replacesParent(layer model.Layer, path model.Path) bool {
+	for n := 1; n < len(path); n++ {
+		if value, set := manifest.Map(layer.Values, path[:n-1]...)[path[n-1]]; set && manifest.Map(value) == nil {
+			return true
+		}
+	}
+	return false
 }
 
 // hideSecrets hides what is named as a credential, looks like one, or ends up in a Secret.
@@ -104,20 +117,20 @@ func hideSecrets(value any, named bool, application *model.Application) any {
 	case map[string]any:
 		hidden := map[string]any{}
 		for key, child := range value {
-			hidden[key] = hideSecrets(child, named || secret.Key(key) || key == "value" && secret.Key(manifest.String(value, "name")), application)
+			hidden[key] = hideSecrets(child, named || secret.Suspect(key) || key == "value" && secret.Suspect(manifest.String(value, "name")), application)
 		}
 		return hidden
 	case []any:
 		hidden := make([]any, len(value))
 		for i, item := range value {
-			hidden[i] = hideSecrets(item, named, application)
+			hidden[i] = hideSecrets(item, named || secret.FollowsFlag(value, i), application)
 		}
 		return hidden
 	case string:
 		if value != "" && (named || endsUpInSecret(value, application)) {
 			return secret.Hidden
 		}
-		return secret.Mask(value)
+		return secret.Conceal(value, secret.Hidden)
 	case int64, float64:
 		if named {
 			return secret.Hidden

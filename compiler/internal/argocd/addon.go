@@ -5,7 +5,9 @@ import (
 	"path"
 	"slices"
 	"strconv"
+	"strings"
 
+	"github.com/garboard/garboard/compiler/internal/fleet"
 	"github.com/garboard/garboard/compiler/internal/render"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/hooks"
@@ -21,6 +23,9 @@ func (g *Generator) addonApplications(hub Hub, cluster *render.Cluster) []*model
 	for i, addon := range cluster.Rendered {
 		layers := append([]model.Layer{g.Fleet.Application}, addon.Application...)
 		body := layered(g.draftAddon(hub, cluster, addon, namespaces), layers)
+		if addon.Orphan {
+			body = withoutCascade(body)
+		}
 		nodes[i] = &node{Addon: addon, body: body, origin: layeredOrigin(layers, func(path model.Path) model.Position {
 			switch path.String() {
 			case "spec.project":
@@ -42,10 +47,14 @@ func (g *Generator) addonApplications(hub Hub, cluster *render.Cluster) []*model
 			Sources: sourcesOf(each.Addon), Resources: each.Output.Resources, Wave: each.wave, After: each.dependencies(),
 		}
 		body := withHookFinalizers(each.body, each.Output.Resources)
-		if written := manifest.Get(body, "metadata", "annotations", WaveAnnotation); written == nil {
-			body = manifest.With(body, strconv.Itoa(each.wave), "metadata", "annotations", WaveAnnotation)
-		} else if wave, err := strconv.Atoi(manifest.String(written)); err == nil {
-			application.Wave = wave
+		if manifest.Get(body, wavePath...) == nil {
+			body = manifest.With(body, strconv.Itoa(each.wave), wavePath...)
+		}
+		if want := path.Join(g.Fleet.Settings.Path, application.Folder); manifest.String(body, "spec", "source", "path") != want || manifest.Get(body, "spec", "sources") != nil {
+			g.Report(model.Diagnostic{
+				Rule: "not-checked", Addon: each.Name, Clusters: []string{cluster.Name}, Position: each.origin.At("spec", "source", "path"),
+				Message: "the Application of " + each.Name + " is pointed away from the folder that garboard renders and checks", Hint: "leave its source as it is generated",
+			})
 		}
 		if g.finish(application, body, each.origin) {
 			applications = append(applications, application)
@@ -95,6 +104,19 @@ func renderedNamespaces(cluster *render.Cluster) map[string]renderedNamespace {
 		}
 	}
 	return namespaces
+}
+
+// withoutCascade keeps an orphan one, whatever finalizers a layer has set.
+func withoutCascade(body map[string]any) map[string]any {
+	finalizers := manifest.List(body, "metadata", "finalizers")
+	if finalizers == nil {
+		return body
+	}
+	var kept any
+	if others := slices.DeleteFunc(slices.Clone(finalizers), func(name any) bool { return strings.HasPrefix(manifest.String(name), Finalizer) }); len(others) > 0 {
+		kept = others
+	}
+	return fleet.Overlay([]model.Layer{{Values: body}, {Values: manifest.With(nil, kept, "metadata", "finalizers")}})
 }
 
 // withHookFinalizers adds the finalizers that Argo CD would add for delete

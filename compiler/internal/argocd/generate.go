@@ -89,7 +89,11 @@ func (g *Generator) Cluster(hub Hub, cluster *render.Cluster) []*model.Applicati
 	layers := []model.Layer{cluster.Application}
 	parent := &model.Application{Hub: hub.name, Cluster: hub.name, Folder: layout.Apps(cluster.Name)}
 	origin := layeredOrigin(layers, func(model.Path) model.Position { return cluster.Origin.At() })
-	if !g.finish(parent, layered(draft, layers), origin) {
+	body := layered(draft, layers)
+	if cluster.Orphan {
+		body = withoutCascade(body)
+	}
+	if !g.finish(parent, body, origin) {
 		return nil
 	}
 	if cluster.Registration = g.registration(cluster.Cluster); cluster.Registration != nil {

@@ -10,6 +10,7 @@ import (
 	"github.com/garboard/garboard/compiler/internal/render"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/hooks"
+	"github.com/garboard/garboard/internal/manifest"
 )
 
 // node is an addon in the graph of one cluster.
@@ -146,6 +147,23 @@ func (g graph) linkCRD(n *node, resource model.Resource) {
 	}
 }
 
+var wavePath = model.Path{"metadata", "annotations", WaveAnnotation}
+
+// pinWave heeds a wave that a layer has set. The addons after it then follow from that.
+func (g graph) pinWave(n *node) {
+	wave, err := strconv.Atoi(manifest.String(n.body, wavePath...))
+	if err != nil {
+		return
+	}
+	if i := slices.IndexFunc(n.after, func(each edge) bool { return each.to.wave >= wave }); i >= 0 {
+		first := n.after[i]
+		g.Report(g.finding("waves-ignored", n, n.origin.At(wavePath...),
+			fmt.Sprintf("%s is put in wave %d, so it does not wait for %s, although %s", n.Name, wave, first.to.Name, first.reason),
+			"remove the annotation, and state the order with needs or after"))
+	}
+	n.wave = wave
+}
+
 func (g graph) assignWaves() {
 	var waveOf func(*node) int
 	done := map[*node]bool{}
@@ -155,6 +173,7 @@ func (g graph) assignWaves() {
 			for _, each := range n.after {
 				n.wave = max(n.wave, waveOf(each.to)+1)
 			}
+			g.pinWave(n)
 		}
 		return n.wave
 	}
@@ -169,7 +188,7 @@ func (g graph) assignWaves() {
 			}
 		}
 		switch {
-		case isAutomated(n.body):
+		case isAutomated(n.body), len(waiting) == 0 && manifest.Get(n.body, wavePath...) != nil:
 		case len(waiting) == 0:
 			last = append(last, n)
 			continue

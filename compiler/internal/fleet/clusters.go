@@ -12,6 +12,7 @@ import (
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/kube"
 	"github.com/garboard/garboard/internal/manifest"
+	"github.com/garboard/garboard/internal/secret"
 )
 
 // InCluster is the URL at which a hub reaches itself.
@@ -141,8 +142,23 @@ func (l *loader) checkAddress(cluster *Cluster) bool {
 		return reject("register", "write register: {}", "%s is a hub, which reaches itself with its own service account")
 	case !isHub && methods != 1:
 		return reject("register", "", "%s must be registered with exactly one of aws, exec and externalSecret")
+	case register.Exec != nil && passesCredential(register.Exec.Args):
+		return reject("register", "let the command fetch it, or use externalSecret", "the command that registers %s is given a credential, which would be committed")
 	case cluster.Server == "":
 		return reject("register", `add server: "https://..."`, "%s cannot be registered without a server")
 	}
 	return true
+}
+
+func passesCredential(arguments []string) bool {
+	for i, argument := range arguments {
+		flag, value, joined := strings.Cut(argument, "=")
+		if !joined && i+1 < len(arguments) {
+			value = arguments[i+1]
+		}
+		if strings.HasPrefix(flag, "-") && secret.Key(flag) && value != "" && !strings.ContainsAny(value[:1], "-$/") {
+			return true
+		}
+	}
+	return false
 }

@@ -1,6 +1,7 @@
 package fleet
 
 import (
+	"reflect"
 	"slices"
 	"strconv"
 
@@ -19,8 +20,8 @@ type definition struct {
 	value    cue.Value
 	// selector is nil when the addon has none.
 	selector Selector
-	// overrides holds the selector of each entry of the addon's overrides.
-	overrides []Selector
+	// paramReferences are those that reach its params through `addons`.
+	paramReferences []reference
 	// readsCluster is false when the addon does not declare `cluster`, and so
 	// evaluates alike wherever its params and overrides are alike.
 	readsCluster bool
@@ -48,29 +49,38 @@ func (l *loader) readDefinition(name string, addons []string) *definition {
 	ok := d.value.Validate() == nil
 	ok = l.check(plain, shapes().addon, d.path, scope{unfinished: d.readsCluster}) && ok
 	ok = l.checkOrder(d, plain, scope{}) && ok
-	if ok && child(d.value, "selector").Exists() {
-		ok = l.readSelector(&d.selector, extend(d.path, "selector"))
+	if selector := child(d.value, "selector"); ok && selector.Exists() {
+		ok = l.readSelector(&d.selector, selector, extend(d.path, "selector"), scope{})
 	}
-	if _, unknown := manifest.Get(plain, "overrides").(undecided); ok && unknown {
-		ok = l.reject(scope{}, extend(d.path, "overrides"), "give each entry a selector instead", "which overrides %s has cannot depend on the cluster", name)
-	}
-	d.overrides = make([]Selector, len(manifest.List(plain, "overrides")))
-	for i := range d.overrides {
-		ok = ok && l.readSelector(&d.overrides[i], extend(d.path, "overrides", strconv.Itoa(i), "selector"))
+	for _, reference := range l.syntax.paramReferences {
+		if reference.path[1] == name {
+			d.paramReferences = append(d.paramReferences, reference)
+		}
 	}
 	d.broken = !ok
 	return d
 }
 
-func (l *loader) readSelector(selector *Selector, path model.Path) bool {
-	value := lookup(l.root, path...)
+const selectorHint = "a selector chooses the clusters, so it cannot read `cluster` or `params`, or stand under an `if` that does"
+
+func (l *loader) readSelector(selector *Selector, value cue.Value, path model.Path, where scope) bool {
 	if !value.Exists() {
-		return l.reject(scope{}, path, "`selector: {}` matches every cluster", "%s is required", path)
+		return l.reject(where, path, "`selector: {}` matches every cluster", "%s is required", path)
 	}
 	if value.Validate(cue.Concrete(true)) != nil {
-		return l.reject(scope{}, path, "a selector chooses the clusters, so it cannot read `cluster` or be left open", "%s has no definite value", path)
+		return l.reject(where, path, selectorHint, "%s has no definite value", path)
 	}
-	return l.decode(export(value, anyDepth), selector, path)
+	plain := export(value, anyDepth)
+	return l.check(plain, shapes().addon.fields["selector"], path, where) && l.decode(plain, selector, path)
+}
+
+// keepsSelector checks that filling an addon in has left its selector as it was.
+func (l *loader) keepsSelector(d *definition, filled cue.Value, where scope) bool {
+	before, after := child(d.value, "selector"), child(filled, "selector")
+	if before.Exists() == after.Exists() && (!before.Exists() || reflect.DeepEqual(export(before, anyDepth), export(after, anyDepth))) {
+		return true
+	}
+	return l.reject(where, extend(d.path, "selector"), selectorHint, "the selector of %s depends on the cluster", where.addon)
 }
 
 // checkOrder checks that needs and after name addons.
@@ -95,6 +105,9 @@ func (l *loader) placeAddons(cluster *Cluster, definitions []*definition) {
 		var addon *Addon
 		if placement.On && !d.broken {
 			addon = l.addonFor(d, cluster)
+		} else if !d.broken && d.readsCluster && l.syntax.openSelector {
+			filled := func() cue.Value { return d.fill(cluster, nil) }
+			l.keepsSelector(d, filled(), scope{addon: d.declared.Name, cluster: cluster, filled: filled})
 		}
 		if addon != nil {
 			cluster.Enabled = append(cluster.Enabled, addon)

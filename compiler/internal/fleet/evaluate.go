@@ -1,41 +1,40 @@
 package fleet
 
 import (
-	"fmt"
-	"slices"
+	"reflect"
 	"strconv"
 
 	"cuelang.org/go/cue"
 	cueerrors "cuelang.org/go/cue/errors"
 
 	"github.com/garboard/garboard/compiler/internal/memo"
-	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/manifest"
-	"github.com/garboard/garboard/internal/suggest"
 )
 
 // addonFor evaluates an addon for a cluster and layers its overrides. It
 // returns nil after reporting a fault.
 func (l *loader) addonFor(d *definition, cluster *Cluster) *Addon {
-	var matching []int
-	for i, selector := range d.overrides {
-		if selector.Matches(cluster.Labels) {
-			matching = append(matching, i)
-		}
-	}
 	where := scope{addon: d.declared.Name, cluster: cluster, filled: func() cue.Value { return d.fill(cluster, nil) }}
-	where.params = l.paramLayers(d, matching, where)
-	var params map[string]any
-	for _, layer := range where.params {
-		if layer.Values == nil || !l.checkParams(child(d.value, "params"), layer, nil, where) {
-			return nil
-		}
-		params = manifest.Merge(params, layer.Values)
+	value := where.filled()
+	matching, ok := l.matchingOverrides(d, value, where)
+	if ok {
+		where.params, ok = l.paramLayers(d, value, matching, where)
 	}
-	params = manifest.WithoutNulls(params)
-	where.filled = func() cue.Value { return d.fill(cluster, params) }
+	for _, layer := range where.params {
+		ok = l.checkParams(child(value, "params"), layer, nil, where) && ok
+	}
+	params := mergeParams(where.params)
+	if ok && len(params) > 0 {
+		l.warnOfDefaults(d, params, where)
+		where.filled = func() cue.Value { return d.fill(cluster, params) }
+		value = where.filled()
+		matching, ok = l.overridesWithParams(d, value, params, where)
+	}
+	if !ok {
+		return nil
+	}
 
-	evaluate := func() *addonSpec { return l.evaluateAddon(d, matching, where) }
+	evaluate := func() *addonSpec { return l.evaluateAddon(d, value, matching, where) }
 	var spec *addonSpec
 	if !d.readsCluster {
 		spec = d.evaluations.Get(memo.Key(matching, params), evaluate)
@@ -47,6 +46,20 @@ func (l *loader) addonFor(d *definition, cluster *Cluster) *Addon {
 		}
 	}
 	return l.layer(d, spec, matching, where)
+}
+
+// overridesWithParams matches the overrides again, as params may have added
+// some. Those may set anything but params, which would never settle.
+func (l *loader) overridesWithParams(d *definition, value cue.Value, params map[string]any, where scope) ([]int, bool) {
+	matching, ok := l.matchingOverrides(d, value, where)
+	if !ok {
+		return nil, false
+	}
+	layers, ok := l.paramLayers(d, value, matching, where)
+	if ok && !reflect.DeepEqual(params, mergeParams(layers)) {
+		ok = l.reject(where, extend(d.path, "overrides"), "derive the value in params itself", "the params that the overrides of %s set cannot depend on params", where.addon)
+	}
+	return matching, ok
 }
 
 // fill returns the addon with its cluster and params.
@@ -88,61 +101,7 @@ func declaredField(value cue.Value, name string) cue.Value {
 	return value.LookupPath(cue.MakePath(cue.Str(name).Optional()))
 }
 
-// paramLayers returns the params that overrides set. A layer that cannot be
-// evaluated is reported, and has no values.
-func (l *loader) paramLayers(d *definition, matching []int, where scope) []model.Layer {
-	var layers []model.Layer
-	for _, i := range matching {
-		path := model.Path{"overrides", strconv.Itoa(i), "params"}
-		value := lookup(d.value, path...)
-		if d.readsCluster && (value.Exists() && value.Validate(cue.Concrete(true)) != nil || lookup(d.value, path[:2]...).Kind() != cue.StructKind) {
-			value = lookup(where.filled(), path...)
-		}
-		if !value.Exists() {
-			continue
-		}
-		layer := model.Layer{Origin: l.origin(where, extend(d.path, path...)...)}
-		if l.reportAddonErrors(value.Validate(cue.All(), cue.Concrete(true)), d, where) {
-			layer.Values = manifest.Merge(manifest.Map(export(value, anyDepth)))
-		}
-		layers = append(layers, layer)
-	}
-	if params := where.cluster.overrides[where.addon].Params; params != nil {
-		layers = append(layers, model.Layer{Values: params, Origin: l.origin(scope{}, "clusters", where.cluster.Name, "addons", where.addon, "params")})
-	}
-	return layers
-}
-
-// checkParams reports the params of a layer, below path, that the addon does not declare.
-func (l *loader) checkParams(declared cue.Value, layer model.Layer, path model.Path, where scope) bool {
-	var known []string
-	if fields, err := declared.Fields(cue.Optional(true)); err == nil {
-		for fields.Next() {
-			known = append(known, fields.Selector().Unquoted())
-		}
-	}
-	if len(path) > 0 && len(known) == 0 {
-		return true // a free-form map, or not a struct
-	}
-	ok := true
-	for _, name := range manifest.Keys(layer.Values, path...) {
-		field, at := declaredField(declared, name), extend(path, name)
-		if field.Exists() {
-			ok = l.checkParams(field, layer, at, where) && ok
-			continue
-		}
-		hint := suggest.Hint(name, known)
-		if hint == "" {
-			hint = "declare it in the addon's params, or set a chart's value under values"
-		}
-		l.report(where.label(model.Diagnostic{Position: layer.Origin.At(at...), Hint: hint, Message: fmt.Sprintf("%s has no param %s", where.addon, at)}, nil))
-		ok = false
-	}
-	return ok
-}
-
-func (l *loader) evaluateAddon(d *definition, matching []int, where scope) *addonSpec {
-	value := where.filled()
+func (l *loader) evaluateAddon(d *definition, value cue.Value, matching []int, where scope) *addonSpec {
 	plain := map[string]any{}
 	var failures cueerrors.Error
 	validate := func(value cue.Value) {
@@ -154,7 +113,10 @@ func (l *loader) evaluateAddon(d *definition, matching []int, where scope) *addo
 		switch name := fields.Selector().Unquoted(); name {
 		case "overrides":
 			// One that does not match may read vars that this cluster lacks.
-			overrides := slices.Repeat([]any{undecided{}}, len(d.overrides))
+			overrides := manifest.List(export(fields.Value(), 1))
+			for i := range overrides {
+				overrides[i] = undecided{}
+			}
 			for _, i := range matching {
 				override := child(fields.Value(), strconv.Itoa(i))
 				validate(override)
@@ -177,8 +139,7 @@ func (l *loader) evaluateAddon(d *definition, matching []int, where scope) *addo
 		l.reportAddonErrors(failures, d, where)
 		return nil
 	}
-	if _, selects := plain["selector"]; selects && d.selector == nil {
-		l.reject(where, extend(d.path, "selector"), "move it out of the `if`", "the selector of %s cannot depend on the cluster", where.addon)
+	if !l.keepsSelector(d, value, where) {
 		return nil
 	}
 	var spec addonSpec

@@ -118,7 +118,7 @@ func (v verbatim) Format(state fmt.State, _ rune) { _, _ = state.Write([]byte(v)
 
 func isSensitive(path model.Path) bool {
 	return slices.ContainsFunc(path, func(step string) bool {
-		return secret.Key(step) || step == "stringData" || strings.Contains(strings.ToLower(step), "secret") && step != "external-secrets" ||
+		return secret.Suspect(step) || step == "stringData" || strings.Contains(strings.ToLower(step), "secret") && step != "external-secrets" ||
 			step == "data" && slices.Contains(path, "resources")
 	})
 }

@@ -97,6 +97,11 @@ func (l *loader) parse(name string) *ast.File {
 }
 
 func (l *loader) inPackage(file *ast.File) bool {
+	for _, declaration := range file.Preamble() {
+		if attribute, ok := declaration.(*ast.Attribute); ok && slices.Contains([]string{"if", "ignore", "extern"}, attribute.Name()) {
+			l.fail(position(attribute.Pos()), "every file of a fleet always counts; choose by cluster with selectors", "@%s is not supported", attribute.Name())
+		}
+	}
 	switch name := file.PackageName(); {
 	case name == packageName:
 		l.syntax.add(file)

@@ -1,6 +1,7 @@
 package fleet
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -40,7 +41,7 @@ type loader struct {
 }
 
 // Load evaluates the fleet whose root is that of space. The fleet is nil when
-// nothing of it can be trusted. Every diagnostic is an error.
+// nothing of it can be trusted. No diagnostic may be ignored.
 func Load(ctx context.Context, space *workspace.Space) (*Fleet, []model.Diagnostic) {
 	l := &loader{
 		space:        space,
@@ -136,7 +137,7 @@ func (l *loader) report(diagnostic model.Diagnostic) {
 	if diagnostic.Rule == "" {
 		diagnostic.Rule = "schema"
 	}
-	diagnostic.Severity = model.Error
+	diagnostic.Severity = cmp.Or(diagnostic.Severity, model.Error)
 	diagnostic.Position = diagnostic.Or(model.Position{File: FileName, Line: 1})
 	l.mutex.Lock()
 	defer l.mutex.Unlock()

@@ -91,7 +91,8 @@ func (s *stack) addResources(value any, path model.Path) {
 func looksLikeObject(fields map[string]any) bool {
 	for key, value := range fields {
 		switch value.(type) {
-		case map[string]any, []any, nil:
+		case []any, nil:
+		case map[string]any:
 			if slices.Contains([]string{"metadata", "spec", "data"}, key) && manifest.String(value, "apiVersion") == "" {
 				return true
 			}

@@ -83,7 +83,7 @@ func (l *loader) placeIgnores(entries []Ignore, where scope, owner ...string) []
 // such as fleet.argoNamespace. They are not CUE defaults, which would clash
 // with the user's own. Evaluating twice is spared when nothing refers to them.
 func (l *loader) fillDefaults() {
-	if !l.syntax.selects("branch", "name", "argoNamespace", "out", "namespace", "release", "labels", "vars") {
+	if !l.syntax.readsDefaults {
 		return
 	}
 	defaults := map[string]any{}

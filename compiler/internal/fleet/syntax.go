@@ -18,6 +18,7 @@ type syntaxIndex struct {
 	files map[string]*ast.File
 	// written holds the fields and list items whose whole path is spelt out.
 	written map[string][]ast.Node
+	survey
 }
 
 func newSyntaxIndex() *syntaxIndex {
@@ -26,7 +27,10 @@ func newSyntaxIndex() *syntaxIndex {
 
 func pathKey(path model.Path) string { return strings.Join(path, "\x00") }
 
-func (x *syntaxIndex) addLibrary(file *ast.File) { x.files[file.Filename] = file }
+func (x *syntaxIndex) addLibrary(file *ast.File) {
+	x.files[file.Filename] = file
+	x.survey.add(file)
+}
 
 func (x *syntaxIndex) add(file *ast.File) {
 	x.addLibrary(file)
@@ -181,23 +185,4 @@ func (x *syntaxIndex) isNested(field *ast.Field) bool {
 		outer, ok := node.(*ast.Field)
 		return ok && outer != field && slices.Contains([]string{"helm", "values", "resources", "patches", "application", "params", "overrides"}, labelOf(outer))
 	})
-}
-
-// selects reports whether any reference in the fleet ends in one of the names.
-func (x *syntaxIndex) selects(names ...string) bool {
-	found := false
-	for _, file := range x.files {
-		ast.Walk(file, func(node ast.Node) bool {
-			switch node := node.(type) {
-			case *ast.SelectorExpr:
-				name, _, _ := ast.LabelName(node.Sel)
-				base, _ := node.X.(*ast.Ident)
-				found = found || slices.Contains(names, name) && (base == nil || base.Name != "cluster")
-			case *ast.Ident:
-				found = found || node.Node != nil && slices.Contains(names, node.Name)
-			}
-			return !found
-		}, nil)
-	}
-	return found
 }

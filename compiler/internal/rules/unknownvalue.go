@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/garboard/garboard/compiler/internal/parallel"
-	"github.com/garboard/garboard/compiler/internal/reads"
 	"github.com/garboard/garboard/compiler/internal/render/helm"
 	"github.com/garboard/garboard/compiler/model"
 )
@@ -51,16 +50,8 @@ func usesByChart(apps []*App) []*valuedChart {
 	return charts
 }
 
-func chartReads(chart *helm.Chart) (*reads.Reads, error) {
-	outline, err := chart.Outline()
-	if err != nil {
-		return nil, err
-	}
-	return reads.Analyze(outline), nil
-}
-
 func (p *Pass) reportUnread(valued *valuedChart) {
-	read, err := chartReads(valued.chart)
+	read, err := valued.chart.Reads()
 	if err != nil {
 		return // rendering reports a chart that cannot be loaded
 	}

@@ -2,9 +2,7 @@ package fields
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/garboard/garboard/internal/secret"
 )
@@ -38,8 +36,8 @@ func concealMap(body map[string]any, inSecret bool) map[string]any {
 			copied[key] = hideValues(value)
 		case inSecret && strings.HasSuffix(key, "last-applied-configuration"),
 			isChecksum(key) && isScalar(value),
-			namesSecret(key) && isScalar(value),
-			key == "value" && namesSecret(name) && isScalar(value):
+			secret.Suspect(key) && isScalar(value),
+			key == "value" && secret.Suspect(name) && isScalar(value):
 			copied[key] = hide(value)
 		default:
 			copied[key] = concealValue(value, inSecret || isSecret)
@@ -68,7 +66,7 @@ func concealValue(value any, inSecret bool) any {
 		copied := make([]any, len(value))
 		for i, item := range value {
 			copied[i] = concealValue(item, inSecret)
-			if i > 0 && isSecretFlag(value[i-1]) && isScalar(item) && !isFlag(item) {
+			if secret.FollowsFlag(value, i) && isScalar(item) {
 				copied[i] = hide(item)
 			}
 		}
@@ -91,59 +89,12 @@ func isScalar(value any) bool {
 	return false
 }
 
-func isFlag(value any) bool {
-	text, _ := value.(string)
-	return strings.HasPrefix(text, "-")
-}
-
-// isSecretFlag matches an argument such as --password, whose value is the next one.
-func isSecretFlag(value any) bool {
-	text, _ := value.(string)
-	return isFlag(text) && !strings.Contains(text, "=") && namesSecret(text)
-}
-
 func isChecksum(key string) bool {
 	return strings.HasPrefix(key, "checksum/") && strings.Contains(strings.ToLower(key), "secret")
 }
 
-const secretWord = `(?:passw(?:or)?d|passphrase|token|(?:client|webhook|shared|api|app|jwt|session|cookie)[-_.]?secret|_secret|(?:api|private|secret[-_]?access|license)[-_]?key|secret[-_]key)`
-
-var secretName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)` + secretWord + `$`) })
-
-func namesSecret(name string) bool {
-	return mentionsSecret(name) && (secretName().MatchString(name) || secret.Key(name))
-}
-
-// mentionsSecret spares most text the regular expressions.
-func mentionsSecret(text string) bool {
-	text = strings.ToLower(text)
-	return strings.Contains(text, "pass") || strings.Contains(text, "token") || strings.Contains(text, "secret") || strings.Contains(text, "key")
-}
-
-var (
-	// looseSecret takes in what is too doubtful for a rule to report, but not to hide.
-	looseSecret = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?s)(PRIVATE KEY[A-Z ]*-----).*?(?:-----END [A-Z ]*-----|$)|(Bearer |hooks\.slack\.com/services/)[\w./+=-]{12,}`)
-	})
-	assignment = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)(` + secretWord + `["']?[ \t]*[:=][ \t]*)(?:[|>][-+]?(?:\r?\n[ \t]+.*)+|"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|\S.*)`)
-	})
-	embeddedSecret = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\bkind["']?: *["']?Secret\b`) })
-)
-
 // Mask hides the secrets inside a text, such as a configuration file or an argument.
-func Mask(text string) string {
-	if strings.Contains(text, "Secret") && embeddedSecret().MatchString(text) {
-		return Hidden
-	}
-	if strings.Contains(text, "PRIVATE KEY") || strings.Contains(text, "Bearer ") || strings.Contains(text, "hooks.slack.com") {
-		text = looseSecret().ReplaceAllString(text, "${1}${2}"+Hidden)
-	}
-	if mentionsSecret(text) {
-		text = assignment().ReplaceAllString(text, "${1}"+Hidden)
-	}
-	return secret.Mask(text)
-}
+func Mask(text string) string { return secret.Conceal(text, Hidden) }
 
 // printable replaces each concealed value by what may be shown of it.
 func printable(value any) any {

@@ -5,6 +5,8 @@ import (
 	"sync"
 
 	"github.com/garboard/garboard/compiler/internal/memo"
+	"github.com/garboard/garboard/compiler/internal/reads"
+	"github.com/garboard/garboard/compiler/internal/store"
 	"github.com/garboard/garboard/compiler/model"
 )
 
@@ -76,4 +78,15 @@ func (c *Chart) keep(key model.Digest, seen *observed, output *Output) {
 		objects[i], stored.Origins = resource.Object, append(stored.Origins, storedOrigin{resource.Origin.Position, resource.Origin.Via})
 	}
 	c.store.Put(key, stored, objects...)
+}
+
+// Reads returns the values that the chart can read.
+func (c *Chart) Reads() (*reads.Reads, error) {
+	return store.Value(c.store, memo.Key("reads", c.digest), func() (*reads.Reads, error) {
+		outline, err := c.Outline()
+		if err != nil {
+			return nil, err
+		}
+		return reads.Analyze(outline), nil
+	})
 }
