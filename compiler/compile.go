@@ -82,12 +82,15 @@ func (r *Result) compile(ctx context.Context, results *store.Store) {
 	r.generate(ctx, spec, clusters)
 	r.options.progress("checking")
 	rules.Run(ctx, r.ruleInput(ctx, renderer, spec, clusters), r.collector)
+	if !r.collector.Failed() {
+		r.tree = tree.Build(r.Applications)
+	}
 	// After a failure, not every remote input has been asked for.
 	if complete {
 		r.closeLock()
 	}
 	if !r.collector.Failed() {
-		r.Files = tree.Build(r.Applications)
+		r.Files = r.tree
 	}
 }
 

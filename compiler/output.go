@@ -29,6 +29,9 @@ var errFailed = errors.New("the result has errors, or is not that of a fleet")
 // that differ. An empty out means fleet.out. A folder that is not garboard's to
 // write adds a diagnostic, and nothing is written.
 func (r *Result) Write(ctx context.Context, out string) (Written, error) {
+	if r.Files == nil {
+		return Written{}, errFailed
+	}
 	plan, _, err := r.plan(ctx, out)
 	if err != nil || r.Failed() {
 		return Written{}, err
@@ -64,10 +67,10 @@ func (r *Result) Vendor(ctx context.Context, dir string) (int, error) {
 	return r.sources.Vendor(ctx, dir)
 }
 
-// plan returns no plan when the fleet keeps no copy, or the folder is refused.
+// plan returns no plan when there is no tree, the fleet keeps no copy, or the folder is refused.
 func (r *Result) plan(ctx context.Context, out string) (plan *tree.Plan, label string, err error) {
-	if r.Files == nil {
-		return nil, "", errFailed
+	if r.tree == nil {
+		return nil, "", nil
 	}
 	if label = filepath.ToSlash(out); out == "" {
 		if label = r.Fleet.Out; label == "" {
@@ -80,7 +83,7 @@ func (r *Result) plan(ctx context.Context, out string) (plan *tree.Plan, label s
 		err = r.checkApart(absolute, label)
 	}
 	if err == nil {
-		plan, err = tree.Compare(ctx, out, label, r.Files, r.options.results("tree\x00"+absolute))
+		plan, err = tree.Compare(ctx, out, label, r.tree, r.options.results("tree\x00"+absolute))
 	}
 	if _, refused := errors.AsType[*fault.Fault](err); refused {
 		r.collector.AddFaults(err, model.Diagnostic{Position: r.Fleet.Origin.At("out")})

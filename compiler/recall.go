@@ -44,8 +44,10 @@ func (r *Result) keep(results *store.Store) {
 		return
 	}
 	run := lastRun{Reads: r.space.Reads(), Diagnostics: r.Diagnostics, Out: r.Fleet.Out, OutAt: r.Fleet.Origin.At("out")}
-	run.Reads = slices.DeleteFunc(run.Reads, func(read workspace.Read) bool { return read.Name == source.LockName })
-	run.Reads = append(run.Reads, workspace.ReadOf(source.LockName, r.lock))
+	if r.lockChanged {
+		run.Reads = slices.DeleteFunc(run.Reads, func(read workspace.Read) bool { return read.Name == source.LockName })
+		run.Reads = append(run.Reads, workspace.ReadOf(source.LockName, r.lock))
+	}
 	var objects []*model.Object
 	layouts := map[model.Digest]int{}
 	for files := r.Files; len(files) > 0; {
@@ -106,6 +108,7 @@ func (r *Result) recall(ctx context.Context, results *store.Store) bool {
 	for _, diagnostic := range run.Diagnostics {
 		r.collector.Add(diagnostic)
 	}
+	r.tree = r.Files
 	r.space, r.Fleet = space, model.Fleet{Out: run.Out, Origin: model.Origin{Position: run.OutAt}}
 	return true
 }

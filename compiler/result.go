@@ -36,6 +36,8 @@ type Result struct {
 	collector *findings.Collector
 	sources   *source.Resolver
 	rendered  []*render.Cluster
+	// tree is Files, but is also set when only the lock is at fault, so that Check can report both.
+	tree []model.File
 	// lock is what the lock file should hold, and lockChanged whether it does not.
 	lock        []byte
 	lockChanged bool

@@ -36,7 +36,7 @@ garboard.lock up to date. On any error it writes nothing.`,
 		result, err := a.compile(ctx, options)
 		var written compiler.Written
 		switch {
-		case err != nil || result.Failed():
+		case err != nil:
 		case check:
 			err = result.Check(ctx, a.path(out))
 		case c.passes(result):

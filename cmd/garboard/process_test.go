@@ -79,6 +79,7 @@ func TestInputPastALimitIsRefusedUnderAMemoryCap(t *testing.T) {
 		"archive":         {`helm: chart: "chart.tgz"`, map[string]string{"chart.tgz": archiveBomb()}},
 		"aliases":         {`manifests: ["a.yaml"]`, map[string]string{"a.yaml": aliases}},
 		"cluster aliases": {"", map[string]string{"clusters/two.yaml": aliases}},
+		"nesting in CUE":  {"resources: a: " + strings.Repeat("[", 600) + strings.Repeat("]", 600), map[string]string{}},
 		"nesting":         {`manifests: ["a.yaml"]`, map[string]string{"a.yaml": strings.Repeat("[", 1_000_000)}},
 	} {
 		t.Run(name, func(t *testing.T) {

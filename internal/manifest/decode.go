@@ -44,11 +44,14 @@ func Decode(document Document) (any, error) {
 	if err := kjson.UnmarshalCaseSensitivePreserveInts(data, &value); err != nil {
 		return nil, explain(err, document)
 	}
-	if tooDeep(value, MaxDepth) {
+	if TooDeep(value) {
 		return nil, &Error{Line: document.FirstLine(), Message: fmt.Sprintf("maps and lists nest deeper than the limit of %d levels", MaxDepth)}
 	}
 	return value, nil
 }
+
+// TooDeep reports whether a decoded value nests deeper than MaxDepth.
+func TooDeep(value any) bool { return tooDeep(value, MaxDepth) }
 
 func tooDeep(value any, allowed int) bool {
 	switch value := value.(type) {

@@ -123,12 +123,16 @@ func (l *loader) read(form *shape, spec any, where scope, path ...string) (plain
 }
 
 func (l *loader) decode(plain, spec any, path model.Path) bool {
+	if manifest.TooDeep(plain) {
+		l.fail(l.locate(path...), "", "%s nests deeper than the limit of %d levels", path, manifest.MaxDepth)
+		return false
+	}
 	data, err := json.Marshal(plain)
 	if err == nil {
 		err = kjson.UnmarshalCaseSensitivePreserveInts(data, spec)
 	}
 	if err != nil {
-		l.fail(l.locate(path...), "", "%s holds a number that is too large, or nests too deeply", path)
+		l.fail(l.locate(path...), "", "%s holds a number that is too large", path)
 	}
 	return err == nil
 }

@@ -13,6 +13,7 @@ import (
 	"cuelang.org/go/cue/token"
 
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/manifest"
 )
 
 // Plain data, in this package, is what JSON decodes to, with numbers as
@@ -23,8 +24,8 @@ type undecided struct{}
 
 func (undecided) MarshalJSON() ([]byte, error) { return []byte("null"), nil }
 
-// anyDepth is deeper than a manifest may nest.
-const anyDepth = 1000
+// anyDepth is deeper than anything may nest.
+const anyDepth = manifest.MaxDepth + 2
 
 // export returns as much of a value as is decided, down to a depth.
 func export(value cue.Value, depth int) any {
