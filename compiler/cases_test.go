@@ -3,6 +3,7 @@ package compiler_test
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"io"
 	"os"
 	"path"
@@ -56,7 +57,7 @@ func decodeAsClient(t *testing.T, data []byte) []any {
 	for decoder := k8syaml.NewYAMLOrJSONDecoder(bytes.NewReader(data), 4096); ; {
 		var raw json.RawMessage
 		var object any
-		if err := decoder.Decode(&raw); err == io.EOF {
+		if err := decoder.Decode(&raw); errors.Is(err, io.EOF) {
 			return objects
 		} else if err != nil {
 			t.Fatal(err)

@@ -147,3 +147,31 @@ func TestRetryRefreshIsLeftOutForAnArgoCDThatLacksIt(t *testing.T) {
 	result := mustCompile(t, compiler.Options{Dir: writeFleet(t, `clusters: hub: {kubernetes: "1.32", crds: ["crd.yaml"]}`, map[string]string{"crd.yaml": crd})})
 	wantJSON(t, `{"backoff":{"duration":"10s","factor":2,"maxDuration":"3m"},"limit":5}`, manifest.Get(result.Applications[0].Body(), "spec", "syncPolicy", "retry"))
 }
+
+func TestArgoLimits(t *testing.T) {
+	configMap := func(name string, size int) string {
+		return fmt.Sprintf("---\napiVersion: v1\nkind: ConfigMap\nmetadata: {name: %s}\ndata: {a: %s}\n", name, strings.Repeat("x", size))
+	}
+	var many strings.Builder
+	for i := range 11 {
+		many.WriteString(configMap(fmt.Sprint("c", i), 950_000))
+	}
+	result := compileDir(t, compiler.Options{Dir: writeFleet(t, objectHelpers+`
+clusters: one: kubernetes: "1.32"
+addons: many: manifests: ["many.yaml"]
+addons: ["client" | "fits"]: application: spec: syncPolicy: syncOptions: ["ServerSideApply=false"]
+addons: client: manifests: ["large.yaml"]
+addons: fits: manifests: ["fits.yaml"]
+`, map[string]string{"many.yaml": many.String(), "large.yaml": configMap("a", 262_144), "fits.yaml": configMap("a", 255_000)})})
+	var got []string
+	for _, diagnostic := range result.Diagnostics {
+		got = append(got, diagnostic.Message)
+	}
+	want := []string{
+		"ConfigMap/a is 262243 bytes, too large for client-side apply, which copies it into an annotation of at most 262144",
+		"many has 10.5 MB of manifests, and Argo CD reads at most 10 MB for one source",
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+}

@@ -65,9 +65,10 @@ func newResult(space *workspace.Space, options Options) *Result {
 func (r *Result) finish() *Result {
 	r.Report()
 	for _, read := range r.space.Reads() {
-		if read.Question == workspace.Content {
+		switch read.Question {
+		case workspace.Content:
 			r.Inputs = append(r.Inputs, read.Name)
-		} else if read.Question == workspace.Listing {
+		case workspace.Listing:
 			r.Inputs = append(r.Inputs, read.Name+"/")
 		}
 	}

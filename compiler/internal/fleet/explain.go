@@ -2,6 +2,7 @@ package fleet
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -42,9 +43,9 @@ func complaints(err error) []*complaint {
 		places := cueerrors.Positions(each)
 		format, args := each.Msg()
 		for format == "invalid interpolation" || format == "" {
-			inner, ok := cueerrors.Unwrap(each).(cueerrors.Error)
+			inner, ok := errors.AsType[cueerrors.Error](errors.Unwrap(each))
 			if !ok {
-				format, args = "%v", []any{cueerrors.Unwrap(each)}
+				format, args = "%v", []any{errors.Unwrap(each)}
 				break
 			}
 			each, places = inner, cueerrors.Positions(inner)
