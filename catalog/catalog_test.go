@@ -191,8 +191,8 @@ func TestSettings(t *testing.T) {
 	t.Parallel()
 	cue := settings
 	for _, addon := range catalog.Addons() {
-		advice := scaffold.Advice(addon, "any")
-		cue += "_names: " + cuetext.Label(addon.Name) + ": true\n" + advice[strings.Index(advice, "\naddons: "):]
+		_, rights, _ := strings.Cut(scaffold.Advice(addon, "any"), "\naddons: ")
+		cue += "_names: " + cuetext.Label(addon.Name) + ": true\naddons: " + rights
 	}
 	result := compileCleanly(t, withCatalog(cue), testenv.Shared(t, "mirror"))
 	find := func(cluster, name string) *model.Object {

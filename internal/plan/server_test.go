@@ -83,6 +83,11 @@ func TestLabOnARealServer(t *testing.T) {
 		t.Errorf("after the teardown of prd:\n got %s\nwant %s", got, want)
 	}
 
+	b.run(t, up)
+	if got := b.must(t, "", "get", "applications", "--namespace=argocd", applications); !strings.Contains(got, "garboard=on") {
+		t.Errorf("bootstrap does not resume the root: %s", got)
+	}
+
 	// Without --no-wait: no controller clears a finalizer here, and it must still end.
 	b.run(t, write(t, Teardown, result, "mgmt", Options{}))
 	expectObjects(t, "left by teardown", nil, b.present(t, deleted))

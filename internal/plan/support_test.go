@@ -145,7 +145,8 @@ func (b *bench) present(t *testing.T, labels []string) []string {
 // promised returns the objects that a teardown script says it will delete, and those that will stay.
 func promised(script string) (deleted, staying []string) {
 	list := &deleted
-	for line := range strings.Lines(script[:strings.Index(script, "\nset -eu")]) {
+	header, _, _ := strings.Cut(script, "\nset -eu")
+	for line := range strings.Lines(header) {
 		if line == "# WILL STAY\n" {
 			list = &staying
 		}
