@@ -1,14 +1,11 @@
 package fleet
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
-
-	kjson "sigs.k8s.io/json"
 )
 
 // Selector picks clusters by their labels. The empty one picks all.
@@ -31,14 +28,6 @@ func (r *requirement) UnmarshalJSON(data []byte) error {
 		return json.Unmarshal(data, &r.In)
 	}
 	return json.Unmarshal(data, (*fields)(r))
-}
-
-// unmarshalTextOr decodes a field that is either a string or a struct.
-func unmarshalTextOr(data []byte, text *string, fields any) error {
-	if bytes.HasPrefix(data, []byte(`"`)) {
-		return json.Unmarshal(data, text)
-	}
-	return kjson.UnmarshalCaseSensitivePreserveInts(data, fields)
 }
 
 // Matches reports whether a cluster with these labels is selected.

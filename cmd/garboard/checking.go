@@ -1,0 +1,78 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/garboard/garboard/compiler"
+	"github.com/garboard/garboard/internal/report"
+	"github.com/garboard/garboard/internal/secret"
+	"github.com/garboard/garboard/internal/terminal"
+)
+
+// checking holds the flags of a command that reports diagnostics.
+type checking struct {
+	*app
+	format string
+	strict bool
+}
+
+// checkFlags adds --format and --strict to a command. It takes the formats of
+// diagnostics, and any others that the command writes itself.
+func (a *app) checkFlags(command *cobra.Command, others ...string) *checking {
+	c := &checking{app: a}
+	choiceFlag(command, &c.format, "format", "how to write the result", append(report.Formats(), others...)...)
+	command.Flags().BoolVar(&c.strict, "strict", false, "fail on warnings too")
+	return c
+}
+
+// passes reports whether a command may act on a result.
+func (c *checking) passes(result *compiler.Result) bool {
+	return !result.Failed() && (!c.strict || len(result.Diagnostics) == 0)
+}
+
+// conclude prints the diagnostics of a run, and returns the error that sets its
+// exit status. result may be nil if err is not.
+func (c *checking) conclude(result *compiler.Result, err error) error {
+	out := report.Report{Rules: compiler.Rules(), Version: version(), Color: terminal.WantsColor(c.stdout)}
+	if err != nil {
+		out.Failure = secret.Mask(err.Error())
+	}
+	if result != nil {
+		out.Diagnostics, out.Prefix = result.Diagnostics, repositoryPrefix(result.Root)
+	}
+	if err = errors.Join(err, out.Write(c.stdout, c.format)); err != nil {
+		return err
+	}
+	return c.verdict(result)
+}
+
+// verdict sums a result's diagnostics up on stderr, and returns the error that sets the exit status.
+func (c *checking) verdict(result *compiler.Result) error {
+	tally := report.Tally(result.Diagnostics)
+	if result.EnvironmentFailed {
+		return errors.New(tally + "; a remote input could not be reached")
+	}
+	if tally != "" {
+		fmt.Fprintln(c.stderr, tally)
+	}
+	if !c.passes(result) {
+		return errReported
+	}
+	return nil
+}
+
+// repositoryPrefix returns a folder's path within its git work tree, which CI annotations need.
+func repositoryPrefix(root string) string {
+	for top := root; top != filepath.Dir(top); top = filepath.Dir(top) {
+		if _, err := os.Lstat(filepath.Join(top, ".git")); err == nil {
+			prefix, _ := filepath.Rel(top, root)
+			return filepath.ToSlash(prefix)
+		}
+	}
+	return ""
+}
