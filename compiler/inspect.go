@@ -27,6 +27,16 @@ func Clusters(ctx context.Context, dir string) ([]model.Cluster, error) {
 	return clusters, ctx.Err()
 }
 
+// Addons returns where each of a fleet's addons is defined, as far as that can
+// be told of one that has errors. It renders nothing.
+func Addons(dir string) (map[string]model.Position, error) {
+	space, err := openFleet(dir)
+	if err != nil {
+		return nil, err
+	}
+	return fleet.Definitions(space), nil
+}
+
 // ChartDefaults returns the default values of an addon's chart, or nil.
 func (r *Result) ChartDefaults(cluster, addon string) map[string]any {
 	for _, each := range r.rendered {

@@ -40,6 +40,8 @@ type Placement struct {
 	Addon  string
 	On     bool
 	Reason string
+	// Orphan is set when its objects are to outlive its Application.
+	Orphan bool
 	// At finds the line that decides it.
 	At func() Position `json:"-"`
 }

@@ -38,8 +38,9 @@ const orphanReason = "its addon has onRemove: orphan"
 func (p *planner) inventoryOf(cluster model.Cluster) inventory {
 	stock, parent := inventory{cluster: cluster}, p.syncing(layout.Apps(cluster.Name))
 	for _, addon := range slices.Backward(p.addonsOf(cluster.Name)) {
-		// Argo CD's own Application never has the finalizer, so there the cluster's speaks for it.
-		orphaned := !cascades(addon) && (!holdsArgoCD(addon) || !cascades(parent))
+		// Argo CD's own Application never has the finalizer, so there only the fleet can tell.
+		orphaned := !cascades(addon) && !holdsArgoCD(addon) ||
+			slices.ContainsFunc(cluster.Addons, func(each model.Placement) bool { return each.Addon == addon.Addon && each.Orphan })
 		doomed := doomedAddon{Application: addon}
 		for _, object := range objectsOf(addon) {
 			switch reason := reasonToKeep(object, syncOptions(addon)); {

@@ -111,6 +111,16 @@ addons: "lab-argocd": ignore: [{rule: "plaintext-secret", reason: "a lab"}]`
 	}
 }
 
+func TestAnOrphanedArgoCDStays(t *testing.T) {
+	files := catalog.Preset("lab")
+	files["orphan.cue"] = "package fleet\naddons: \"lab-argocd\": onRemove: \"orphan\"\n"
+	result, tree := compileFleet(t, files, "")
+	calls := strings.Join(recordCalls(t, write(t, Teardown, result, "mgmt", Options{Tree: tree})), "\n")
+	if strings.Contains(calls, "argocd-repo-server") || !strings.Contains(calls, "priorityclass") {
+		t.Errorf("it should delete every addon but Argo CD:\n%s", calls)
+	}
+}
+
 func TestAnOrphanedClusterLosesOnlyItsApplications(t *testing.T) {
 	files := catalog.Preset("lab")
 	files["orphan.cue"] = "package fleet\nclusters: [_]: onRemove: \"orphan\"\n"

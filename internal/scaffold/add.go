@@ -54,16 +54,19 @@ func Add(ctx context.Context, dir string, names []string) (Added, error) {
 	if err != nil {
 		return Added{}, err
 	}
-	declared := declaredAddons(result)
+	declared, err := compiler.Addons(dir)
+	if err != nil {
+		return Added{}, err
+	}
 	var added Added
 	var advice []string
 	for _, addon := range addons {
-		if file, taken := declared[addon.Name]; taken {
-			return Added{}, refuse("%s already has an addon named %s, so nothing was written", file, addon.Name)
+		if at, taken := declared[addon.Name]; taken {
+			return Added{}, refuse("%s already has an addon named %s, so nothing was written", at.File, addon.Name)
 		}
 		advice = append(advice, Advice(addon, exampleCluster(result)))
 		for _, needed := range addon.Needs {
-			if declared[needed] == "" && !slices.Contains(names, needed) && !slices.Contains(added.Missing, needed) {
+			if declared[needed].File == "" && !slices.Contains(names, needed) && !slices.Contains(added.Missing, needed) {
 				added.Missing = append(added.Missing, needed)
 			}
 		}

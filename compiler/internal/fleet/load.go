@@ -40,16 +40,20 @@ type loader struct {
 	missing     map[missingKey]*missingUse
 }
 
-// Load evaluates the fleet whose root is that of space. The fleet is nil when
-// nothing of it can be trusted. No diagnostic may be ignored.
-func Load(ctx context.Context, space *workspace.Space) (*Fleet, []model.Diagnostic) {
-	l := &loader{
+func newLoader(space *workspace.Space) *loader {
+	return &loader{
 		space:        space,
 		cue:          cuecontext.New(),
 		syntax:       newSyntaxIndex(),
 		clusterFiles: map[string]model.Origin{},
 		missing:      map[missingKey]*missingUse{},
 	}
+}
+
+// Load evaluates the fleet whose root is that of space. The fleet is nil when
+// nothing of it can be trusted. No diagnostic may be ignored.
+func Load(ctx context.Context, space *workspace.Space) (*Fleet, []model.Diagnostic) {
+	l := newLoader(space)
 	// CUE cannot be stopped, so an interrupted run leaves it behind.
 	done := make(chan *Fleet, 1)
 	go func() { done <- l.load(ctx) }()

@@ -101,7 +101,6 @@ func (l *loader) checkOrder(d *definition, plain any, where scope) bool {
 func (l *loader) placeAddons(cluster *Cluster, definitions []*definition) {
 	for _, d := range definitions {
 		placement := l.place(d, cluster)
-		cluster.Addons = append(cluster.Addons, placement)
 		var addon *Addon
 		if placement.On && !d.broken {
 			addon = l.addonFor(d, cluster)
@@ -110,10 +109,11 @@ func (l *loader) placeAddons(cluster *Cluster, definitions []*definition) {
 			l.keepsSelector(d, filled(), scope{addon: d.declared.Name, cluster: cluster, filled: filled})
 		}
 		if addon != nil {
-			cluster.Enabled = append(cluster.Enabled, addon)
+			cluster.Enabled, placement.Orphan = append(cluster.Enabled, addon), addon.Orphan
 		} else if placement.On {
 			cluster.Partial = true
 		}
+		cluster.Addons = append(cluster.Addons, placement)
 	}
 }
 
