@@ -41,7 +41,7 @@ func Addons(dir string) (map[string]model.Position, error) {
 func (r *Result) ChartDefaults(cluster, addon string) map[string]any {
 	for _, each := range r.rendered {
 		for _, rendered := range each.Rendered {
-			if each.Name != cluster || rendered.Name != addon || len(rendered.Output.Charts) == 0 {
+			if each.Name != cluster || rendered.Name != addon || rendered.Helm == nil || rendered.Err != nil {
 				continue
 			}
 			if outline, err := rendered.Output.Charts[0].Chart.Outline(); err == nil {

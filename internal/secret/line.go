@@ -5,15 +5,18 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/garboard/garboard/internal/suggest"
 )
 
 type linePatterns struct {
-	field, flag, secretObject, base64, sensitiveOutput *regexp.Regexp
+	field, name, flag, secretObject, base64, sensitiveOutput *regexp.Regexp
 }
 
 var inLines = sync.OnceValue(func() linePatterns {
 	return linePatterns{
 		field:           regexp.MustCompile(`([\w.-]+)\\?["']?[!?]?\s*[:=]`),
+		name:            regexp.MustCompile(`\bname"?:\s*["']?([\w.-]+)`),
 		flag:            regexp.MustCompile(`(--[\w-]*(?:token|password|secret|key))["']?[, ]+`),
 		secretObject:    regexp.MustCompile(`kind"?:\s+["']?Secret\b|kind":"Secret"|stringData`),
 		base64:          regexp.MustCompile(`[A-Za-z0-9+/]{60,}={0,2}`),
@@ -43,7 +46,7 @@ func Line(lines []string, n int) string {
 	for _, field := range fields {
 		name, rest := line[field[2]:field[3]], strings.TrimSpace(line[field[1]:])
 		isData := inSecret && (name == "data" || name == "stringData")
-		if (Suspect(name) || isData || name == "value" && namesCredential(lines, n)) && strings.Trim(rest, "{[|>- ") != "" {
+		if (Suspect(name) || isData || isValue(name) && namesCredential(lines, n)) && strings.Trim(rest, "{[|>- ") != "" {
 			return line[:field[1]] + " " + Hidden
 		}
 	}
@@ -93,11 +96,24 @@ func parentsOf(lines []string, n int) []string {
 	return parents
 }
 
-// namesCredential reports whether a `value` has a `name` beside it such as DB_PASSWORD.
+// namesCredential reports whether a line is in a list item, or is a struct on one line, that has a name such as DB_PASSWORD.
 func namesCredential(lines []string, n int) bool {
-	return slices.ContainsFunc(lines[max(n-1, 0):min(n+2, len(lines))], func(line string) bool {
-		_, name, ok := strings.Cut(line, "name")
-		name, _, _ = strings.Cut(name, ",")
-		return ok && Suspect(strings.Trim(name, "\"':} \t\r"))
+	const reach = 4 // such an item has few fields
+	startsItem := func(line string) bool { return strings.IndexAny(strings.TrimSpace(line), "-{") == 0 }
+	start, end := n, n
+	for start > max(n-reach, 0) && !startsItem(lines[start]) {
+		start--
+	}
+	for end < min(n+reach, len(lines)-1) && !startsItem(lines[end+1]) {
+		end++
+	}
+	return slices.ContainsFunc(lines[start:end+1], func(line string) bool {
+		return slices.ContainsFunc(inLines().name.FindAllStringSubmatch(line, -1), func(match []string) bool { return Suspect(match[1]) })
 	})
+}
+
+// isValue also takes in a misspelt key, which is when a line is most likely to be shown.
+func isValue(name string) bool {
+	_, near := suggest.Closest(name, []string{"value"})
+	return near || name == "value"
 }

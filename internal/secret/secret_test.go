@@ -14,6 +14,8 @@ func TestLineHidesCredentials(t *testing.T) {
 		"env:\n- name: DB_PASSWORD\n  value: hunter2",
 		`env: [{name: "DB_PASSWORD", value: "hunter2"}]`,
 		"args: [--token=hunter2]",
+		"- name: adminPassword\n  forceString: true\n  value: hunter2",
+		"- vaule: hunter2\n  name: DB_PASSWORD",
 		`args: ["--token", "hunter2"]`,
 		"auth: secretKey: \"hunter2\"",
 		"- name: DB_SECRET\n  value: hunter2",

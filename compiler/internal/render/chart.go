@@ -24,13 +24,6 @@ type ChartRequest struct {
 	At, VersionAt model.Position
 }
 
-// ChartUse is a chart with the values that it was given.
-type ChartUse struct {
-	Chart  *helm.Chart
-	Values []model.Layer
-	Unset  []helm.Unset
-}
-
 // Chart renders a chart. Its faults, and its objects, are placed in the user's files.
 func (r *Renderer) Chart(ctx context.Context, request ChartRequest) (Output, error) {
 	chart, err := r.charts.Load(ctx, request.Ref)
@@ -51,7 +44,7 @@ func (r *Renderer) Chart(ctx context.Context, request ChartRequest) (Output, err
 				return traceToValue(resource.Object, path, request.Values)
 			}}
 		}),
-		Charts:     []ChartUse{{Chart: chart, Values: request.Values, Unset: rendered.Unset}},
+		Charts:     []helm.Use{{Chart: chart, Values: request.Values, Unset: rendered.Unset}},
 		impurities: rendered.Impurities,
 	}
 	for _, subchart := range chart.Dependencies() {

@@ -22,7 +22,7 @@ func (r *Renderer) Kustomization(ctx context.Context, request kustomize.Request,
 	if err != nil {
 		return Output{}, fault.Place(err, at)
 	}
-	output := Output{Resources: placedAt(built.Resources, at), impurities: built.Impurities}
+	output := Output{Resources: placedAt(built.Resources, at), Charts: built.Charts, impurities: built.Impurities}
 	for _, base := range built.Remotes {
 		base.At = base.At.Or(at)
 		output.Bases = append(output.Bases, base)

@@ -50,7 +50,7 @@ type Output struct {
 	Bases []model.Source
 	// Subcharts are the dependencies that were fetched for a folder chart.
 	Subcharts []model.Source
-	Charts    []ChartUse
+	Charts    []helm.Use
 	// Drifts is filled in by FindDrifts.
 	Drifts []Drift
 

@@ -71,6 +71,13 @@ type Output struct {
 	Unset      []Unset
 }
 
+// Use is a chart with the values that it was given, for the rules about both.
+type Use struct {
+	Chart  *Chart
+	Values []model.Layer
+	Unset  []Unset
+}
+
 // Impurity is a call in a template that makes the objects differ between runs of Helm.
 type Impurity struct {
 	ID, Function string

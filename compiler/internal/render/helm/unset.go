@@ -97,5 +97,8 @@ func unsetHint(miss probe.Miss, path model.Path) string {
 	if path != nil {
 		name = path.String()
 	}
+	if miss.AsData {
+		return fmt.Sprintf("set %s in the values; if it may be empty, give it {} or [] in values.yaml", name)
+	}
 	return fmt.Sprintf(`set %s in the values or, if it may be empty, add | default ""`, name)
 }

@@ -70,7 +70,7 @@ func (g *gatherer) render(ctx context.Context, l *layer, globals types.HelmGloba
 		g.remotes = append(g.remotes, dependency)
 	}
 	before := len(g.faults)
-	values := g.chartValues(ctx, l, ref, entry, at)
+	values, layers := g.chartValues(ctx, l, ref, entry, at)
 	if len(g.faults) > before {
 		return nil, nil
 	}
@@ -79,7 +79,7 @@ func (g *gatherer) render(ctx context.Context, l *layer, globals types.HelmGloba
 	if len(entry.ApiVersions) > 0 {
 		cluster.APIs = slices.Sorted(slices.Values(entry.ApiVersions))
 	}
-	return chart.Render(ctx, helm.Release{
+	output, err := chart.Render(ctx, helm.Release{
 		Name:      cmp.Or(entry.ReleaseName, entry.NameTemplate, "release-name"),
 		Namespace: cmp.Or(entry.Namespace, "default"),
 		Values:    values,
@@ -89,6 +89,10 @@ func (g *gatherer) render(ctx context.Context, l *layer, globals types.HelmGloba
 		SkipHooks: entry.SkipHooks,
 		Vary:      g.request.Vary,
 	})
+	if err == nil {
+		g.uses = append(g.uses, helm.Use{Chart: chart, Values: layers, Unset: output.Unset})
+	}
+	return output, err
 }
 
 // chartRef prefers a chart that is already where kustomize would unpack it.
@@ -113,16 +117,24 @@ func (l *layer) chartRef(globals types.HelmGlobals, entry types.HelmChart) (helm
 	return helm.Ref{Repo: entry.Repo, Name: entry.Name, Version: entry.Version}, nil
 }
 
-func (g *gatherer) chartValues(ctx context.Context, l *layer, ref helm.Ref, entry types.HelmChart, at site) map[string]any {
-	var values map[string]any
+// chartValues also returns the layers that the user wrote.
+func (g *gatherer) chartValues(ctx context.Context, l *layer, ref helm.Ref, entry types.HelmChart, at site) (values map[string]any, layers []model.Layer) {
+	note := func(given map[string]any, written site) map[string]any {
+		if written.file != nil && written.file.local && len(given) > 0 {
+			layers = append(layers, model.Layer{Name: written.file.name, Values: given, Origin: model.Origin{
+				Position: written.position(), Locate: func(path model.Path) model.Position { return written.field(path...).position() },
+			}})
+		}
+		return given
+	}
 	if entry.ValuesFile != "" {
-		values = g.valuesFile(ctx, l, entry.ValuesFile, at.field("valuesFile"))
+		values = note(g.valuesFile(ctx, l, entry.ValuesFile, at.field("valuesFile")))
 	} else {
 		// kustomize passes the chart's own values.yaml as if it were the user's. Helm reports one that is broken.
 		defaults, _ := manifest.Decode(manifest.Document{Text: manifest.Text(g.defaultValues(ctx, ref))})
 		values = manifest.Map(defaults)
 	}
-	switch inline := entry.ValuesInline; {
+	switch inline := note(entry.ValuesInline, at.field("valuesInline")); {
 	case !slices.Contains([]string{"", "override", "merge", "replace"}, entry.ValuesMerge):
 		g.fail(at.field("valuesMerge").fault("", "valuesMerge must be override, merge or replace"))
 	case len(inline) == 0:
@@ -134,9 +146,9 @@ func (g *gatherer) chartValues(ctx context.Context, l *layer, ref helm.Ref, entr
 		values = overlay(values, inline)
 	}
 	for i, name := range entry.AdditionalValuesFiles {
-		values = manifest.Merge(values, g.valuesFile(ctx, l, name, at.item("additionalValuesFiles", i)))
+		values = manifest.Merge(values, note(g.valuesFile(ctx, l, name, at.item("additionalValuesFiles", i))))
 	}
-	return values
+	return values, layers
 }
 
 // overlay merges as kustomize does: a null on top removes the key, and so never
@@ -157,10 +169,10 @@ func overlay(base, top map[string]any) map[string]any {
 	return merged
 }
 
-func (g *gatherer) valuesFile(ctx context.Context, l *layer, written string, at site) map[string]any {
+func (g *gatherer) valuesFile(ctx context.Context, l *layer, written string, at site) (values map[string]any, first site) {
 	loaded := g.load(ctx, l, written, at)
 	if loaded == nil {
-		return nil
+		return nil, first
 	}
 	var layers []map[string]any
 	for _, document := range manifest.Split(manifest.Text(loaded.data)) {
@@ -170,9 +182,11 @@ func (g *gatherer) valuesFile(ctx context.Context, l *layer, written string, at 
 		} else if value != nil && manifest.Map(value) == nil {
 			g.fail(site{file: loaded, document: document}.fault("", "a values file must hold a map of keys and values"))
 		}
-		layers = append(layers, manifest.Map(value))
+		if layers = append(layers, manifest.Map(value)); first.file == nil {
+			first = site{file: loaded, document: document}
+		}
 	}
-	return manifest.Merge(layers...)
+	return manifest.Merge(layers...), first
 }
 
 // defaultValues returns the values.yaml of a chart that has been loaded, if it has one.

@@ -31,6 +31,7 @@ type gatherer struct {
 
 	remotes     []model.Source
 	impurities  []helm.Impurity
+	uses        []helm.Use
 	usesCluster bool
 	faults      []error
 }
@@ -101,6 +102,7 @@ func (g *gatherer) kustomization(ctx context.Context, in folder, parent *layer, 
 		g.fail(err)
 		return nil
 	}
+	g.noteEditor(l.at.file)
 	l.name = g.nameOf(part{written: in.dir, entry: entry, parent: parent, layer: l})
 	if l.namespace = k.Namespace; parent != nil {
 		l.namespace = cmp.Or(k.Namespace, parent.namespace)

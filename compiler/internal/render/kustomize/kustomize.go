@@ -19,6 +19,7 @@ import (
 	"github.com/garboard/garboard/compiler/internal/store"
 	"github.com/garboard/garboard/compiler/internal/workspace"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/manifest"
 )
 
 // Builder serves one run, and is safe for concurrent use.
@@ -59,6 +60,8 @@ type Output struct {
 	// user's line that leads to it.
 	Remotes    []model.Source
 	Impurities []helm.Impurity
+	// Charts are the entries of helmCharts, with the values that the user's own files give them.
+	Charts []helm.Use
 	// UsesCluster is false if Request.Cluster and Request.Vary make no difference.
 	UsesCluster bool
 }
@@ -84,7 +87,7 @@ func (b *Builder) Build(ctx context.Context, request Request) (*Output, error) {
 	key := requestKey{space: request.Space, dir: request.Dir, edits: memo.Key(request.Edits)}
 	forCharts := func() model.Digest { return memo.Key(request.Cluster, request.Vary) }
 	compute := func() outcome {
-		g := &gatherer{Builder: b, request: request, tree: tree{}}
+		g := &gatherer{Builder: b, request: request, tree: tree{}, origins: origins{written: map[int]manifest.Document{}}}
 		output, err := g.build(ctx)
 		return outcome{output, err, g.usesCluster, forCharts()}
 	}
@@ -111,7 +114,7 @@ func (g *gatherer) build(ctx context.Context) (_ *Output, err error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Output{Resources: resources, Remotes: g.remotes, Impurities: g.impurities, UsesCluster: g.usesCluster}, nil
+	return &Output{Resources: resources, Remotes: g.remotes, Impurities: g.impurities, Charts: g.uses, UsesCluster: g.usesCluster}, nil
 }
 
 func (g *gatherer) run(root *layer) ([]built, error) {

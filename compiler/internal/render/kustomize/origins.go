@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/garboard/garboard/compiler/model"
@@ -19,6 +20,9 @@ const markField = "x-garboard-document"
 // origins traces the objects of a build back to where they were written.
 type origins struct {
 	marked []model.Origin
+	// written holds the user's documents by their mark, and editors the user's files that may change them.
+	written map[int]manifest.Document
+	editors []*file
 	// expected holds the objects that cannot carry a mark: generated ones, and the items of lists.
 	expected []expectation
 }
@@ -46,8 +50,9 @@ func (s site) origin() model.Origin {
 }
 
 var (
-	blockStart = regexp.MustCompile(`^( *)["']?\w+["']?:\s`)
-	flowStart  = regexp.MustCompile(`^\s*\{\s*["'\w]`)
+	generatorHash = regexp.MustCompile(`-[245-9bcdfghkmt]{10}$`)
+	blockStart    = regexp.MustCompile(`^( *)["']?\w+["']?:\s`)
+	flowStart     = regexp.MustCompile(`^\s*\{\s*["'\w]`)
 )
 
 // markFile returns a file with a mark in each document. It edits the text, as
@@ -57,6 +62,7 @@ func (g *gatherer) markFile(f *file, entry site) []byte {
 	if !f.local {
 		remote.Position = entry.position()
 	}
+	g.editors = slices.DeleteFunc(g.editors, func(editor *file) bool { return editor == f })
 	var text []byte
 	rest, line := f.data, 1
 	for _, document := range manifest.Split(f.data) {
@@ -64,7 +70,7 @@ func (g *gatherer) markFile(f *file, entry site) []byte {
 			end := bytes.IndexByte(rest, '\n') + 1
 			text, rest = append(text, rest[:end]...), rest[end:]
 		}
-		origin := remote
+		origin, marks := remote, len(g.marked)
 		if f.local {
 			origin = document.Origin(f.name)
 		}
@@ -73,6 +79,9 @@ func (g *gatherer) markFile(f *file, entry site) []byte {
 		} else if flowStart.Match(rest) {
 			brace := bytes.IndexByte(rest, '{') + 1
 			text, rest = fmt.Appendf(text, "%s%q: %d, ", rest[:brace], markField, g.mark(origin)), rest[brace:]
+		}
+		if f.local && len(g.marked) > marks {
+			g.written[len(g.marked)] = document
 		}
 		g.expectItems(f, document, remote)
 	}
@@ -102,8 +111,9 @@ func (o *origins) originOf(object *model.Object, mark int, root *layer) model.Or
 		return o.marked[mark-1]
 	}
 	best := expectation{origin: root.at.origin}
+	name := generatorHash.ReplaceAllString(object.Name, "")
 	for _, each := range o.expected {
-		if each.kind == object.Kind && strings.Contains(object.Name, each.name) && len(each.name) >= len(best.name) {
+		if each.kind == object.Kind && strings.Contains(name, each.name) && len(each.name) >= len(best.name) {
 			best = each
 		}
 	}
@@ -119,8 +129,18 @@ func (g *gatherer) resources(root *layer, documents []built) ([]model.Resource, 
 			faults = append(faults, faultAt(g.originOf(&model.Object{}, document.Mark, root), "", "%s", err))
 		}
 		for _, object := range objects {
-			resources = append(resources, model.Resource{Object: object, Origin: g.originOf(object, document.Mark, root)})
+			origin := g.originOf(object, document.Mark, root)
+			if written, ok := g.written[document.Mark]; ok {
+				origin = afterBuild(origin, written, object, g.editors)
+			}
+			resources = append(resources, model.Resource{Object: object, Origin: origin})
 		}
 	}
 	return resources, errors.Join(faults...)
+}
+
+func (o *origins) noteEditor(f *file) {
+	if f != nil && f.local {
+		o.editors = append(o.editors, f)
+	}
 }

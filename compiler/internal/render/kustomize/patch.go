@@ -65,7 +65,7 @@ func (b *Builder) apply(resources []model.Resource, patch Patch, e edit) ([]mode
 		if err != nil {
 			return withoutDeleted(resources), err
 		}
-		resources[i].Object = patched
+		resources[i] = model.Resource{Object: patched, Origin: afterPatch(resources[i], patched, patch)}
 	}
 	return withoutDeleted(resources), nil
 }

@@ -195,7 +195,9 @@ func (g *gatherer) load(ctx context.Context, l *layer, written string, at site) 
 		g.fail(at.fault("move the file here, or give its folder a kustomization.yaml and list that folder",
 			"%s is outside the kustomization's folder, which kustomize allows for bases only", written))
 	default:
-		return l.file(written, data)
+		loaded := l.file(written, data)
+		g.noteEditor(loaded)
+		return loaded
 	}
 	return nil
 }

@@ -1,0 +1,69 @@
+package kustomize
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/manifest"
+)
+
+// A field that a patch or an overlay set is located there, not in the innocent base.
+
+// changedAt reports whether two bodies differ at a field that is no mere parent of the change.
+func changedAt(before, after any, field model.Path) bool {
+	was, is := manifest.Get(before, field...), manifest.Get(after, field...)
+	return len(field) > 0 && !reflect.DeepEqual(was, is) && (manifest.Map(was) == nil || manifest.Map(is) == nil)
+}
+
+// afterPatch returns the origin of an object that a patch has changed.
+func afterPatch(before model.Resource, after *model.Object, patch Patch) model.Origin {
+	origin := before.Origin
+	origin.Locate = func(field model.Path) model.Position {
+		if changedAt(before.Body(), after.Body(), field) {
+			return patch.Origin.Position
+		}
+		return before.Origin.At(field...)
+	}
+	return origin
+}
+
+// afterBuild returns the origin of a built object that came from one of the user's documents.
+// The library does not say what changed a field, so the files that could have are searched for it.
+func afterBuild(origin model.Origin, written manifest.Document, object *model.Object, editors []*file) model.Origin {
+	base := origin
+	origin.Locate = func(field model.Path) model.Position {
+		// Prefixes, suffixes and hashes change names without being written out.
+		if before, _ := manifest.Decode(written); changedAt(before, object.Body(), field) && field[len(field)-1] != "name" {
+			if at := findEdit(editors, field[len(field)-1], manifest.Get(object.Body(), field...)); at.File != "" {
+				return at
+			}
+		}
+		return base.At(field...)
+	}
+	return origin
+}
+
+// findEdit returns the first line that has a field's key and value, or else its value, or else its key.
+func findEdit(editors []*file, key string, value any) model.Position {
+	wanted := [][]string{{key}}
+	if value != nil && manifest.Map(value) == nil && manifest.List(value) == nil {
+		wanted = [][]string{{key, fmt.Sprint(value)}, {fmt.Sprint(value)}, {key}}
+	}
+	for _, texts := range wanted {
+		for _, editor := range editors {
+			for n, line := range strings.Split(string(editor.data), "\n") {
+				words := strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(" \t\r\"',{}[]", r) })
+				lacks := func(text string) bool {
+					return !slices.ContainsFunc(words, func(word string) bool { return word == text || word == text+":" || strings.HasSuffix(word, "/"+text) })
+				}
+				if !slices.ContainsFunc(texts, lacks) {
+					return model.Position{File: editor.name, Line: n + 1}
+				}
+			}
+		}
+	}
+	return model.Position{}
+}
