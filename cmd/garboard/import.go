@@ -1,5 +1,53 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"errors"
+	"fmt"
 
-func newImport(*app) *cobra.Command { return &cobra.Command{Use: "import", Hidden: true} }
+	"github.com/spf13/cobra"
+
+	"github.com/garboard/garboard/internal/importer"
+	"github.com/garboard/garboard/internal/terminal"
+	"github.com/garboard/garboard/internal/words"
+)
+
+func newImport(a *app) *cobra.Command {
+	var options importer.Options
+	command := &cobra.Command{
+		Use:   "import PATH...",
+		Short: "Convert a hand-written Argo CD repository into a fleet",
+		Long: `Import writes a fleet, in the current folder, for the Applications that
+"garboard lint PATH" finds. It keeps their names, so Argo CD adopts what runs.
+
+It compiles the fleet and compares each Application's objects with the original's.
+It then lists every difference, all that it could not convert, and the steps that
+detach the old parents. It copies no credential and overwrites nothing.`,
+		Example: `  mkdir fleet && cd fleet
+  garboard import ../gitops --kubernetes 1.33
+  garboard import ../gitops --clusters clusters.yaml --fleet-repo https://github.com/acme/fleet.git`,
+		Args: cobra.MinimumNArgs(1),
+	}
+	writtenFlags(command, &options.LintOptions)
+	command.Flags().StringVar(&options.FleetRepo, "fleet-repo", "", "the git `URL` for fleet.repo (default: the imported repository)")
+	command.RunE = func(command *cobra.Command, paths []string) error {
+		status := terminal.NewStatus(a.stderr)
+		options.Options, options.Paths = a.options(), paths
+		options.Progress = status.Set
+		report, err := importer.Import(command.Context(), options)
+		status.Close()
+		if report != nil {
+			fmt.Fprint(a.stdout, report.Text())
+		}
+		if _, refused := errors.AsType[importer.Refusal](err); refused {
+			return refusal{err}
+		} else if err != nil {
+			return err
+		}
+		fmt.Fprintln(a.stderr, "wrote", words.Count(len(report.Files), "file"))
+		if len(report.Errors) > 0 {
+			return errReported
+		}
+		return nil
+	}
+	return command
+}

@@ -20,9 +20,9 @@ type Application struct {
 	// Sources are the charts, bases and files from which Resources came.
 	Sources   []Source
 	Resources []Resource
-	// Incomplete marks a hand-written Application with a source that failed, or
-	// could not be had: it deploys more than Resources.
-	Incomplete bool
+	// Failure says why a hand-written Application may deploy more than Resources:
+	// a source failed, or could not be had. It is empty if they are all.
+	Failure string
 	// Set is the ApplicationSet that makes it, if one does.
 	Set *Object
 	// Wave orders the addons of one cluster, and After gives the reasons.

@@ -7,10 +7,12 @@ import (
 
 	"github.com/garboard/garboard/compiler/internal/argocd"
 	"github.com/garboard/garboard/compiler/internal/argocd/appset"
+	"github.com/garboard/garboard/compiler/internal/fault"
 	"github.com/garboard/garboard/compiler/internal/parallel"
 	"github.com/garboard/garboard/compiler/internal/rules"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/manifest"
+	"github.com/garboard/garboard/internal/secret"
 )
 
 // assembly turns the families that are real into the rules' input.
@@ -67,7 +69,10 @@ func (a *assembly) addFamily(f *family, installation string) {
 			continue
 		}
 		app := newApp(n.Resource, hub, a.cluster(hub, argocd.ReadDestination(n.Body())), a.cluster(hub, model.Destination{Server: appset.LocalServer}))
-		app.Sources, app.Resources, app.DirectoryBytes, app.Incomplete = n.sources, n.output.Resources, n.directoryBytes, n.err != nil
+		app.Sources, app.Resources, app.DirectoryBytes = n.sources, n.output.Resources, n.directoryBytes
+		if n.err != nil {
+			app.Failure = secret.Mask(fault.All(n.err)[0].Message)
+		}
 		if app.Made = n.parent.isSet(); app.Made {
 			app.Set = n.parent.Object
 		}

@@ -69,7 +69,7 @@ func (s *survey) readKustomization(folder string) {
 	}
 	var named []string
 	// Paths stand in some twenty fields, and nothing else in the file is likely to name one.
-	eachLeaf(body, nil, func(at model.Path, value any) {
+	manifest.EachLeaf(body, nil, func(at model.Path, value any) {
 		text := manifest.String(value)
 		text = text[strings.Index(text, "=")+1:]
 		isBase := len(at) > 0 && slices.Contains([]string{"resources", "bases", "components"}, at[0])

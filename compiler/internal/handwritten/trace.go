@@ -3,7 +3,6 @@ package handwritten
 import (
 	"reflect"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/garboard/garboard/compiler/internal/kinds"
@@ -39,7 +38,7 @@ func findValue(object *model.Object, field model.Path, layers []model.Layer) mod
 	var from model.Layer
 	highest, tied := 0, false
 	for _, layer := range layers {
-		eachLeaf(layer.Values, nil, func(path model.Path, value any) {
+		manifest.EachLeaf(layer.Values, nil, func(path model.Path, value any) {
 			if len(path) == 0 || !reflect.DeepEqual(value, want) {
 				return
 			}
@@ -72,21 +71,4 @@ func isAbout(values map[string]any, path model.Path, name string) bool {
 		}
 	}
 	return false
-}
-
-// eachLeaf visits the scalars of a value.
-func eachLeaf(value any, path model.Path, visit func(model.Path, any)) {
-	switch value := value.(type) {
-	case map[string]any:
-		for _, key := range manifest.Keys(value) {
-			eachLeaf(value[key], append(slices.Clip(path), key), visit)
-		}
-	case []any:
-		for i, item := range value {
-			eachLeaf(item, append(slices.Clip(path), strconv.Itoa(i)), visit)
-		}
-	case nil:
-	default:
-		visit(path, value)
-	}
 }

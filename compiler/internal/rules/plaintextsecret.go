@@ -63,7 +63,7 @@ func (p *Pass) checkValues(app *App) []string {
 			}
 			eachString(layer.Values, nil, func(path model.Path, value string) {
 				what := secret.Find(value)
-				if what == "" && isCredential(path, value) {
+				if what == "" && secret.IsCredential(path, value) {
 					what = "a password or token"
 				}
 				if what != "" {
@@ -77,26 +77,6 @@ func (p *Pass) checkValues(app *App) []string {
 		}
 	}
 	return found
-}
-
-func isCredential(path model.Path, value string) bool {
-	// Under these, a value names a Secret or one of its keys.
-	refers := func(step string) bool {
-		step = strings.ToLower(step)
-		return strings.Contains(step, "existing") || strings.HasSuffix(step, "keys") || strings.HasSuffix(step, "ref") ||
-			strings.HasSuffix(step, "refs") || strings.HasSuffix(step, "annotations") || strings.HasSuffix(step, "labels")
-	}
-	name := path[len(path)-1]
-	return secret.Key(name) && !isPlaceholder(value) && !slices.ContainsFunc(path, refers) &&
-		!slices.Contains([]string{"true", "false"}, value) && !strings.HasPrefix(value, "/")
-}
-
-// isPlaceholder reports whether a value is empty, or stands for one that is filled in later.
-func isPlaceholder(value string) bool {
-	value = strings.TrimSpace(value)
-	isVariable := strings.HasPrefix(value, "$") && !strings.HasPrefix(value, "$2") && !strings.HasPrefix(value, "$apr1$") // not a password's hash
-	return value == "" || isVariable || strings.HasPrefix(value, "<") && strings.HasSuffix(value, ">") ||
-		slices.ContainsFunc([]string{"{{", "ENC[", "ref+", "vault:"}, func(prefix string) bool { return strings.HasPrefix(value, prefix) })
 }
 
 func eachString(value any, path model.Path, visit func(model.Path, string)) {
@@ -134,7 +114,7 @@ func secretLeaks(object *model.Object) []leak {
 	entries := argocd.SecretData(object)
 	var keys, values []string
 	for _, key := range slices.Sorted(maps.Keys(entries)) {
-		if value := entries[key].Value; !isPlaceholder(value) && (object.Labels[argocd.SecretTypeLabel] == "" || isArgoCredential(key, value)) {
+		if value := entries[key].Value; !secret.IsPlaceholder(value) && (object.Labels[argocd.SecretTypeLabel] == "" || isArgoCredential(key, value)) {
 			keys, values = append(keys, key), append(values, value)
 		}
 	}
@@ -155,7 +135,7 @@ func isArgoCredential(key, value string) bool {
 	}
 	found := false
 	eachString(config, model.Path{key}, func(path model.Path, value string) {
-		found = found || isCredential(path, value) || secret.Find(value) != ""
+		found = found || secret.IsCredential(path, value) || secret.Find(value) != ""
 	})
 	return found
 }

@@ -1,0 +1,98 @@
+package importer
+
+import (
+	"encoding/base64"
+	"os"
+	"strings"
+
+	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/manifest"
+	"github.com/garboard/garboard/internal/secret"
+)
+
+// findCredential says which credential converting an Application would copy, or
+// returns "". Dropping the credential instead would change what runs.
+func (c *conversion) findCredential(p *placement) string {
+	const advice = "; move it to an existing Secret, and import again"
+	if path := credentialIn(p.values); path != nil {
+		return "the Helm value " + path.String() + " holds a credential" + advice
+	}
+	if path := credentialIn(p.Body()); path != nil {
+		return path.String() + " holds a credential" + advice
+	}
+	for _, resource := range p.Resources {
+		if resource.Kind == "Secret" && resource.Origin.Via == "" && len(secretValues(resource.Object)) > 0 {
+			return resource.String() + " holds its data in the clear" + advice
+		}
+	}
+	for _, name := range p.files {
+		data, _ := os.ReadFile(c.onDisk(name)) // a failure shows when it is copied
+		text := manifest.Text(data)
+		if what := secret.Find(string(text)); what != "" {
+			return name + " holds " + what + advice
+		}
+		for _, document := range manifest.Split(text) {
+			value, _ := manifest.Decode(document)
+			// One names such fields without filling them, and the other fills them with ciphertext.
+			if kind := manifest.String(value, "kind"); kind == "CustomResourceDefinition" || kind == "SealedSecret" {
+				continue
+			}
+			if path := credentialIn(value); path != nil {
+				return name + " holds a credential in " + path.String() + advice
+			}
+		}
+	}
+	return ""
+}
+
+func credentialIn(value any) (found model.Path) {
+	manifest.EachLeaf(value, nil, func(path model.Path, leaf any) {
+		text := manifest.String(leaf)
+		if found != nil || len(path) == 0 {
+			return
+		}
+		// A variable or parameter has its name beside its value.
+		named := path
+		if name := manifest.String(manifest.Get(value, path[:len(path)-1]...), "name"); path[len(path)-1] == "value" && name != "" {
+			named = model.Path{name}
+		}
+		if secret.IsCredential(named, text) || secret.Find(text) != "" || hasPassword(text) {
+			found = path
+		}
+	})
+	return found
+}
+
+// hasPassword reports whether a text has a URL with a login that is not filled in later.
+func hasPassword(text string) bool {
+	return strings.Contains(text, "@") && secret.Mask(text) != text && !strings.Contains(text, "$") && !strings.Contains(text, "{{")
+}
+
+// secretValues returns a Secret's data, decoded, less the placeholders.
+func secretValues(object *model.Object) (values []string) {
+	for _, field := range []string{"data", "stringData"} {
+		for _, value := range manifest.StringMap(object.Body(), field) {
+			if decoded, err := base64.StdEncoding.DecodeString(value); err == nil && field == "data" {
+				value = string(decoded)
+			}
+			if !secret.IsPlaceholder(value) {
+				values = append(values, value)
+			}
+		}
+	}
+	return values
+}
+
+// isChartsOwn reports whether a Secret is as a remote chart or base makes it, with none of the user's values in it.
+func isChartsOwn(p *placement, object *model.Object) bool {
+	if object == nil || object.Kind != "Secret" {
+		return false
+	}
+	own, data := true, strings.Join(secretValues(object), "\n")
+	manifest.EachLeaf(p.values, nil, func(_ model.Path, leaf any) {
+		const shortest = 4 // anything shorter is there by chance
+		text := manifest.String(leaf)
+		own = own && (len(text) < shortest || !strings.Contains(data, text))
+	})
+	return own
+}

@@ -1,0 +1,124 @@
+// Package importer turns a hand-written Argo CD repository into a fleet, and
+// proves its work by compiling the fleet and comparing the objects.
+package importer
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"os"
+	"slices"
+
+	"github.com/garboard/garboard/compiler"
+	"github.com/garboard/garboard/compiler/model"
+)
+
+// Options are the settings of an import. The fleet is written to Dir.
+type Options struct {
+	compiler.LintOptions
+	// FleetRepo becomes fleet.repo; empty for the imported repository.
+	FleetRepo string
+}
+
+// Refusal is an error for which the input is at fault. Nothing has been written.
+type Refusal struct{ error }
+
+// placement is one of the original Applications, on its way to being an addon on a cluster.
+type placement struct {
+	*model.Application
+	recipe
+	cluster *cluster
+	addon   *addon
+	// ignores holds the rules, each with an object, that it breaks and that a fleet may accept.
+	ignores map[[2]string]bool
+	// apis are its kinds that no addon provides.
+	apis []string
+	// left says why it is not converted.
+	left string
+}
+
+// conversion is the state of one import.
+type conversion struct {
+	Options
+	original *compiler.Result
+	inputs   map[string]bool
+	// parents are the Applications that deploy Argo CD's own objects. The fleet takes their place.
+	parents    []*model.Application
+	placements []*placement
+	clusters   []*cluster
+	addons     []*addon
+	// compiled is the last compile of the draft; nil before the first.
+	compiled *compiler.Result
+	drafts   int
+	// accepted holds the rules that are ignored for the whole fleet.
+	accepted map[string]bool
+	// refused holds the projects that a fleet cannot take over as they are.
+	refused []string
+}
+
+// Import writes a fleet for the Applications in options.Paths, unless a file is in its way.
+func Import(ctx context.Context, options Options) (*Report, error) {
+	if err := checkFolder(options.Dir); err != nil {
+		return nil, err
+	}
+	original, err := compiler.Lint(ctx, options.LintOptions)
+	if err != nil {
+		return nil, err
+	}
+	c := &conversion{Options: options, original: original, inputs: map[string]bool{}, accepted: map[string]bool{}}
+	for _, name := range original.Inputs {
+		c.inputs[name] = true
+	}
+	c.sortApplications()
+	scratch, err := os.MkdirTemp("", "garboard-import-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(scratch)
+	files, err := c.settle(ctx, scratch)
+	if err != nil {
+		return nil, err
+	}
+	if len(c.addons) == 0 {
+		return c.report(nil), Refusal{errors.New("no Application could be converted, so nothing was written")}
+	}
+	if err := writeNew(options.Dir, files); err != nil {
+		return nil, err
+	}
+	return c.report(slices.Sorted(maps.Keys(files))), nil
+}
+
+// sortApplications tells parents from the Applications that become addons.
+func (c *conversion) sortApplications() {
+	for _, application := range c.original.Applications {
+		if slices.ContainsFunc(application.Resources, isArgo) || len(application.Resources) > 0 && !slices.ContainsFunc(application.Resources, isWorkload) {
+			c.parents = append(c.parents, application)
+			continue
+		}
+		p := &placement{Application: application, ignores: map[[2]string]bool{}, left: application.Failure}
+		if p.left == "" {
+			p.recipe, p.left = c.recipeOf(application)
+		}
+		if p.left = cmp.Or(p.left, c.findCredential(p)); p.left == "" {
+			p.cluster = c.clusterOf(application)
+		}
+		c.placements = append(c.placements, p)
+	}
+}
+
+func isArgo(resource model.Resource) bool {
+	return resource.Group() == "argoproj.io" && slices.Contains([]string{"Application", "ApplicationSet", "AppProject"}, resource.Kind)
+}
+
+// isWorkload is false for what the fleet itself describes: Argo CD's own objects, and clusters.
+func isWorkload(resource model.Resource) bool {
+	return !isArgo(resource) && resource.Labels[secretTypeLabel] != "cluster"
+}
+
+const secretTypeLabel = "argocd.argoproj.io/secret-type"
+
+// active returns the placements that are still being converted.
+func (c *conversion) active() []*placement {
+	return slices.DeleteFunc(slices.Clone(c.placements), func(p *placement) bool { return p.left != "" })
+}

@@ -1,0 +1,109 @@
+package importer
+
+import (
+	"cmp"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/manifest"
+)
+
+// recipe is an Application's sources, in the shape of an addon's.
+type recipe struct {
+	chart    *model.Source
+	values   map[string]any
+	skipCRDs bool
+	// kustomization comes with the edits that the Application makes to it.
+	kustomization *model.Source
+	edits         map[string]any
+	directories   []model.Source
+	// files are the user's files that come along.
+	files []string
+}
+
+// recipeOf returns an Application's recipe, or why an addon cannot hold it.
+func (c *conversion) recipeOf(application *model.Application) (r recipe, problem string) {
+	if len(application.Resources) == 0 {
+		return r, "it deploys nothing"
+	}
+	specs := manifest.List(application.Body(), "spec", "sources")
+	if len(specs) == 0 {
+		specs = []any{manifest.Get(application.Body(), "spec", "source")}
+	}
+	// A source that only lends its files is not among Sources.
+	specs = slices.DeleteFunc(slices.Clone(specs), func(spec any) bool { return manifest.String(spec, "path")+manifest.String(spec, "chart") == "" })
+	if len(specs) != len(application.Sources) {
+		return r, "the Source Hydrator renders it"
+	}
+	for i, source := range application.Sources {
+		switch {
+		case source.Tool == model.Helm && r.chart != nil, source.Tool == model.Kustomize && r.kustomization != nil:
+			return r, "it has two " + string(source.Tool) + " sources, and an addon takes one; split it in two"
+		case source.Tool == model.Helm:
+			r.chart, r.skipCRDs = &source, manifest.Get(specs[i], "helm", "skipCrds") == true
+			for _, layer := range source.Values {
+				r.values = manifest.Merge(r.values, layer.Values)
+			}
+		case source.Tool == model.Kustomize:
+			r.kustomization, r.edits = &source, editsAsKustomization(manifest.Map(specs[i], "kustomize"))
+		default:
+			r.directories = append(r.directories, source)
+		}
+		if source.URL == "" {
+			r.files = append(r.files, c.filesOf(source, manifest.Strings(specs[i], "kustomize", "components"))...)
+		}
+	}
+	return r, ""
+}
+
+var releaseTag = regexp.MustCompile(`^[\w/-]*\d+\.\d+\.\d+[\w.+-]*$`)
+
+// pinned returns the exact version of a chart, or the tag or commit of a git source.
+func pinned(source *model.Source) string {
+	if source.Chart == "" && releaseTag.MatchString(source.Version) {
+		return source.Version
+	}
+	return source.Resolved
+}
+
+// editsAsKustomization turns an Application's kustomize block into the fields of an overlay.
+func editsAsKustomization(edits map[string]any) map[string]any {
+	fields := map[string]any{}
+	for _, name := range []string{"namePrefix", "nameSuffix", "namespace", "commonAnnotations", "replicas", "patches", "components"} {
+		if edits[name] != nil {
+			fields[name] = edits[name]
+		}
+	}
+	if labels := edits["commonLabels"]; labels != nil {
+		fields["labels"] = []any{map[string]any{
+			"pairs": labels, "includeSelectors": edits["labelWithoutSelector"] != true, "includeTemplates": edits["labelIncludeTemplates"] == true,
+		}}
+	}
+	for _, image := range manifest.Strings(edits, "images") {
+		fields["images"] = append(manifest.List(fields, "images"), imageEntry(image))
+	}
+	return fields
+}
+
+// imageEntry reads [old=]name[:tag][@digest].
+func imageEntry(text string) map[string]any {
+	old, name, renamed := strings.Cut(text, "=")
+	if !renamed {
+		name = old
+	}
+	entry := map[string]any{}
+	name, digest, _ := strings.Cut(name, "@")
+	if digest != "" {
+		entry["digest"] = digest
+	}
+	if _, tag, tagged := strings.Cut(path.Base(name), ":"); tagged {
+		name, entry["newTag"] = strings.TrimSuffix(name, ":"+tag), tag
+	}
+	if entry["name"] = name; renamed {
+		entry["name"], entry["newName"] = old, cmp.Or(name, old)
+	}
+	return entry
+}
