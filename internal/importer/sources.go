@@ -72,7 +72,7 @@ func (w *addonWriter) overlayOf(p *placement) string {
 
 func (w *addonWriter) manifestsOf(p *placement) (entries []any) {
 	for _, directory := range p.directories {
-		whole := directory.URL == "" && !slices.ContainsFunc(w.copies.files, func(file string) bool {
+		whole := directory.URL == "" && !slices.ContainsFunc(w.files, func(file string) bool {
 			inside, isBelow := below(directory.Path, file)
 			return isBelow && (!slices.Contains(directory.Files, file) || strings.Contains("/"+inside, "/."))
 		})
