@@ -28,8 +28,8 @@ func (d *drafter) addonText(a *addon) string {
 	if namespace := w.varying("namespace", func(p *placement) string { return cmp.Or(p.Destination.Namespace, "default") }); namespace != cuetext.Value(a.name) {
 		body.add("namespace: " + namespace)
 	}
-	if len(a.placements) == len(d.used) {
-		body.add("selector: {}")
+	if selector, ok := w.selector(); ok {
+		body.field("selector", selector)
 	} else {
 		for _, p := range a.placements {
 			w.override(p, "enabled", true)
@@ -48,6 +48,23 @@ func (d *drafter) addonText(a *addon) string {
 		body = slices.Insert(body, 0, `cluster: _`)
 	}
 	return "addons: " + cuetext.Label(a.name) + ": " + body.String()
+}
+
+// selector returns one that picks exactly the addon's clusters: all, or several that share a label.
+func (w *addonWriter) selector() (map[string]any, bool) {
+	if len(w.placements) == len(w.used) {
+		return map[string]any{}, true
+	}
+	labels := w.placements[0].cluster.labels
+	for _, key := range slices.Sorted(maps.Keys(labels)) {
+		if len(w.placements) > 1 && !slices.ContainsFunc(w.used, func(each *cluster) bool {
+			value, set := each.labels[key]
+			return (set && value == labels[key]) != (w.on(each) != nil)
+		}) {
+			return map[string]any{key: labels[key]}, true
+		}
+	}
+	return nil, false
 }
 
 func (w *addonWriter) override(p *placement, field string, value any) {
