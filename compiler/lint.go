@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/garboard/garboard/compiler/internal/fleet"
 	"github.com/garboard/garboard/compiler/internal/handwritten"
 	"github.com/garboard/garboard/compiler/internal/render"
 	"github.com/garboard/garboard/compiler/internal/rules"
@@ -100,6 +101,12 @@ func lintPaths(ctx context.Context, options LintOptions) (*Result, error) {
 	request.Renderer.Remember(results)
 	options.progress("rendering")
 	input, clusters := handwritten.Read(ctx, request)
+	if _, err := request.Space.Stat(fleet.FileName); err == nil && slices.ContainsFunc(options.Paths, func(name string) bool { return filepath.Clean(name) == "." }) {
+		result.collector.Report(model.Diagnostic{
+			Rule: "not-checked", Position: model.Position{File: fleet.FileName, Line: 1},
+			Message: "with a path, lint checks hand-written Argo CD files, and not the fleet", Hint: "run `garboard lint` with no path",
+		})
+	}
 	options.progress("checking")
 	rules.Run(ctx, input, result.collector)
 

@@ -57,7 +57,7 @@ package schema
 // A path, relative to the folder of fleet.cue.
 #Path: =~"\\S"
 
-#API: =~"^([a-z0-9.-]+/)?v[0-9][a-z0-9]*/[A-Z][A-Za-z0-9]*$"
+#API: =~"^([a-z0-9.-]+/)?v[0-9][a-z0-9]*/[A-Za-z][A-Za-z0-9]*$"
 
 // A label's value, any of a list of values, none of a list, or its presence.
 #Selector: [string]: string | [...string] | {not?: [...string], exists?: bool}

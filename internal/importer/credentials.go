@@ -45,27 +45,11 @@ func (c *conversion) findCredential(p *placement) string {
 	return ""
 }
 
-func credentialIn(value any) (found model.Path) {
-	manifest.EachLeaf(value, nil, func(path model.Path, leaf any) {
-		text := manifest.String(leaf)
-		if found != nil || len(path) == 0 {
-			return
-		}
-		// A variable or parameter has its name beside its value.
-		named := path
-		if name := manifest.String(manifest.Get(value, path[:len(path)-1]...), "name"); path[len(path)-1] == "value" && name != "" {
-			named = model.Path{name}
-		}
-		if secret.IsCredential(named, text) || secret.Find(text) != "" || hasPassword(text) {
-			found = path
-		}
-	})
-	return found
-}
-
-// hasPassword reports whether a text has a URL with a login that is not filled in later.
-func hasPassword(text string) bool {
-	return strings.Contains(text, "@") && secret.Mask(text) != text && !strings.Contains(text, "$") && !strings.Contains(text, "{{")
+func credentialIn(value any) model.Path {
+	if found := secret.Credentials(value); len(found) > 0 {
+		return found[0].Path
+	}
+	return nil
 }
 
 // secretValues returns a Secret's data, decoded, less the placeholders.

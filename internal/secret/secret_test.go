@@ -3,6 +3,8 @@ package secret
 import (
 	"strings"
 	"testing"
+
+	"github.com/garboard/garboard/internal/manifest"
 )
 
 func TestLineHidesCredentials(t *testing.T) {
@@ -57,5 +59,30 @@ func TestFind(t *testing.T) {
 		if got := Find(text); got != want {
 			t.Errorf("Find(%q) = %q, want %q", text, got, want)
 		}
+	}
+}
+
+func TestCredentials(t *testing.T) {
+	settings, _ := manifest.Decode(manifest.Document{Text: []byte(`
+leaks:
+  password: $uper!Secret
+  pin: {password: 83749201}
+  env: [{name: DB_PASSWORD, value: hunter2}]
+  url: postgres://user:hunter2@db/x
+  secretKey: wJalrXUtnFEMIK7MDENGbPxRfiCY0000
+fine:
+  password: ${DB_PASSWORD}
+  token: 3600
+  secretNames: {adminPassword: db}
+  secretKey: admin-password
+  url: postgres://user:$(PASSWORD)@db/x
+  git: ssh://git@example.com:22/a
+  env: [{name: MODE, value: fast}]`)})
+	var got []string
+	for _, credential := range Credentials(settings) {
+		got = append(got, credential.Path.String())
+	}
+	if want := "leaks.env[0].value leaks.password leaks.pin.password leaks.secretKey leaks.url"; strings.Join(got, " ") != want {
+		t.Errorf("got %v, want %s", got, want)
 	}
 }

@@ -36,7 +36,7 @@ type clusterKey struct {
 func (r *reader) assemble(ctx context.Context, families []*family) *rules.Input {
 	a := &assembly{reader: r, apps: map[*node]*rules.App{}, seen: map[copyKey]*node{}, known: map[clusterKey]*rules.Cluster{}, held: map[string][]model.Resource{}}
 	a.input.LooseOn = a.cluster("", model.Destination{Server: appset.LocalServer})
-	installation := installations(families)
+	installation := installations(families, a.Collector)
 	for _, each := range families {
 		a.addFamily(each, installation[each])
 	}
@@ -107,7 +107,7 @@ func (a *assembly) cluster(hub string, to model.Destination) *rules.Cluster {
 	if a.known[key] == nil {
 		secret, hasSecret := a.clusters.find(key.address)
 		a.known[key] = &rules.Cluster{
-			Name: key.address.Name, Labels: secret.Labels, Address: key.address, Project: secret.Project, HasSecret: hasSecret,
+			Name: key.address.Name, Labels: secret.Labels, Address: key.address, Project: secret.Project, HasSecret: hasSecret, Namespaces: secret.Namespaces,
 			Kinds: a.Renderer.Kinds.NewTable(a.Kubernetes),
 		}
 		a.input.Clusters = append(a.input.Clusters, a.known[key])

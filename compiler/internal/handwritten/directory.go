@@ -88,6 +88,7 @@ func (r *reader) readDirectory(key directoryKey) (read directory) {
 			var resources []model.Resource
 			if resources, err = r.readManifests(tree{space, name}, text); len(resources) > 0 {
 				read.resources, read.files = append(read.resources, resources...), append(read.files, name)
+				err = errors.Join(err, checkStrayMarker(tree{space, name}, text, resources))
 			}
 		}
 		read.err = errors.Join(read.err, err)
@@ -95,6 +96,20 @@ func (r *reader) readDirectory(key directoryKey) (read directory) {
 	})
 	read.err = errors.Join(read.err, err)
 	return read
+}
+
+// checkStrayMarker finds the marker in a comment within a document, which no object shows.
+func checkStrayMarker(file tree, text []byte, resources []model.Resource) error {
+	marker := []byte("+argocd:skip-file-rendering")
+	before, _, found := bytes.Cut(text, marker)
+	if !found || slices.ContainsFunc(resources, func(each model.Resource) bool { return bytes.Contains(each.JSON, marker) }) {
+		return nil
+	}
+	return &fault.Fault{
+		Rule: "argo-limit", At: file.space.Position(file.name, bytes.Count(before, []byte("\n"))+1, 0),
+		Message: "a comment holds the text " + string(marker) + ", so Argo CD would skip the whole file and prune its objects",
+		Hint:    "reword it or, if that is meant, put it at the start of a line of its own",
+	}
 }
 
 func isLink(file tree) bool {

@@ -77,10 +77,24 @@ func (h *hub) add(owner *rules.App, collector *findings.Collector) {
 		}
 		for _, application := range applications {
 			app := h.app(application, owner)
-			app.Made = application.Object != resource.Object
-			h.input.Apps, err = append(h.input.Apps, app), errors.Join(err, checkDestination(application))
+			if app.Made = application.Object != resource.Object; app.Made {
+				app.Set = resource.Object
+			}
+			h.input.Apps, err = append(h.input.Apps, app), errors.Join(err, checkDestination(application), h.checkRegistered(app))
 		}
 		report(collector, err, resource, model.Diagnostic{Addon: owner.Addon, Clusters: []string{owner.Cluster}})
+	}
+}
+
+// checkRegistered notes a destination that is none of the hub's clusters. It may have others, registered by hand.
+func (h *hub) checkRegistered(app *rules.App) error {
+	to := app.On.Address
+	if _, known := h.clusters.find(to); known || to.Server == appset.LocalServer || to.Server+to.Name == "" {
+		return nil
+	}
+	return &fault.Fault{
+		Rule: notChecked, At: app.Origin.At("spec", "destination"), Hint: "mend the destination, or describe that cluster in the fleet",
+		Message: app.String() + " deploys to " + to.Server + to.Name + ", which is no cluster of this hub in the fleet",
 	}
 }
 

@@ -2,9 +2,11 @@ package handwritten
 
 import (
 	"cmp"
+	"fmt"
 	"path"
 	"slices"
 
+	"github.com/garboard/garboard/compiler/internal/findings"
 	"github.com/garboard/garboard/compiler/model"
 )
 
@@ -50,13 +52,16 @@ type bundle struct {
 // installations tells which Argo CD each family is for. A repository often
 // serves several, with the same names on each; nothing in the files says so, but
 // for that likeness. The first is "".
-func installations(families []*family) map[*family]string {
+func installations(families []*family, collector *findings.Collector) map[*family]string {
 	var groups [][]*bundle
 	result := map[*family]string{}
 	for _, each := range bundles(families) {
 		i := slices.IndexFunc(groups, func(group []*bundle) bool { return !slices.ContainsFunc(group, each.rivals) })
 		if i < 0 {
 			i, groups = len(groups), append(groups, nil)
+		}
+		if i > 0 {
+			each.reportDoubt(groups[0], collector)
 		}
 		groups[i] = append(groups[i], each)
 		for _, member := range each.families {
@@ -66,6 +71,26 @@ func installations(families []*family) map[*family]string {
 		}
 	}
 	return result
+}
+
+// reportDoubt warns when only their names set two folders apart, since a copied folder looks the same.
+func (b *bundle) reportDoubt(others []*bundle, collector *findings.Collector) {
+	i := slices.IndexFunc(others, b.rivals)
+	if len(b.tops) > 0 || len(others[i].tops) > 0 {
+		return
+	}
+	for _, member := range b.families {
+		for _, node := range member.nodes {
+			if others[i].names[cmp.Or(node.away, "/")+node.String()] {
+				collector.ReportWritten(model.Diagnostic{
+					Rule: "duplicate-application", Severity: model.Warning, Position: node.Origin.At("metadata", "name"),
+					Message: fmt.Sprintf("%s repeats %s and other names of %s, so the two are taken to be for different Argo CDs", b.name, node, others[i].name),
+					Hint:    "if one Argo CD reads both, rename them; if not, lint each folder by itself",
+				}, node.Resource)
+				return
+			}
+		}
+	}
 }
 
 func bundles(families []*family) []*bundle {

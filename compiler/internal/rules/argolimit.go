@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/garboard/garboard/compiler/internal/argocd"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/manifest"
 )
 
 const (
@@ -65,8 +67,8 @@ func (p *Pass) checkSize(item Item) {
 
 func (p *Pass) reportMarker(item Item) {
 	f := finding{message: fmt.Sprintf("%s holds the text %s, so Argo CD would skip its whole file and prune it", item, skipMarker), hint: "reword that text"}
-	eachString(item.Body(), nil, func(path model.Path, value string) {
-		if f.path == nil && bytes.Contains([]byte(value), []byte(skipMarker)) {
+	manifest.EachLeaf(item.Body(), nil, func(path model.Path, value any) {
+		if f.path == nil && strings.Contains(manifest.String(value), skipMarker) {
 			f.path = path
 		}
 	})

@@ -29,6 +29,11 @@ var defaultProject = rule{
 				p.reportApp(app, finding{path: projectPath, message: message(app.title(), app.Project), hint: hint})
 			}
 		}
+		p.eachIdleSet(func(set Item, spec map[string]any, at model.Path) {
+			if spec["project"] == "default" {
+				p.report(set, finding{path: append(at, "project"), message: message("ApplicationSet "+set.Name, "default"), hint: hint})
+			}
+		})
 		p.eachIdleAddon(func(addon, project string) (string, string) {
 			if isDefault(project) {
 				return message(addon, project), hint

@@ -29,6 +29,9 @@ var duplicateObject = rule{
 						continue
 					}
 					id, item := key{resource.Group(), resource.Kind, resource.Namespace, resource.Name}, Item{Resource: resource, App: app}
+					if _, known := app.On.Kinds.Scope(resource.Object); !known && !app.generated() && id.namespace == "" {
+						id.namespace = app.Destination.Namespace // where Argo CD puts it, unless its kind is cluster-scoped
+					}
 					if other, seen := first[id]; seen {
 						p.reportDuplicate(item, other)
 					} else {

@@ -34,7 +34,9 @@ type Cluster struct {
 	// Project is the project that its Secret scopes it to, and HasSecret says whether that is known.
 	Project   string
 	HasSecret bool
-	Kinds     *kinds.Table
+	// Namespaces, if any, are the only ones that its Secret lets Argo CD manage.
+	Namespaces []string
+	Kinds      *kinds.Table
 	// Complete is set when Kinds holds all that the cluster has.
 	Complete bool
 }

@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"encoding/json"
 	"fmt"
 	"net/netip"
 	"net/url"
@@ -9,6 +8,7 @@ import (
 
 	"github.com/garboard/garboard/compiler/internal/argocd"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/manifest"
 )
 
 var insecureCluster = rule{
@@ -64,12 +64,7 @@ func checkClusterSecret(object *model.Object) (found []finding) {
 	if problem, hint := checkServer(data["server"].Value); problem != "" {
 		found = append(found, finding{path: data["server"].Path, message: fmt.Sprintf("the cluster of %s %s", object, problem), hint: hint})
 	}
-	var config struct {
-		TLS struct {
-			Insecure bool `json:"insecure"`
-		} `json:"tlsClientConfig"`
-	}
-	if json.Unmarshal([]byte(data["config"].Value), &config) == nil && config.TLS.Insecure {
+	if config, _ := manifest.Decode(manifest.Document{Text: []byte(data["config"].Value)}); manifest.Get(config, "tlsClientConfig", "insecure") == true {
 		found = append(found, finding{
 			path: data["config"].Path, hint: `set "insecure": false, and give the cluster's CA as "caData"`,
 			message: fmt.Sprintf("%s turns TLS checks off, so anyone on the path can pose as the cluster", object),

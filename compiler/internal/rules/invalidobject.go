@@ -39,6 +39,7 @@ var invalidObject = rule{
 			}
 		})
 		for i, item := range p.items {
+			p.checkUnservable(item)
 			for _, problem := range answers[asked[i]] {
 				p.report(item, finding{path: problem.Path, hint: problem.Hint, message: describeProblem(item, problem)})
 			}

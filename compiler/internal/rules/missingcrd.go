@@ -74,7 +74,7 @@ func useInstead(served kube.Availability, otherwise string) string {
 // findProvider looks for a slip in the kind's name or group, and for an addon that has it on other clusters.
 func (p *Pass) findProvider(item Item) string {
 	for _, cluster := range p.Clusters {
-		if custom, _ := cluster.Kinds.Custom(item.Object); custom.Addon != "" && custom.Addon != item.App.Addon {
+		if custom, _ := cluster.Kinds.Custom(item.Object); custom.Addon != "" && item.App != nil && custom.Addon != item.App.Addon {
 			return fmt.Sprintf("%s provides it on other clusters; turn that on here too", custom.Addon)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/garboard/garboard/compiler/internal/findings"
 	"github.com/garboard/garboard/compiler/internal/kinds"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/manifest"
 )
 
 // Pass is one rule's view of the input.
@@ -101,6 +102,18 @@ func (p *Pass) eachObject(check func(*model.Object) []finding) {
 		}
 		for _, each := range found {
 			p.report(item, each)
+		}
+	}
+}
+
+// eachIdleSet visits the ApplicationSets that gave no Application, with their template's spec.
+// What that says without parameters is still certain.
+func (p *Pass) eachIdleSet(visit func(set Item, spec map[string]any, at model.Path)) {
+	at := model.Path{"spec", "template", "spec"}
+	for _, item := range p.items {
+		if item.Kind == "ApplicationSet" && kinds.IsArgo(item.Object) &&
+			!slices.ContainsFunc(p.Apps, func(app *App) bool { return app.Set != nil && app.Set.Name == item.Name }) {
+			visit(item, manifest.Map(item.Body(), at...), slices.Clip(at))
 		}
 	}
 }

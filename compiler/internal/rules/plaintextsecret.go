@@ -1,11 +1,9 @@
 package rules
 
 import (
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/garboard/garboard/compiler/internal/argocd"
@@ -26,6 +24,7 @@ var plaintextSecret = rule{
 		inValues := map[*App][]string{}
 		for _, app := range p.Apps {
 			inValues[app] = p.checkValues(app)
+			p.checkURLs(app)
 		}
 		verdicts := map[*model.Object][]leak{}
 		for _, item := range p.items {
@@ -55,39 +54,40 @@ type leak struct {
 
 // checkValues reports the credentials in an Application's Helm values, and returns them.
 func (p *Pass) checkValues(app *App) []string {
-	var found []string
+	var layers []model.Layer
 	for _, source := range app.Sources {
-		for _, layer := range source.Values {
-			if layer.Origin.Via != "" {
-				continue // someone else's file
-			}
-			eachString(layer.Values, nil, func(path model.Path, value string) {
-				what := secret.Find(value)
-				if what == "" && secret.IsCredential(path, value) {
-					what = "a password or token"
-				}
-				if what != "" {
-					found = append(found, value)
-					p.reportApp(app, finding{
-						at: layer.Origin.At(path...), message: fmt.Sprintf("the Helm value %s holds %s", path, what),
-						hint: "git keeps it for good: change it, and point the chart at an existing Secret",
-					})
-				}
+		layers = append(layers, source.Values...)
+	}
+	// A kustomization's charts are not among the sources.
+	for _, use := range app.Evidence.Charts {
+		layers = append(layers, slices.DeleteFunc(slices.Clone(use.Values), func(layer model.Layer) bool {
+			return slices.ContainsFunc(layers, func(other model.Layer) bool {
+				return other.Name == layer.Name && other.Origin.Position == layer.Origin.Position
+			})
+		})...)
+	}
+	var found []string
+	for _, layer := range layers {
+		if layer.Origin.Via != "" {
+			continue // someone else's file
+		}
+		for _, credential := range secret.Credentials(layer.Values) {
+			found = append(found, credential.Value)
+			p.reportApp(app, finding{
+				at: layer.Origin.At(credential.Path...), message: fmt.Sprintf("the Helm value %s holds %s", credential.Path, credential.What),
+				hint: "git keeps it for good: change it, and point the chart at an existing Secret",
 			})
 		}
 	}
 	return found
 }
 
-func eachString(value any, path model.Path, visit func(model.Path, string)) {
-	if text, ok := value.(string); ok {
-		visit(slices.Clone(path), text)
-	}
-	for _, key := range manifest.Keys(value) {
-		eachString(manifest.Get(value, key), append(path, key), visit)
-	}
-	for i, item := range manifest.List(value) {
-		eachString(item, append(path, strconv.Itoa(i)), visit)
+// checkURLs reports a login in the URL of an Application's source.
+func (p *Pass) checkURLs(app *App) {
+	for _, path := range argocd.SourcePaths(app.Body()) {
+		if path = append(path, "repoURL"); secret.HasLogin(manifest.String(app.Body(), path...)) {
+			p.reportApp(app, finding{path: path, message: app.title() + " has a password or token in its repoURL", hint: "git keeps it for good: change it, and give Argo CD a repository Secret"})
+		}
 	}
 }
 
@@ -101,7 +101,8 @@ func leaksOf(object *model.Object) []leak {
 		return nil
 	}
 	var leaks []leak
-	eachString(object.Body(), nil, func(path model.Path, value string) {
+	manifest.EachLeaf(object.Body(), nil, func(path model.Path, leaf any) {
+		value := manifest.String(leaf)
 		// An Application's values are checked as values.
 		if what := secret.Find(value); what != "" && (object.Kind != "Application" || !slices.Contains(path, "helm")) {
 			leaks = append(leaks, leak{path, fmt.Sprintf("%s holds %s in %s", object, what, path), value})
@@ -127,15 +128,9 @@ func secretLeaks(object *model.Object) []leak {
 // isArgoCredential tells the credentials of a cluster or repository Secret from its settings.
 func isArgoCredential(key, value string) bool {
 	if key != "config" {
-		return secret.Key(key) || key == "tlsClientCertKey" || key == "gcpServiceAccountKey" || secret.Mask(value) != value && strings.Count(value, ":") > 1
+		return secret.Key(key) || key == "tlsClientCertKey" || key == "gcpServiceAccountKey" || secret.HasLogin(value)
 	}
-	var config any
-	if json.Unmarshal([]byte(value), &config) != nil {
-		return secret.Find(value) != ""
-	}
-	found := false
-	eachString(config, model.Path{key}, func(path model.Path, value string) {
-		found = found || secret.IsCredential(path, value) || secret.Find(value) != ""
-	})
-	return found
+	// Read as YAML, it may also have the slips that make it no JSON.
+	config, _ := manifest.Decode(manifest.Document{Text: []byte(value)})
+	return secret.Find(value) != "" || len(secret.Credentials(config)) > 0
 }

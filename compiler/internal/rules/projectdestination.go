@@ -34,6 +34,11 @@ var projectDestination = rule{
 				}
 				if checked[namespace] = true; !permitsDestination(project.Policy, app, namespace) {
 					p.report(item, refusedDestination(item, project, namespace, path))
+				} else if managed := app.On.Namespaces; len(managed) > 0 && namespace != "" && !slices.Contains(managed, namespace) {
+					p.report(item, finding{
+						path: path, hint: "add it to the namespaces of the cluster's Secret",
+						message: fmt.Sprintf("%s deploys to the namespace %q, which Argo CD does not manage on that cluster", app.title(), namespace),
+					})
 				}
 			}
 			check(app.manifest(), app.Destination.Namespace, "spec", "destination", "namespace")

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/garboard/garboard/compiler/internal/argocd"
 	"github.com/garboard/garboard/compiler/model"
@@ -31,6 +32,9 @@ var projectResource = rule{
 				kind := argocd.GroupKind{Group: resource.Group(), Kind: resource.Kind, Name: resource.Name}
 				namespaced, known := app.On.Kinds.Scope(resource.Object)
 				_, declared := app.On.Kinds.Custom(resource.Object)
+				if !known && !declared && !namespaced {
+					namespaced, declared = guessScope(project.Policy, kind)
+				}
 				// A kind that nothing describes may have either scope.
 				if project.Policy.PermitsResource(kind, namespaced) || !hooks.Of(resource.Object).Applied() {
 					permitted[question{project, resource.Object}] = known
@@ -44,6 +48,12 @@ var projectResource = rule{
 			p.checkCreateNamespace(app, project, reported["Namespace"])
 		})
 	},
+}
+
+// guessScope says whether a kind that nothing describes is likely to be namespaced, and whether the project leaves no doubt.
+func guessScope(policy *argocd.Policy, kind argocd.GroupKind) (namespaced, certain bool) {
+	certain = slices.ContainsFunc(policy.NamespaceResourceBlacklist, func(entry argocd.GroupKind) bool { return entry.Group == kind.Group && entry.Kind == kind.Kind })
+	return certain || !strings.HasPrefix(kind.Kind, "Cluster"), certain
 }
 
 func (p *Pass) checkCreateNamespace(app *App, project *Project, reported bool) {

@@ -11,6 +11,7 @@ import (
 	"github.com/garboard/garboard/compiler/internal/argocd"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/hooks"
+	"github.com/garboard/garboard/internal/manifest"
 	"github.com/garboard/garboard/internal/suggest"
 )
 
@@ -22,14 +23,26 @@ var syncOption = rule{
 	run: func(p *Pass) {
 		for _, app := range p.Apps {
 			for _, option := range argocd.SyncOptions(app.Object) {
-				if f, wrong := checkOption(option, applicationOptions, objectOptions, "an object's "+argocd.OptionsAnnotation+" annotation"); wrong {
+				if f, wrong := checkApplicationOption(option); wrong {
 					f.path = argocd.OptionPath(app.Application, option)
 					p.reportApp(app, f)
 				}
 			}
 		}
+		p.eachIdleSet(func(set Item, spec map[string]any, at model.Path) {
+			for i, option := range manifest.Strings(spec, "syncPolicy", "syncOptions") {
+				if f, wrong := checkApplicationOption(option); wrong && !strings.Contains(option, "{{") {
+					f.path = slices.Concat(at, []string{"syncPolicy", "syncOptions", strconv.Itoa(i)})
+					p.report(set, f)
+				}
+			}
+		})
 		p.eachObject(checkAnnotations)
 	},
+}
+
+func checkApplicationOption(option string) (finding, bool) {
+	return checkOption(option, applicationOptions, objectOptions, "an object's "+argocd.OptionsAnnotation+" annotation")
 }
 
 var (

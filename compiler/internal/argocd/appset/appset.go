@@ -76,7 +76,22 @@ func Expand(set model.Resource, world World) ([]model.Resource, error) {
 			}
 		}
 	}
+	if len(applications) == 0 && e.goTemplate() {
+		e.checkSyntax()
+	}
 	return applications, errors.Join(e.faults...)
+}
+
+// checkSyntax finds the faults of a template that need no parameters.
+func (e *expansion) checkSyntax() {
+	for _, path := range []model.Path{{"spec", "template"}, {"spec", "templatePatch"}} {
+		transform(manifest.Get(e.set.Body(), path...), path, func(text string, at model.Path) (string, bool) {
+			if _, err := e.engine.parse(text); err != nil {
+				return e.text(text, at, row{})
+			}
+			return text, true
+		})
+	}
 }
 
 func (e *expansion) readOptions() bool {
