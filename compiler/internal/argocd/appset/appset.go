@@ -62,9 +62,11 @@ func Expand(set model.Resource, world World) ([]model.Resource, error) {
 		return nil, errors.Join(e.faults...)
 	}
 	var applications []model.Resource
+	idle := true
 	for i, spec := range manifest.List(set.Body(), "spec", "generators") {
 		g := generator{spec: manifest.Map(spec), path: model.Path{"spec", "generators", strconv.Itoa(i)}}
 		rows, _ := e.generate(g)
+		idle = idle && len(rows) == 0
 		for _, each := range rows {
 			for key := range each.parameters {
 				e.keys[key] = true
@@ -76,7 +78,7 @@ func Expand(set model.Resource, world World) ([]model.Resource, error) {
 			}
 		}
 	}
-	if len(applications) == 0 && e.goTemplate() {
+	if idle && e.goTemplate() {
 		e.checkSyntax()
 	}
 	return applications, errors.Join(e.faults...)
