@@ -177,6 +177,12 @@ clusters: all: addons: {
 	"metrics-server": params: {replicas: 1, insecureKubelets: true}
 }
 clusters: plain: addons: argocd: enabled: true
+// SSO behind an ingress that the addon does not make.
+for name, variant in {"sso-helm": "argocd", "sso-upstream": "argocd-kustomize"} {
+	clusters: (name): apis: ["external-secrets.io/v1/ExternalSecret"]
+	clusters: (name): addons: (variant): {enabled: true, params: sso: issuer: "https://sso.example.com"}
+}
+clusters: "sso-helm": addons: argocd: params: ingress: host: "cd.acme.io"
 clusters: upstream: apis: ["external-secrets.io/v1/ExternalSecret"]
 clusters: upstream: addons: "argocd-kustomize": {
 	enabled: true
@@ -212,6 +218,8 @@ func TestSettings(t *testing.T) {
 		{"all", "Ingress/argocd-server", "metadata annotations alb.ingress.kubernetes.io/certificate-arn", "arn:aws:acm:eu-west-1:111122223333:certificate/a"},
 		{"all", "ConfigMap/argocd-cmd-params-cm", "data server.insecure", "true"},
 		{"upstream", "ConfigMap/argocd-cmd-params-cm", "data server.insecure", "true"},
+		{"sso-helm", "ConfigMap/argocd-cm", "data url", "https://cd.acme.io"},
+		{"sso-upstream", "ConfigMap/argocd-cm", "data url", "https://argocd.example.com"},
 		{"all", "ConfigMap/argocd-cm", "data admin.enabled", "false"},
 		{"all", "ConfigMap/argocd-rbac-cm", "data policy.csv", policy},
 		{"upstream", "ConfigMap/argocd-rbac-cm", "data policy.csv", policy},

@@ -3,6 +3,7 @@ package catalog_test
 import (
 	"maps"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -41,6 +42,17 @@ func TestEKS(t *testing.T) {
 		}
 		if diff := cmp.Diff([]string{"argocd-kustomize", "ingress-nginx", "kube-prometheus-stack"}, off); diff != "" {
 			t.Error(diff)
+		}
+	})
+
+	t.Run("spot nodes have an interruption queue", func(t *testing.T) {
+		for cluster, want := range map[string]bool{"dev": true, "prd": false} {
+			got := slices.ContainsFunc(applicationsOf(result, cluster, "karpenter")[0].Resources, func(each model.Resource) bool {
+				return strings.Contains(string(each.JSON), `{"name":"INTERRUPTION_QUEUE","value":"eks-`+cluster+`-karpenter"}`)
+			})
+			if got != want {
+				t.Errorf("%s has a queue: %t, want %t", cluster, got, want)
+			}
 		}
 	})
 

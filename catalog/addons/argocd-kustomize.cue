@@ -15,7 +15,7 @@ addons: "argocd-kustomize": {
 		if params.ingress.enabled {
 			certificateArn!: =~"^arn:aws[-a-z]*:acm:"
 		}
-		if params.ingress.enabled && params.ingress.host == "" {
+		if (params.ingress.enabled || params.sso.issuer != "") && params.ingress.host == "" {
 			domain!: =~"^([a-z0-9]([-a-z0-9]*[a-z0-9])?\\.)+[a-z][-a-z0-9]*$"
 		}
 	}
@@ -24,7 +24,7 @@ addons: "argocd-kustomize": {
 		ingress: {
 			enabled: *false | bool
 			scheme:  *"internal" | "internet-facing"
-			// Default: argocd.<domain>.
+			// Where users reach Argo CD and SSO sends them back, with or without the ALB. Default: argocd.<domain>.
 			host: *"" | =~"^[a-z0-9][-.a-z0-9]*$"
 		}
 		// Login through OpenID Connect, which an issuer turns on.
@@ -52,6 +52,7 @@ addons: "argocd-kustomize": {
 	}
 
 	let hostname = [if params.ingress.host != "" {params.ingress.host}, "argocd.\(cluster.vars.domain)"][0]
+	let hasHostname = params.ingress.enabled || params.ingress.host != "" || params.sso.issuer != ""
 
 	// The data of argocd-cm.
 	let settings = {
@@ -65,7 +66,7 @@ addons: "argocd-kustomize": {
 			if not landed or s.health == nil then return {status = "Progressing", message = "not synced yet"} end
 			return {status = s.health.status, message = s.health.message or ""}
 			"""
-		if params.ingress.enabled {
+		if hasHostname {
 			url: "https://\(hostname)"
 		}
 		if params.sso.issuer != "" {

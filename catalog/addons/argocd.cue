@@ -15,7 +15,7 @@ addons: argocd: {
 		if params.ingress.enabled {
 			certificateArn!: =~"^arn:aws[-a-z]*:acm:"
 		}
-		if params.ingress.enabled && params.ingress.host == "" {
+		if (params.ingress.enabled || params.sso.issuer != "") && params.ingress.host == "" {
 			domain!: =~"^([a-z0-9]([-a-z0-9]*[a-z0-9])?\\.)+[a-z][-a-z0-9]*$"
 		}
 	}
@@ -26,7 +26,7 @@ addons: argocd: {
 		ingress: {
 			enabled: *false | bool
 			scheme:  *"internal" | "internet-facing"
-			// Default: argocd.<domain>.
+			// Where users reach Argo CD and SSO sends them back, with or without the ALB. Default: argocd.<domain>.
 			host: *"" | =~"^[a-z0-9][-.a-z0-9]*$"
 		}
 		// Login through OpenID Connect, which an issuer turns on.
@@ -54,6 +54,7 @@ addons: argocd: {
 	}
 
 	let hostname = [if params.ingress.host != "" {params.ingress.host}, "argocd.\(cluster.vars.domain)"][0]
+	let hasHostname = params.ingress.enabled || params.ingress.host != "" || params.sso.issuer != ""
 
 	// The data of argocd-cm.
 	let settings = {
@@ -67,7 +68,7 @@ addons: argocd: {
 			if not landed or s.health == nil then return {status = "Progressing", message = "not synced yet"} end
 			return {status = s.health.status, message = s.health.message or ""}
 			"""
-		if params.ingress.enabled {
+		if hasHostname {
 			url: "https://\(hostname)"
 		}
 		if params.sso.issuer != "" {
@@ -119,8 +120,10 @@ addons: argocd: {
 					(part): {replicas: 2, pdb: {enabled: true, maxUnavailable: 1}}
 				}
 			}
-			if params.ingress.enabled {
+			if hasHostname {
 				global: domain: hostname
+			}
+			if params.ingress.enabled {
 				// TLS ends at the ALB.
 				configs: "params": "server.insecure": true
 				server: ingress: {enabled: true, ingressClassName: "alb", annotations: albAnnotations}

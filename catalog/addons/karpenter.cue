@@ -1,6 +1,8 @@
 // Starts and stops EC2 nodes to fit the pods, with a default node pool.
 package fleet
 
+import "list"
+
 addons: karpenter: {
 	project:   *"infra" | string
 	namespace: "kube-system"
@@ -16,7 +18,8 @@ addons: karpenter: {
 		roleArn:     *"arn:aws:iam::\(cluster.vars.accountId):role/eks-\(cluster.name)-karpenter-controller" | =~"^arn:aws[-a-z]*:iam::[0-9]{12}:role/"
 		replicas:    *2 | int & >=1
 		// The name of an SQS queue of EC2 events, to drain a node before it is interrupted.
-		interruptionQueue: *"" | =~"^[-\\w]{1,80}$"
+		// Spot nodes need one, so for them it defaults to eks-<cluster>-karpenter.
+		interruptionQueue: *[if list.Contains(nodePool.capacityTypes, "spot") {"eks-\(cluster.name)-karpenter"}, ""][0] | =~"^[-\\w]{0,80}$"
 		// The gates that this version of the chart passes on. It drops any other.
 		featureGates: {
 			nodeOverlay:             *false | bool

@@ -17,6 +17,7 @@ clusters: dev: {
 
 	addons: karpenter: params: {
 		featureGates: spotToSpotConsolidation: true
+		// Spot nodes are drained through the SQS queue eks-dev-karpenter, which must exist.
 		nodePool: capacityTypes: ["spot", "on-demand"]
 	}
 }
