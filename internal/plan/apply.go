@@ -131,5 +131,9 @@ func (p *planner) run(addon *model.Application, object *model.Object, onFailure 
 	}
 	if !p.NoWait && runsOnce(object) {
 		p.code("succeeded %s %s %s%s", context, quote(object.Namespace), name, onFailure)
+		// Even a finished pod holds its claim, and no later step knows this one's name.
+		if object.Name == "" && isPreDelete(object) && mountsClaim(object) {
+			p.code(`remove %s %s "${created#*/}"`, context, quoteAll(object.Namespace, kindOf(object)))
+		}
 	}
 }

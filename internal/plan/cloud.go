@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/garboard/garboard/compiler/model"
-	"github.com/garboard/garboard/internal/manifest"
 )
 
 // A Gateway makes a Service, so it goes first.
@@ -39,26 +38,6 @@ func (i inventory) losesKarpenter() bool {
 	})
 }
 
-// claimPrefixes returns how the names of the claims that a StatefulSet makes begin, for those that are not to be kept.
-func claimPrefixes(object *model.Object) []string {
-	if kindOf(object) != statefulSetKind {
-		return nil
-	}
-	var prefixes []string
-	for _, template := range manifest.List(object.Body(), "spec", "volumeClaimTemplates") {
-		if markToKeep(manifest.StringMap(template, "metadata", "annotations"), nil) == "" {
-			prefixes = append(prefixes, manifest.String(template, "metadata", "name")+"-"+object.Name+"-")
-		}
-	}
-	return prefixes
-}
-
-func mountsClaim(object *model.Object) bool {
-	return claimPrefixes(object) != nil || slices.ContainsFunc(manifest.List(podSpec(object), "volumes"), func(volume any) bool {
-		return manifest.Map(volume, "persistentVolumeClaim") != nil
-	})
-}
-
 func (p *planner) describeCloud(stock inventory) {
 	if stock.witnesses() == nil {
 		return
@@ -77,24 +56,32 @@ func (p *planner) describeCloud(stock inventory) {
 
 // releaseCloud deletes what owns a load balancer, a disk or a node, while the controllers that free them still run.
 func (p *planner) releaseCloud(stock inventory) {
-	var checks []string
-	for _, object := range stock.witnesses() {
-		checks = append(checks, "exists "+contextOf(stock.cluster.Name)+" "+quoteAll(object.Namespace, kindOf(object), object.Name))
-	}
-	if checks == nil {
+	if stock.witnesses() == nil {
 		return
 	}
 	p.comment("These steps reach beyond the fleet's objects, so they run only where an addon is still deployed.")
-	p.code("if %s; then", strings.Join(checks, " ||\n"+strings.Repeat("\t", p.depth+1)))
+	p.code("if %s; then", p.anyExists(stock.cluster.Name, stock.witnesses()))
 	p.indented(func() { p.sweepCloud(stock) })
 	p.code("fi")
 }
 
+// anyExists returns a shell condition.
+func (p *planner) anyExists(cluster string, objects []*model.Object) string {
+	var checks []string
+	for _, object := range objects {
+		checks = append(checks, "exists "+contextOf(cluster)+" "+quoteAll(object.Namespace, kindOf(object), object.Name))
+	}
+	return strings.Join(checks, " ||\n"+strings.Repeat("\t", p.depth+1))
+}
+
 // witnesses returns objects whose presence shows that a context leads to this cluster.
-func (i inventory) witnesses() []*model.Object {
-	_, lasting := split(i.doomed(), isHook)
+func (i inventory) witnesses() []*model.Object { return witnessesOf(i.doomed()) }
+
+// witnessesOf returns the workloads and the claims among objects or, if there is no workload, all but the hooks.
+func witnessesOf(objects []*model.Object) []*model.Object {
+	_, lasting := split(objects, isHook)
 	if workloads := filter(lasting, isKind("daemonset.apps", "deployment.apps", statefulSetKind)); workloads != nil {
-		return workloads
+		return append(workloads, filter(lasting, isKind(claimKind))...)
 	}
 	return lasting
 }
@@ -112,7 +99,7 @@ func (p *planner) sweepCloud(stock inventory) {
 		p.call("sweep", context, spared...)
 	}
 	doomed := stock.doomed()
-	if users, claims := filter(doomed, mountsClaim), filter(doomed, isKind(claimKind)); len(users)+len(claims) > 0 {
+	if users, claims := claimUsers(doomed), filter(doomed, isKind(claimKind)); len(users)+len(claims) > 0 {
 		p.step("%s: claims, after the workloads that mount them", name)
 		p.remove(name, users)
 		p.remove(name, claims)

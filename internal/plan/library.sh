@@ -115,8 +115,61 @@ release() {
 	lenient "$release_on" --namespace "$release_in" patch --type=merge --patch="$cleared" "$release_kind" -- "$@" >/dev/null
 }
 
+# listed WORD LIST: the list is separated by spaces or commas.
+listed() { case " $2 " in *[,\ ]"$1"[,\ ]*) ;; *) return 1 ;; esac }
+
+# unanswered MESSAGE: whether kubectl found no server, as opposed to a login service or a proxy that failed.
+unanswered() {
+	case $1 in
+	*"getting credentials"* | *"refresh token"* | *openid-configuration* | *proxyconnect* | *"from server"*) return 1 ;;
+	*"was refused"* | *"connection refused"* | *"actively refused"* | *"no such host"* | *"no route to host"* | *"is unreachable"*) ;;
+	*"i/o timeout"* | *"timed out"* | *"deadline exceeded"* | *Client.Timeout* | *"handshake timeout"*) ;;
+	*) return 1 ;;
+	esac
+}
+
+# try_cluster CONTEXT CLUSTER VARIABLE: skips a cluster that is gone, and stops at one that may be alive.
+# It asks for /api since, unlike /version, that takes a login.
+try_cluster() {
+	if listed "$2" "$gone"; then
+		say "warning: $2 is declared gone, so nothing on it will be deleted."
+	elif reply=$(kubectl --context "$1" --request-timeout=15s get --raw /api 2>&1 >/dev/null); then
+		say "$2 is reached through the context $1."
+		return
+	else
+		say "$reply"
+		otherwise="If $2 is gone for good, set GARBOARD_GONE=${GARBOARD_GONE:+$GARBOARD_GONE,}$2. Nothing was changed."
+		[ -n "$(server_of "$1")" ] || fail "there is no context $1 for $2. Name one in $3. $otherwise"
+		unanswered "$reply" || fail "cannot log in to $2 through the context $1. Renew the login, or name another context in $3. $otherwise"
+		say "warning: $2 does not answer through the context $1, so nothing on it will be deleted."
+	fi
+	skipped="$skipped${skipped:+, }$2"
+}
+
+# is_there CLUSTER
+is_there() { ! listed "$1" "$skipped"; }
+
 # on_hub COMMAND...
-on_hub() { [ -n "${GARBOARD_HUB_GONE:-}" ] || "$@"; }
+on_hub() { ! is_there "$hub" || "$@"; }
+
+# hooks_wanted CLUSTER/ADDON
+hooks_wanted() {
+	if [ "$wait" = false ] || listed "$1" "${GARBOARD_SKIP_HOOKS:-}"; then
+		say "warning: the delete hooks of $1 are skipped."
+		return 1
+	fi
+}
+
+# say_outcome CLUSTER
+say_outcome() {
+	if [ -z "$skipped" ]; then
+		say "The teardown of $1 is done."
+	else
+		say "warning: the teardown of $1 skipped every step on $skipped."
+		say "If a skipped cluster is gone, look in your cloud account for its load balancers, disks and nodes."
+		say "If it comes back, run this script once more."
+	fi
+}
 
 # unkept CONTEXT KIND: prints NAMESPACE/NAME for each object that no annotation
 # keeps. Of Services, it prints only the load balancers.
@@ -158,12 +211,15 @@ unclaim() {
 	done
 }
 
-# confirm NAME: asks, if someone is at the terminal.
+# confirm NAME: asks, if someone is at a terminal. Standard input may be the script itself.
 confirm() {
-	[ -t 0 ] || return 0
-	say "This deletes what is listed at the top of the script. Type $1 to go on:"
-	read -r answer
-	[ "$answer" = "$1" ] || fail "nothing was changed."
+	answer=${GARBOARD_CONFIRM:-}
+	if [ -z "$answer" ]; then
+		[ -t 0 ] || [ -t 1 ] || [ -t 2 ] || return 0
+		{ printf 'This deletes what is listed at the top of the script. Type %s to go on: ' "$1" >/dev/tty && read -r answer </dev/tty; } ||
+			fail "no answer was read, so nothing was changed. To answer in advance, set GARBOARD_CONFIRM=$1."
+	fi
+	[ "$answer" = "$1" ] || fail "the answer is not $1, so nothing was changed."
 }
 
 # log_in CONTEXT NAMESPACE ACCOUNT: reads the account's token, and the cluster's authority.

@@ -105,14 +105,9 @@ func contextVariable(cluster string) string {
 // contextOf returns the shell word for a cluster's context.
 func contextOf(cluster string) string { return `"$` + contextVariable(cluster) + `"` }
 
-// silence returns the start of a message that a cluster does not answer, for use inside double quotes.
-func silence(cluster string) string {
-	variable := contextVariable(cluster)
-	return fmt.Sprintf("%s does not answer through the context $%s. Name another in %s", cluster, variable, environmentName(variable))
-}
-
 func (p *planner) requireAnswer(cluster string) {
-	p.code(`answers %s || fail "%s."`, contextOf(cluster), silence(cluster))
+	variable := contextVariable(cluster)
+	p.code(`answers %s || fail "%s does not answer through the context $%s. Name another in %s."`, contextOf(cluster), cluster, variable, environmentName(variable))
 }
 
 func (p *planner) finish() (Script, error) {

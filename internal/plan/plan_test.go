@@ -79,8 +79,8 @@ func TestHooksRunInTheirPhase(t *testing.T) {
 		}
 	}
 	expectOrder(t, recordCalls(t, write(t, Teardown, result, "mgmt", Options{Tree: tree})),
-		"get ingress.networking.k8s.io", "statefulset.apps -- db", "persistentvolumeclaim -- scratch",
-		"/job_awkward_farewell.yaml", "--timeout=10m job.batch/farewell", "serviceaccount -- migrate")
+		"/job_awkward_farewell.yaml", "--timeout=10m job.batch/farewell",
+		"get ingress.networking.k8s.io", "--timeout=10m statefulset.apps -- db", "persistentvolumeclaim -- scratch", "serviceaccount -- migrate")
 }
 
 func TestNoWaitWaitsOnlyForCRDs(t *testing.T) {

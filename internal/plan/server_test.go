@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"net/http/httptest"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -70,7 +71,11 @@ func TestLabOnARealServer(t *testing.T) {
 		t.Error("the lasting token is not registered")
 	}
 
-	// Argo CD's part. No context leads to prd, so it is as good as gone.
+	// Argo CD's part. The server of prd is gone.
+	closed := httptest.NewServer(nil)
+	closed.Close()
+	b.must(t, "", "config", "set-cluster", "closed", "--server="+closed.URL)
+	b.must(t, "", "config", "set-context", "prd", "--cluster=closed", "--user=admin")
 	for _, folder := range []string{"mgmt/apps", "mgmt/addons/priorities", "dev/apps", "prd/apps"} {
 		b.must(t, "", "apply", "-k", filepath.Join(tree, "clusters", folder))
 	}
@@ -97,8 +102,13 @@ func TestLabOnARealServer(t *testing.T) {
 	b.run(t, write(t, Bootstrap, result, "mgmt", Options{NoWait: true}))
 	expectObjects(t, "restored by a script that carries its manifests", bootstrapped, b.present(t, deleted))
 
-	if output, err := runScript(t, down, append(b.env, "GARBOARD_CONTEXT_MGMT=none")...); err == nil || !strings.Contains(output, "GARBOARD_HUB_GONE=1") {
+	if output, err := runScript(t, down, append(b.env, "GARBOARD_CONTEXT_MGMT=none")...); err == nil || !strings.Contains(output, "GARBOARD_GONE=mgmt.") {
 		t.Errorf("teardown went on without its hub: %s", output)
+	}
+	b.must(t, "", "config", "set-credentials", "stale", "--token=stale")
+	b.must(t, "", "config", "set-context", "stale", "--cluster="+apiserver.Context, "--user=stale")
+	if output, err := runScript(t, down, append(b.env, "GARBOARD_CONTEXT_DEV=stale")...); err == nil || !strings.Contains(output, "error: cannot log in to dev") {
+		t.Errorf("teardown went on without a login: %s", output)
 	}
 	b.run(t, down, "GARBOARD_CONTEXT_MGMT=none", "GARBOARD_HUB_GONE=1")
 	b.must(t, "", "config", "set-cluster", "other", "--server="+b.URL+"/other")

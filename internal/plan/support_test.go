@@ -160,15 +160,28 @@ func promised(script string) (deleted, staying []string) {
 // recordCalls runs a script against a kubectl that only succeeds, and returns the arguments of each call.
 func recordCalls(t *testing.T, script string) []string {
 	t.Helper()
+	path, calls := fakeKubectl(t, "")
+	if output, err := runScript(t, script, path); err != nil {
+		t.Fatalf("%v:\n%s", err, output)
+	}
+	return calls()
+}
+
+// fakeKubectl returns the PATH of a kubectl that succeeds but for the given branches
+// of a case on its arguments, and a function that returns its calls.
+func fakeKubectl(t *testing.T, branches string) (string, func() []string) {
+	t.Helper()
 	dir := t.TempDir()
 	log := filepath.Join(dir, "log")
-	stand := "#!/bin/sh\nprintf '%s\\0' \"$*\" >>" + strconv.Quote(log) + "\ncase $* in *--output=name*) echo job/found ;; esac\n"
+	stand := "#!/bin/sh\nprintf '%s\\0' \"$*\" >>" + strconv.Quote(log) + "\ncase $* in " + branches + " *--output=name*) echo job/found ;; esac\n"
 	if err := os.WriteFile(filepath.Join(dir, "kubectl"), []byte(stand), 0o755); err != nil {
 		t.Fatal(err)
 	}
-	if output, err := runScript(t, script, "PATH="+dir); err != nil {
-		t.Fatalf("%v:\n%s", err, output)
-	}
+	return "PATH=" + dir, func() []string { return readCalls(t, log) }
+}
+
+func readCalls(t *testing.T, log string) []string {
+	t.Helper()
 	text, err := os.ReadFile(log)
 	if err != nil {
 		t.Fatal(err)

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/garboard/garboard/compiler/model"
-	"github.com/garboard/garboard/internal/hooks"
 	"github.com/garboard/garboard/internal/layout"
 	"github.com/garboard/garboard/internal/manifest"
 )
@@ -29,15 +28,12 @@ func (p *planner) teardown() {
 	} else {
 		p.describe("Tears down %s, a spoke of %s.", p.cluster.Name, hub)
 	}
-	p.describe("It can be run again, and from any folder. A spoke that does not answer is")
-	p.describe("dropped from the hub, and what runs on it is left as it is.")
+	p.describe("It can be run again, and from any folder. A cluster that does not answer, or that")
+	p.describe("GARBOARD_GONE names, is left as it is. Such a spoke is still dropped from its hub.")
 	p.describeInventories(stocks, top)
 	p.describeSettings()
 
-	p.code(`on_hub answers %s || fail "%s or, if it is gone for good, set GARBOARD_HUB_GONE=1."`, contextOf(hub), silence(hub))
-	for _, stock := range stocks {
-		p.code(`say "%s is reached through the context $%s."`, stock.cluster.Name, contextVariable(stock.cluster.Name))
-	}
+	p.reachAll(stocks)
 	p.code("confirm %s", p.cluster.Name)
 
 	p.step("Stop self-healing")
@@ -57,10 +53,29 @@ func (p *planner) teardown() {
 		p.step("The root Application and the projects")
 		p.removeInOrder(onHub, hub, top)
 	}
-	p.say("The teardown of %s is done.", p.cluster.Name)
 	if !isHub(p.cluster) {
-		p.say("The root Application on %s is paused, or it would bring %s back. To resume it, remove", hub, p.cluster.Name)
-		p.say("%s from the fleet, publish with --allow-delete '%[1]s/*', and run the script of: garboard bootstrap %s", p.cluster.Name, hub)
+		p.code("if is_there %s; then", hub)
+		p.indented(func() {
+			p.say("The root Application on %s is paused, or it would bring %s back. To resume it, remove", hub, p.cluster.Name)
+			p.say("%s from the fleet, publish with --allow-delete '%[1]s/*', and run the script of: garboard bootstrap %s", p.cluster.Name, hub)
+		})
+		p.code("fi")
+	}
+	p.code("say_outcome %s", p.cluster.Name)
+}
+
+// reachAll settles, before any change, which clusters are there.
+func (p *planner) reachAll(stocks []inventory) {
+	p.settings = append(p.settings, definition{"$hub", "hub=" + quote(p.cluster.Hub)}, definition{"$skipped", "skipped=''"},
+		definition{"$gone", `gone="${GARBOARD_GONE:-} ${GARBOARD_HUB_GONE:+$hub}"`})
+	names := []string{p.cluster.Hub}
+	for _, stock := range stocks {
+		if !isHub(stock.cluster) {
+			names = append(names, stock.cluster.Name)
+		}
+	}
+	for _, name := range names {
+		p.call("try_cluster", contextOf(name), name, environmentName(contextVariable(name)))
 	}
 }
 
@@ -86,8 +101,12 @@ func (p *planner) pause(objects []*model.Object) {
 func (p *planner) clear(stock inventory) {
 	name := stock.cluster.Name
 	p.body.WriteString("\n")
-	p.code("if answers %s; then", contextOf(name))
+	p.code("if is_there %s; then", name)
 	p.indented(func() {
+		// A hook may need any addon's workloads, claims, load balancers and nodes.
+		for _, addon := range stock.addons {
+			p.runPreDeleteHooks(addon)
+		}
 		p.releaseCloud(stock)
 		for _, addon := range stock.addons {
 			p.removeAddon(addon)
@@ -97,11 +116,6 @@ func (p *planner) clear(stock inventory) {
 			p.remove(name, stock.access)
 		}
 	})
-	p.code("else")
-	p.indented(func() {
-		p.code(`say "warning: %s and run this script again."`, silence(name))
-		p.say("If %s is gone, look in your cloud account for its load balancers, disks and nodes.", name)
-	})
 	p.code("fi")
 	p.step("%s: its Applications and its registration on %s", name, stock.cluster.Hub)
 	p.removeInOrder(onHub, stock.cluster.Hub, stock.onHub)
@@ -109,28 +123,10 @@ func (p *planner) clear(stock inventory) {
 
 func (p *planner) removeAddon(addon doomedAddon) {
 	p.step("%s: the addon %s", addon.Cluster, addon.Addon)
-	p.runDeleteHooks(addon, func(object *model.Object) bool { return hooks.Of(object).PreDelete })
-	afterwards := func(object *model.Object) bool { return hooks.Of(object).PostDelete }
-	last, objects := split(addon.objects, afterwards)
+	last, objects := split(addon.objects, isPostDelete)
 	p.remove(addon.Cluster, objects)
-	p.runDeleteHooks(addon, afterwards)
+	p.runDeleteHooks(addon, isPostDelete, applicationExists(addon), ` || say "warning: the hook did not succeed."`)
 	p.remove(addon.Cluster, last)
-}
-
-func (p *planner) runDeleteHooks(addon doomedAddon, due func(*model.Object) bool) {
-	objects := filter(objectsOf(addon.Application), due)
-	switch {
-	case len(objects) == 0:
-	case p.NoWait:
-		p.comment("Its delete hooks are skipped, as nothing would wait for them.")
-	default:
-		p.comment("Delete hooks run only for an addon that is deployed.")
-		p.code("if %sexists %s %s; then", onHub, contextOf(addon.Hub), quoteAll(addon.Namespace, applicationKind, addon.Name))
-		p.indented(func() {
-			p.sync(addon.Application, objects, ` || say "warning: the hook did not succeed."`)
-		})
-		p.code("fi")
-	}
 }
 
 // remove deletes objects in the reverse of the order in which they are applied.
