@@ -64,10 +64,6 @@ func run(s settings) (err error) {
 		}
 		return err
 	}
-	peers, err := s.timePeers()
-	if err != nil {
-		return err
-	}
 	var results []fleetTimes
 	for _, size := range s.sizes {
 		times, err := s.timeFleet(size)
@@ -75,6 +71,11 @@ func run(s settings) (err error) {
 			return fmt.Errorf("%d clusters: %w", size, err)
 		}
 		results = append(results, times)
+	}
+	// The peers come last, as a process inherits its parent's peak memory, and checking them takes some.
+	peers, err := s.timePeers()
+	if err != nil {
+		return err
 	}
 	fmt.Print(tables(peers, results))
 	if s.plot == "" {

@@ -9,6 +9,7 @@ import (
 	"github.com/garboard/garboard/compiler/internal/argocd"
 	"github.com/garboard/garboard/compiler/internal/fleet"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/argosync"
 )
 
 // Clusters evaluates a fleet without rendering it, which is quick and contacts
@@ -115,7 +116,7 @@ func (r *Result) useOf(project string) projectUse {
 		}
 		to.Namespace = application.Destination.Namespace
 		use.destinations[to] = true
-		if slices.Contains(argocd.SyncOptions(application.Object), "CreateNamespace=true") {
+		if slices.Contains(argosync.SyncOptions(application.Object), "CreateNamespace=true") {
 			use.clusterKinds[argocd.GroupKind{Kind: "Namespace", Name: to.Namespace}] = true
 		}
 		for _, resource := range application.Resources {

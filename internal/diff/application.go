@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/garboard/garboard/internal/argosync"
 	"github.com/garboard/garboard/internal/diff/fields"
 	"github.com/garboard/garboard/internal/manifest"
 )
@@ -83,10 +84,7 @@ func fate(deleted bool) string {
 
 // cascades reports whether deleting an Application deletes its objects.
 func cascades(application *document) bool {
-	return !hasSyncOption(application, "Delete=false") &&
-		slices.ContainsFunc(manifest.Strings(application.body, "metadata", "finalizers"), func(name string) bool {
-			return strings.HasPrefix(name, "resources-finalizer.argocd.argoproj.io")
-		})
+	return !hasSyncOption(application, "Delete=false") && argosync.CascadingFinalizer(application.body) >= 0
 }
 
 // prunes reports whether an Application deletes what leaves its folder.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gobwas/glob"
 
+	"github.com/garboard/garboard/internal/argosync"
 	"github.com/garboard/garboard/internal/git/objects"
 	"github.com/garboard/garboard/internal/layout"
 	"github.com/garboard/garboard/internal/words"
@@ -125,9 +126,8 @@ func (c *comparison) clusterRemoval(a *application) (removal, error) {
 
 func (c *comparison) objectRemoval(p *pair) (removal, error) {
 	addons, err := c.publishedAddons(p.cluster)
-	const options = "argocd.argoproj.io/sync-options"
 	owner := addons[p.addon]
-	deleted := (owner == nil || prunes(owner)) && !p.before.annotated(options, "Prune=false") && !p.before.isHook()
+	deleted := (owner == nil || prunes(owner)) && !p.before.annotated(argosync.OptionsAnnotation, "Prune=false") && !p.before.isHook()
 	outcome := fate(deleted)
 	if deleted && p.before.Kind == "Namespace" {
 		outcome += ", with everything in it"

@@ -8,6 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/resource"
 
+	"github.com/garboard/garboard/internal/argosync"
 	"github.com/garboard/garboard/internal/manifest"
 )
 
@@ -61,8 +62,7 @@ func assignedFields(object *document) []string {
 }
 
 func rejections(before, after *document) []rejection {
-	const options = "argocd.argoproj.io/sync-options"
-	if after.isHook() || after.text("metadata", "name") == "" || after.annotated(options, "Force=true") {
+	if after.isHook() || after.text("metadata", "name") == "" || after.annotated(argosync.OptionsAnnotation, "Force=true") {
 		return nil
 	}
 	changed := slices.DeleteFunc(immutableFields(before), func(path string) bool {
@@ -76,7 +76,7 @@ func rejections(before, after *document) []rejection {
 	}
 	var found []rejection
 	if len(changed) > 0 {
-		hint := "keep the old value, or have Argo CD delete and recreate the object: annotate it with " + options + ": Force=true,Replace=true"
+		hint := "keep the old value, or have Argo CD delete and recreate the object: annotate it with " + argosync.OptionsAnnotation + ": Force=true,Replace=true"
 		if holdsState(before) || before.Kind == "CustomResourceDefinition" {
 			hint = "keep the old value, or move the data to an object of another name"
 		}

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/garboard/garboard/internal/argosync"
 	"github.com/garboard/garboard/internal/cuetext"
 	"github.com/garboard/garboard/internal/manifest"
 )
@@ -160,7 +161,7 @@ func (w *addonWriter) addApplication(body *block) {
 		body.field("application", layer)
 	}
 	onRemove := w.shared("onRemove", func(p *placement) string {
-		if slices.ContainsFunc(manifest.Strings(p.Body(), "metadata", "finalizers"), func(name string) bool { return strings.HasPrefix(name, "resources-finalizer.") }) {
+		if argosync.CascadingFinalizer(p.Body()) >= 0 {
 			return "delete"
 		}
 		return "orphan"

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/argosync"
 	"github.com/garboard/garboard/internal/manifest"
 )
 
@@ -77,7 +78,7 @@ func applicationLayer(p *placement, argoNamespace string, keepsProject bool) map
 		set(address.Name, "spec", "destination", "name")
 	}
 	automated := manifest.Map(p.Body(), "spec", "syncPolicy", "automated")
-	if automated == nil || automated["enabled"] == false {
+	if !argosync.Automated(p.Body()) {
 		set(nil, "spec", "syncPolicy", "automated")
 		return layer
 	}

@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/argosync"
 	"github.com/garboard/garboard/internal/cuetext"
 	"github.com/garboard/garboard/internal/hooks"
 	"github.com/garboard/garboard/internal/kube"
-	"github.com/garboard/garboard/internal/manifest"
 )
 
 // Spec is the rights of an AppProject. Its lists are sorted.
@@ -44,8 +44,7 @@ func Tightest(applications []*model.Application) Spec {
 			to.Name = ""
 		}
 		destinations[to] = true
-		options := manifest.Strings(application.Body(), "spec", "syncPolicy", "syncOptions")
-		if slices.Contains(options, "CreateNamespace=true") && !kube.BuiltinNamespace(to.Namespace) {
+		if slices.Contains(argosync.SyncOptions(application.Object), "CreateNamespace=true") && !kube.BuiltinNamespace(to.Namespace) {
 			clusterKinds[Kind{"", "Namespace"}] = true
 		}
 		for _, resource := range application.Resources {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/garboard/garboard/compiler"
 	"github.com/garboard/garboard/compiler/model"
-	"github.com/garboard/garboard/internal/manifest"
+	"github.com/garboard/garboard/internal/argosync"
 	"github.com/garboard/garboard/internal/report"
 	"github.com/garboard/garboard/internal/suggest"
 	"github.com/garboard/garboard/internal/words"
@@ -66,8 +66,7 @@ func Explain(result *compiler.Result, clusterName, addon, key string) (Explanati
 		if application.Addon != addon {
 			continue
 		}
-		automated := manifest.Map(application.Body(), "spec", "syncPolicy", "automated")
-		e.Wave, e.After, e.Manual = application.Wave, application.After, automated == nil || automated["enabled"] == false
+		e.Wave, e.After, e.Manual = application.Wave, application.After, !argosync.Automated(application.Body())
 		chart := chartOf(application)
 		e.Chart = strings.TrimSpace(chart.Chart + " " + chart.Version)
 		e.Values, err = traceValues(application, result.ChartDefaults(clusterName, addon), key)

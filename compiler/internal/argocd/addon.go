@@ -5,11 +5,11 @@ import (
 	"path"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/garboard/garboard/compiler/internal/fleet"
 	"github.com/garboard/garboard/compiler/internal/render"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/argosync"
 	"github.com/garboard/garboard/internal/hooks"
 	"github.com/garboard/garboard/internal/kube"
 	"github.com/garboard/garboard/internal/layout"
@@ -69,10 +69,10 @@ func (g *Generator) draftAddon(hub Hub, cluster *render.Cluster, addon *render.A
 		to.Name = cluster.Name
 	}
 	draft := g.newApplication(hub, cluster.Name+"-"+addon.Name, addon.Project, layout.Addon(cluster.Name, addon.Name), to)
-	delete(draft.Metadata.Annotations, WaveAnnotation)
+	delete(draft.Metadata.Annotations, argosync.WaveAnnotation)
 	resources := addon.Output.Resources
-	if !addon.Orphan && !HoldsController(resources) {
-		draft.Metadata.Finalizers = []string{Finalizer}
+	if !addon.Orphan && !argosync.HoldsController(resources) {
+		draft.Metadata.Finalizers = []string{argosync.Finalizer}
 	}
 	options := &draft.Spec.SyncPolicy.SyncOptions
 	_, rendered := namespaces[addon.Namespace]
@@ -80,7 +80,7 @@ func (g *Generator) draftAddon(hub Hub, cluster *render.Cluster, addon *render.A
 		slices.ContainsFunc(resources, func(resource model.Resource) bool { return resource.Namespace == addon.Namespace }) {
 		*options = append(*options, "CreateNamespace=true")
 	}
-	if slices.ContainsFunc(resources, func(resource model.Resource) bool { return TooLargeForClientSide(resource.Object) }) {
+	if slices.ContainsFunc(resources, func(resource model.Resource) bool { return argosync.TooLargeForClientSide(resource.Object) }) {
 		*options = append(*options, "ServerSideApply=true")
 	}
 	if chart := addon.Helm; chart != nil && chart.Version != "" {
@@ -113,7 +113,7 @@ func withoutCascade(body map[string]any) map[string]any {
 		return body
 	}
 	var kept any
-	if others := slices.DeleteFunc(slices.Clone(finalizers), func(name any) bool { return strings.HasPrefix(manifest.String(name), Finalizer) }); len(others) > 0 {
+	if others := slices.DeleteFunc(slices.Clone(finalizers), func(name any) bool { return argosync.IsCascading(manifest.String(name)) }); len(others) > 0 {
 		kept = others
 	}
 	return fleet.Overlay([]model.Layer{{Values: body}, {Values: manifest.With(nil, kept, "metadata", "finalizers")}})

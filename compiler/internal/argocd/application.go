@@ -7,6 +7,7 @@ import (
 
 	"github.com/garboard/garboard/compiler/internal/fleet"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/argosync"
 	"github.com/garboard/garboard/internal/manifest"
 )
 
@@ -93,7 +94,7 @@ func layeredOrigin(layers []model.Layer, fallback func(model.Path) model.Positio
 // OptionPath returns the path by which an Application's origin locates one of its sync options.
 func OptionPath(application *model.Application, option string) model.Path {
 	if application.Folder == "" {
-		option = strconv.Itoa(slices.Index(SyncOptions(application.Object), option))
+		option = strconv.Itoa(slices.Index(argosync.SyncOptions(application.Object), option))
 	}
 	return append(slices.Clone(optionsPath), option)
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/garboard/garboard/compiler/internal/memo"
 	"github.com/garboard/garboard/compiler/internal/render"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/argosync"
 	"github.com/garboard/garboard/internal/layout"
 	"github.com/garboard/garboard/internal/manifest"
 )
@@ -60,7 +61,7 @@ func (g *Generator) newApplication(hub Hub, name, project, folder string, to des
 		APIVersion: apiVersion, Kind: "Application",
 		Metadata: metadata{Name: name, Namespace: settings.ArgoNamespace, Annotations: map[string]string{
 			"argocd.argoproj.io/manifest-generate-paths": ".",
-			WaveAnnotation: strconv.Itoa(applicationWave),
+			argosync.WaveAnnotation:                      strconv.Itoa(applicationWave),
 		}},
 		Spec: applicationSpec{Project: project, Destination: to, Source: directory{
 			RepoURL: settings.Repo, TargetRevision: settings.Branch, Path: path.Join(settings.Path, folder),
@@ -82,7 +83,7 @@ func (g *Generator) Cluster(hub Hub, cluster *render.Cluster) []*model.Applicati
 	draft := g.newApplication(hub, settings.Name+"."+cluster.Name, settings.Name, layout.Apps(cluster.Name), g.toArgoNamespace())
 	draft.Spec.SyncPolicy.Automated.AllowEmpty = true
 	if !cluster.Orphan {
-		draft.Metadata.Finalizers = []string{Finalizer}
+		draft.Metadata.Finalizers = []string{argosync.Finalizer}
 	}
 	layers := []model.Layer{cluster.Application}
 	parent := &model.Application{Hub: hub.name, Cluster: hub.name, Folder: layout.Apps(cluster.Name)}

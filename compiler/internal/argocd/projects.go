@@ -7,6 +7,7 @@ import (
 
 	"github.com/garboard/garboard/compiler/internal/kinds"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/argosync"
 	"github.com/garboard/garboard/internal/manifest"
 )
 
@@ -15,8 +16,8 @@ func (g *Generator) projects(hub Hub, applications []*model.Application) []model
 	draft := object[ownProjectSpec]{
 		APIVersion: apiVersion, Kind: "AppProject",
 		Metadata: metadata{
-			Name: settings.Name, Namespace: settings.ArgoNamespace, Finalizers: []string{Finalizer},
-			Annotations: map[string]string{WaveAnnotation: strconv.Itoa(projectWave)},
+			Name: settings.Name, Namespace: settings.ArgoNamespace, Finalizers: []string{argosync.Finalizer},
+			Annotations: map[string]string{argosync.WaveAnnotation: strconv.Itoa(projectWave)},
 		},
 		// The kinds never vary: a root cannot widen its own project and use the new right in one commit.
 		Spec: ownProjectSpec{

@@ -9,6 +9,7 @@ import (
 
 	"github.com/garboard/garboard/compiler/internal/fleet"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/argosync"
 	"github.com/garboard/garboard/internal/manifest"
 )
 
@@ -68,7 +69,7 @@ func (g *Generator) registration(cluster *fleet.Cluster) *model.Object {
 	labels[SecretTypeLabel] = "cluster"
 	meta := metadata{
 		Name: "cluster-" + cluster.Name, Namespace: g.Fleet.Settings.ArgoNamespace,
-		Annotations: map[string]string{WaveAnnotation: strconv.Itoa(registrationWave)},
+		Annotations: map[string]string{argosync.WaveAnnotation: strconv.Itoa(registrationWave)},
 	}
 	data := clusterData{Name: cluster.Name, Server: cluster.Server, Config: configOf(cluster)}
 	var draft any

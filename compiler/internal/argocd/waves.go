@@ -9,6 +9,7 @@ import (
 
 	"github.com/garboard/garboard/compiler/internal/render"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/argosync"
 	"github.com/garboard/garboard/internal/hooks"
 	"github.com/garboard/garboard/internal/manifest"
 )
@@ -147,7 +148,7 @@ func (g graph) linkCRD(n *node, resource model.Resource) {
 	}
 }
 
-var wavePath = model.Path{"metadata", "annotations", WaveAnnotation}
+var wavePath = model.Path{"metadata", "annotations", argosync.WaveAnnotation}
 
 // pinWave heeds a wave that a layer has set. The addons after it then follow from that.
 func (g graph) pinWave(n *node) {
@@ -188,7 +189,7 @@ func (g graph) assignWaves() {
 			}
 		}
 		switch {
-		case isAutomated(n.body), len(waiting) == 0 && manifest.Get(n.body, wavePath...) != nil:
+		case argosync.Automated(n.body), len(waiting) == 0 && manifest.Get(n.body, wavePath...) != nil:
 		case len(waiting) == 0:
 			last = append(last, n)
 			continue

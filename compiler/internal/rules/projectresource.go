@@ -8,6 +8,7 @@ import (
 
 	"github.com/garboard/garboard/compiler/internal/argocd"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/argosync"
 	"github.com/garboard/garboard/internal/hooks"
 	"github.com/garboard/garboard/internal/kube"
 )
@@ -61,7 +62,7 @@ func (p *Pass) checkCreateNamespace(app *App, project *Project, reported bool) {
 	namespace := argocd.GroupKind{Kind: "Namespace", Name: app.Destination.Namespace}
 	// A built-in namespace is never created, and an addon that failed may be the one that renders it.
 	if reported || namespace.Name == "" || kube.BuiltinNamespace(namespace.Name) || app.generated() && !app.On.Complete ||
-		!slices.Contains(argocd.SyncOptions(app.Object), option) || project.Policy.PermitsResource(namespace, false) {
+		!slices.Contains(argosync.SyncOptions(app.Object), option) || project.Policy.PermitsResource(namespace, false) {
 		return
 	}
 	f := refusedKind(project, namespace, false)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/garboard/garboard/compiler/internal/argocd"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/argosync"
 	"github.com/garboard/garboard/internal/hooks"
 	"github.com/garboard/garboard/internal/manifest"
 	"github.com/garboard/garboard/internal/suggest"
@@ -22,7 +23,7 @@ var syncOption = rule{
 		"Helm's own hook names pass, and so do booleans that restate a default.",
 	run: func(p *Pass) {
 		for _, app := range p.Apps {
-			for _, option := range argocd.SyncOptions(app.Object) {
+			for _, option := range argosync.SyncOptions(app.Object) {
 				if f, wrong := checkApplicationOption(option); wrong {
 					f.path = argocd.OptionPath(app.Application, option)
 					p.reportApp(app, f)
@@ -42,7 +43,7 @@ var syncOption = rule{
 }
 
 func checkApplicationOption(option string) (finding, bool) {
-	return checkOption(option, applicationOptions, objectOptions, "an object's "+argocd.OptionsAnnotation+" annotation")
+	return checkOption(option, applicationOptions, objectOptions, "an object's "+argosync.OptionsAnnotation+" annotation")
 }
 
 var (
@@ -113,13 +114,13 @@ func checkAnnotation(key, value string) (found []finding) {
 				found = append(found, finding{message: fmt.Sprintf("%q is not a value of %s, and Argo CD would ignore it", each, key), hint: hint})
 			}
 		}
-	case key == argocd.OptionsAnnotation:
+	case key == argosync.OptionsAnnotation:
 		for _, option := range hooks.Split(value) {
 			if f, wrong := checkOption(option, objectOptions, applicationOptions, "an Application's spec.syncPolicy.syncOptions"); wrong {
 				found = append(found, f)
 			}
 		}
-	case key == argocd.WaveAnnotation:
+	case key == argosync.WaveAnnotation:
 		if _, err := strconv.Atoi(value); err != nil {
 			found = append(found, finding{message: fmt.Sprintf("the sync wave %q is not a whole number, and Argo CD would take it for 0", value), hint: `write it as in "-1" or "2"`})
 		}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/garboard/garboard/compiler/internal/argocd"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/argosync"
 )
 
 var validationOff = rule{
@@ -15,15 +16,15 @@ var validationOff = rule{
 		const option, hint = "Validate=false", "remove the option, and mend what it was hiding"
 		const effect = " turns validation off, so a misspelt field would be dropped in silence"
 		for _, app := range p.Apps {
-			if slices.Contains(argocd.SyncOptions(app.Object), option) {
+			if slices.Contains(argosync.SyncOptions(app.Object), option) {
 				p.reportApp(app, finding{path: argocd.OptionPath(app.Application, option), message: app.title() + effect, hint: hint})
 			}
 		}
 		p.eachObject(func(object *model.Object) []finding {
-			if !slices.Contains(argocd.ObjectOptions(object), option) {
+			if !slices.Contains(argosync.ObjectOptions(object), option) {
 				return nil
 			}
-			return []finding{{path: model.Path{"metadata", "annotations", argocd.OptionsAnnotation}, message: object.String() + effect, hint: hint}}
+			return []finding{{path: model.Path{"metadata", "annotations", argosync.OptionsAnnotation}, message: object.String() + effect, hint: hint}}
 		})
 	},
 }

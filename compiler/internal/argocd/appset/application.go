@@ -4,8 +4,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/garboard/garboard/compiler/internal/argocd"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/argosync"
 	"github.com/garboard/garboard/internal/manifest"
 )
 
@@ -83,7 +83,7 @@ func (e *expansion) patch(each row) (map[string]any, bool) {
 func (e *expansion) complete(body, patch map[string]any) map[string]any {
 	finalizers := manifest.List(body, "metadata", "finalizers")
 	if len(finalizers) == 0 && manifest.Get(e.set.Body(), "spec", "syncPolicy", "preserveResourcesOnDeletion") != true {
-		finalizers = []any{argocd.Finalizer}
+		finalizers = []any{argosync.Finalizer}
 	}
 	// Finalizers are the one list that a patch adds to.
 	for _, added := range manifest.Strings(patch, "metadata", "finalizers") {

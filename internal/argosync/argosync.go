@@ -1,4 +1,6 @@
-package argocd
+// Package argosync reads what decides how Argo CD applies and deletes an
+// Application's objects: options, finalizers, automation and size.
+package argosync
 
 import (
 	"bytes"
@@ -31,14 +33,18 @@ func ObjectOptions(object *model.Object) []string {
 	return hooks.Split(object.Annotations[OptionsAnnotation])
 }
 
-// CascadingFinalizer returns the index of the finalizer that deletes an Application's objects with it, or -1.
-func CascadingFinalizer(application *model.Object) int {
-	return slices.IndexFunc(manifest.Strings(application.Body(), "metadata", "finalizers"), func(name string) bool {
-		return name == Finalizer || strings.HasPrefix(name, Finalizer+"/")
-	})
+// IsCascading reports whether a finalizer deletes an Application's objects with it.
+func IsCascading(finalizer string) bool {
+	return finalizer == Finalizer || strings.HasPrefix(finalizer, Finalizer+"/")
 }
 
-func isAutomated(application map[string]any) bool {
+// CascadingFinalizer returns the index of such a finalizer in an Application's manifest, or -1.
+func CascadingFinalizer(application map[string]any) int {
+	return slices.IndexFunc(manifest.Strings(application, "metadata", "finalizers"), IsCascading)
+}
+
+// Automated reports whether an Application syncs by itself.
+func Automated(application map[string]any) bool {
 	automated := manifest.Map(application, "spec", "syncPolicy", "automated")
 	return automated != nil && automated["enabled"] != false
 }
