@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/argosync"
 	"github.com/garboard/garboard/internal/hooks"
 	"github.com/garboard/garboard/internal/kube"
 	"github.com/garboard/garboard/internal/layout"
@@ -89,7 +90,7 @@ func (p *planner) foundation() []*model.Application {
 		}
 	}
 	for _, addon := range addons {
-		if holdsArgoCD(addon) || definesApplications(addon) || slices.ContainsFunc(objectsOf(addon), p.configuresArgoCD) {
+		if argosync.HoldsController(addon.Resources) || definesApplications(addon) || slices.ContainsFunc(objectsOf(addon), p.configuresArgoCD) {
 			need(addon.Addon)
 		}
 	}

@@ -3,12 +3,11 @@ package plan
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/argosync"
 	"github.com/garboard/garboard/internal/hooks"
 	"github.com/garboard/garboard/internal/layout"
-	"github.com/garboard/garboard/internal/manifest"
 )
 
 // inventory sorts what the fleet has for one cluster into what goes and what stays.
@@ -39,11 +38,11 @@ func (p *planner) inventoryOf(cluster model.Cluster) inventory {
 	stock, parent := inventory{cluster: cluster}, p.syncing(layout.Apps(cluster.Name))
 	for _, addon := range slices.Backward(p.addonsOf(cluster.Name)) {
 		// Argo CD's own Application never has the finalizer, so there only the fleet can tell.
-		orphaned := !cascades(addon) && !holdsArgoCD(addon) ||
+		orphaned := !cascades(addon) && !argosync.HoldsController(addon.Resources) ||
 			slices.ContainsFunc(cluster.Addons, func(each model.Placement) bool { return each.Addon == addon.Addon && each.Orphan })
 		doomed := doomedAddon{Application: addon}
 		for _, object := range objectsOf(addon) {
-			switch reason := reasonToKeep(object, syncOptions(addon)); {
+			switch reason := reasonToKeep(object, argosync.SyncOptions(addon.Object)); {
 			case !orphaned && reason == "":
 				doomed.objects = append(doomed.objects, object)
 			case orphaned && hooks.Of(object).Sync:
@@ -71,9 +70,7 @@ func (p *planner) inventoryOf(cluster model.Cluster) inventory {
 }
 
 func cascades(application *model.Application) bool {
-	return slices.ContainsFunc(manifest.Strings(application.Body(), "metadata", "finalizers"), func(name string) bool {
-		return strings.HasPrefix(name, "resources-finalizer.argocd.argoproj.io")
-	})
+	return argosync.CascadingFinalizer(application.Body()) >= 0
 }
 
 // reasonToKeep says why an object outlives its addon, whose Application has the given sync options, or returns "".
@@ -95,7 +92,7 @@ func markToKeep(annotations map[string]string, inherited []string) string {
 	if annotations["helm.sh/resource-policy"] == "keep" {
 		return "helm.sh/resource-policy: keep"
 	}
-	options := slices.Concat(hooks.Split(annotations["argocd.argoproj.io/sync-options"]), inherited)
+	options := slices.Concat(hooks.Split(annotations[argosync.OptionsAnnotation]), inherited)
 	for _, option := range []string{"Delete=false", "Delete=confirm", "Prune=confirm"} {
 		if slices.Contains(options, option) {
 			return option

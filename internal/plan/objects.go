@@ -154,15 +154,3 @@ func podSpec(object *model.Object) map[string]any {
 	}
 	return nil
 }
-
-// holdsArgoCD reports whether an addon runs Argo CD's application controller.
-func holdsArgoCD(addon *model.Application) bool {
-	const program = "argocd-application-controller"
-	return slices.ContainsFunc(filter(objectsOf(addon), isKind("deployment.apps", statefulSetKind)), func(object *model.Object) bool {
-		return object.Name == program || object.Labels["app.kubernetes.io/name"] == program ||
-			slices.ContainsFunc(manifest.List(podSpec(object), "containers"), func(container any) bool {
-				first := cmp.Or(manifest.String(container, "command", "0"), manifest.String(container, "args", "0"))
-				return strings.HasSuffix("/"+first, "/"+program)
-			})
-	})
-}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/argosync"
 	"github.com/garboard/garboard/internal/kube"
 	"github.com/garboard/garboard/internal/manifest"
 )
@@ -87,11 +88,7 @@ func watched(respectsRBAC bool) nameSets {
 }
 
 func createsNamespace(application *model.Application) bool {
-	return slices.Contains(syncOptions(application), "CreateNamespace=true")
-}
-
-func syncOptions(application *model.Application) []string {
-	return manifest.Strings(application.Body(), "spec", "syncPolicy", "syncOptions")
+	return slices.Contains(argosync.SyncOptions(application.Object), "CreateNamespace=true")
 }
 
 // plurals returns a function that names an object's resource, going by the CRDs among objects.
