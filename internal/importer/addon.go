@@ -77,13 +77,19 @@ func (w *addonWriter) pattern(of func(*placement) string) (string, bool) {
 	if text, agreed := same(w.placements, of); agreed {
 		return cuetext.Value(text), true
 	}
-	halves, agreed := same(w.placements, func(p *placement) [2]string {
-		before, after, found := strings.Cut(of(p), p.cluster.name)
-		if !found {
-			return [2]string{of(p), "\n"}
-		}
-		return [2]string{before, after}
-	})
+	around := func(index func(text, name string) int) ([2]string, bool) {
+		return same(w.placements, func(p *placement) [2]string {
+			text := of(p)
+			if i := index(text, p.cluster.name); i >= 0 {
+				return [2]string{text[:i], text[i+len(p.cluster.name):]}
+			}
+			return [2]string{text, "\n"}
+		})
+	}
+	halves, agreed := around(strings.Index)
+	if !agreed {
+		halves, agreed = around(strings.LastIndex)
+	}
 	if !agreed || strings.Contains(halves[0]+halves[1], "\n") {
 		return "", false
 	}
@@ -200,7 +206,10 @@ func (w *addonWriter) earlier() (names []any) {
 		return parent == nil || other.placements[0].Set != nil || other.placements[0].Parent != parent || wave(other) >= wave(w.addon)
 	})
 	for _, other := range before {
-		if !slices.ContainsFunc(before, func(later *addon) bool { return wave(later) > wave(other) }) {
+		// A later wave stands for it only on the clusters that have both.
+		if !slices.ContainsFunc(before, func(later *addon) bool {
+			return wave(later) > wave(other) && !slices.ContainsFunc(w.placements, func(p *placement) bool { return later.on(p.cluster) == nil })
+		}) {
 			names = append(names, other.name)
 		}
 	}

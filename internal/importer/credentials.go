@@ -1,6 +1,8 @@
 package importer
 
 import (
+	"slices"
+	"path/filepath"
 	"encoding/base64"
 	"os"
 	"strings"
@@ -31,6 +33,11 @@ func (c *conversion) findCredential(p *placement) string {
 		if what := secret.Find(string(text)); what != "" {
 			return name + " holds " + what + advice
 		}
+		if !slices.Contains([]string{".yaml", ".yml", ".json", ".md", ".tpl"}, filepath.Ext(name)) && filepath.Base(name) != "NOTES.txt" {
+			if setting := secret.AssignedIn(string(text)); setting != "" {
+				return name + " holds a credential in " + setting + advice
+			}
+		}
 		for _, document := range manifest.Split(text) {
 			value, _ := manifest.Decode(document)
 			// One names such fields without filling them, and the other fills them with ciphertext.
@@ -45,11 +52,16 @@ func (c *conversion) findCredential(p *placement) string {
 	return ""
 }
 
-func credentialIn(value any) model.Path {
+func credentialIn(value any) (path model.Path) {
 	if found := secret.Credentials(value); len(found) > 0 {
 		return found[0].Path
 	}
-	return nil
+	manifest.EachLeaf(value, nil, func(at model.Path, leaf any) {
+		if path == nil && len(at) > 0 && secret.AssignedIn(manifest.String(leaf)) != "" {
+			path = slices.Clone(at)
+		}
+	})
+	return path
 }
 
 // secretValues returns a Secret's data, decoded, less the placeholders.

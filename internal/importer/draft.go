@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/cuetext"
 	"github.com/garboard/garboard/internal/kube"
 	"github.com/garboard/garboard/internal/manifest"
@@ -89,6 +90,9 @@ func (c *conversion) kubernetes() string {
 func (d *drafter) fleetText() string {
 	var body block
 	body.field("repo", d.fleetRepo())
+	if name := unique("garboard", d.isTaken); name != "garboard" {
+		body.field("name", name)
+	}
 	if namespace := d.argoNamespace(); namespace != "argocd" {
 		body.field("argoNamespace", namespace)
 	}
@@ -100,6 +104,11 @@ func (d *drafter) fleetText() string {
 		body.field("ignore", entries)
 	}
 	return "fleet: " + body.String()
+}
+
+// isTaken reports whether a fleet of this name would overwrite a project or Application of the original.
+func (c *conversion) isTaken(name string) bool {
+	return c.isProject(name) || slices.ContainsFunc(c.original.Applications, func(each *model.Application) bool { return each.Name == name })
 }
 
 // apisOf returns the kinds that some clusters must have from elsewhere, sorted.

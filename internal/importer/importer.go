@@ -34,6 +34,8 @@ type placement struct {
 	ignores map[[2]string]bool
 	// apis are its kinds that no addon provides.
 	apis []string
+	// unseen holds the revisions that it follows and that the clone lacks.
+	unseen []string
 	// left says why it is not converted.
 	left string
 }
@@ -70,6 +72,11 @@ func Import(ctx context.Context, options Options) (*Report, error) {
 	for _, name := range original.Inputs {
 		c.inputs[name] = true
 	}
+	for _, project := range original.Projects {
+		if credentialIn(project.Body()) != nil {
+			c.refused = append(c.refused, project.Name)
+		}
+	}
 	c.sortApplications()
 	scratch, err := os.MkdirTemp("", "garboard-import-")
 	if err != nil {
@@ -100,7 +107,7 @@ func (c *conversion) sortApplications() {
 		if p.left == "" {
 			p.recipe, p.left = c.recipeOf(application)
 		}
-		if p.left = cmp.Or(p.left, c.findCredential(p)); p.left == "" {
+		if p.left = cmp.Or(p.left, c.checkRevisions(p), c.findCredential(p)); p.left == "" {
 			p.cluster = c.clusterOf(application)
 		}
 		c.placements = append(c.placements, p)

@@ -44,10 +44,12 @@ func (c *conversion) projectOf(p *placement) string {
 	if p.Project == "" || p.Project == "default" {
 		name = "platform"
 	}
-	return unique(name, func(name string) bool {
-		return slices.ContainsFunc(c.original.Applications, func(each *model.Application) bool { return each.Project == name }) ||
-			slices.ContainsFunc(c.original.Projects, func(each model.Project) bool { return each.Name == name })
-	})
+	return unique(name, c.isProject)
+}
+
+func (c *conversion) isProject(name string) bool {
+	return slices.ContainsFunc(c.original.Applications, func(each *model.Application) bool { return each.Project == name }) ||
+		slices.ContainsFunc(c.original.Projects, func(each model.Project) bool { return each.Name == name })
 }
 
 // hasStaleProject reports whether a finding is only that a project is one draft behind its addons.
@@ -111,8 +113,10 @@ func keptSpec(project model.Project, used scope.Spec, originals []*model.Applica
 			spec["sourceRepos"] = append(slices.Clip(manifest.List(spec, "sourceRepos")), repo)
 		}
 	}
-	if labels := manifest.Map(project.Body(), "metadata", "labels"); len(labels) > 0 {
-		spec["metadata"] = map[string]any{"labels": labels}
+	for field, all := range map[string]map[string]string{"labels": project.Labels, "annotations": ownAnnotations(project.Object)} {
+		for key, value := range all {
+			spec = manifest.With(spec, value, "metadata", field, key)
+		}
 	}
 	return spec
 }

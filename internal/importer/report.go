@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/garboard/garboard/internal/manifest"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/report"
 	"github.com/garboard/garboard/internal/secret"
@@ -88,6 +89,15 @@ func (c *conversion) review() []string {
 	}
 	for _, p := range c.active() {
 		note(c.projectOf(p) != p.Project, "projects.cue: %s takes the place of %s, with only the rights in use", c.projectOf(p), cmp.Or(p.Project, "default"))
+		for _, project := range c.original.Projects {
+			for _, field := range []string{"syncWindows", "roles", "signatureKeys"} {
+				note(project.Name == p.Project && c.projectOf(p) != p.Project && manifest.Get(project.Body(), "spec", field) != nil,
+					"projects.cue: %s lacks the %s of %s", c.projectOf(p), field, p.Project)
+			}
+		}
+		for _, revision := range p.unseen {
+			note(true, "%s: it followed %s, which the clone lacks, so its files are the work tree's", p.addon.file(), revision)
+		}
 		for each := range p.ignores {
 			note(true, "%s: it breaks %s, which is ignored", p.addon.file(), each[0])
 		}

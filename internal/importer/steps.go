@@ -11,15 +11,18 @@ import (
 
 // steps returns the commands that detach the old parents without a cascade, and start the fleet.
 func (c *conversion) steps() []string {
-	steps := []string{"garboard compile", "# Commit the fleet, then:", "garboard publish --push"}
+	// The parents go first: one that watches the fleet's repository would apply the new files.
+	steps, last := []string{"garboard compile"}, []string{"# Commit the fleet, then:", "garboard publish --push"}
 	for _, hub := range c.usedClusters() {
 		if hub.hub != nil {
 			continue
 		}
-		steps = append(steps, "# With kubectl pointing at "+hub.name+":")
-		steps = append(append(steps, c.detach(hub.argo)...), "garboard bootstrap "+hub.name+"  # prints the last steps")
+		if detach := c.detach(hub.argo); len(detach) > 0 {
+			steps = append(append(steps, "# With kubectl pointing at "+hub.name+":"), detach...)
+		}
+		last = append(last, "garboard bootstrap "+hub.name+"  # prints the last steps")
 	}
-	return steps
+	return append(steps, last...)
 }
 
 // detach removes each parent and ApplicationSet above a converted Application,

@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -54,7 +55,7 @@ func applicationLayer(p *placement, argoNamespace string, keepsProject bool) map
 	layer := map[string]any{}
 	set := func(value any, path ...string) { layer = manifest.With(layer, value, path...) }
 	for _, path := range []model.Path{
-		{"metadata", "labels"}, {"spec", "ignoreDifferences"}, {"spec", "revisionHistoryLimit"},
+		{"metadata", "labels"}, {"spec", "ignoreDifferences"}, {"spec", "revisionHistoryLimit"}, {"spec", "info"},
 		{"spec", "syncPolicy", "syncOptions"}, {"spec", "syncPolicy", "managedNamespaceMetadata"},
 	} {
 		if value := manifest.Get(p.Body(), path...); value != nil {
@@ -66,10 +67,11 @@ func applicationLayer(p *placement, argoNamespace string, keepsProject bool) map
 	if keepsProject && !slices.ContainsFunc(manifest.Strings(options), func(option string) bool { return strings.HasPrefix(option, "CreateNamespace=") }) {
 		set(append(slices.Clip(options), "CreateNamespace=false"), "spec", "syncPolicy", "syncOptions")
 	}
-	for key, value := range p.Annotations {
-		if !slices.Contains([]string{waveAnnotation, "argocd.argoproj.io/manifest-generate-paths", "argocd.argoproj.io/tracking-id", "kubectl.kubernetes.io/last-applied-configuration"}, key) {
-			set(value, "metadata", "annotations", key)
-		}
+	for key, value := range ownAnnotations(p.Object) {
+		set(value, "metadata", "annotations", key)
+	}
+	if finalizers := manifest.List(p.Body(), "metadata", "finalizers"); slices.Contains(manifest.Strings(finalizers), argosync.Finalizer+"/background") {
+		set(finalizers, "metadata", "finalizers")
 	}
 	if p.Namespace != "" && p.Namespace != argoNamespace {
 		set(p.Namespace, "metadata", "namespace")
@@ -88,4 +90,13 @@ func applicationLayer(p *placement, argoNamespace string, keepsProject bool) map
 		}
 	}
 	return layer
+}
+
+// ownAnnotations leaves out those that a fleet writes itself, and those that tools leave behind.
+func ownAnnotations(object *model.Object) map[string]string {
+	own := maps.Clone(object.Annotations)
+	for _, key := range []string{waveAnnotation, "argocd.argoproj.io/manifest-generate-paths", "argocd.argoproj.io/tracking-id", "kubectl.kubernetes.io/last-applied-configuration"} {
+		delete(own, key)
+	}
+	return own
 }

@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -12,7 +13,9 @@ import (
 
 // checkFolder refuses a folder in which the fleet's own names are taken.
 func checkFolder(dir string) error {
-	for _, name := range []string{"fleet.cue", lockFile, "clusters", "addons"} {
+	// Any CUE file here would become part of the fleet.
+	others, _ := fs.Glob(os.DirFS(cmp.Or(dir, ".")), "*.cue") // the pattern is well formed
+	for _, name := range append([]string{"fleet.cue", lockFile, "clusters", "addons"}, others...) {
 		if _, err := os.Lstat(filepath.Join(dir, name)); err == nil {
 			return inTheWay(name)
 		}

@@ -1,0 +1,29 @@
+package secret_test
+
+import (
+	"testing"
+
+	"github.com/garboard/garboard/internal/secret"
+)
+
+func TestCredentialsThatAreSetInsideText(t *testing.T) {
+	for text, want := range map[string]string{
+		"HOST=db\r\nDB_PASSWORD=made-up\r\n": "DB_PASSWORD",
+		"[db]\npassword = made-up\n":         "password",
+		"auth:\n  token: \"made-up\"\n":      "token",
+		`{"apiKey": "made-up", "a": 1}`:      "apiKey",
+		"serve --password=made-up --port=1":  "--password",
+		"# password=made-up":                 "",
+		"PASSWORD=$(cat /run/password)":      "",
+		"password: ${DB_PASSWORD}":           "",
+		"token = os.getenv('TOKEN')":         "",
+		"token = args.token":                 "",
+		"automountServiceAccountToken: true": "",
+		"password: null":                     "",
+		"token: the one that you were given": "",
+	} {
+		if got := secret.AssignedIn(text); got != want {
+			t.Errorf("AssignedIn(%q) = %q, want %q", text, got, want)
+		}
+	}
+}
