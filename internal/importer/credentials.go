@@ -1,10 +1,10 @@
 package importer
 
 import (
-	"slices"
-	"path/filepath"
 	"encoding/base64"
 	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/garboard/garboard/compiler/model"

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/garboard/garboard/internal/manifest"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/manifest"
 	"github.com/garboard/garboard/internal/report"
 	"github.com/garboard/garboard/internal/secret"
 	"github.com/garboard/garboard/internal/words"
