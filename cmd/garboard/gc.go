@@ -17,7 +17,7 @@ func tuneGC() {
 }
 
 func retuneGC(int) {
-	const ceiling, leastPercent, mostPercent = 650 << 20, 30, 500
+	const ceiling, leastPercent, mostPercent = 530 << 20, 30, 500
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
 	debug.SetGCPercent(int(min(max(100*ceiling/max(live[0].Value.Uint64(), 1), 100+leastPercent), 100+mostPercent) - 100))
