@@ -3,7 +3,6 @@
 package importer
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -107,7 +106,13 @@ func (c *conversion) sortApplications() {
 		if p.left == "" {
 			p.recipe, p.left = c.recipeOf(application)
 		}
-		if p.left = cmp.Or(p.left, c.checkRevisions(p), c.findCredential(p)); p.left == "" {
+		if p.left == "" {
+			p.left = c.checkRevisions(p)
+		}
+		if p.left == "" {
+			p.left = c.findCredential(p)
+		}
+		if p.left == "" {
 			p.cluster = c.clusterOf(application)
 		}
 		c.placements = append(c.placements, p)

@@ -41,8 +41,11 @@ func (c *conversion) changedSince(source model.Source, p *placement) (changed st
 	if commit == head || head.IsZero() {
 		return "", true
 	}
+	if commit.IsZero() {
+		return "", false
+	}
 	status, err := repo.Status(commit)
-	if err != nil || commit.IsZero() {
+	if err != nil {
 		return "", false
 	}
 	inRepo := func(name string) string {
