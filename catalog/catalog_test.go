@@ -12,11 +12,11 @@ import (
 	"github.com/garboard/garboard/catalog"
 	"github.com/garboard/garboard/compiler"
 	"github.com/garboard/garboard/compiler/model"
-	"github.com/garboard/garboard/internal/cuetext"
+	"github.com/garboard/garboard/internal/command/cuetext"
+	"github.com/garboard/garboard/internal/command/report"
+	"github.com/garboard/garboard/internal/command/scaffold"
+	"github.com/garboard/garboard/internal/command/scope"
 	"github.com/garboard/garboard/internal/manifest"
-	"github.com/garboard/garboard/internal/report"
-	"github.com/garboard/garboard/internal/scaffold"
-	"github.com/garboard/garboard/internal/scope"
 	"github.com/garboard/garboard/internal/testenv"
 )
 

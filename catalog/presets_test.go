@@ -10,9 +10,9 @@ import (
 
 	"github.com/garboard/garboard/catalog"
 	"github.com/garboard/garboard/compiler/model"
-	"github.com/garboard/garboard/internal/hooks"
+	"github.com/garboard/garboard/internal/argo"
+	"github.com/garboard/garboard/internal/command/scope"
 	"github.com/garboard/garboard/internal/manifest"
-	"github.com/garboard/garboard/internal/scope"
 	"github.com/garboard/garboard/internal/testenv"
 	"github.com/garboard/garboard/internal/testenv/apiserver"
 )
@@ -76,7 +76,7 @@ func TestEKS(t *testing.T) {
 			var objects []*model.Object
 			for _, application := range result.Applications {
 				for _, resource := range application.Resources {
-					if application.Cluster == cluster.Name && hooks.Of(resource.Object).Applied() {
+					if application.Cluster == cluster.Name && argo.PhasesOf(resource.Object).Applied() {
 						objects = append(objects, resource.Object)
 					}
 				}

@@ -9,16 +9,16 @@ import (
 	"path/filepath"
 	"sync/atomic"
 
-	"github.com/garboard/garboard/compiler/internal/argocd"
+	"github.com/garboard/garboard/compiler/internal/cache"
 	"github.com/garboard/garboard/compiler/internal/fleet"
-	"github.com/garboard/garboard/compiler/internal/parallel"
+	"github.com/garboard/garboard/compiler/internal/generate"
 	"github.com/garboard/garboard/compiler/internal/render"
 	"github.com/garboard/garboard/compiler/internal/rules"
 	"github.com/garboard/garboard/compiler/internal/source"
-	"github.com/garboard/garboard/compiler/internal/store"
-	"github.com/garboard/garboard/compiler/internal/tree"
 	"github.com/garboard/garboard/compiler/internal/workspace"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/parallel"
+	"github.com/garboard/garboard/internal/tree"
 )
 
 // Compile evaluates, renders and checks a fleet, in memory. It returns an error
@@ -30,7 +30,7 @@ func Compile(ctx context.Context, options Options) (*Result, error) {
 	}
 	result := newResult(space, options)
 	results := options.results("fleet\x00" + result.Root)
-	defer results.Save()
+	defer results.Close()
 	if options.FilesOnly && !options.Update && result.recall(ctx, results) {
 		return result.finish(), nil
 	}
@@ -57,7 +57,7 @@ func openFleet(dir string) (*workspace.Space, error) {
 	return workspace.Open(root)
 }
 
-func (r *Result) compile(ctx context.Context, results *store.Store) {
+func (r *Result) compile(ctx context.Context, results *cache.Store) {
 	r.options.progress("evaluating the fleet")
 	spec, diagnostics := fleet.Load(ctx, r.space)
 	for _, diagnostic := range diagnostics {
@@ -71,8 +71,7 @@ func (r *Result) compile(ctx context.Context, results *store.Store) {
 	if !r.openLock() {
 		return
 	}
-	renderer := render.New(r.space, r.sources)
-	renderer.Remember(results)
+	renderer := render.New(r.space, r.sources, results, nil)
 	clusters := r.render(ctx, renderer, spec)
 	if ctx.Err() != nil {
 		return
@@ -107,7 +106,7 @@ func (r *Result) openLock() bool {
 func (r *Result) closeLock() {
 	had := r.lock
 	var changes []string
-	r.lock, changes = r.sources.Lock()
+	r.lock, changes = r.sources.Lock(false)
 	r.lockChanged = len(changes) > 0 || (had == nil) != (r.lock == nil) || r.options.Update && string(had) != string(r.lock)
 	if !r.lockChanged || !r.options.FrozenLock {
 		return
@@ -146,12 +145,12 @@ func (r *Result) render(ctx context.Context, renderer *render.Renderer, spec *fl
 
 // generate adds the Applications and projects: each hub's root, then its clusters' in order.
 func (r *Result) generate(ctx context.Context, spec *fleet.Fleet, clusters []*render.Cluster) {
-	generator := &argocd.Generator{Fleet: spec, Report: r.collector.Report, Fail: r.collector.Add}
+	generator := &generate.Generator{Fleet: spec, Report: r.collector.Report, Fail: r.collector.Add}
 	for _, candidate := range clusters {
 		if candidate.Hub != candidate.Name {
 			continue
 		}
-		hub := argocd.NewHub(candidate.Name, candidate.Kinds)
+		hub := generate.NewHub(candidate.Name, candidate.Kinds)
 		perCluster := make([][]*model.Application, len(clusters))
 		parallel.Each(ctx, len(clusters), func(i int) {
 			if clusters[i].Hub == candidate.Name {

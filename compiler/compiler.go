@@ -11,10 +11,10 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/garboard/garboard/compiler/internal/cache"
 	"github.com/garboard/garboard/compiler/internal/fleet"
 	"github.com/garboard/garboard/compiler/internal/rules"
 	"github.com/garboard/garboard/compiler/internal/source"
-	"github.com/garboard/garboard/compiler/internal/store"
 	"github.com/garboard/garboard/compiler/model"
 )
 
@@ -64,15 +64,15 @@ func ClearCache(dir string) error {
 	if dir == "" {
 		return nil
 	}
-	return errors.Join(os.RemoveAll(filepath.Join(dir, store.Folder)), os.RemoveAll(filepath.Join(dir, source.CacheFolder)))
+	return errors.Join(os.RemoveAll(filepath.Join(dir, cache.Folder)), os.RemoveAll(filepath.Join(dir, source.CacheFolder)))
 }
 
 // results opens the results that are kept under a name.
-func (o Options) results(name string) *store.Store {
+func (o Options) results(name string) *cache.Store {
 	if o.NoResults {
 		return nil
 	}
-	return store.Open(o.CacheDir, name)
+	return cache.Open(o.CacheDir, name, nil)
 }
 
 func (o Options) progress(status string) {

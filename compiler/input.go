@@ -3,12 +3,13 @@ package compiler
 import (
 	"context"
 
-	"github.com/garboard/garboard/compiler/internal/argocd"
 	"github.com/garboard/garboard/compiler/internal/fleet"
+	"github.com/garboard/garboard/compiler/internal/generate"
 	"github.com/garboard/garboard/compiler/internal/handwritten"
 	"github.com/garboard/garboard/compiler/internal/render"
 	"github.com/garboard/garboard/compiler/internal/rules"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/argo"
 )
 
 // ruleInput presents a compiled fleet to the rules.
@@ -18,7 +19,7 @@ func (r *Result) ruleInput(_ context.Context, _ *render.Renderer, spec *fleet.Fl
 	evidence := map[[2]string]render.Output{}
 	for _, cluster := range clusters {
 		known := &rules.Cluster{
-			Name: cluster.Name, Labels: cluster.Labels, Address: argocd.Address(cluster.Cluster),
+			Name: cluster.Name, Labels: cluster.Labels, Address: generate.Address(cluster.Cluster),
 			HasSecret: cluster.Register != nil, Kinds: cluster.Kinds, Complete: cluster.Complete(),
 		}
 		byName[cluster.Name], input.Clusters = known, append(input.Clusters, known)
@@ -41,7 +42,7 @@ func (r *Result) ruleInput(_ context.Context, _ *render.Renderer, spec *fleet.Fl
 		input.Apps = append(input.Apps, app)
 	}
 	for _, project := range r.Projects {
-		policy, _ := argocd.ReadPolicy(project.Object)
+		policy, _ := argo.ReadPolicy(project.Object)
 		input.Projects = append(input.Projects, &rules.Project{Project: project, Policy: policy, Builtin: project.Name == spec.Settings.Name})
 	}
 	// A project with a fault of its own, or on no hub, is still declared.

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/garboard/garboard/compiler/internal/argocd"
 	"github.com/garboard/garboard/compiler/internal/fleet"
+	"github.com/garboard/garboard/compiler/internal/generate"
 	"github.com/garboard/garboard/compiler/model"
-	"github.com/garboard/garboard/internal/argosync"
+	"github.com/garboard/garboard/internal/argo"
 )
 
 // Clusters evaluates a fleet without rendering it, which is quick and contacts
@@ -60,7 +60,7 @@ func (r *Result) UnusedRights(name string) []model.Note {
 		return nil
 	}
 	project, use := r.Projects[i], r.useOf(name)
-	policy, err := argocd.ReadPolicy(project.Object)
+	policy, err := argo.ReadPolicy(project.Object)
 	if err != nil {
 		return nil
 	}
@@ -69,18 +69,18 @@ func (r *Result) UnusedRights(name string) []model.Note {
 		notes = append(notes, model.Note{Message: list + ": " + entry, Position: project.Origin.At("spec", list, strconv.Itoa(i))})
 	}
 	for i, entry := range policy.SourceRepos {
-		if !argocd.IsDeny(entry) && !anyKey(use.sources, func(url string) bool { return policy.SourceHits(entry, argocd.Spellings(url)...) }) {
+		if !argo.IsDeny(entry) && !anyKey(use.sources, func(url string) bool { return policy.SourceHits(entry, argo.Spellings(url)...) }) {
 			note("sourceRepos", i, strconv.Quote(entry))
 		}
 	}
 	for i, entry := range policy.Destinations {
-		if alone := (&argocd.Policy{Destinations: []model.Destination{entry}}); !anyKey(use.destinations, alone.PermitsDestination) {
+		if alone := (&argo.Policy{Destinations: []model.Destination{entry}}); !anyKey(use.destinations, alone.PermitsDestination) {
 			note("destinations", i, fmt.Sprintf("namespace %q on %q", entry.Namespace, entry.Server+entry.Name))
 		}
 	}
-	checkKinds := func(list string, entries []argocd.GroupKind, used map[argocd.GroupKind]bool) {
+	checkKinds := func(list string, entries []argo.GroupKind, used map[argo.GroupKind]bool) {
 		for i, entry := range entries {
-			if !anyKey(used, func(kind argocd.GroupKind) bool { return argocd.Listed(entries[i:i+1], kind, true) == 0 }) {
+			if !anyKey(used, func(kind argo.GroupKind) bool { return argo.Listed(entries[i:i+1], kind, true) == 0 }) {
 				note(list, i, fmt.Sprintf("{group: %q, kind: %q}", entry.Group, entry.Kind))
 			}
 		}
@@ -94,14 +94,14 @@ func (r *Result) UnusedRights(name string) []model.Note {
 type projectUse struct {
 	sources                       map[string]bool
 	destinations                  map[model.Destination]bool
-	clusterKinds, namespacedKinds map[argocd.GroupKind]bool
+	clusterKinds, namespacedKinds map[argo.GroupKind]bool
 }
 
 func (r *Result) useOf(project string) projectUse {
-	use := projectUse{map[string]bool{r.Fleet.Repo: true}, map[model.Destination]bool{}, map[argocd.GroupKind]bool{}, map[argocd.GroupKind]bool{}}
+	use := projectUse{map[string]bool{r.Fleet.Repo: true}, map[model.Destination]bool{}, map[argo.GroupKind]bool{}, map[argo.GroupKind]bool{}}
 	addresses := map[string]model.Destination{}
 	for _, cluster := range r.rendered {
-		addresses[cluster.Name] = argocd.Address(cluster.Cluster)
+		addresses[cluster.Name] = generate.Address(cluster.Cluster)
 	}
 	for _, application := range r.Applications {
 		if application.Project != project {
@@ -116,11 +116,11 @@ func (r *Result) useOf(project string) projectUse {
 		}
 		to.Namespace = application.Destination.Namespace
 		use.destinations[to] = true
-		if slices.Contains(argosync.SyncOptions(application.Object), "CreateNamespace=true") {
-			use.clusterKinds[argocd.GroupKind{Kind: "Namespace", Name: to.Namespace}] = true
+		if slices.Contains(argo.SyncOptions(application.Object), "CreateNamespace=true") {
+			use.clusterKinds[argo.GroupKind{Kind: "Namespace", Name: to.Namespace}] = true
 		}
 		for _, resource := range application.Resources {
-			kind := argocd.GroupKind{Group: resource.Group(), Kind: resource.Kind, Name: resource.Name}
+			kind := argo.GroupKind{Group: resource.Group(), Kind: resource.Kind, Name: resource.Name}
 			if to.Namespace = resource.Namespace; to.Namespace == "" {
 				use.clusterKinds[kind] = true
 			} else {

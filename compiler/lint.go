@@ -80,7 +80,7 @@ func lintFleet(ctx context.Context, options LintOptions) (*Result, error) {
 	result.collector.Skip(options.Ignore)
 	// The result is not kept, as a run without these ignores must not recall it.
 	results := options.results("fleet\x00" + result.Root)
-	defer results.Save()
+	defer results.Close()
 	result.compile(ctx, results)
 	return result.finish(), nil
 }
@@ -95,10 +95,9 @@ func lintPaths(ctx context.Context, options LintOptions) (*Result, error) {
 	if result.sources, err = options.resolver(nil, request.Repo); err != nil {
 		return nil, err
 	}
-	request.Renderer, request.Collector = render.New(request.Space, result.sources), result.collector
 	results := options.results("lint\x00" + result.Root)
-	defer results.Save()
-	request.Renderer.Remember(results)
+	defer results.Close()
+	request.Renderer, request.Collector = render.New(request.Space, result.sources, results, nil), result.collector
 	options.progress("rendering")
 	input, clusters := handwritten.Read(ctx, request)
 	if _, err := request.Space.Stat(fleet.FileName); err == nil && slices.ContainsFunc(options.Paths, func(name string) bool { return filepath.Clean(name) == "." }) {

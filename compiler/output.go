@@ -10,11 +10,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/garboard/garboard/compiler/internal/fault"
+	"github.com/garboard/garboard/compiler/internal/diag"
+	"github.com/garboard/garboard/compiler/internal/outdir"
 	"github.com/garboard/garboard/compiler/internal/source"
-	"github.com/garboard/garboard/compiler/internal/tree"
 	"github.com/garboard/garboard/compiler/model"
-	"github.com/garboard/garboard/internal/layout"
+	"github.com/garboard/garboard/internal/ruleid"
+	"github.com/garboard/garboard/internal/tree"
 )
 
 // Written counts what Write did.
@@ -68,7 +69,7 @@ func (r *Result) Vendor(ctx context.Context, dir string) (int, error) {
 }
 
 // plan returns no plan when there is no tree, the fleet keeps no copy, or the folder is refused.
-func (r *Result) plan(ctx context.Context, out string) (plan *tree.Plan, label string, err error) {
+func (r *Result) plan(ctx context.Context, out string) (plan *outdir.Plan, label string, err error) {
 	if r.tree == nil {
 		return nil, "", nil
 	}
@@ -83,9 +84,9 @@ func (r *Result) plan(ctx context.Context, out string) (plan *tree.Plan, label s
 		err = r.checkApart(absolute, label)
 	}
 	if err == nil {
-		plan, err = tree.Compare(ctx, out, label, r.tree, r.options.results("tree\x00"+absolute))
+		plan, err = outdir.Compare(ctx, out, label, r.tree, r.options.results("tree\x00"+absolute))
 	}
-	if _, refused := errors.AsType[*fault.Fault](err); refused {
+	if _, refused := errors.AsType[*diag.Finding](err); refused {
 		r.collector.AddFaults(err, model.Diagnostic{Position: r.Fleet.Origin.At("out")})
 		r.Report()
 		return nil, label, nil
@@ -98,7 +99,7 @@ func (r *Result) checkInside(out string) error {
 	for folder := out; folder != "." && path.Base(folder) != ".."; folder = path.Dir(folder) {
 		_, err := r.space.Stat(folder)
 		if _, absent := os.Lstat(filepath.Join(r.Root, folder)); err != nil && (absent == nil || !errors.Is(err, fs.ErrNotExist)) {
-			return &fault.Fault{Rule: "schema", Message: "fleet.out cannot be written: " + err.Error(), Hint: "use `compile --out DIR` to write elsewhere"}
+			return &diag.Finding{Rule: ruleid.Schema, Message: "fleet.out cannot be written: " + err.Error(), Hint: "use `compile --out DIR` to write elsewhere"}
 		}
 	}
 	return nil
@@ -110,10 +111,10 @@ func (r *Result) checkApart(absolute, label string) error {
 		absolute = resolved
 	}
 	root, err := filepath.Rel(absolute, r.Root)
-	owned := func(name string) bool { return layout.Owns(path.Join(filepath.ToSlash(root), name)) }
+	owned := func(name string) bool { return tree.Owns(path.Join(filepath.ToSlash(root), name)) }
 	if err == nil && (owned("clusters") || slices.ContainsFunc(r.Inputs, owned)) || slices.Contains(strings.Split(strings.ToLower(filepath.ToSlash(absolute)), "/"), ".git") {
-		return &fault.Fault{
-			Rule: "stale", Message: label + " is not garboard's to write: the output would replace files of the fleet itself",
+		return &diag.Finding{
+			Rule: ruleid.Stale, Message: label + " is not garboard's to write: the output would replace files of the fleet itself",
 			Hint: "give the output a folder of its own",
 		}
 	}

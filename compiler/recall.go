@@ -6,11 +6,11 @@ import (
 	"path"
 	"slices"
 
-	"github.com/garboard/garboard/compiler/internal/memo"
+	"github.com/garboard/garboard/compiler/internal/cache"
 	"github.com/garboard/garboard/compiler/internal/source"
-	"github.com/garboard/garboard/compiler/internal/store"
 	"github.com/garboard/garboard/compiler/internal/workspace"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/memo"
 )
 
 // lastRun is the newest run of a fleet that had no error. It depends on the
@@ -39,7 +39,7 @@ type storedFile struct {
 func (r *Result) lastRunKey() model.Digest { return memo.Key("run", r.space.Base()) }
 
 // keep records the run as it would go once its lock is written.
-func (r *Result) keep(results *store.Store) {
+func (r *Result) keep(results *cache.Store) {
 	if results == nil || r.Files == nil {
 		return
 	}
@@ -73,7 +73,7 @@ func (r *Result) keep(results *store.Store) {
 }
 
 // recall fills the result in from the last run, if none of its inputs has changed.
-func (r *Result) recall(ctx context.Context, results *store.Store) bool {
+func (r *Result) recall(ctx context.Context, results *cache.Store) bool {
 	var run lastRun
 	objects, ok := results.Get(r.lastRunKey(), &run)
 	// The looks go through a space of their own, so that a run that follows does not inherit them.

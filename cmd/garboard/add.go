@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/garboard/garboard/catalog"
-	"github.com/garboard/garboard/internal/scaffold"
+	"github.com/garboard/garboard/internal/command/scaffold"
 )
 
 func newAdd(a *app) *cobra.Command {

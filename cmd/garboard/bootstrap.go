@@ -3,11 +3,11 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/garboard/garboard/internal/plan"
+	"github.com/garboard/garboard/internal/command/runbook"
 )
 
 func newBootstrap(a *app) *cobra.Command {
-	return a.planCommand(plan.Bootstrap, &cobra.Command{
+	return a.planCommand(runbook.Bootstrap, &cobra.Command{
 		Use:   "bootstrap CLUSTER",
 		Short: "Print the shell script that brings a cluster up",
 		Long: `Bootstrap prints a shell script, and runs nothing. For a hub, the script installs

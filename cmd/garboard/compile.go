@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/garboard/garboard/compiler"
-	"github.com/garboard/garboard/internal/layout"
+	"github.com/garboard/garboard/internal/tree"
 	"github.com/garboard/garboard/internal/words"
 )
 
@@ -54,10 +54,10 @@ garboard.lock up to date. On any error it writes nothing.`,
 func describeFleet(result *compiler.Result) string {
 	addons, clusters := 0, 0
 	for _, file := range result.Files {
-		folder, isIndex := strings.CutSuffix(file.Path, "/"+layout.Index)
-		if steps := strings.Count(folder, "/"); isIndex && steps == strings.Count(layout.Addon("", ""), "/") {
+		folder, isIndex := strings.CutSuffix(file.Path, "/"+tree.Index)
+		if steps := strings.Count(folder, "/"); isIndex && steps == strings.Count(tree.Addon("", ""), "/") {
 			addons++
-		} else if isIndex && steps == strings.Count(layout.Apps(""), "/") {
+		} else if isIndex && steps == strings.Count(tree.Apps(""), "/") {
 			clusters++
 		}
 	}

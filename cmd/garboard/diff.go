@@ -10,12 +10,12 @@ import (
 
 	"github.com/garboard/garboard/compiler"
 	"github.com/garboard/garboard/compiler/model"
-	"github.com/garboard/garboard/internal/diff"
-	"github.com/garboard/garboard/internal/diff/format"
+	"github.com/garboard/garboard/internal/command/diff"
+	"github.com/garboard/garboard/internal/command/diff/format"
+	"github.com/garboard/garboard/internal/command/publish"
+	"github.com/garboard/garboard/internal/command/report"
+	"github.com/garboard/garboard/internal/git/gitauth"
 	"github.com/garboard/garboard/internal/git/remote"
-	"github.com/garboard/garboard/internal/gitauth"
-	"github.com/garboard/garboard/internal/publish"
-	"github.com/garboard/garboard/internal/report"
 )
 
 func newDiff(a *app) *cobra.Command {

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/garboard/garboard/compiler"
-	"github.com/garboard/garboard/internal/view"
+	"github.com/garboard/garboard/internal/command/inspect"
 )
 
 func newExplain(a *app) *cobra.Command {
@@ -28,7 +28,7 @@ func newExplain(a *app) *cobra.Command {
 			return errors.New("name a cluster and an addon, as in prd/cert-manager")
 		}
 		return a.show(command.Context(), format, func(result *compiler.Result) (fmt.Stringer, error) {
-			return view.Explain(result, cluster, addon, strings.Join(args[1:], ""))
+			return inspect.Explain(result, cluster, addon, strings.Join(args[1:], ""))
 		})
 	}
 	return command

@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/garboard/garboard/compiler"
-	"github.com/garboard/garboard/internal/view"
+	"github.com/garboard/garboard/internal/command/inspect"
 )
 
 func newGraph(a *app) *cobra.Command {
@@ -22,7 +22,7 @@ func newGraph(a *app) *cobra.Command {
 	choiceFlag(command, &format, "format", "the language of the drawing", "mermaid", "dot")
 	command.RunE = func(command *cobra.Command, args []string) error {
 		return a.show(command.Context(), format, func(result *compiler.Result) (fmt.Stringer, error) {
-			return view.Graph(result, args, format)
+			return inspect.Graph(result, args, format)
 		})
 	}
 	return command

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/garboard/garboard/internal/importer"
+	"github.com/garboard/garboard/internal/command/importer"
 	"github.com/garboard/garboard/internal/terminal"
 	"github.com/garboard/garboard/internal/words"
 )

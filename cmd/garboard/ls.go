@@ -8,7 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/garboard/garboard/compiler"
-	"github.com/garboard/garboard/internal/view"
+	"github.com/garboard/garboard/internal/command/inspect"
 )
 
 func newLs(a *app) *cobra.Command {
@@ -33,9 +33,9 @@ func newLs(a *app) *cobra.Command {
 		}
 		return a.show(command.Context(), format, func(result *compiler.Result) (fmt.Stringer, error) {
 			if images {
-				return view.ListImages(result, selector), nil
+				return inspect.ListImages(result, selector), nil
 			}
-			return view.List(result, selector), nil
+			return inspect.List(result, selector), nil
 		})
 	}
 	return command

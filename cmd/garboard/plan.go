@@ -7,13 +7,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/garboard/garboard/compiler"
-	"github.com/garboard/garboard/internal/plan"
-	"github.com/garboard/garboard/internal/report"
+	"github.com/garboard/garboard/internal/command/report"
+	"github.com/garboard/garboard/internal/command/runbook"
 )
 
 // planCommand gives bootstrap or teardown its flags and its body.
-func (a *app) planCommand(write func(*compiler.Result, string, plan.Options) (plan.Script, error), command *cobra.Command) *cobra.Command {
-	var options plan.Options
+func (a *app) planCommand(write func(*compiler.Result, string, runbook.Options) (runbook.Script, error), command *cobra.Command) *cobra.Command {
+	var options runbook.Options
 	flags := command.Flags()
 	flags.StringVar(&options.Context, "context", "", "the cluster's kubeconfig context `NAME` (default: the cluster's name, or else kind-<name>)")
 	flags.StringVar(&options.HubContext, "hub-context", "", "the context `NAME` of its hub (default: likewise)")

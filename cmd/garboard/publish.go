@@ -10,8 +10,8 @@ import (
 
 	"github.com/garboard/garboard/compiler"
 	"github.com/garboard/garboard/compiler/model"
-	"github.com/garboard/garboard/internal/publish"
-	"github.com/garboard/garboard/internal/report"
+	"github.com/garboard/garboard/internal/command/publish"
+	"github.com/garboard/garboard/internal/command/report"
 )
 
 func newPublish(a *app) *cobra.Command {

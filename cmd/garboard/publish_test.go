@@ -8,7 +8,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/garboard/garboard/internal/diff"
+	"github.com/garboard/garboard/internal/command/diff"
 	"github.com/garboard/garboard/internal/git/gittest"
 	"github.com/garboard/garboard/internal/testenv"
 )

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/garboard/garboard/compiler"
-	"github.com/garboard/garboard/internal/report"
+	"github.com/garboard/garboard/internal/command/report"
 	"github.com/garboard/garboard/internal/secret"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/garboard/garboard/compiler"
 	"github.com/garboard/garboard/compiler/model"
-	"github.com/garboard/garboard/internal/report"
+	"github.com/garboard/garboard/internal/command/report"
 	"github.com/garboard/garboard/internal/suggest"
 )
 

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/garboard/garboard/compiler"
-	"github.com/garboard/garboard/internal/view"
+	"github.com/garboard/garboard/internal/command/inspect"
 )
 
 func newScope(a *app) *cobra.Command {
@@ -26,7 +26,7 @@ It works on a project that is too narrow, or not yet declared.`,
 	choiceFlag(command, &format, "format", "how to write the result", "text", "json")
 	command.RunE = func(command *cobra.Command, args []string) error {
 		return a.show(command.Context(), format, func(result *compiler.Result) (fmt.Stringer, error) {
-			return view.Scoped(result, strings.Join(args, ""))
+			return inspect.Scoped(result, strings.Join(args, ""))
 		}, "default-project", "unknown-project", "project-source", "project-destination", "project-resource")
 	}
 	return command

@@ -11,7 +11,7 @@ import (
 
 	"github.com/garboard/garboard/compiler"
 	"github.com/garboard/garboard/compiler/model"
-	"github.com/garboard/garboard/internal/report"
+	"github.com/garboard/garboard/internal/command/report"
 )
 
 // show runs a command that shows the fleet. A fleet with errors is still shown

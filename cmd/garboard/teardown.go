@@ -3,11 +3,11 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/garboard/garboard/internal/plan"
+	"github.com/garboard/garboard/internal/command/runbook"
 )
 
 func newTeardown(a *app) *cobra.Command {
-	return a.planCommand(plan.Teardown, &cobra.Command{
+	return a.planCommand(runbook.Teardown, &cobra.Command{
 		Use:   "teardown CLUSTER",
 		Short: "Print the shell script that takes a cluster down",
 		Long: `Teardown prints a shell script, and runs nothing. The script begins with what it

@@ -15,15 +15,49 @@ type Diagnostic struct {
 	Severity Severity `json:"severity"`
 	Message  string   `json:"message"`
 	Hint     string   `json:"hint,omitempty"`
+	// Cause is set where a rule has findings that call for different responses.
+	Cause Cause `json:"cause,omitempty"`
 	Position
+	// EndLine and EndColumn are just past the text at fault, or 0 if that is not known.
+	EndLine   int `json:"endLine,omitempty"`
+	EndColumn int `json:"endColumn,omitempty"`
+	// Field is the path of the field at fault, if it is one of the fleet's own.
+	Field    Path     `json:"field,omitempty"`
 	Clusters []string `json:"clusters,omitempty"`
-	Addon    string   `json:"addon,omitempty"`
+	// NamesClusters is set when Message already says which clusters it is about.
+	NamesClusters bool   `json:"-"`
+	Addon         string `json:"addon,omitempty"`
 	// Object is "Kind/name".
 	Object string `json:"object,omitempty"`
 	// Notes are the other places that take part in the fault.
 	Notes []Note `json:"notes,omitempty"`
 	// Excerpt is the source line at Position, with secrets masked.
 	Excerpt string `json:"excerpt,omitempty"`
+	// Edits is the change that would most likely mend the finding.
+	Edits []Edit `json:"edits,omitempty"`
+}
+
+// Cause says why something could not be rendered or checked.
+type Cause string
+
+// Later releases may add causes.
+const (
+	// CauseUnavailable is a remote input that could not be had.
+	CauseUnavailable Cause = "unavailable"
+	// CauseEnvironment is a failure of the machine or the network. The same input may pass later.
+	CauseEnvironment Cause = "environment"
+	// CausePlugin is a source that needs another program, which garboard does not start.
+	CausePlugin Cause = "plugin"
+	// CauseKubernetesVersion is a chart that refuses the cluster's version of Kubernetes.
+	CauseKubernetesVersion Cause = "kubernetes-version"
+)
+
+// Edit replaces the text from Position up to, but not including, EndLine and EndColumn.
+type Edit struct {
+	Position
+	EndLine   int    `json:"endLine"`
+	EndColumn int    `json:"endColumn"`
+	NewText   string `json:"newText"`
 }
 
 // Note is a further fact about a finding, with or without a place.

@@ -24,11 +24,30 @@ func Closest(word string, candidates []string) (string, bool) {
 }
 
 // Hint returns `did you mean "x"?`, or "" when nothing is near.
-func Hint(word string, candidates []string) string {
-	if closest, ok := Closest(word, candidates); ok {
-		return fmt.Sprintf("did you mean %q?", closest)
+func Hint(word string, candidates []string) string { return Correct(word, candidates).Hint() }
+
+// Correction is a word as it was written, and the word that should stand in its place.
+// The zero value corrects nothing.
+type Correction struct {
+	Written string `json:",omitempty"`
+	Meant   string `json:",omitempty"`
+}
+
+// Correct returns the correction of word to the nearest candidate, if one is near.
+func Correct(word string, candidates []string) Correction {
+	closest, ok := Closest(word, candidates)
+	if !ok {
+		return Correction{}
 	}
-	return ""
+	return Correction{Written: word, Meant: closest}
+}
+
+// Hint returns `did you mean "x"?`, or "" when there is no correction.
+func (c Correction) Hint() string {
+	if c.Meant == "" {
+		return ""
+	}
+	return fmt.Sprintf("did you mean %q?", c.Meant)
 }
 
 var separators = strings.NewReplacer("-", "", "_", "")

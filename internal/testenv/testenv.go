@@ -1,5 +1,5 @@
 // Package testenv finds what some tests need beyond Go and git. A test that
-// lacks it is skipped, except in CI, where it fails.
+// lacks it is skipped, unless the variable named by Complete is set.
 package testenv
 
 import (
@@ -10,6 +10,11 @@ import (
 	"testing"
 )
 
+// Complete is the variable by which .ci/run says that it has installed every
+// program, so that a missing one is a failure. CI itself is not consulted,
+// because every CI service sets that, and a plain `make test` must pass there.
+const Complete = "GARBOARD_TEST_COMPLETE"
+
 // Root returns the folder of this repository.
 func Root() string {
 	_, file, _, _ := runtime.Caller(0)
@@ -17,10 +22,14 @@ func Root() string {
 }
 
 // Shared returns a path under the "shared" folder beside the repository, which
-// holds the mirror of real charts.
+// holds the mirror of real charts. Without that folder the test is always skipped.
 func Shared(t testing.TB, elements ...string) string {
 	t.Helper()
-	path := filepath.Join(Root(), "..", "shared", filepath.Join(elements...))
+	shared := filepath.Join(Root(), "..", "shared")
+	if _, err := os.Stat(shared); err != nil {
+		t.Skip("needs ../shared")
+	}
+	path := filepath.Join(shared, filepath.Join(elements...))
 	if _, err := os.Stat(path); err != nil {
 		missing(t, "../shared/"+filepath.Join(elements...))
 	}
@@ -63,8 +72,8 @@ func Write(t testing.TB, path, content string) {
 
 func missing(t testing.TB, what string) {
 	t.Helper()
-	if os.Getenv("CI") != "" {
-		t.Fatalf("%s is needed in CI", what)
+	if os.Getenv(Complete) != "" {
+		t.Fatalf("%s is missing, and %s is set", what, Complete)
 	}
 	t.Skipf("needs %s", what)
 }

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/garboard/garboard/compiler/internal/fault"
-	"github.com/garboard/garboard/compiler/internal/memo"
+	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/internal/workspace"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/memo"
 	"github.com/garboard/garboard/internal/secret"
 )
 
@@ -66,13 +66,13 @@ func (c *Collector) Report(diagnostic model.Diagnostic) {
 
 // AddFaults adds the faults in err. about gives their addon and clusters.
 func (c *Collector) AddFaults(err error, about model.Diagnostic) {
-	for _, each := range fault.All(err) {
+	for _, each := range diag.All(err) {
 		diagnostic := about
-		diagnostic.Rule, diagnostic.Position = cmp.Or(each.Rule, "render"), each.At.Or(about.Position)
+		diagnostic.Rule, diagnostic.Position = cmp.Or(each.Rule.String(), "render"), each.At.Or(about.Position)
 		diagnostic.Message, diagnostic.Hint, diagnostic.Notes = each.Message, each.Hint, each.Notes
 		c.Add(diagnostic)
 		c.mutex.Lock()
-		c.environment = c.environment || each.Environment
+		c.environment = c.environment || each.Cause == model.CauseEnvironment
 		c.mutex.Unlock()
 	}
 }

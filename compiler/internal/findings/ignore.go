@@ -8,9 +8,9 @@ import (
 
 	"github.com/gobwas/glob"
 
-	"github.com/garboard/garboard/compiler/internal/argocd"
 	"github.com/garboard/garboard/compiler/internal/fleet"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/suggest"
 )
 
@@ -83,7 +83,7 @@ func (c *Collector) Ignores(subject Subject) bool {
 	if c.rules[subject.Rule].Mandatory && !subject.Written {
 		return false
 	}
-	matches := func(pattern glob.Glob, value string) bool { return pattern == nil || argocd.MatchGlob(pattern, value) }
+	matches := func(pattern glob.Glob, value string) bool { return pattern == nil || argo.MatchGlob(pattern, value) }
 	return slices.Contains(c.skipped, subject.Rule) || slices.ContainsFunc(c.entries, func(e entry) bool {
 		return e.Rule == subject.Rule && (e.Addon == "" || e.Addon == subject.Addon && (subject.Cluster == "" || e.only[subject.Cluster])) &&
 			matches(e.object, subject.Object) && matches(e.cluster, subject.Cluster)

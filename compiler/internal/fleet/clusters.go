@@ -8,15 +8,13 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/garboard/garboard/compiler/internal/parallel"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/kube"
 	"github.com/garboard/garboard/internal/manifest"
+	"github.com/garboard/garboard/internal/parallel"
 	"github.com/garboard/garboard/internal/secret"
 )
-
-// InCluster is the URL at which a hub reaches itself.
-const InCluster = "https://kubernetes.default.svc"
 
 type clusterSpec struct {
 	Kubernetes  string                     `json:"kubernetes"`
@@ -54,7 +52,7 @@ func (l *loader) readClusters(ctx context.Context, names, addons []string) []*Cl
 			l.failUnknown(cluster.Origin.At("hub"), "cluster", cluster.Hub, names)
 		case clusters[i] != nil && clusters[i].Hub != cluster.Hub:
 			l.fail(cluster.Origin.At("hub"), fmt.Sprintf("hub: %q", clusters[i].Hub), "%s is not a hub: it has a hub of its own", cluster.Hub)
-		case cluster.Server == InCluster && cluster.Hub != cluster.Name:
+		case cluster.Server == argo.InClusterServer && cluster.Hub != cluster.Name:
 			l.fail(cluster.Origin.At("server"), "give the URL at which "+cluster.Hub+" reaches it", "%s has the address of its hub, so its addons would be deployed there", cluster.Name)
 		case cluster.Server != "" && servers[address] != nil:
 			l.report(model.Diagnostic{
@@ -122,9 +120,9 @@ func (l *loader) checkAddress(cluster *Cluster) bool {
 	}
 	isHub := cluster.Hub == cluster.Name
 	if isHub {
-		if cluster.Server = cmp.Or(cluster.Server, InCluster); cluster.Server != InCluster {
+		if cluster.Server = cmp.Or(cluster.Server, argo.InClusterServer); cluster.Server != argo.InClusterServer {
 			return reject("server", `if another cluster's Argo CD deploys here, add hub: "<its name>"; if not, remove server`,
-				"%s names no hub, so it runs its own Argo CD, which reaches it at "+InCluster)
+				"%s names no hub, so it runs its own Argo CD, which reaches it at "+argo.InClusterServer)
 		}
 	}
 	register := cluster.Register

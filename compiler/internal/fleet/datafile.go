@@ -12,10 +12,11 @@ import (
 
 	yaml "go.yaml.in/yaml/v3"
 
-	"github.com/garboard/garboard/compiler/internal/fault"
+	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/internal/workspace"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/manifest"
+	"github.com/garboard/garboard/internal/ruleid"
 )
 
 // meaning says how to read the scalars that YAML leaves in doubt, such as `no` and `0644`.
@@ -49,7 +50,7 @@ func readDocument(space *workspace.Space, name string) (manifest.Document, map[s
 		return manifest.Document{}, nil, err
 	}
 	failure := func(line int, message, hint string) error {
-		return &fault.Fault{Rule: "schema", Message: message, Hint: hint, At: space.Position(name, line, 0)}
+		return &diag.Finding{Rule: ruleid.Schema, Message: message, Hint: hint, At: space.Position(name, line, 0)}
 	}
 	only, fields := manifest.Document{Line: 1}, map[string]any(nil)
 	for _, document := range manifest.Split(manifest.Text(data)) {
@@ -85,7 +86,7 @@ func readData(space *workspace.Space, name string, meaningOf func(model.Path) me
 	}
 	var root yaml.Node
 	if err := yaml.Unmarshal(document.Text, &root); err != nil {
-		return map[string]any{}, origin, &fault.Fault{Message: "invalid YAML", At: origin.Position}
+		return map[string]any{}, origin, &diag.Finding{Message: "invalid YAML", At: origin.Position}
 	}
 	reader := dataReader{file: origin.File, firstLine: document.Line, meaningOf: meaningOf}
 	fields, _ = reader.value(root.Content[0], nil).(map[string]any)
@@ -103,7 +104,7 @@ type dataReader struct {
 
 func (r *dataReader) fail(node *yaml.Node, hint, format string, args ...any) {
 	at := model.Position{File: r.file, Line: r.firstLine + node.Line - 1, Column: node.Column}
-	r.faults = append(r.faults, &fault.Fault{Rule: "schema", Message: fmt.Sprintf(format, args...), Hint: hint, At: at})
+	r.faults = append(r.faults, &diag.Finding{Rule: ruleid.Schema, Message: fmt.Sprintf(format, args...), Hint: hint, At: at})
 }
 
 func (r *dataReader) value(node *yaml.Node, path model.Path) any {

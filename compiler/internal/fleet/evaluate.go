@@ -7,8 +7,8 @@ import (
 	"cuelang.org/go/cue"
 	cueerrors "cuelang.org/go/cue/errors"
 
-	"github.com/garboard/garboard/compiler/internal/memo"
 	"github.com/garboard/garboard/internal/manifest"
+	"github.com/garboard/garboard/internal/memo"
 )
 
 // addonFor evaluates an addon for a cluster and layers its overrides. It

@@ -9,7 +9,7 @@ import (
 	"cuelang.org/go/cue"
 	cueerrors "cuelang.org/go/cue/errors"
 
-	"github.com/garboard/garboard/compiler/internal/fault"
+	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/manifest"
 	"github.com/garboard/garboard/internal/suggest"
@@ -36,8 +36,8 @@ func (l *loader) reportSyntax(err error) {
 }
 
 func (l *loader) reportFaults(err error, at model.Position) {
-	for _, each := range fault.All(err) {
-		l.report(model.Diagnostic{Rule: each.Rule, Message: each.Message, Hint: each.Hint, Position: each.At.Or(at), Notes: each.Notes})
+	for _, each := range diag.All(err) {
+		l.report(model.Diagnostic{Rule: each.Rule.String(), Message: each.Message, Hint: each.Hint, Position: each.At.Or(at), Notes: each.Notes})
 	}
 }
 

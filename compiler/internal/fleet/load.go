@@ -13,11 +13,11 @@ import (
 	"cuelang.org/go/cue/cuecontext"
 	kjson "sigs.k8s.io/json"
 
-	"github.com/garboard/garboard/compiler/internal/memo"
-	"github.com/garboard/garboard/compiler/internal/parallel"
 	"github.com/garboard/garboard/compiler/internal/workspace"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/manifest"
+	"github.com/garboard/garboard/internal/memo"
+	"github.com/garboard/garboard/internal/parallel"
 	"github.com/garboard/garboard/internal/suggest"
 )
 

@@ -7,9 +7,9 @@ import (
 
 	"cuelang.org/go/cue"
 
-	"github.com/garboard/garboard/compiler/internal/memo"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/manifest"
+	"github.com/garboard/garboard/internal/memo"
 	"github.com/garboard/garboard/internal/suggest"
 )
 

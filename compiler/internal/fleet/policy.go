@@ -10,10 +10,10 @@ import (
 
 	"cuelang.org/go/cue"
 
-	"github.com/garboard/garboard/compiler/internal/memo"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/kube"
 	"github.com/garboard/garboard/internal/manifest"
+	"github.com/garboard/garboard/internal/memo"
 	"github.com/garboard/garboard/internal/suggest"
 )
 

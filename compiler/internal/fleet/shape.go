@@ -8,7 +8,7 @@ import (
 	"cuelang.org/go/cue"
 	"cuelang.org/go/cue/cuecontext"
 
-	"github.com/garboard/garboard/compiler/internal/memo"
+	"github.com/garboard/garboard/internal/memo"
 )
 
 // shape is one node of the embedded schema. Plain data is checked against

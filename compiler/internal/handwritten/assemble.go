@@ -5,13 +5,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/garboard/garboard/compiler/internal/argocd"
-	"github.com/garboard/garboard/compiler/internal/argocd/appset"
-	"github.com/garboard/garboard/compiler/internal/fault"
-	"github.com/garboard/garboard/compiler/internal/parallel"
+	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/internal/rules"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/manifest"
+	"github.com/garboard/garboard/internal/parallel"
 	"github.com/garboard/garboard/internal/secret"
 )
 
@@ -35,7 +34,7 @@ type clusterKey struct {
 
 func (r *reader) assemble(ctx context.Context, families []*family) *rules.Input {
 	a := &assembly{reader: r, apps: map[*node]*rules.App{}, seen: map[copyKey]*node{}, known: map[clusterKey]*rules.Cluster{}, held: map[string][]model.Resource{}}
-	a.input.LooseOn = a.cluster("", model.Destination{Server: appset.LocalServer})
+	a.input.LooseOn = a.cluster("", model.Destination{Server: argo.InClusterServer})
 	installation := installations(families, a.Collector)
 	for _, each := range families {
 		a.addFamily(each, installation[each])
@@ -68,10 +67,10 @@ func (a *assembly) addFamily(f *family, installation string) {
 		if n.isSet() {
 			continue
 		}
-		app := newApp(n.Resource, hub, a.cluster(hub, argocd.ReadDestination(n.Body())), a.cluster(hub, model.Destination{Server: appset.LocalServer}))
+		app := newApp(n.Resource, hub, a.cluster(hub, argo.ReadDestination(n.Body())), a.cluster(hub, model.Destination{Server: argo.InClusterServer}))
 		app.Sources, app.Resources, app.DirectoryBytes = n.sources, n.output.Resources, n.directoryBytes
 		if n.err != nil {
-			app.Failure = secret.Mask(fault.All(n.err)[0].Message)
+			app.Failure = secret.Mask(diag.All(n.err)[0].Message)
 		}
 		if app.Made = n.parent.isSet(); app.Made {
 			app.Set = n.parent.Object
@@ -96,7 +95,7 @@ func (a *assembly) isRepeat(hub string, n *node) bool {
 
 func newApp(resource model.Resource, hub string, on, home *rules.Cluster) *rules.App {
 	destination := on.Address
-	destination.Namespace = argocd.ReadDestination(resource.Body()).Namespace
+	destination.Namespace = argo.ReadDestination(resource.Body()).Namespace
 	return &rules.App{On: on, Home: home, Application: &model.Application{
 		Resource: resource, Hub: hub, Cluster: on.Name, Project: manifest.String(resource.Body(), "spec", "project"), Destination: destination,
 	}}

@@ -3,8 +3,8 @@ package handwritten
 import (
 	"slices"
 
-	"github.com/garboard/garboard/compiler/internal/kinds"
 	"github.com/garboard/garboard/compiler/internal/render/helm"
+	"github.com/garboard/garboard/compiler/internal/validate/kinds"
 	"github.com/garboard/garboard/internal/kube"
 )
 
@@ -49,8 +49,12 @@ func commonAPIs() []string {
 }
 
 // capabilities returns what a chart sees on a cluster with some APIs besides the built-in ones.
-func (r *reader) capabilities(added []string) helm.Cluster {
+func (r *reader) capabilities(added []string) helm.Capabilities {
 	apis := slices.Concat(kube.BuiltinAPIs(r.Kubernetes), added)
 	slices.Sort(apis)
-	return helm.Cluster{Kubernetes: r.Kubernetes.OrNewest().String(), APIs: slices.Compact(apis)}
+	return helm.Capabilities{
+		Kubernetes: r.Kubernetes.OrNewest().String(),
+		Assumed:    r.Kubernetes == kube.Version{},
+		APIs:       slices.Compact(apis),
+	}
 }

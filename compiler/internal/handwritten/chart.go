@@ -5,15 +5,13 @@ import (
 	"context"
 	"errors"
 	"path"
-	"slices"
 	"strings"
 
-	"github.com/garboard/garboard/compiler/internal/argocd"
-	"github.com/garboard/garboard/compiler/internal/fault"
+	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/internal/render"
 	"github.com/garboard/garboard/compiler/internal/render/helm"
 	"github.com/garboard/garboard/compiler/model"
-	"github.com/garboard/garboard/internal/kube"
+	"github.com/garboard/garboard/internal/argo"
 )
 
 type helmFields struct {
@@ -41,7 +39,7 @@ type helmFields struct {
 // chartPlace is where a chart is: in a git repository with that root, or else in an archive.
 type chartPlace struct {
 	ref     helm.Ref
-	root    tree
+	root    location
 	archive []byte
 }
 
@@ -56,8 +54,8 @@ func (j *job) publishedChart(ctx context.Context, spec *sourceSpec, source *mode
 	place := chartPlace{ref: helm.Ref{Repo: source.URL, Name: source.Chart, Version: spec.TargetRevision}}
 	var err error
 	if place.archive, source.Resolved, err = j.Renderer.Sources.Chart(ctx, source.URL, source.Chart, spec.TargetRevision); err != nil {
-		failure := fault.All(err)[0]
-		failure.Unavailable, failure.At = true, spec.at("targetRevision")
+		failure := diag.All(err)[0]
+		failure.Cause, failure.At = model.CauseUnavailable, spec.at("targetRevision")
 		// The values are the user's own, and can be checked without the chart.
 		source.Release = j.releaseName(spec)
 		if source.Values, _, err = j.values(ctx, spec, place); err != nil {
@@ -75,12 +73,8 @@ func (j *job) releaseName(spec *sourceSpec) string {
 func (j *job) chart(ctx context.Context, spec *sourceSpec, source *model.Source, place chartPlace) (render.Output, error) {
 	stated := cmp.Or(spec.Helm, &helmFields{})
 	release := helm.Release{
-		Name: j.releaseName(spec), Namespace: cmp.Or(stated.Namespace, argocd.ReadDestination(j.application.Body()).Namespace, "default"),
-		Cluster: j.cluster, SkipCRDs: stated.SkipCRDs, SkipSchema: stated.SkipSchemaValidation, Vary: j.vary,
-	}
-	release.Cluster.Kubernetes = cmp.Or(stated.KubeVersion, release.Cluster.Kubernetes)
-	if len(stated.APIVersions) > 0 {
-		release.Cluster.APIs = slices.Sorted(slices.Values(stated.APIVersions))
+		Name: j.releaseName(spec), Namespace: cmp.Or(stated.Namespace, argo.ReadDestination(j.application.Body()).Namespace, "default"),
+		Capabilities: j.cluster.With(stated.KubeVersion, stated.APIVersions), SkipCRDs: stated.SkipCRDs, SkipSchema: stated.SkipSchemaValidation, Vary: j.vary,
 	}
 	var err error
 	source.Release = release.Name
@@ -88,12 +82,8 @@ func (j *job) chart(ctx context.Context, spec *sourceSpec, source *model.Source,
 		return render.Output{}, err
 	}
 	output, err := j.Renderer.Chart(ctx, render.ChartRequest{Ref: place.ref, Release: release, Values: source.Values, At: source.At})
-	if err != nil && j.Kubernetes == (kube.Version{}) && stated.KubeVersion == "" && strings.Contains(err.Error(), " needs Kubernetes ") {
-		demand, _, _ := strings.Cut(err.Error(), ", but ")
-		err = &fault.Fault{Rule: notChecked, Message: demand + ", and the cluster's version is not known", Hint: "give it as --kubernetes"}
-	}
 	if place.ref.Space != nil && place.ref.Space.Local() {
-		output.Resources = j.traced(output.Resources, tree{place.ref.Space, place.ref.Path}, source.Values)
+		output.Resources = j.traced(output.Resources, location{place.ref.Space, place.ref.Path}, source.Values)
 	}
 	return output, err
 }

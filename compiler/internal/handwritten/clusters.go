@@ -8,10 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/garboard/garboard/compiler/internal/argocd"
-	"github.com/garboard/garboard/compiler/internal/argocd/appset"
+	"github.com/garboard/garboard/compiler/internal/handwritten/appset"
 	"github.com/garboard/garboard/compiler/model"
-	"github.com/garboard/garboard/internal/hooks"
+	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/manifest"
 )
 
@@ -30,9 +29,9 @@ func ClustersIn(resources []model.Resource) []Cluster {
 	for _, resource := range resources {
 		labels, annotations, data := resource.Labels, resource.Annotations, map[string]string{}
 		switch {
-		case argocd.IsSecret(resource.Object):
-			if labels[argocd.SecretTypeLabel] == "cluster" {
-				for key, entry := range argocd.SecretData(resource.Object) {
+		case argo.IsSecret(resource.Object):
+			if labels[argo.SecretTypeLabel] == "cluster" {
+				for key, entry := range argo.SecretData(resource.Object) {
 					data[key] = entry.Value
 				}
 			}
@@ -42,14 +41,14 @@ func ClustersIn(resources []model.Resource) []Cluster {
 				template = target
 			}
 			labels, annotations = manifest.StringMap(template, "template", "metadata", "labels"), manifest.StringMap(template, "template", "metadata", "annotations")
-			if data = manifest.StringMap(template, "template", "data"); labels[argocd.SecretTypeLabel] != "cluster" || strings.Contains(data["name"]+data["server"], "{{") {
+			if data = manifest.StringMap(template, "template", "data"); labels[argo.SecretTypeLabel] != "cluster" || strings.Contains(data["name"]+data["server"], "{{") {
 				continue
 			}
 		}
 		if data["server"] != "" {
 			clusters = append(clusters, Cluster{
 				Cluster:    appset.Cluster{Name: data["name"], Server: strings.TrimRight(data["server"], "/"), Project: data["project"], Labels: labels, Annotations: annotations},
-				Namespaces: hooks.Split(data["namespaces"]), Origin: resource.Origin,
+				Namespaces: argo.SplitList(data["namespaces"]), Origin: resource.Origin,
 			})
 		}
 	}
@@ -74,7 +73,7 @@ func ReadClusters(name string, data []byte) ([]Cluster, error) {
 				clusters = append(clusters, ClustersIn([]model.Resource{{Object: object}})...)
 			}
 			if server := manifest.String(item, "server"); server != "" {
-				labels := map[string]string{argocd.SecretTypeLabel: "cluster"}
+				labels := map[string]string{argo.SecretTypeLabel: "cluster"}
 				maps.Copy(labels, manifest.StringMap(item, "labels"))
 				clusters = append(clusters, Cluster{Namespaces: manifest.Strings(item, "namespaces"), Cluster: appset.Cluster{
 					Name: manifest.String(item, "name"), Server: strings.TrimRight(server, "/"), Project: manifest.String(item, "project"),
@@ -84,7 +83,7 @@ func ReadClusters(name string, data []byte) ([]Cluster, error) {
 		}
 	}
 	if len(clusters) == 0 {
-		return nil, fmt.Errorf("%s holds no cluster; give it Secrets with the label %s: cluster, or a list of {name, server, labels}", name, argocd.SecretTypeLabel)
+		return nil, fmt.Errorf("%s holds no cluster; give it Secrets with the label %s: cluster, or a list of {name, server, labels}", name, argo.SecretTypeLabel)
 	}
 	return clusters, nil
 }
@@ -117,11 +116,11 @@ func (r registry) resolve(to model.Destination) model.Destination {
 	if cluster, ok := r.find(to); ok {
 		return model.Destination{Server: cluster.Server, Name: cluster.Name}
 	}
-	if to.Server == appset.LocalServer || to.Server == "" && to.Name == appset.LocalName {
-		if cluster, ok := r.find(model.Destination{Server: appset.LocalServer}); ok {
+	if to.Server == argo.InClusterServer || to.Server == "" && to.Name == argo.InClusterName {
+		if cluster, ok := r.find(model.Destination{Server: argo.InClusterServer}); ok {
 			return model.Destination{Server: cluster.Server, Name: cluster.Name}
 		}
-		return model.Destination{Server: appset.LocalServer, Name: appset.LocalName}
+		return model.Destination{Server: argo.InClusterServer, Name: argo.InClusterName}
 	}
 	return model.Destination{Server: to.Server, Name: to.Name}
 }

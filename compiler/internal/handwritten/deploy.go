@@ -6,11 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/garboard/garboard/compiler/internal/argocd"
-	"github.com/garboard/garboard/compiler/internal/fault"
+	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/internal/render"
 	"github.com/garboard/garboard/compiler/internal/render/helm"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/argo"
+	"github.com/garboard/garboard/internal/ruleid"
 )
 
 // deployment is what an Application's sources give.
@@ -29,7 +30,7 @@ type job struct {
 	deployment
 	application *node
 	specs       []*sourceSpec
-	cluster     helm.Cluster
+	cluster     helm.Capabilities
 	// vary is passed on to every chart.
 	vary string
 }
@@ -42,7 +43,7 @@ func (r *reader) deploy(ctx context.Context, application *node, vary string) dep
 	}
 	offered := r.offers.from(r.awayOf(application), application.Name)
 	result := attempt(offered)
-	if slices.ContainsFunc(fault.All(result.err), func(each fault.Fault) bool { return each.Rule == "" && !each.Unavailable }) {
+	if slices.ContainsFunc(diag.All(result.err), func(each diag.Finding) bool { return each.Rule == "" && !each.Unavailable() }) {
 		if second := attempt(append(offered, commonAPIs()...)); second.err == nil {
 			return second
 		}
@@ -51,9 +52,9 @@ func (r *reader) deploy(ctx context.Context, application *node, vary string) dep
 }
 
 func (j *job) run(ctx context.Context) {
-	paths := argocd.SourcePaths(j.application.Body())
+	paths := argo.SourcePaths(j.application.Body())
 	if len(paths) == 0 && j.application.Body()["spec"] != nil {
-		j.err = &fault.Fault{Rule: "invalid-object", At: j.application.Origin.At("spec"), Message: "the Application has no source", Hint: "add  source: {repoURL: ..., path: ..., targetRevision: ...}"}
+		j.err = &diag.Finding{Rule: ruleid.InvalidObject, At: j.application.Origin.At("spec"), Message: "the Application has no source", Hint: "add  source: {repoURL: ..., path: ..., targetRevision: ...}"}
 	}
 	for _, path := range paths {
 		j.specs = append(j.specs, readSource(j.application.Resource, path))
@@ -62,9 +63,9 @@ func (j *job) run(ctx context.Context) {
 	for _, spec := range j.specs {
 		output, err := j.render(ctx, spec)
 		if err == nil {
-			output.Resources, err = j.Renderer.Settle(output.Resources, argocd.ReadDestination(j.application.Body()).Namespace, table)
+			output.Resources, err = j.Renderer.Settle(output.Resources, argo.ReadDestination(j.application.Body()).Namespace, table)
 		}
-		j.err = errors.Join(j.err, fault.Place(excuse(err), spec.subject()))
+		j.err = errors.Join(j.err, diag.Place(excuse(err), spec.subject()))
 		j.output.Resources = withoutReplaced(j.output.Resources, output.Resources)
 		j.output.Add(output)
 	}
@@ -86,9 +87,9 @@ func withoutReplaced(earlier, later []model.Resource) []model.Resource {
 // excuse turns the faults that lie with what garboard cannot know or do, not with the input, into not-checked.
 func excuse(err error) error {
 	var all []error
-	for _, each := range fault.All(err) {
-		if strings.Contains(each.Message, " is an external plugin") {
-			each.Rule, each.Hint = notChecked, ""
+	for _, each := range diag.All(err) {
+		if each.Cause == model.CausePlugin {
+			each.Rule, each.Hint = ruleid.NotChecked, ""
 		}
 		all = append(all, &each)
 	}
@@ -114,7 +115,7 @@ func (j *job) render(ctx context.Context, spec *sourceSpec) (render.Output, erro
 	source.Values = inlineLayers(spec)
 	repository, err := j.repository(ctx, spec.RepoURL, spec.TargetRevision)
 	if err != nil {
-		return render.Output{}, fault.Place(err, spec.at("repoURL"))
+		return render.Output{}, diag.Place(err, spec.at("repoURL"))
 	}
 	root, err := repository.find(spec.Path)
 	if err != nil {
@@ -142,7 +143,7 @@ func (j *job) render(ctx context.Context, spec *sourceSpec) (render.Output, erro
 	return j.directory(spec, source, folder)
 }
 
-func (j *job) use(file tree) {
+func (j *job) use(file location) {
 	if file.space.Local() {
 		j.used = append(j.used, file.name)
 	}

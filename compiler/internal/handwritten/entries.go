@@ -11,16 +11,16 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/garboard/garboard/compiler/internal/argocd"
-	"github.com/garboard/garboard/compiler/internal/fault"
-	"github.com/garboard/garboard/compiler/internal/kinds"
-	"github.com/garboard/garboard/compiler/internal/parallel"
+	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/internal/render"
 	"github.com/garboard/garboard/compiler/internal/render/helm"
 	"github.com/garboard/garboard/compiler/internal/render/kustomize"
 	"github.com/garboard/garboard/compiler/model"
-	"github.com/garboard/garboard/internal/layout"
+	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/manifest"
+	"github.com/garboard/garboard/internal/parallel"
+	"github.com/garboard/garboard/internal/ruleid"
+	"github.com/garboard/garboard/internal/tree"
 )
 
 // entry is something that a person may apply by hand: a file, a kustomization or a chart.
@@ -84,7 +84,7 @@ func (r *reader) filesOf(name string) []string {
 	var files []string
 	err := r.Space.Walk(name, func(name string, isDir bool) error {
 		base := path.Base(name)
-		if isDir && (base == "node_modules" || base == ".terraform" || (tree{r.Space, name}).join(layout.Marker).exists()) {
+		if isDir && (base == "node_modules" || base == ".terraform" || (location{r.Space, name}).join(tree.Marker).exists()) {
 			return fs.SkipDir
 		}
 		if !isDir && (isManifestName(strings.ToLower(base)) || isKustomization(base)) {
@@ -93,7 +93,7 @@ func (r *reader) filesOf(name string) []string {
 		return nil
 	})
 	if err != nil {
-		report(r.Collector, &fault.Fault{Rule: notChecked, Message: err.Error()}, model.Resource{}, model.Diagnostic{})
+		report(r.Collector, &diag.Finding{Rule: ruleid.NotChecked, Message: err.Error()}, model.Resource{}, model.Diagnostic{})
 	}
 	return files
 }
@@ -110,7 +110,7 @@ var (
 // concerns reports whether an object is checked even if no Application deploys it.
 func concerns(object *model.Object) bool {
 	isSettings := object.Kind == "ConfigMap" && (object.Name == "argocd-cm" || object.Name == "argocd-rbac-cm")
-	return kinds.IsArgo(object) || isSettings || argocd.IsSecret(object) && object.Body()["sops"] == nil
+	return argo.IsOwnKind(object) || isSettings || argo.IsSecret(object) && object.Body()["sops"] == nil
 }
 
 func (r *reader) readFile(name string) (resources []model.Resource, err error) {
@@ -119,7 +119,7 @@ func (r *reader) readFile(name string) (resources []model.Resource, err error) {
 		if errors.Is(err, fs.ErrNotExist) {
 			return nil, nil // a broken link
 		}
-		return nil, &fault.Fault{Rule: notChecked, Message: err.Error(), At: model.Position{File: name}}
+		return nil, &diag.Finding{Rule: ruleid.NotChecked, Message: err.Error(), At: model.Position{File: name}}
 	}
 	text := manifest.Text(data)
 	if !ofInterest.Match(text) {
@@ -127,13 +127,13 @@ func (r *reader) readFile(name string) (resources []model.Resource, err error) {
 	}
 	if templateLine.Match(text) && argoKind.Match(text) {
 		if _, err := r.Renderer.Decoder.File(text, name, true); err != nil {
-			return nil, &fault.Fault{Rule: notChecked, At: fault.All(err)[0].At, Message: name + " is a template for another tool, so it is not checked"}
+			return nil, &diag.Finding{Rule: ruleid.NotChecked, At: diag.All(err)[0].At, Message: name + " is a template for another tool, so it is not checked"}
 		}
 	}
 	for _, document := range manifest.Split(text) {
 		objects, failed := r.Renderer.Decoder.Objects(document)
-		if invalid, ok := errors.AsType[*manifest.Error](failed); ok && argoKind.Match(document.Text) && strings.Contains(string(document.Text), kinds.ArgoGroup+"/") {
-			err = errors.Join(err, &fault.Fault{Rule: "schema", Message: invalid.Message, At: model.Position{File: name, Line: invalid.Line}})
+		if invalid, ok := errors.AsType[*manifest.Error](failed); ok && argoKind.Match(document.Text) && strings.Contains(string(document.Text), argo.Group+"/") {
+			err = errors.Join(err, &diag.Finding{Rule: ruleid.Schema, Message: invalid.Message, At: model.Position{File: name, Line: invalid.Line}})
 		}
 		for _, object := range objects {
 			if concerns(object) {
@@ -145,10 +145,10 @@ func (r *reader) readFile(name string) (resources []model.Resource, err error) {
 }
 
 func (r *reader) buildAlone(ctx context.Context, folder, file string) ([]model.Resource, error) {
-	request := kustomize.Request{Space: r.Space, Dir: folder, Cluster: r.capabilities(nil)}
+	request := kustomize.Request{Space: r.Space, Dir: folder, Capabilities: r.capabilities(nil)}
 	output, err := r.Renderer.Kustomization(ctx, request, model.Position{File: file, Line: 1})
 	return slices.DeleteFunc(slices.Clone(output.Resources), func(each model.Resource) bool {
-		return !concerns(each.Object) || each.Origin.Via != "" && argocd.IsSecret(each.Object)
+		return !concerns(each.Object) || each.Origin.Via != "" && argo.IsSecret(each.Object)
 	}), excuse(err)
 }
 
@@ -157,13 +157,13 @@ func (r *reader) renderAlone(ctx context.Context, folder string) ([]model.Resour
 	at := model.Position{File: path.Join(folder, chartFile), Line: 1}
 	output, err := r.Renderer.Chart(ctx, render.ChartRequest{
 		Ref: helm.Ref{Space: r.Space, Path: folder}, At: at,
-		Release: helm.Release{Name: "release", Namespace: defaultNamespace, Cluster: r.capabilities(nil)},
+		Release: helm.Release{Name: "release", Namespace: defaultNamespace, Capabilities: r.capabilities(nil)},
 	})
-	lack := &fault.Fault{Rule: notChecked, Hint: "lint the Application that deploys it too", Message: "no Application in the input deploys this chart, and with its own values alone "}
+	lack := &diag.Finding{Rule: ruleid.NotChecked, Hint: "lint the Application that deploys it too", Message: "no Application in the input deploys this chart, and with its own values alone "}
 	switch {
 	case err != nil:
-		first := fault.All(err)[0]
-		if first.Unavailable {
+		first := diag.All(err)[0]
+		if first.Unavailable() {
 			return nil, err
 		}
 		lack.At, lack.Message = first.At, lack.Message+"it fails: "+first.Message
@@ -171,9 +171,9 @@ func (r *reader) renderAlone(ctx context.Context, folder string) ([]model.Resour
 		first := output.Charts[0].Unset[0]
 		lack.At, lack.Message = first.At, lack.Message+first.Expression+" is not set"
 	default:
-		resources := r.traced(output.Resources, tree{r.Space, folder}, nil)
+		resources := r.traced(output.Resources, location{r.Space, folder}, nil)
 		return slices.DeleteFunc(resources, func(each model.Resource) bool {
-			return !concerns(each.Object) || argocd.IsSecret(each.Object) && each.Labels[argocd.SecretTypeLabel] == ""
+			return !concerns(each.Object) || argo.IsSecret(each.Object) && each.Labels[argo.SecretTypeLabel] == ""
 		}), nil
 	}
 	return nil, lack

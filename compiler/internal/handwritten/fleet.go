@@ -5,13 +5,13 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/garboard/garboard/compiler/internal/argocd"
-	"github.com/garboard/garboard/compiler/internal/argocd/appset"
-	"github.com/garboard/garboard/compiler/internal/fault"
+	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/internal/findings"
-	"github.com/garboard/garboard/compiler/internal/kinds"
+	"github.com/garboard/garboard/compiler/internal/handwritten/appset"
 	"github.com/garboard/garboard/compiler/internal/rules"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/argo"
+	"github.com/garboard/garboard/internal/ruleid"
 )
 
 // AddRendered adds to a fleet's input the AppProjects, Applications and
@@ -20,7 +20,7 @@ import (
 func AddRendered(input *rules.Input, collector *findings.Collector) {
 	hubs := map[string]*hub{}
 	for _, owner := range slices.Clone(input.Apps) {
-		if owner.Addon == "" || owner.Cluster != owner.Hub || !slices.ContainsFunc(owner.Resources, func(each model.Resource) bool { return kinds.IsArgo(each.Object) }) {
+		if owner.Addon == "" || owner.Cluster != owner.Hub || !slices.ContainsFunc(owner.Resources, func(each model.Resource) bool { return argo.IsOwnKind(each.Object) }) {
 			continue
 		}
 		if hubs[owner.Hub] == nil {
@@ -46,7 +46,7 @@ func newHub(input *rules.Input, name string) *hub {
 		cluster := input.Clusters[i]
 		h.known[cluster.Address] = cluster
 		if spec.Name != name || cluster.HasSecret {
-			labels := map[string]string{argocd.SecretTypeLabel: "cluster"}
+			labels := map[string]string{argo.SecretTypeLabel: "cluster"}
 			maps.Copy(labels, cluster.Labels)
 			h.clusters.add([]Cluster{{Cluster: appset.Cluster{Name: cluster.Address.Name, Server: cluster.Address.Server, Labels: labels}}})
 		}
@@ -65,10 +65,10 @@ func (h *hub) add(owner *rules.App, collector *findings.Collector) {
 		h.input.Projects = append(h.input.Projects, project)
 	}
 	world := appset.World{Clusters: h.clusters.forGenerators(), Closed: true, Lines: collector.Lines, Repositories: func(string, string) ([]appset.Repository, error) {
-		return nil, &fault.Fault{Rule: notChecked, Message: "the git generator reads a repository that the lock does not pin, so its Applications are not checked", Hint: "run `garboard lint` on that repository"}
+		return nil, &diag.Finding{Rule: ruleid.NotChecked, Message: "the git generator reads a repository that the lock does not pin, so its Applications are not checked", Hint: "run `garboard lint` on that repository"}
 	}}
 	for _, resource := range owner.Resources {
-		if !kinds.IsArgo(resource.Object) || resource.Kind == "AppProject" {
+		if !argo.IsOwnKind(resource.Object) || resource.Kind == "AppProject" {
 			continue
 		}
 		applications, err := []model.Resource{resource}, error(nil)
@@ -89,23 +89,23 @@ func (h *hub) add(owner *rules.App, collector *findings.Collector) {
 // checkRegistered notes a destination that is none of the hub's clusters. It may have others, registered by hand.
 func (h *hub) checkRegistered(app *rules.App) error {
 	to := app.On.Address
-	if _, known := h.clusters.find(to); known || to.Server == appset.LocalServer || to.Server+to.Name == "" {
+	if _, known := h.clusters.find(to); known || to.Server == argo.InClusterServer || to.Server+to.Name == "" {
 		return nil
 	}
-	return &fault.Fault{
-		Rule: notChecked, At: app.Origin.At("spec", "destination"), Hint: "mend the destination, or describe that cluster in the fleet",
+	return &diag.Finding{
+		Rule: ruleid.NotChecked, At: app.Origin.At("spec", "destination"), Hint: "mend the destination, or describe that cluster in the fleet",
 		Message: app.String() + " deploys to " + to.Server + to.Name + ", which is no cluster of this hub in the fleet",
 	}
 }
 
 func (h *hub) app(application model.Resource, owner *rules.App) *rules.App {
-	address := h.clusters.resolve(argocd.ReadDestination(application.Body()))
+	address := h.clusters.resolve(argo.ReadDestination(application.Body()))
 	if h.known[address] == nil {
 		h.known[address] = &rules.Cluster{Name: address.Name, Address: address, Kinds: owner.On.Kinds}
 	}
 	app := newApp(application, owner.Hub, h.known[address], owner.On)
 	app.Owner, app.Parent = owner, owner.Application
-	for _, path := range argocd.SourcePaths(application.Body()) {
+	for _, path := range argo.SourcePaths(application.Body()) {
 		app.Sources = append(app.Sources, model.Source{Values: inlineLayers(readSource(application, path))})
 	}
 	return app

@@ -6,15 +6,14 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/garboard/garboard/compiler/internal/argocd"
-	"github.com/garboard/garboard/compiler/internal/argocd/appset"
-	"github.com/garboard/garboard/compiler/internal/fault"
-	"github.com/garboard/garboard/compiler/internal/kinds"
-	"github.com/garboard/garboard/compiler/internal/memo"
-	"github.com/garboard/garboard/compiler/internal/parallel"
+	"github.com/garboard/garboard/compiler/internal/diag"
+	"github.com/garboard/garboard/compiler/internal/handwritten/appset"
 	"github.com/garboard/garboard/compiler/model"
-	"github.com/garboard/garboard/internal/hooks"
+	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/manifest"
+	"github.com/garboard/garboard/internal/memo"
+	"github.com/garboard/garboard/internal/parallel"
+	"github.com/garboard/garboard/internal/ruleid"
 )
 
 // The limits on what one file leads to. They end a chart that deploys itself under ever new names.
@@ -73,7 +72,7 @@ func (r *reader) follow(ctx context.Context, from *entry) *family {
 		generation := slices.Clone(f.nodes[done:])
 		done = len(f.nodes)
 		if depth > MaxDepth || done > MaxApplications {
-			generation[0].err = &fault.Fault{Rule: notChecked, Message: fmt.Sprintf("Applications lead to one another past the limit of %d levels or %d in all", MaxDepth, MaxApplications)}
+			generation[0].err = &diag.Finding{Rule: ruleid.NotChecked, Message: fmt.Sprintf("Applications lead to one another past the limit of %d levels or %d in all", MaxDepth, MaxApplications)}
 			break
 		}
 		parallel.Each(ctx, len(generation), func(i int) {
@@ -95,7 +94,7 @@ func (r *reader) follow(ctx context.Context, from *entry) *family {
 // adopt adds the Applications and ApplicationSets among a parent's objects, each once.
 func (f *family) adopt(parent *node, away string, resources []model.Resource) {
 	for _, resource := range resources {
-		if !kinds.IsArgo(resource.Object) || resource.Kind == "AppProject" || !hooks.Of(resource.Object).Applied() {
+		if !argo.IsOwnKind(resource.Object) || resource.Kind == "AppProject" || !argo.PhasesOf(resource.Object).Applied() {
 			continue
 		}
 		child := &node{Resource: resource, parent: parent, away: away}
@@ -120,9 +119,9 @@ func (f *family) adopt(parent *node, away string, resources []model.Resource) {
 
 // awayOf returns the cluster that an Application deploys to, or "" for the one that its entry is applied to.
 func (r *reader) awayOf(n *node) string {
-	address := r.clusters.resolve(argocd.ReadDestination(n.Body()))
+	address := r.clusters.resolve(argo.ReadDestination(n.Body()))
 	switch {
-	case address.Server == appset.LocalServer:
+	case address.Server == argo.InClusterServer:
 		return n.away
 	case address.Name != "":
 		return address.Name
@@ -131,12 +130,12 @@ func (r *reader) awayOf(n *node) string {
 }
 
 func checkDestination(application model.Resource) error {
-	failure := &fault.Fault{Rule: "invalid-object", At: application.Origin.At("spec", "destination")}
-	switch to := argocd.ReadDestination(application.Body()); {
+	failure := &diag.Finding{Rule: ruleid.InvalidObject, At: application.Origin.At("spec", "destination")}
+	switch to := argo.ReadDestination(application.Body()); {
 	case to.Server != "" && to.Name != "":
 		failure.Message, failure.Hint = "the destination has both a server and a name, which Argo CD refuses", "remove one of them"
 	case to.Server == "" && to.Name == "" && manifest.Map(application.Body(), "spec", "destination") != nil:
-		failure.Message, failure.Hint = "the destination has neither a server nor a name", "add  server: "+appset.LocalServer
+		failure.Message, failure.Hint = "the destination has neither a server nor a name", "add  server: "+argo.InClusterServer
 	default:
 		return nil
 	}

@@ -11,14 +11,14 @@ import (
 	"context"
 	"slices"
 
-	"github.com/garboard/garboard/compiler/internal/fault"
+	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/internal/findings"
-	"github.com/garboard/garboard/compiler/internal/memo"
-	"github.com/garboard/garboard/compiler/internal/parallel"
 	"github.com/garboard/garboard/compiler/internal/render"
 	"github.com/garboard/garboard/compiler/internal/rules"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/kube"
+	"github.com/garboard/garboard/internal/memo"
+	"github.com/garboard/garboard/internal/parallel"
 )
 
 // Request says what to read.
@@ -38,9 +38,9 @@ type reader struct {
 	clusters registry
 	offers   offers
 
-	listings    memo.Map[tree, []string]
+	listings    memo.Map[location, []string]
 	directories memo.Map[directoryKey, directory]
-	valueFiles  memo.Map[tree, []model.Layer]
+	valueFiles  memo.Map[location, []model.Layer]
 }
 
 // Read returns the input for the rules and the clusters that it found. It
@@ -73,23 +73,21 @@ func (r *reader) learn(families []*family) (changed bool) {
 	for _, each := range families {
 		for _, node := range each.nodes {
 			changed = r.clusters.add(ClustersIn(node.output.Resources)) || changed
-			changed = r.offers.add(r.awayOf(node), node, &r.Renderer.Kinds) || changed
+			changed = r.offers.add(r.awayOf(node), node, r.Renderer.Kinds) || changed
 		}
 	}
 	return changed
 }
 
-const notChecked = "not-checked"
-
 // report reports the faults in err, which were met in following an object.
 // about gives their addon and cluster.
 func report(collector *findings.Collector, err error, object model.Resource, about model.Diagnostic) {
-	for _, each := range fault.All(err) {
+	for _, each := range diag.All(err) {
 		diagnostic := about
-		diagnostic.Rule, diagnostic.Position = cmp.Or(each.Rule, "render"), each.At.Or(object.Origin.Position)
+		diagnostic.Rule, diagnostic.Position = cmp.Or(each.Rule.String(), "render"), each.At.Or(object.Origin.Position)
 		diagnostic.Message, diagnostic.Hint, diagnostic.Notes = each.Message, each.Hint, each.Notes
-		if each.Unavailable || each.Environment {
-			diagnostic.Rule = notChecked
+		if each.Unavailable() {
+			diagnostic.Rule = "not-checked"
 		}
 		if object.Object != nil && diagnostic.File != object.Origin.File && len(each.Notes) == 0 {
 			diagnostic.Notes = append(slices.Clip(each.Notes), model.Note{Message: "read for " + object.String(), Position: object.Origin.At("metadata", "name")})

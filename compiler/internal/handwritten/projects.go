@@ -4,11 +4,10 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/garboard/garboard/compiler/internal/argocd"
-	"github.com/garboard/garboard/compiler/internal/argocd/appset"
-	"github.com/garboard/garboard/compiler/internal/kinds"
+	"github.com/garboard/garboard/compiler/internal/handwritten/appset"
 	"github.com/garboard/garboard/compiler/internal/rules"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/manifest"
 )
 
@@ -39,13 +38,13 @@ func projectsIn(resources []model.Resource, hub string, clusters registry) []*ru
 	var repositories, settings []*model.Object
 	for _, resource := range resources {
 		switch {
-		case resource.Kind == "AppProject" && kinds.IsArgo(resource.Object):
+		case resource.Kind == "AppProject" && argo.IsOwnKind(resource.Object):
 			project := &rules.Project{Project: model.Project{Resource: resource, Hubs: []string{hub}}}
-			if policy, err := argocd.ReadPolicy(resource.Object); err == nil {
+			if policy, err := argo.ReadPolicy(resource.Object); err == nil {
 				project.Policy = policy
 			}
 			projects = append(projects, project)
-		case argocd.IsSecret(resource.Object) && resource.Labels[argocd.SecretTypeLabel] == "repository":
+		case argo.IsSecret(resource.Object) && resource.Labels[argo.SecretTypeLabel] == "repository":
 			repositories = append(repositories, resource.Object)
 		case resource.Kind == "ConfigMap" && resource.Name == "argocd-cm":
 			settings = append(settings, resource.Object)
@@ -64,7 +63,7 @@ func projectsIn(resources []model.Resource, hub string, clusters registry) []*ru
 func addScoped(project *rules.Project, repositories []*model.Object, clusters registry) {
 	policy := project.Policy
 	for _, secret := range repositories {
-		if data := argocd.SecretData(secret); data["project"].Value == project.Name {
+		if data := argo.SecretData(secret); data["project"].Value == project.Name {
 			policy.SourceRepos = append(policy.SourceRepos, data["url"].Value)
 		}
 	}
@@ -90,7 +89,7 @@ func addGlobal(project *rules.Project, settings []*model.Object, all []*rules.Pr
 			if i < 0 || all[i] == project || !appset.Selects(manifest.Map(entry, "labelSelector"), project.Labels) {
 				continue
 			}
-			global, _ := argocd.ReadPolicy(all[i].Object)
+			global, _ := argo.ReadPolicy(all[i].Object)
 			own := project.Policy
 			own.SourceRepos, own.Destinations = append(own.SourceRepos, global.SourceRepos...), append(own.Destinations, global.Destinations...)
 			own.ClusterResourceWhitelist = append(own.ClusterResourceWhitelist, global.ClusterResourceWhitelist...)

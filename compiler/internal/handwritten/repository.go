@@ -8,28 +8,30 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/garboard/garboard/compiler/internal/argocd/appset"
-	"github.com/garboard/garboard/compiler/internal/fault"
+	"github.com/garboard/garboard/compiler/internal/diag"
+	"github.com/garboard/garboard/compiler/internal/handwritten/appset"
 	"github.com/garboard/garboard/compiler/internal/workspace"
+	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/ruleid"
 	"github.com/garboard/garboard/internal/suggest"
 )
 
 // tree is a file or folder: of the user's, or of a commit that was fetched.
-type tree struct {
+type location struct {
 	space *workspace.Space
 	name  string
 }
 
-func (t tree) join(name string) tree { return tree{t.space, path.Join(t.name, name)} }
+func (t location) join(name string) location { return location{t.space, path.Join(t.name, name)} }
 
-func (t tree) exists() bool {
+func (t location) exists() bool {
 	_, err := t.space.Stat(t.name)
 	return err == nil
 }
 
 // repository is the places where the root of a git repository may be.
 type repository struct {
-	roots []tree
+	roots []location
 	// guessed is set when nothing says that the URL is the linted repository's.
 	guessed bool
 	// otherRevision is set when the work tree stands in for a revision that it may not be at.
@@ -48,7 +50,7 @@ func (r *reader) repository(ctx context.Context, url, revision string) (reposito
 		}
 		into.otherRevision = !slices.Contains([]string{"", "HEAD", "main", "master", each.branch}, strings.TrimPrefix(revision, "refs/heads/"))
 		for _, root := range each.roots {
-			if candidate := (tree{r.Space, root}); !slices.Contains(into.roots, candidate) {
+			if candidate := (location{r.Space, root}); !slices.Contains(into.roots, candidate) {
 				into.roots = append(into.roots, candidate)
 			}
 		}
@@ -61,29 +63,29 @@ func (r *reader) repository(ctx context.Context, url, revision string) (reposito
 	}
 	space, err := r.Renderer.Sources.Git(ctx, url, revision)
 	if err != nil {
-		failure := fault.All(err)[0]
-		failure.Unavailable, failure.Hint = true, strings.TrimSuffix("if it is the repository being linted, pass its URL as --repo; else "+failure.Hint, "; else ")
+		failure := diag.All(err)[0]
+		failure.Cause, failure.Hint = model.CauseUnavailable, strings.TrimSuffix("if it is the repository being linted, pass its URL as --repo; else "+failure.Hint, "; else ")
 		return repository{}, &failure
 	}
-	return repository{roots: []tree{{space, "."}}}, nil
+	return repository{roots: []location{{space, "."}}}, nil
 }
 
 // find returns the root under which a path exists.
-func (p repository) find(name string) (tree, error) {
+func (p repository) find(name string) (location, error) {
 	if !fs.ValidPath(path.Clean(name)) {
-		return tree{}, &fault.Fault{Message: fmt.Sprintf("the path %s must be relative, and stay inside the repository", name)}
+		return location{}, &diag.Finding{Message: fmt.Sprintf("the path %s must be relative, and stay inside the repository", name)}
 	}
-	if i := slices.IndexFunc(p.roots, func(root tree) bool { return root.join(name).exists() }); i >= 0 {
+	if i := slices.IndexFunc(p.roots, func(root location) bool { return root.join(name).exists() }); i >= 0 {
 		return p.roots[i], nil
 	}
-	return tree{}, p.missing(name)
+	return location{}, p.missing(name)
 }
 
 func (p repository) missing(name string) error {
-	failure := &fault.Fault{Message: fmt.Sprintf("%s does not exist in the repository", name), Hint: p.roots[0].suggest(name)}
+	failure := &diag.Finding{Message: fmt.Sprintf("%s does not exist in the repository", name), Hint: p.roots[0].suggest(name)}
 	switch {
 	case p.otherRevision:
-		failure.Rule, failure.Message = notChecked, fmt.Sprintf("%s is not in the work tree, and the source names another revision", name)
+		failure.Rule, failure.Message = ruleid.NotChecked, fmt.Sprintf("%s is not in the work tree, and the source names another revision", name)
 	case p.guessed && failure.Hint == "":
 		failure.Hint = "if this source is another repository, give the URL of the linted one as --repo"
 	}
@@ -93,7 +95,7 @@ func (p repository) missing(name string) error {
 // listing is a repository as generators see it.
 type listing struct {
 	*reader
-	root tree
+	root location
 }
 
 func (r *reader) world(ctx context.Context) appset.World {
@@ -130,7 +132,7 @@ func (l listing) Read(name string) ([]byte, string, error) {
 }
 
 // below returns the path from a folder to a name that was found in it.
-func (t tree) below(name string) string {
+func (t location) below(name string) string {
 	if t.name == "." {
 		return name
 	}
@@ -138,7 +140,7 @@ func (t tree) below(name string) string {
 }
 
 // suggest looks for a slip in the first step of a path that does not exist.
-func (t tree) suggest(name string) string {
+func (t location) suggest(name string) string {
 	steps := strings.Split(path.Clean(name), "/")
 	for i, step := range steps {
 		entries, _ := t.space.ReadDir(t.join(path.Join(steps[:i]...)).name)

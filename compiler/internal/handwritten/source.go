@@ -12,12 +12,13 @@ import (
 
 	kjson "sigs.k8s.io/json"
 
-	"github.com/garboard/garboard/compiler/internal/argocd"
-	"github.com/garboard/garboard/compiler/internal/fault"
+	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/internal/render"
 	"github.com/garboard/garboard/compiler/internal/render/kustomize"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/manifest"
+	"github.com/garboard/garboard/internal/ruleid"
 )
 
 // sourceSpec is one source of an Application.
@@ -47,7 +48,7 @@ type sourceFields struct {
 }
 
 // errUnreadable stops a source whose fault another rule reports.
-var errUnreadable = &fault.Fault{Rule: notChecked, Message: "the source is not rendered, as one of its fields has the wrong type"}
+var errUnreadable = &diag.Finding{Rule: ruleid.NotChecked, Message: "the source is not rendered, as one of its fields has the wrong type"}
 
 func readSource(application model.Resource, path model.Path) *sourceSpec {
 	spec := &sourceSpec{application: application, path: path}
@@ -88,12 +89,12 @@ func (s *sourceSpec) subject() model.Position {
 }
 
 func (s *sourceSpec) check(amongOthers bool) error {
-	failure := &fault.Fault{Rule: "invalid-object", At: s.at()}
+	failure := &diag.Finding{Rule: ruleid.InvalidObject, At: s.at()}
 	switch {
 	case s.RepoURL == "":
 		failure.Message = "the source has no repoURL"
 		if s.layers[0].Values["repoURL"] == nil {
-			failure.Rule, failure.Message = notChecked, "the source is not rendered, as it has no repoURL"
+			failure.Rule, failure.Message = ruleid.NotChecked, "the source is not rendered, as it has no repoURL"
 		}
 	case s.Path == "" && s.Chart == "" && (s.Ref == "" || !amongOthers):
 		failure.Message, failure.Hint = "the source has neither a path nor a chart", `for the repository's root, write  path: "."`
@@ -106,7 +107,7 @@ func (s *sourceSpec) check(amongOthers bool) error {
 }
 
 // override merges the .argocd-source files of a folder into the source.
-func (j *job) override(spec *sourceSpec, folder tree) error {
+func (j *job) override(spec *sourceSpec, folder location) error {
 	for _, name := range []string{".argocd-source.yaml", ".argocd-source-" + j.application.Name + ".yaml"} {
 		file := folder.join(name)
 		if !file.exists() {
@@ -122,7 +123,7 @@ func (j *job) override(spec *sourceSpec, folder tree) error {
 				delete(layer.Values, fixed)
 			}
 			if spec.add(layer); spec.malformed {
-				return &fault.Fault{At: layer.Origin.Position, Message: "a field of " + name + " has the wrong type for an Application's source"}
+				return &diag.Finding{At: layer.Origin.Position, Message: "a field of " + name + " has the wrong type for an Application's source"}
 			}
 		}
 	}
@@ -130,7 +131,7 @@ func (j *job) override(spec *sourceSpec, folder tree) error {
 }
 
 // tool tells how Argo CD renders a folder.
-func (s *sourceSpec) tool(folder tree) (model.Tool, error) {
+func (s *sourceSpec) tool(folder location) (model.Tool, error) {
 	entries, err := folder.space.ReadDir(folder.name)
 	if err != nil {
 		return "", err
@@ -146,7 +147,7 @@ func (s *sourceSpec) tool(folder tree) (model.Tool, error) {
 	case s.Plugin != nil:
 		return "", s.pluginFault()
 	case len(stated) > 1:
-		return "", &fault.Fault{At: s.at(stated[1]), Message: fmt.Sprintf("the source has both %s and %s, which Argo CD refuses", stated[0], stated[1]), Hint: "remove one of them"}
+		return "", &diag.Finding{At: s.at(stated[1]), Message: fmt.Sprintf("the source has both %s and %s, which Argo CD refuses", stated[0], stated[1]), Hint: "remove one of them"}
 	case len(stated) == 1:
 		return model.Tool(stated[0]), nil
 	}
@@ -166,7 +167,7 @@ func (s *sourceSpec) expand(text, kubernetes string) string {
 	return os.Expand(text, func(name string) string {
 		return map[string]string{
 			"$": "$", "KUBE_VERSION": kubernetes,
-			"ARGOCD_APP_NAME": s.application.Name, "ARGOCD_APP_NAMESPACE": argocd.ReadDestination(s.application.Body()).Namespace,
+			"ARGOCD_APP_NAME": s.application.Name, "ARGOCD_APP_NAMESPACE": argo.ReadDestination(s.application.Body()).Namespace,
 			"ARGOCD_APP_PROJECT_NAME": manifest.String(s.application.Body(), "spec", "project"),
 			"ARGOCD_APP_SOURCE_PATH":  s.Path, "ARGOCD_APP_SOURCE_REPO_URL": s.RepoURL, "ARGOCD_APP_SOURCE_TARGET_REVISION": s.TargetRevision,
 			// The commit is yet to be made.
@@ -175,8 +176,8 @@ func (s *sourceSpec) expand(text, kubernetes string) string {
 	})
 }
 
-func (j *job) kustomization(ctx context.Context, spec *sourceSpec, folder tree) (render.Output, error) {
-	request := kustomize.Request{Space: folder.space, Dir: folder.name, Cluster: j.cluster, Vary: j.vary}
+func (j *job) kustomization(ctx context.Context, spec *sourceSpec, folder location) (render.Output, error) {
+	request := kustomize.Request{Space: folder.space, Dir: folder.name, Capabilities: j.cluster, Vary: j.vary}
 	if stated := spec.Kustomize; stated != nil {
 		edits := &stated.Edits
 		for i, image := range edits.Images {
@@ -199,5 +200,5 @@ func (j *job) kustomization(ctx context.Context, spec *sourceSpec, folder tree) 
 }
 
 func (s *sourceSpec) pluginFault() error {
-	return &fault.Fault{Rule: notChecked, At: s.at("plugin"), Message: "a plugin renders this source, and garboard starts no programs"}
+	return &diag.Finding{Rule: ruleid.NotChecked, At: s.at("plugin"), Message: "a plugin renders this source, and garboard starts no programs"}
 }

@@ -37,9 +37,9 @@ type survey struct {
 // lookAround takes in a folder and those above it, up to top.
 func (s *survey) lookAround(folder, top string) {
 	for _, seen := s.charts[folder]; !seen; _, seen = s.charts[folder] {
-		s.charts[folder] = tree{s.space, folder}.join(chartFile).exists()
+		s.charts[folder] = location{s.space, folder}.join(chartFile).exists()
 		s.readKustomization(folder)
-		if above := path.Join(folder, ".."); folder != top && (tree{s.space, above}).exists() {
+		if above := path.Join(folder, ".."); folder != top && (location{s.space, above}).exists() {
 			folder = above
 		}
 	}
@@ -73,7 +73,7 @@ func (s *survey) readKustomization(folder string) {
 		text := manifest.String(value)
 		text = text[strings.Index(text, "=")+1:]
 		isBase := len(at) > 0 && slices.Contains([]string{"resources", "bases", "components"}, at[0])
-		if name := path.Join(folder, text); name != folder && (isBase || isManifestName(text)) && (tree{s.space, name}).exists() {
+		if name := path.Join(folder, text); name != folder && (isBase || isManifestName(text)) && (location{s.space, name}).exists() {
 			named = append(named, name)
 			if isBase && at[0] != "components" {
 				s.bases[folder] = append(s.bases[folder], name)

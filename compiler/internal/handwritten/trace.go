@@ -5,18 +5,18 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/garboard/garboard/compiler/internal/kinds"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/manifest"
 )
 
 // traced returns the objects of one of the user's charts, with each field of an
 // Argo CD object located at the value that it was printed from. One line of a
 // template makes many Applications, and is seldom the one to edit.
-func (r *reader) traced(resources []model.Resource, chart tree, given []model.Layer) []model.Resource {
+func (r *reader) traced(resources []model.Resource, chart location, given []model.Layer) []model.Resource {
 	resources = slices.Clone(resources)
 	for i, resource := range resources {
-		if !kinds.IsArgo(resource.Object) || resource.Origin.Via != "" {
+		if !argo.IsOwnKind(resource.Object) || resource.Origin.Via != "" {
 			continue
 		}
 		resources[i].Origin.Locate = func(field model.Path) model.Position {

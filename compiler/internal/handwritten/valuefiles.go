@@ -14,15 +14,16 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/garboard/garboard/compiler/internal/fault"
+	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/internal/render/helm"
 	"github.com/garboard/garboard/compiler/internal/source"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/ruleid"
 )
 
 // chartInput is a file that a Helm source names: one in a repository, or else the bytes of one.
 type chartInput struct {
-	file tree
+	file location
 	name string
 	data []byte
 }
@@ -35,13 +36,13 @@ func (a absent) Unwrap() error { return a.error }
 func (j *job) valueFileLayers(ctx context.Context, spec *sourceSpec, place chartPlace) (layers []model.Layer, failures error) {
 	found := make([][]chartInput, len(spec.Helm.ValueFiles))
 	// A file that is listed by name keeps its own place in the order, whatever globs match it.
-	listed := map[tree]bool{}
+	listed := map[location]bool{}
 	at := func(i int) model.Position { return spec.at("helm", "valueFiles", strconv.Itoa(i)) }
 	for i, written := range spec.Helm.ValueFiles {
 		var err error
 		found[i], err = j.findInputs(ctx, spec, place, written)
 		if _, isAbsent := errors.AsType[absent](err); err != nil && (!isAbsent || !spec.Helm.IgnoreMissingValueFiles) {
-			failures = errors.Join(failures, fault.Place(err, at(i)))
+			failures = errors.Join(failures, diag.Place(err, at(i)))
 		}
 		if len(found[i]) == 1 && !isGlob(written) {
 			listed[found[i][0].file] = true
@@ -55,7 +56,7 @@ func (j *job) valueFileLayers(ctx context.Context, spec *sourceSpec, place chart
 			listed[input.file] = true
 			read, err := j.readInput(input)
 			if err != nil {
-				failures = errors.Join(failures, fault.Place(err, at(i)))
+				failures = errors.Join(failures, diag.Place(err, at(i)))
 			}
 			for _, layer := range read {
 				if layer.Origin.File == "" {
@@ -76,7 +77,7 @@ func (j *job) readInput(input chartInput) ([]model.Layer, error) {
 	return j.readValues(input.file)
 }
 
-func (r *reader) readValues(file tree) ([]model.Layer, error) {
+func (r *reader) readValues(file location) ([]model.Layer, error) {
 	return r.valueFiles.Do(file, func() ([]model.Layer, error) {
 		data, err := file.space.ReadFile(file.name)
 		if err != nil {
@@ -93,9 +94,9 @@ func valuesOrFault(name string, data []byte, file string) ([]model.Layer, error)
 	case !ok:
 		return layers, nil
 	case file == "":
-		return nil, &fault.Fault{Message: fmt.Sprintf("%s, line %d: %s", name, invalid.line, invalid.message)}
+		return nil, &diag.Finding{Message: fmt.Sprintf("%s, line %d: %s", name, invalid.line, invalid.message)}
 	}
-	return nil, &fault.Fault{At: model.Position{File: file, Line: invalid.line}, Message: name + " cannot be read: " + invalid.message}
+	return nil, &diag.Finding{At: model.Position{File: file, Line: invalid.line}, Message: name + " cannot be read: " + invalid.message}
 }
 
 func (j *job) fileParameter(ctx context.Context, spec *sourceSpec, place chartPlace, written string) ([]byte, error) {
@@ -115,20 +116,20 @@ func (j *job) findInputs(ctx context.Context, spec *sourceSpec, place chartPlace
 	if i := slices.IndexFunc(j.specs, func(other *sourceSpec) bool { return other.Ref != "" && "$"+other.Ref == first }); i >= 0 {
 		other := j.specs[i]
 		if other.Chart != "" {
-			return nil, &fault.Fault{Message: first + " names a chart, and only a git source can lend its files"}
+			return nil, &diag.Finding{Message: first + " names a chart, and only a git source can lend its files"}
 		}
 		repository, err := j.repository(ctx, other.RepoURL, other.TargetRevision)
 		if err != nil {
-			return nil, fault.Place(err, other.at("repoURL"))
+			return nil, diag.Place(err, other.at("repoURL"))
 		}
 		return j.findIn(repository, strings.TrimPrefix(spec.expand(rest, j.cluster.Kubernetes), "/"))
 	}
 	name := spec.expand(written, j.cluster.Kubernetes)
 	switch scheme, _, isURL := strings.Cut(name, "://"); {
 	case strings.HasPrefix(first, "$") && strings.HasPrefix(name, "/"):
-		return nil, &fault.Fault{Message: "no source has  ref: " + first[1:], Hint: "add one under sources, with the repoURL and targetRevision of the repository that holds the file"}
+		return nil, &diag.Finding{Message: "no source has  ref: " + first[1:], Hint: "add one under sources, with the repoURL and targetRevision of the repository that holds the file"}
 	case isURL && scheme != "http" && scheme != "https":
-		return nil, &fault.Fault{Rule: notChecked, Message: fmt.Sprintf("a Helm plugin reads %s:// files, and garboard starts no programs", scheme)}
+		return nil, &diag.Finding{Rule: ruleid.NotChecked, Message: fmt.Sprintf("a Helm plugin reads %s:// files, and garboard starts no programs", scheme)}
 	case isURL:
 		data, err := j.Renderer.Sources.File(ctx, name)
 		if err != nil {
@@ -140,7 +141,7 @@ func (j *job) findInputs(ctx context.Context, spec *sourceSpec, place chartPlace
 	case !path.IsAbs(name):
 		name = path.Join(spec.Path, name)
 	}
-	return j.findIn(repository{roots: []tree{place.root}}, strings.TrimPrefix(name, "/"))
+	return j.findIn(repository{roots: []location{place.root}}, strings.TrimPrefix(name, "/"))
 }
 
 func (j *job) findIn(repository repository, name string) ([]chartInput, error) {
@@ -166,7 +167,7 @@ func (j *job) findIn(repository repository, name string) ([]chartInput, error) {
 			return inputs, err
 		}
 	}
-	return nil, absent{&fault.Fault{Message: "no file matches " + name}}
+	return nil, absent{&diag.Finding{Message: "no file matches " + name}}
 }
 
 // findInArchive finds the files that a published chart brings along, such as values-production.yaml.
@@ -185,7 +186,7 @@ func findInArchive(place chartPlace, pattern string) ([]chartInput, error) {
 		}
 	}
 	if len(inputs) == 0 {
-		return nil, absent{&fault.Fault{
+		return nil, absent{&diag.Finding{
 			Message: fmt.Sprintf("the chart %s has no file %s", place.ref.Name, pattern),
 			Hint:    "for a file of your repository, add a source with  ref: values  and write $values/<path>",
 		}}

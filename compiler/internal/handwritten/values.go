@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/garboard/garboard/compiler/internal/fault"
+	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/internal/render/helm"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/manifest"
@@ -37,7 +37,7 @@ func (j *job) values(ctx context.Context, spec *sourceSpec, place chartPlace) (l
 		at := []string{"helm", "fileParameters", strconv.Itoa(i), "path"}
 		data, unread := j.fileParameter(ctx, spec, place, each.Path)
 		if unread != nil {
-			err = errors.Join(err, fault.Place(unread, spec.at(at...)))
+			err = errors.Join(err, diag.Place(unread, spec.at(at...)))
 			continue
 		}
 		add(helm.Parameter{Name: each.Name, Value: escapeText(string(data)), String: true}, at...)
@@ -76,7 +76,7 @@ func inlineValues(spec *sourceSpec) ([]model.Layer, error) {
 			if strings.Contains(strings.TrimSpace(spec.Helm.Values), "\n") && at.Column > 0 && spec.application.Origin.Via == "" {
 				at.Line, at.Column = at.Line+invalid.line, 0
 			}
-			return nil, &fault.Fault{At: at, Message: "helm.values cannot be read: " + invalid.message}
+			return nil, &diag.Finding{At: at, Message: "helm.values cannot be read: " + invalid.message}
 		}
 		for _, layer := range layers {
 			values = manifest.Merge(values, layer.Values)
@@ -99,7 +99,7 @@ func parameterLayer(below []model.Layer, parameter helm.Parameter, at func() mod
 	}
 	changed, err := helm.WithParameter(merged, parameter)
 	if invalid, ok := errors.AsType[*helm.ValueError](err); ok {
-		return layer, &fault.Fault{At: at(), Message: invalid.Message, Hint: invalid.Hint}
+		return layer, &diag.Finding{At: at(), Message: invalid.Message, Hint: invalid.Hint}
 	}
 	name, _, _ := strings.Cut(parameter.Name, "[")
 	path := strings.Split(strings.ReplaceAll(name, `\.`, "\x00"), ".")

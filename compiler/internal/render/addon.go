@@ -4,16 +4,16 @@ import (
 	"context"
 	"errors"
 
-	"github.com/garboard/garboard/compiler/internal/fault"
+	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/internal/fleet"
-	"github.com/garboard/garboard/compiler/internal/kinds"
 	"github.com/garboard/garboard/compiler/internal/render/helm"
 	"github.com/garboard/garboard/compiler/internal/render/kustomize"
+	"github.com/garboard/garboard/compiler/internal/validate/kinds"
 	"github.com/garboard/garboard/compiler/model"
 )
 
 // gather renders all the sources of an addon, before namespaces and patches.
-func (r *Renderer) gather(ctx context.Context, addon *fleet.Addon, cluster helm.Cluster, vary string) (Output, error) {
+func (r *Renderer) gather(ctx context.Context, addon *fleet.Addon, cluster helm.Capabilities, vary string) (Output, error) {
 	var output Output
 	var failures []error
 	add := func(part Output, err error) {
@@ -24,7 +24,7 @@ func (r *Renderer) gather(ctx context.Context, addon *fleet.Addon, cluster helm.
 		add(r.addonChart(ctx, addon, cluster, vary))
 	}
 	if addon.Kustomize != "" {
-		request := kustomize.Request{Space: r.Space, Dir: addon.Kustomize, Cluster: cluster, Vary: vary}
+		request := kustomize.Request{Space: r.Space, Dir: addon.Kustomize, Capabilities: cluster, Vary: vary}
 		add(r.Kustomization(ctx, request, addon.Origin.At("kustomize")))
 	}
 	for _, entry := range addon.Manifests {
@@ -34,11 +34,11 @@ func (r *Renderer) gather(ctx context.Context, addon *fleet.Addon, cluster helm.
 	return output, errors.Join(failures...)
 }
 
-func (r *Renderer) addonChart(ctx context.Context, addon *fleet.Addon, cluster helm.Cluster, vary string) (Output, error) {
+func (r *Renderer) addonChart(ctx context.Context, addon *fleet.Addon, cluster helm.Capabilities, vary string) (Output, error) {
 	chart := addon.Helm
 	request := ChartRequest{
 		Ref:     helm.Ref{Space: r.Space, Path: chart.Chart},
-		Release: helm.Release{Name: chart.Release, Namespace: addon.Namespace, Cluster: cluster, SkipCRDs: chart.SkipCRDs, Vary: vary},
+		Release: helm.Release{Name: chart.Release, Namespace: addon.Namespace, Capabilities: cluster, SkipCRDs: chart.SkipCRDs, Vary: vary},
 		Values:  chart.Values, At: addon.Origin.At("helm", "chart"),
 	}
 	switch {
@@ -47,7 +47,7 @@ func (r *Renderer) addonChart(ctx context.Context, addon *fleet.Addon, cluster h
 	case chart.Git != "":
 		space, err := r.Sources.Git(ctx, chart.Git, chart.Version)
 		if err != nil {
-			return Output{}, fault.Place(err, chart.VersionOrigin.At())
+			return Output{}, diag.Place(err, chart.VersionOrigin.At())
 		}
 		request.Ref.Space = space
 	}

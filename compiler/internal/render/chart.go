@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/garboard/garboard/compiler/internal/fault"
+	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/internal/fleet"
 	"github.com/garboard/garboard/compiler/internal/render/helm"
 	"github.com/garboard/garboard/compiler/model"
@@ -28,7 +28,7 @@ type ChartRequest struct {
 func (r *Renderer) Chart(ctx context.Context, request ChartRequest) (Output, error) {
 	chart, err := r.charts.Load(ctx, request.Ref)
 	if err != nil {
-		return Output{}, fault.Place(err, request.VersionAt.Or(request.At))
+		return Output{}, diag.Place(err, request.VersionAt.Or(request.At))
 	}
 	release := request.Release
 	for _, layer := range request.Values {
@@ -36,7 +36,7 @@ func (r *Renderer) Chart(ctx context.Context, request ChartRequest) (Output, err
 	}
 	rendered, err := chart.Render(ctx, release)
 	if err != nil {
-		return Output{}, fault.Place(blameValues(err, request.Values), request.At)
+		return Output{}, diag.Place(blameValues(err, request.Values), request.At)
 	}
 	output := Output{
 		Resources: placed(rendered.Resources, func(resource model.Resource) model.Origin {
@@ -68,7 +68,7 @@ func blameValues(err error, layers []model.Layer) error {
 		return err
 	}
 	layer, _ := fleet.Winner(layers, value.Path)
-	return &fault.Fault{Message: value.Message, Hint: value.Hint, At: layer.Origin.At(value.Path...)}
+	return &diag.Finding{Message: value.Message, Hint: value.Hint, At: layer.Origin.At(value.Path...)}
 }
 
 // traceToValue finds the value that a field of a rendered object was copied

@@ -6,14 +6,14 @@ import (
 	"path"
 	"slices"
 
-	"github.com/garboard/garboard/compiler/internal/fault"
+	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/internal/fleet"
-	"github.com/garboard/garboard/compiler/internal/kinds"
-	"github.com/garboard/garboard/compiler/internal/memo"
-	"github.com/garboard/garboard/compiler/internal/parallel"
 	"github.com/garboard/garboard/compiler/internal/render/helm"
+	"github.com/garboard/garboard/compiler/internal/validate/kinds"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/kube"
+	"github.com/garboard/garboard/internal/memo"
+	"github.com/garboard/garboard/internal/parallel"
 )
 
 // Cluster is a cluster with its addons rendered.
@@ -47,7 +47,7 @@ func (r *Renderer) Cluster(ctx context.Context, spec *fleet.Cluster) *Cluster {
 	for _, entry := range spec.CRDs {
 		output, err := r.plainFiles(ctx, entry)
 		if err == nil && len(r.offerOf(output.Resources, nil).crds) == 0 {
-			err = &fault.Fault{Message: entry.Path + " holds no CustomResourceDefinition", At: entry.Origin.At()}
+			err = &diag.Finding{Message: entry.Path + " holds no CustomResourceDefinition", At: entry.Origin.At()}
 		}
 		ownCRDs, cluster.Err = append(ownCRDs, output.Resources...), errors.Join(cluster.Err, err)
 	}
@@ -64,7 +64,7 @@ func (r *Renderer) Cluster(ctx context.Context, spec *fleet.Cluster) *Cluster {
 		return table
 	}
 	own := r.offerOf(ownCRDs, spec.APIs)
-	seen := slices.Repeat([]helm.Cluster{r.capabilitiesOf(version, own)}, len(spec.Enabled))
+	seen := slices.Repeat([]helm.Capabilities{r.capabilitiesOf(version, own)}, len(spec.Enabled))
 	pass := func() {
 		parallel.Each(ctx, len(spec.Enabled), func(i int) {
 			addon := &Addon{Addon: spec.Enabled[i]}
@@ -91,12 +91,12 @@ func (r *Renderer) Cluster(ctx context.Context, spec *fleet.Cluster) *Cluster {
 	return cluster
 }
 
-func (r *Renderer) complete(ctx context.Context, addon *Addon, seen helm.Cluster, table *kinds.Table) {
+func (r *Renderer) complete(ctx context.Context, addon *Addon, seen helm.Capabilities, table *kinds.Table) {
 	if addon.Err == nil {
 		addon.Output.Resources, addon.Err = r.finish(addon.Addon, addon.Output.Resources, table)
 	}
 	if addon.Err != nil {
-		addon.Output.Resources, addon.Err = nil, fault.Place(addon.Err, addon.Origin.At())
+		addon.Output.Resources, addon.Err = nil, diag.Place(addon.Err, addon.Origin.At())
 		return
 	}
 	addon.Output.FindDrifts(func(vary string) ([]model.Resource, error) {
@@ -148,14 +148,14 @@ func (r *Renderer) offersOf(addons []*Addon, table *kinds.Table) []offer {
 }
 
 // capabilitiesOf returns what a chart sees. Clusters that are alike share the list.
-func (r *Renderer) capabilitiesOf(version kube.Version, offers ...offer) helm.Cluster {
+func (r *Renderer) capabilitiesOf(version kube.Version, offers ...offer) helm.Capabilities {
 	parts := []any{version.Release()}
 	for _, each := range offers {
 		if len(each.crds)+len(each.apis) > 0 {
 			parts = append(parts, each.key)
 		}
 	}
-	return helm.Cluster{Kubernetes: version.String(), APIs: r.capabilities.Get(memo.Key(parts...), func() []string {
+	return helm.Capabilities{Kubernetes: version.String(), APIs: r.capabilities.Get(memo.Key(parts...), func() []string {
 		apis := slices.Clone(kube.BuiltinAPIs(version))
 		for _, each := range offers {
 			for _, api := range each.apis {

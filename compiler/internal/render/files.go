@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/garboard/garboard/compiler/internal/fault"
+	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/internal/fleet"
 	"github.com/garboard/garboard/compiler/internal/render/kustomize"
 	"github.com/garboard/garboard/compiler/internal/source"
@@ -20,7 +20,7 @@ import (
 func (r *Renderer) Kustomization(ctx context.Context, request kustomize.Request, at model.Position) (Output, error) {
 	built, err := r.kustomize.Build(ctx, request)
 	if err != nil {
-		return Output{}, fault.Place(err, at)
+		return Output{}, diag.Place(err, at)
 	}
 	output := Output{Resources: placedAt(built.Resources, at), Charts: built.Charts, impurities: built.Impurities}
 	for _, base := range built.Remotes {
@@ -54,7 +54,7 @@ func (r *Renderer) plainFiles(ctx context.Context, entry fleet.Manifests) (Outpu
 	})
 	switch {
 	case err != nil:
-		return Output{}, fault.Place(err, entry.Origin.At())
+		return Output{}, diag.Place(err, entry.Origin.At())
 	case isURL:
 		return Output{Resources: placedAt(resources, entry.Origin.At()), Bases: []model.Source{{URL: entry.Path, At: entry.Origin.At()}}}, nil
 	case entry.Git != "":
@@ -98,11 +98,11 @@ func manifestFiles(space *workspace.Space, folder string) ([]string, error) {
 			return fs.SkipDir
 		case isDir:
 		case base == "Chart.yaml":
-			return &fault.Fault{Message: path.Dir(name) + " is a Helm chart, not a folder of manifests", Hint: `use helm: chart: "` + path.Dir(name) + `"`}
+			return &diag.Finding{Message: path.Dir(name) + " is a Helm chart, not a folder of manifests", Hint: `use helm: chart: "` + path.Dir(name) + `"`}
 		case base == "kustomization.yaml" || base == "kustomization.yml" || base == "Kustomization":
 			// Upstream folders of CRDs often carry one, and cannot be edited.
 			if space.Local() {
-				return &fault.Fault{Message: path.Dir(name) + " holds a kustomization, which manifests would not apply", Hint: `use kustomize: "` + path.Dir(name) + `", or list the files`}
+				return &diag.Finding{Message: path.Dir(name) + " holds a kustomization, which manifests would not apply", Hint: `use kustomize: "` + path.Dir(name) + `", or list the files`}
 			}
 		case slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(path.Ext(name))):
 			files = append(files, name)

@@ -6,16 +6,16 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/garboard/garboard/compiler/internal/kinds"
-	"github.com/garboard/garboard/compiler/internal/memo"
+	"github.com/garboard/garboard/compiler/internal/cache"
 	"github.com/garboard/garboard/compiler/internal/render/decode"
 	"github.com/garboard/garboard/compiler/internal/render/helm"
 	"github.com/garboard/garboard/compiler/internal/render/kustomize"
 	"github.com/garboard/garboard/compiler/internal/source"
-	"github.com/garboard/garboard/compiler/internal/store"
+	"github.com/garboard/garboard/compiler/internal/validate/kinds"
 	"github.com/garboard/garboard/compiler/internal/workspace"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/manifest"
+	"github.com/garboard/garboard/internal/memo"
 )
 
 // Renderer serves one run, and is safe for concurrent use.
@@ -24,7 +24,7 @@ type Renderer struct {
 	Space   *workspace.Space
 	Sources *source.Resolver
 	Decoder *decode.Decoder
-	Kinds   kinds.Reader
+	Kinds   *kinds.Reader
 
 	charts       *helm.Renderer
 	kustomize    *kustomize.Builder
@@ -33,15 +33,24 @@ type Renderer struct {
 	capabilities memo.Map[model.Digest, []string]
 }
 
-// New returns a renderer for the files of a space.
-func New(space *workspace.Space, sources *source.Resolver) *Renderer {
-	decoder := &decode.Decoder{}
+// New returns a renderer for the files of a space. It keeps its results in store
+// between runs, and in memory for as long as clock says. Either may be nil.
+func New(space *workspace.Space, sources *source.Resolver, store *cache.Store, clock *memo.Clock) *Renderer {
+	decoder := decode.New(store, clock)
 	charts := helm.New(sources, decoder)
-	return &Renderer{Space: space, Sources: sources, Decoder: decoder, charts: charts, kustomize: kustomize.New(sources, charts, decoder)}
+	r := &Renderer{
+		Space:     space,
+		Sources:   sources,
+		Decoder:   decoder,
+		Kinds:     kinds.NewReader(store, clock),
+		charts:    charts,
+		kustomize: kustomize.New(sources, charts, decoder),
+	}
+	r.manifests.Clock = clock
+	r.namespaces.Clock = clock
+	r.capabilities.Clock = clock
+	return r
 }
-
-// Remember has the renderer use, and add to, the results of earlier runs. Call it before any other method.
-func (r *Renderer) Remember(results *store.Store) { r.Decoder.Store, r.Kinds.Store = results, results }
 
 // Output is what some sources give, with the evidence that rules need about them.
 type Output struct {

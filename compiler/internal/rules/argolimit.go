@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/garboard/garboard/compiler/model"
-	"github.com/garboard/garboard/internal/argosync"
+	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/manifest"
 )
 
@@ -37,7 +37,7 @@ var argoLimit = rule{
 			for _, resource := range app.Resources {
 				found, ok := known[resource.Object]
 				if !ok {
-					found = traits{argosync.TooLargeForClientSide(resource.Object), bytes.Contains(resource.JSON, []byte(skipMarker))}
+					found = traits{argo.TooLargeForClientSide(resource.Object), bytes.Contains(resource.JSON, []byte(skipMarker))}
 					known[resource.Object] = found
 				}
 				if found.large && isSent(resource.Object) {
@@ -52,14 +52,14 @@ var argoLimit = rule{
 }
 
 func (p *Pass) checkSize(item Item) {
-	own, inherited := argosync.ObjectOptions(item.Object), argosync.SyncOptions(item.App.Object)
+	own, inherited := argo.ObjectOptions(item.Object), argo.SyncOptions(item.App.Object)
 	serverSide := slices.Contains(own, "ServerSideApply=true") || slices.Contains(inherited, "ServerSideApply=true") && !slices.Contains(own, "ServerSideApply=false")
 	switch {
 	case len(item.JSON) > requestLimit:
 		p.report(item, finding{message: fmt.Sprintf("%s is %d bytes, and the API server takes at most %d", item, len(item.JSON), requestLimit), hint: "split it, or keep the data outside the cluster"})
 	case !serverSide && !slices.Contains(slices.Concat(own, inherited), "Replace=true"):
 		p.report(item, finding{
-			message: fmt.Sprintf("%s is %d bytes, too large for client-side apply, which copies it into an annotation of at most %d", item, len(item.JSON), argosync.AnnotationsLimit),
+			message: fmt.Sprintf("%s is %d bytes, too large for client-side apply, which copies it into an annotation of at most %d", item, len(item.JSON), argo.AnnotationsLimit),
 			hint:    "give the Application the sync option ServerSideApply=true",
 		})
 	}

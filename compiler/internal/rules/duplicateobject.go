@@ -5,7 +5,7 @@ import (
 
 	"github.com/garboard/garboard/compiler/internal/findings"
 	"github.com/garboard/garboard/compiler/model"
-	"github.com/garboard/garboard/internal/hooks"
+	"github.com/garboard/garboard/internal/argo"
 )
 
 var duplicateObject = rule{
@@ -25,7 +25,7 @@ var duplicateObject = rule{
 			for _, app := range apps {
 				for _, resource := range app.Resources {
 					// duplicate-application covers Applications.
-					if resource.Name == "" || !hooks.Of(resource.Object).Applied() || resource.Kind == "Application" && resource.Group() == "argoproj.io" {
+					if resource.Name == "" || !argo.PhasesOf(resource.Object).Applied() || resource.Kind == "Application" && resource.Group() == "argoproj.io" {
 						continue
 					}
 					id, item := key{resource.Group(), resource.Kind, resource.Namespace, resource.Name}, Item{Resource: resource, App: app}

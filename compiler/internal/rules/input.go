@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/garboard/garboard/compiler/internal/argocd"
 	"github.com/garboard/garboard/compiler/internal/fleet"
-	"github.com/garboard/garboard/compiler/internal/kinds"
 	"github.com/garboard/garboard/compiler/internal/render"
+	"github.com/garboard/garboard/compiler/internal/validate/kinds"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/argo"
 )
 
 // Input is what the rules look at. A fleet and a hand-written repository both become one.
@@ -45,7 +45,7 @@ type Cluster struct {
 type Project struct {
 	model.Project
 	// Policy is nil when the project is too broken to check anything against.
-	Policy *argocd.Policy
+	Policy *argo.Policy
 	// Owner is the addon that renders it, if one does.
 	Owner *App
 	// Builtin marks the project that garboard generates for its own Applications.

@@ -6,8 +6,8 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/garboard/garboard/compiler/internal/argocd"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/manifest"
 )
 
@@ -30,7 +30,7 @@ var insecureCluster = rule{
 			}
 		}
 		p.eachObject(func(object *model.Object) []finding {
-			if generated[object] || !argocd.IsSecret(object) || object.Labels[argocd.SecretTypeLabel] != "cluster" {
+			if generated[object] || !argo.IsSecret(object) || object.Labels[argo.SecretTypeLabel] != "cluster" {
 				return nil
 			}
 			return checkClusterSecret(object)
@@ -60,7 +60,7 @@ func checkServer(server string) (problem, hint string) {
 }
 
 func checkClusterSecret(object *model.Object) (found []finding) {
-	data := argocd.SecretData(object)
+	data := argo.SecretData(object)
 	if problem, hint := checkServer(data["server"].Value); problem != "" {
 		found = append(found, finding{path: data["server"].Path, message: fmt.Sprintf("the cluster of %s %s", object, problem), hint: hint})
 	}

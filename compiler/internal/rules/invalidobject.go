@@ -3,11 +3,11 @@ package rules
 import (
 	"fmt"
 
-	"github.com/garboard/garboard/compiler/internal/parallel"
 	"github.com/garboard/garboard/compiler/internal/validate"
 	"github.com/garboard/garboard/compiler/model"
-	"github.com/garboard/garboard/internal/hooks"
+	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/kube"
+	"github.com/garboard/garboard/internal/parallel"
 )
 
 var invalidObject = rule{
@@ -48,7 +48,7 @@ var invalidObject = rule{
 }
 
 // isSent reports whether Argo CD ever sends an object to the API server.
-func isSent(object *model.Object) bool { return hooks.Of(object).Applied() }
+func isSent(object *model.Object) bool { return argo.PhasesOf(object).Applied() }
 
 func describeProblem(item Item, problem validate.Problem) string {
 	subject := item.String()

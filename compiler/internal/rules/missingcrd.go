@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/garboard/garboard/compiler/internal/kinds"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/kube"
 	"github.com/garboard/garboard/internal/suggest"
 )
@@ -58,7 +58,7 @@ func (p *Pass) whyMissing(item Item) (message, hint string) {
 			return fmt.Sprintf("Kubernetes has no %s in %s", item.Kind, item.APIVersion), useInstead(served, "")
 		}
 	}
-	if kinds.IsArgo(item.Object) && item.APIVersion == kinds.ArgoGroup+"/v1alpha1" && item.App.Hub == item.On.Name {
+	if argo.IsOwnKind(item.Object) && item.APIVersion == argo.Group+"/v1alpha1" && item.App.Hub == item.On.Name {
 		return "", "" // a hub runs Argo CD, whoever installed it
 	}
 	return fmt.Sprintf("nothing provides the kind %s of %s, which %s needs", item.Kind, item.APIVersion, item), cmp.Or(p.findProvider(item), declare)

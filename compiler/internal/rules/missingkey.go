@@ -3,8 +3,8 @@ package rules
 import (
 	"fmt"
 
-	"github.com/garboard/garboard/compiler/internal/argocd"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/argo"
 )
 
 var missingKey = rule{
@@ -17,7 +17,7 @@ var missingKey = rule{
 			for _, use := range app.Evidence.Charts {
 				for _, unset := range use.Unset {
 					f := finding{at: unset.At, hint: unset.Hint, message: fmt.Sprintf("the chart prints %s, which %s does not set", unset.Expression, app.title())}
-					if paths := argocd.SourcePaths(app.Body()); !app.generated() && len(paths) > 0 {
+					if paths := argo.SourcePaths(app.Body()); !app.generated() && len(paths) > 0 {
 						f.notes = []model.Note{{Message: "its values are given here", Position: app.Origin.At(append(paths[0], "helm")...)}}
 					}
 					p.reportApp(app, f)

@@ -7,7 +7,7 @@ import (
 
 	"github.com/garboard/garboard/compiler/internal/render"
 	"github.com/garboard/garboard/compiler/model"
-	"github.com/garboard/garboard/internal/hooks"
+	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/manifest"
 )
 
@@ -41,7 +41,7 @@ func (a *App) drifts(object *model.Object) bool {
 
 // tolerates reports whether Argo CD leaves an object of a hand-written Application out of its comparison.
 func tolerates(app *App, object *model.Object) bool {
-	isHook := object.Annotations[hooks.ArgoAnnotation] != "" || object.Annotations[hooks.HelmAnnotation] != ""
+	isHook := object.Annotations[argo.HookAnnotation] != "" || object.Annotations[argo.HelmHookAnnotation] != ""
 	return isHook || slices.ContainsFunc(manifest.List(app.Body(), "spec", "ignoreDifferences"), func(entry any) bool {
 		kind, name := manifest.String(entry, "kind"), manifest.String(entry, "name")
 		return (kind == object.Kind || kind == "*") && (name == "" || name == object.Name)

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/garboard/garboard/compiler/internal/findings"
-	"github.com/garboard/garboard/compiler/internal/kinds"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/manifest"
 )
 
@@ -42,7 +42,7 @@ func (p *Pass) report(item Item, f finding) {
 	if app := item.App; app != nil {
 		owner := cmp.Or(app.Owner, app)
 		subject.Addon, subject.Cluster = owner.Addon, owner.Cluster
-		subject.Written = subject.Written || app.Owner != nil || app.Addon != "" && item.Object != app.Object && kinds.IsArgo(item.Object)
+		subject.Written = subject.Written || app.Owner != nil || app.Addon != "" && item.Object != app.Object && argo.IsOwnKind(item.Object)
 		if app.Addon != "" && item.Object == app.Object {
 			diagnostic.Object = "" // its name differs by cluster, and the finding is the addon's
 		}
@@ -111,7 +111,7 @@ func (p *Pass) eachObject(check func(*model.Object) []finding) {
 func (p *Pass) eachIdleSet(visit func(set Item, spec map[string]any, at model.Path)) {
 	at := model.Path{"spec", "template", "spec"}
 	for _, item := range p.items {
-		if item.Kind == "ApplicationSet" && kinds.IsArgo(item.Object) &&
+		if item.Kind == "ApplicationSet" && argo.IsOwnKind(item.Object) &&
 			!slices.ContainsFunc(p.Apps, func(app *App) bool { return app.Set != nil && app.Set.Name == item.Name }) {
 			visit(item, manifest.Map(item.Body(), at...), slices.Clip(at))
 		}

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/garboard/garboard/compiler/internal/argocd"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/manifest"
 	"github.com/garboard/garboard/internal/secret"
 	"github.com/garboard/garboard/internal/words"
@@ -84,7 +84,7 @@ func (p *Pass) checkValues(app *App) []string {
 
 // checkURLs reports a login in the URL of an Application's source.
 func (p *Pass) checkURLs(app *App) {
-	for _, path := range argocd.SourcePaths(app.Body()) {
+	for _, path := range argo.SourcePaths(app.Body()) {
 		if path = append(path, "repoURL"); secret.HasLogin(manifest.String(app.Body(), path...)) {
 			p.reportApp(app, finding{path: path, message: app.title() + " has a password or token in its repoURL", hint: "git keeps it for good: change it, and give Argo CD a repository Secret"})
 		}
@@ -92,7 +92,7 @@ func (p *Pass) checkURLs(app *App) {
 }
 
 func leaksOf(object *model.Object) []leak {
-	if argocd.IsSecret(object) {
+	if argo.IsSecret(object) {
 		if leaks := secretLeaks(object); leaks != nil {
 			return leaks
 		}
@@ -112,10 +112,10 @@ func leaksOf(object *model.Object) []leak {
 }
 
 func secretLeaks(object *model.Object) []leak {
-	entries := argocd.SecretData(object)
+	entries := argo.SecretData(object)
 	var keys, values []string
 	for _, key := range slices.Sorted(maps.Keys(entries)) {
-		if value := entries[key].Value; !secret.IsPlaceholder(value) && (object.Labels[argocd.SecretTypeLabel] == "" || isArgoCredential(key, value)) {
+		if value := entries[key].Value; !secret.IsPlaceholder(value) && (object.Labels[argo.SecretTypeLabel] == "" || isArgoCredential(key, value)) {
 			keys, values = append(keys, key), append(values, value)
 		}
 	}

@@ -3,8 +3,8 @@ package rules
 import (
 	"fmt"
 
-	"github.com/garboard/garboard/compiler/internal/parallel"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/parallel"
 )
 
 var policy = rule{

@@ -5,9 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/garboard/garboard/compiler/internal/argocd"
 	"github.com/garboard/garboard/compiler/model"
-	"github.com/garboard/garboard/internal/hooks"
+	"github.com/garboard/garboard/internal/argo"
 )
 
 var projectDestination = rule{
@@ -43,7 +42,7 @@ var projectDestination = rule{
 			}
 			check(app.manifest(), app.Destination.Namespace, "spec", "destination", "namespace")
 			for _, resource := range app.Resources {
-				if resource.Namespace != "" && hooks.Of(resource.Object).Applied() {
+				if resource.Namespace != "" && argo.PhasesOf(resource.Object).Applied() {
 					check(Item{Resource: resource, App: app}, resource.Namespace, "metadata", "namespace")
 				}
 			}
@@ -53,7 +52,7 @@ var projectDestination = rule{
 
 // permitsDestination copes with a cluster whose server or name is not known.
 // For a generated Application that half matches only "*"; elsewhere it may be anything.
-func permitsDestination(policy *argocd.Policy, app *App, namespace string) bool {
+func permitsDestination(policy *argo.Policy, app *App, namespace string) bool {
 	address := app.On.Address
 	const unknown = "\x00"
 	resolved := model.Destination{Server: cmp.Or(address.Server, unknown), Name: cmp.Or(address.Name, unknown), Namespace: namespace}
@@ -63,7 +62,7 @@ func permitsDestination(policy *argocd.Policy, app *App, namespace string) bool 
 	return slices.ContainsFunc(policy.Destinations, func(entry model.Destination) bool {
 		// A pattern matches its own text, unless it has braces or brackets.
 		guess := model.Destination{Server: cmp.Or(address.Server, entry.Server), Name: cmp.Or(address.Name, entry.Name), Namespace: namespace}
-		return !argocd.IsDeny(guess.Server) && !argocd.IsDeny(guess.Name) && policy.PermitsDestination(guess)
+		return !argo.IsDeny(guess.Server) && !argo.IsDeny(guess.Name) && policy.PermitsDestination(guess)
 	})
 }
 
@@ -94,5 +93,5 @@ func refusedDestination(item Item, project *Project, namespace string, path mode
 }
 
 func isDenyEntry(entry model.Destination) bool {
-	return argocd.IsDeny(entry.Server) || argocd.IsDeny(entry.Name) || argocd.IsDeny(entry.Namespace)
+	return argo.IsDeny(entry.Server) || argo.IsDeny(entry.Name) || argo.IsDeny(entry.Namespace)
 }

@@ -6,10 +6,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/garboard/garboard/compiler/internal/argocd"
+	"github.com/garboard/garboard/compiler/internal/generate"
 	"github.com/garboard/garboard/compiler/model"
-	"github.com/garboard/garboard/internal/argosync"
-	"github.com/garboard/garboard/internal/hooks"
+	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/kube"
 )
 
@@ -30,14 +29,14 @@ var projectResource = rule{
 				if permitted[question{project, resource.Object}] || reported[resource.Kind] {
 					continue
 				}
-				kind := argocd.GroupKind{Group: resource.Group(), Kind: resource.Kind, Name: resource.Name}
+				kind := argo.GroupKind{Group: resource.Group(), Kind: resource.Kind, Name: resource.Name}
 				namespaced, known := app.On.Kinds.Scope(resource.Object)
 				_, declared := app.On.Kinds.Custom(resource.Object)
 				if !known && !declared && !namespaced {
 					namespaced, declared = guessScope(project.Policy, kind)
 				}
 				// A kind that nothing describes may have either scope.
-				if project.Policy.PermitsResource(kind, namespaced) || !hooks.Of(resource.Object).Applied() {
+				if project.Policy.PermitsResource(kind, namespaced) || !argo.PhasesOf(resource.Object).Applied() {
 					permitted[question{project, resource.Object}] = known
 				} else if known || declared || !project.Policy.PermitsResource(kind, !namespaced) {
 					reported[resource.Kind] = true
@@ -52,30 +51,30 @@ var projectResource = rule{
 }
 
 // guessScope says whether a kind that nothing describes is likely to be namespaced, and whether the project leaves no doubt.
-func guessScope(policy *argocd.Policy, kind argocd.GroupKind) (namespaced, certain bool) {
-	certain = slices.ContainsFunc(policy.NamespaceResourceBlacklist, func(entry argocd.GroupKind) bool { return entry.Group == kind.Group && entry.Kind == kind.Kind })
+func guessScope(policy *argo.Policy, kind argo.GroupKind) (namespaced, certain bool) {
+	certain = slices.ContainsFunc(policy.NamespaceResourceBlacklist, func(entry argo.GroupKind) bool { return entry.Group == kind.Group && entry.Kind == kind.Kind })
 	return certain || !strings.HasPrefix(kind.Kind, "Cluster"), certain
 }
 
 func (p *Pass) checkCreateNamespace(app *App, project *Project, reported bool) {
 	const option = "CreateNamespace=true"
-	namespace := argocd.GroupKind{Kind: "Namespace", Name: app.Destination.Namespace}
+	namespace := argo.GroupKind{Kind: "Namespace", Name: app.Destination.Namespace}
 	// A built-in namespace is never created, and an addon that failed may be the one that renders it.
 	if reported || namespace.Name == "" || kube.BuiltinNamespace(namespace.Name) || app.generated() && !app.On.Complete ||
-		!slices.Contains(argosync.SyncOptions(app.Object), option) || project.Policy.PermitsResource(namespace, false) {
+		!slices.Contains(argo.SyncOptions(app.Object), option) || project.Policy.PermitsResource(namespace, false) {
 		return
 	}
 	f := refusedKind(project, namespace, false)
-	f.path, f.message = argocd.OptionPath(app.Application, option), fmt.Sprintf("project %s does not let %s create its namespace, %s", project.Name, app.title(), namespace.Name)
+	f.path, f.message = generate.OptionPath(app.Application, option), fmt.Sprintf("project %s does not let %s create its namespace, %s", project.Name, app.title(), namespace.Name)
 	p.reportApp(app, f)
 }
 
-func refusedKind(project *Project, kind argocd.GroupKind, namespaced bool) finding {
+func refusedKind(project *Project, kind argo.GroupKind, namespaced bool) finding {
 	scope, blacklist := "cluster", project.Policy.ClusterResourceBlacklist
 	if namespaced {
 		scope, blacklist = "namespace", project.Policy.NamespaceResourceBlacklist
 	}
-	if i := argocd.Listed(blacklist, kind, !namespaced); i >= 0 {
+	if i := argo.Listed(blacklist, kind, !namespaced); i >= 0 {
 		at := project.Origin.At("spec", scope+"ResourceBlacklist", strconv.Itoa(i))
 		return finding{hint: "the blacklist wins over the whitelist, and an empty namespaceResourceWhitelist allows nothing", notes: []model.Note{{Message: "forbidden here", Position: at}}}
 	}

@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/garboard/garboard/compiler/internal/argocd"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/manifest"
 )
 
@@ -31,7 +31,7 @@ var projectSource = rule{
 					p.reportApp(app, f)
 				}
 			}
-			for _, path := range argocd.SourcePaths(app.Body()) {
+			for _, path := range argo.SourcePaths(app.Body()) {
 				path = append(path, "repoURL")
 				if address := manifest.String(app.Body(), path...); address != "" {
 					check([]string{address}, finding{path: path})
@@ -39,7 +39,7 @@ var projectSource = rule{
 			}
 			for _, source := range app.Sources {
 				if app.Addon != "" && source.URL != "" {
-					check(argocd.Spellings(source.URL), finding{at: source.At})
+					check(argo.Spellings(source.URL), finding{at: source.At})
 				}
 			}
 			if app.Namespace != "" && project.Namespace != "" && app.Namespace != project.Namespace && !project.Policy.PermitsAppNamespace(app.Namespace) {
@@ -58,7 +58,7 @@ func explainSource(project *Project, spellings []string) (hint string, notes []m
 	note := func(i int, message string) []model.Note {
 		return []model.Note{{Message: message, Position: project.Origin.At("spec", "sourceRepos", strconv.Itoa(i))}}
 	}
-	if i := slices.IndexFunc(entries, func(entry string) bool { return argocd.IsDeny(entry) && project.Policy.SourceHits(entry, spellings...) }); i >= 0 {
+	if i := slices.IndexFunc(entries, func(entry string) bool { return argo.IsDeny(entry) && project.Policy.SourceHits(entry, spellings...) }); i >= 0 {
 		return "a deny entry wins over any other; narrow it or remove it", note(i, "denied here")
 	}
 	for i, entry := range entries {

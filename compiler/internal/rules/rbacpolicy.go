@@ -11,8 +11,8 @@ import (
 
 	"github.com/gobwas/glob"
 
-	"github.com/garboard/garboard/compiler/internal/argocd"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/manifest"
 	"github.com/garboard/garboard/internal/suggest"
 )
@@ -89,7 +89,7 @@ func checkPermission(resource, action, object, effect string, regex bool) (probl
 				return !matches && pattern != "*"
 			}
 			compiled, err := glob.Compile(pattern)
-			return err != nil || !argocd.MatchGlob(compiled, value)
+			return err != nil || !argo.MatchGlob(compiled, value)
 		})
 	}
 	oneOf := func(word string, known []string) string {

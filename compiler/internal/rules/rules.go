@@ -7,8 +7,8 @@ import (
 	"context"
 
 	"github.com/garboard/garboard/compiler/internal/findings"
-	"github.com/garboard/garboard/compiler/internal/parallel"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/parallel"
 )
 
 type rule struct {

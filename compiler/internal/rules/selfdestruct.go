@@ -5,7 +5,7 @@ import (
 	"strconv"
 
 	"github.com/garboard/garboard/compiler/model"
-	"github.com/garboard/garboard/internal/argosync"
+	"github.com/garboard/garboard/internal/argo"
 )
 
 var selfDestruct = rule{
@@ -15,7 +15,7 @@ var selfDestruct = rule{
 		"garboard leaves the finalizer off the Application that it generates.",
 	run: func(p *Pass) {
 		for _, app := range p.Apps {
-			if i := argosync.CascadingFinalizer(app.Body()); i >= 0 && argosync.HoldsController(app.Resources) {
+			if i := argo.CascadingFinalizer(app.Body()); i >= 0 && argo.HoldsController(app.Resources) {
 				hint := "remove the finalizer"
 				if app.Set != nil {
 					hint = "give the ApplicationSet  syncPolicy: {preserveResourcesOnDeletion: true}  and its template no finalizer"

@@ -8,10 +8,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/garboard/garboard/compiler/internal/argocd"
+	"github.com/garboard/garboard/compiler/internal/generate"
 	"github.com/garboard/garboard/compiler/model"
-	"github.com/garboard/garboard/internal/argosync"
-	"github.com/garboard/garboard/internal/hooks"
+	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/manifest"
 	"github.com/garboard/garboard/internal/suggest"
 )
@@ -23,9 +22,9 @@ var syncOption = rule{
 		"Helm's own hook names pass, and so do booleans that restate a default.",
 	run: func(p *Pass) {
 		for _, app := range p.Apps {
-			for _, option := range argosync.SyncOptions(app.Object) {
+			for _, option := range argo.SyncOptions(app.Object) {
 				if f, wrong := checkApplicationOption(option); wrong {
-					f.path = argocd.OptionPath(app.Application, option)
+					f.path = generate.OptionPath(app.Application, option)
 					p.reportApp(app, f)
 				}
 			}
@@ -43,7 +42,7 @@ var syncOption = rule{
 }
 
 func checkApplicationOption(option string) (finding, bool) {
-	return checkOption(option, applicationOptions, objectOptions, "an object's "+argosync.OptionsAnnotation+" annotation")
+	return checkOption(option, applicationOptions, objectOptions, "an object's "+argo.OptionsAnnotation+" annotation")
 }
 
 var (
@@ -82,8 +81,8 @@ func checkOption(option string, here, elsewhere []string, otherPlace string) (fi
 
 // annotationValues holds what each comma-separated annotation may list.
 var annotationValues = map[string][]string{
-	hooks.ArgoAnnotation: {"PreSync", "Sync", "PostSync", "SyncFail", "Skip", "PreDelete", "PostDelete"},
-	hooks.HelmAnnotation: {
+	argo.HookAnnotation: {"PreSync", "Sync", "PostSync", "SyncFail", "Skip", "PreDelete", "PostDelete"},
+	argo.HelmHookAnnotation: {
 		"pre-install", "post-install", "pre-upgrade", "post-upgrade", "pre-delete", "post-delete",
 		"pre-rollback", "post-rollback", "test", "test-success", "test-failure", "crd-install",
 	},
@@ -108,19 +107,19 @@ func checkAnnotations(object *model.Object) []finding {
 func checkAnnotation(key, value string) (found []finding) {
 	switch known := annotationValues[key]; {
 	case known != nil:
-		for _, each := range hooks.Split(value) {
+		for _, each := range argo.SplitList(value) {
 			if !slices.Contains(known, each) {
 				hint := cmp.Or(suggest.Hint(each, known), "write one of: "+strings.Join(known, ", "))
 				found = append(found, finding{message: fmt.Sprintf("%q is not a value of %s, and Argo CD would ignore it", each, key), hint: hint})
 			}
 		}
-	case key == argosync.OptionsAnnotation:
-		for _, option := range hooks.Split(value) {
+	case key == argo.OptionsAnnotation:
+		for _, option := range argo.SplitList(value) {
 			if f, wrong := checkOption(option, objectOptions, applicationOptions, "an Application's spec.syncPolicy.syncOptions"); wrong {
 				found = append(found, f)
 			}
 		}
-	case key == argosync.WaveAnnotation:
+	case key == argo.WaveAnnotation:
 		if _, err := strconv.Atoi(value); err != nil {
 			found = append(found, finding{message: fmt.Sprintf("the sync wave %q is not a whole number, and Argo CD would take it for 0", value), hint: `write it as in "-1" or "2"`})
 		}

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/garboard/garboard/compiler/internal/parallel"
 	"github.com/garboard/garboard/compiler/internal/render/helm"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/parallel"
 )
 
 var unknownValue = rule{

@@ -8,8 +8,8 @@ import (
 
 	"github.com/Masterminds/semver/v3"
 
-	"github.com/garboard/garboard/compiler/internal/argocd"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/manifest"
 )
 
@@ -20,7 +20,7 @@ var unpinned = rule{
 		"In a fleet the lock holds a moving ref still, but only until the next `--update`, or until the file behind a URL changes and no cache has it.",
 	run: func(p *Pass) {
 		for _, app := range p.Apps {
-			for _, path := range argocd.SourcePaths(app.Body()) {
+			for _, path := range argo.SourcePaths(app.Body()) {
 				source := manifest.Map(app.Body(), path...)
 				if problem := whyRevisionMoves(source); problem != "" && !app.generated() {
 					p.reportApp(app, finding{path: append(path, "targetRevision"), message: app.title() + " follows " + problem, hint: "name an exact version, a tag, a commit, or the branch itself"})

@@ -6,16 +6,15 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/garboard/garboard/compiler/internal/argocd"
-	"github.com/garboard/garboard/compiler/internal/kinds"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/kube"
 )
 
 // checkUnservable adds to invalid-object what no schema says.
 func (p *Pass) checkUnservable(item Item) {
-	if argocd.IsSecret(item.Object) && item.Labels[argocd.SecretTypeLabel] == "cluster" {
-		if config := argocd.SecretData(item.Object)["config"]; strings.Contains(config.Value, ":") && !json.Valid([]byte(config.Value)) && !strings.ContainsAny(config.Value, "<$[") {
+	if argo.IsSecret(item.Object) && item.Labels[argo.SecretTypeLabel] == "cluster" {
+		if config := argo.SecretData(item.Object)["config"]; strings.Contains(config.Value, ":") && !json.Valid([]byte(config.Value)) && !strings.ContainsAny(config.Value, "<$[") {
 			p.report(item, finding{path: config.Path, message: item.String() + ": its config is not JSON, so Argo CD cannot load the cluster", hint: "write it as JSON, with no trailing comma"})
 		}
 	}
@@ -25,7 +24,7 @@ func (p *Pass) checkUnservable(item Item) {
 	served := kube.Served(item.On.Kinds.Version, item.APIVersion, item.Kind)
 	namespaced, known := item.On.Kinds.Scope(item.Object)
 	switch {
-	case kinds.IsArgo(item.Object) && item.APIVersion != kinds.ArgoGroup+"/v1alpha1":
+	case argo.IsOwnKind(item.Object) && item.APIVersion != argo.Group+"/v1alpha1":
 		p.report(item, finding{path: model.Path{"apiVersion"}, message: fmt.Sprintf("Argo CD has no %s in %s", item.Kind, item.APIVersion), hint: "use apiVersion: argoproj.io/v1alpha1"})
 	case served.State == kube.Unknown && !strings.Contains(item.Group(), ".") && item.Group() != "extensions":
 		// A CRD's group must have a dot, so whatever else the cluster has, it lacks this.

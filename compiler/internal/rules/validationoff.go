@@ -3,9 +3,9 @@ package rules
 import (
 	"slices"
 
-	"github.com/garboard/garboard/compiler/internal/argocd"
+	"github.com/garboard/garboard/compiler/internal/generate"
 	"github.com/garboard/garboard/compiler/model"
-	"github.com/garboard/garboard/internal/argosync"
+	"github.com/garboard/garboard/internal/argo"
 )
 
 var validationOff = rule{
@@ -16,15 +16,15 @@ var validationOff = rule{
 		const option, hint = "Validate=false", "remove the option, and mend what it was hiding"
 		const effect = " turns validation off, so a misspelt field would be dropped in silence"
 		for _, app := range p.Apps {
-			if slices.Contains(argosync.SyncOptions(app.Object), option) {
-				p.reportApp(app, finding{path: argocd.OptionPath(app.Application, option), message: app.title() + effect, hint: hint})
+			if slices.Contains(argo.SyncOptions(app.Object), option) {
+				p.reportApp(app, finding{path: generate.OptionPath(app.Application, option), message: app.title() + effect, hint: hint})
 			}
 		}
 		p.eachObject(func(object *model.Object) []finding {
-			if !slices.Contains(argosync.ObjectOptions(object), option) {
+			if !slices.Contains(argo.ObjectOptions(object), option) {
 				return nil
 			}
-			return []finding{{path: model.Path{"metadata", "annotations", argosync.OptionsAnnotation}, message: object.String() + effect, hint: hint}}
+			return []finding{{path: model.Path{"metadata", "annotations", argo.OptionsAnnotation}, message: object.String() + effect, hint: hint}}
 		})
 	},
 }

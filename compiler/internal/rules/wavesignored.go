@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/garboard/garboard/compiler/model"
-	"github.com/garboard/garboard/internal/argosync"
+	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/manifest"
 )
 
@@ -28,7 +28,7 @@ var wavesIgnored = rule{
 			if app.Parent == nil || app.Made && !app.generated() {
 				continue
 			}
-			id, wave := family{app.Parent, app.Home}, cmp.Or(app.Annotations[argosync.WaveAnnotation], "0")
+			id, wave := family{app.Parent, app.Home}, cmp.Or(app.Annotations[argo.WaveAnnotation], "0")
 			firstWave[id] = cmp.Or(firstWave[id], wave)
 			staged[app.Home] = staged[app.Home] || firstWave[id] != wave
 		}

@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/garboard/garboard/compiler/internal/argocd"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/argo"
 )
 
 var wideProject = rule{
@@ -29,7 +29,7 @@ var wideProject = rule{
 			policy := project.Policy
 			if i := slices.IndexFunc(policy.SourceRepos, matchesAll); i >= 0 {
 				warn("sourceRepos", i, "every source")
-			} else if i := slices.IndexFunc(policy.SourceRepos, argocd.IsDeny); i >= 0 {
+			} else if i := slices.IndexFunc(policy.SourceRepos, argo.IsDeny); i >= 0 {
 				warn("sourceRepos", i, "every source that its deny patterns do not hit, whatever else is listed")
 			}
 			if i := slices.IndexFunc(policy.Destinations, isEverywhere); i >= 0 {
@@ -37,7 +37,7 @@ var wideProject = rule{
 			} else if i := slices.IndexFunc(policy.Destinations, func(entry model.Destination) bool { return widens(entry, policy.Destinations) }); i >= 0 {
 				warn("destinations", i, "every destination that this deny pattern does not hit, whatever else is listed")
 			}
-			if i := slices.IndexFunc(policy.ClusterResourceWhitelist, func(entry argocd.GroupKind) bool {
+			if i := slices.IndexFunc(policy.ClusterResourceWhitelist, func(entry argo.GroupKind) bool {
 				return matchesAll(entry.Group) && matchesAll(entry.Kind) && (entry.Name == "" || matchesAll(entry.Name))
 			}); i >= 0 {
 				warn("clusterResourceWhitelist", i, "every cluster-scoped kind")
@@ -55,7 +55,7 @@ func isEverywhere(entry model.Destination) bool {
 // widens reports whether an entry with a deny pattern grants what no other entry does.
 func widens(entry model.Destination, entries []model.Destination) bool {
 	covers := func(allow, pattern string) bool {
-		return matchesAll(allow) || allow == pattern && !argocd.IsDeny(pattern)
+		return matchesAll(allow) || allow == pattern && !argo.IsDeny(pattern)
 	}
 	return isDenyEntry(entry) && !slices.ContainsFunc(entries, func(other model.Destination) bool {
 		sameCluster := entry.Server != "" && covers(other.Server, entry.Server) || entry.Name != "" && covers(other.Name, entry.Name)

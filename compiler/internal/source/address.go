@@ -7,7 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/garboard/garboard/compiler/internal/fault"
+	"github.com/garboard/garboard/compiler/internal/diag"
+	"github.com/garboard/garboard/compiler/model"
 )
 
 // address is the URL of a file, chart repository or git repository.
@@ -47,10 +48,10 @@ func parseGitURL(text string) (address, error) {
 func parseAddress(text, what string, schemes ...string) (address, error) {
 	parsed, err := url.Parse(text)
 	if err != nil || strings.Trim(parsed.Hostname(), ".") == "" || !slices.Contains(schemes, parsed.Scheme) {
-		return address{}, &fault.Fault{
-			Message:     fmt.Sprintf("%q is not the URL of %s", Redact(text), what),
-			Hint:        "write it as " + strings.Join(schemes, "://host/path or ") + "://host/path",
-			Unavailable: true,
+		return address{}, &diag.Finding{
+			Message: fmt.Sprintf("%q is not the URL of %s", Redact(text), what),
+			Hint:    "write it as " + strings.Join(schemes, "://host/path or ") + "://host/path",
+			Cause:   model.CauseUnavailable,
 		}
 	}
 	user := parsed.User

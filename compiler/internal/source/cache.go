@@ -10,7 +10,7 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing"
 
-	"github.com/garboard/garboard/compiler/internal/memo"
+	"github.com/garboard/garboard/internal/memo"
 )
 
 const digestPrefix = "sha256:"

@@ -13,7 +13,9 @@ import (
 	"os"
 	"strings"
 
-	"github.com/garboard/garboard/compiler/internal/fault"
+	"github.com/garboard/garboard/compiler/internal/diag"
+	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/ruleid"
 )
 
 var errOffline = errors.New("offline")
@@ -32,19 +34,19 @@ func (t tooLarge) Error() string { return fmt.Sprintf("larger than the limit of 
 
 // missing is the fault of an input that names something which is not there.
 func missing(hint, format string, args ...any) error {
-	return &fault.Fault{Message: fmt.Sprintf(format, args...), Hint: hint, Unavailable: true}
+	return &diag.Finding{Message: fmt.Sprintf(format, args...), Hint: hint, Cause: model.CauseUnavailable}
 }
 
 func digestMismatch(wanted input, pinned, found pin) error {
-	return &fault.Fault{
-		Rule:    "lock",
+	return &diag.Finding{
+		Rule:    ruleid.Lock,
 		Message: fmt.Sprintf("%s differs from its digest in %s: it is locked to %s, and is now %s", wanted, LockName, pinned, found),
 		Hint:    "find out why it changed; to accept the new content, run: garboard compile --update",
 	}
 }
 
 func isFault(err error) bool {
-	_, ok := errors.AsType[*fault.Fault](err)
+	_, ok := errors.AsType[*diag.Finding](err)
 	return ok
 }
 
@@ -63,7 +65,7 @@ func explain(err error, wanted input) error {
 	if isNotFound(err) {
 		return missing("", "%s does not exist: %v", wanted, cause(err))
 	}
-	failure := &fault.Fault{Message: fmt.Sprintf("cannot fetch %s: %s", wanted, cause(err)), Unavailable: true, Environment: true}
+	failure := &diag.Finding{Message: fmt.Sprintf("cannot fetch %s: %s", wanted, cause(err)), Cause: model.CauseEnvironment}
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
 	switch {
 	case errors.Is(err, errOffline):

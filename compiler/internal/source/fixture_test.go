@@ -12,7 +12,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/garboard/garboard/compiler/internal/fault"
+	"github.com/garboard/garboard/compiler/internal/diag"
+	"github.com/garboard/garboard/compiler/model"
 )
 
 func must[T any](value T, err error) T {
@@ -46,7 +47,7 @@ func newResolver(options Options) *Resolver {
 }
 
 func lockOf(r *Resolver) []byte {
-	data, _ := r.Lock()
+	data, _ := r.Lock(false)
 	return data
 }
 
@@ -72,11 +73,11 @@ func fileOf(t *testing.T, r *Resolver, url string) string {
 }
 
 func describe(err error) string {
-	f := fault.All(err)[0]
+	f := diag.All(err)[0]
 	class := f.Rule
-	if f.Environment {
+	if f.Cause == model.CauseEnvironment {
 		class = "environment"
-	} else if class == "" && f.Unavailable {
+	} else if class == "" && f.Unavailable() {
 		class = "input"
 	}
 	return strings.TrimSuffix(fmt.Sprintf("%s: %s | %s", class, f.Message, f.Hint), " | ")

@@ -10,8 +10,10 @@ import (
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/storer"
 
-	"github.com/garboard/garboard/compiler/internal/fault"
+	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/internal/workspace"
+	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/ruleid"
 	"github.com/garboard/garboard/internal/suggest"
 )
 
@@ -93,11 +95,11 @@ func (r *Resolver) fetchGit(ctx context.Context, from address, wanted input, pin
 	case pinned.digest == "" || isCommit(wanted.version):
 		return content{}, missing("", "%s has no commit %s", where, commit)
 	}
-	return content{}, &fault.Fault{
-		Rule:        "lock",
-		Message:     fmt.Sprintf("%s pins %s to commit %s, which %s does not have", LockName, wanted.version, pinned, where),
-		Hint:        "find out why its history changed; to accept the new commit, run: garboard compile --update",
-		Unavailable: true,
+	return content{}, &diag.Finding{
+		Rule:    ruleid.Lock,
+		Message: fmt.Sprintf("%s pins %s to commit %s, which %s does not have", LockName, wanted.version, pinned, where),
+		Hint:    "find out why its history changed; to accept the new commit, run: garboard compile --update",
+		Cause:   model.CauseUnavailable,
 	}
 }
 

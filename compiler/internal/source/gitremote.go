@@ -19,7 +19,7 @@ import (
 	githttp "github.com/go-git/go-git/v5/plumbing/transport/http"
 	gitssh "github.com/go-git/go-git/v5/plumbing/transport/ssh"
 
-	"github.com/garboard/garboard/internal/gitauth"
+	"github.com/garboard/garboard/internal/git/gitauth"
 )
 
 // remoteRepository is a git repository on the network.

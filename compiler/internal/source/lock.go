@@ -9,9 +9,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/garboard/garboard/compiler/internal/fault"
+	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/manifest"
+	"github.com/garboard/garboard/internal/ruleid"
 )
 
 // LockName is the lock's file name, in the fleet's root.
@@ -61,7 +62,8 @@ func (p pin) String() string {
 
 // Lock returns the lock for what this run has used, or nil if that is nothing,
 // and a sentence for each way in which it differs from the lock that was given.
-func (r *Resolver) Lock() (data []byte, changes []string) {
+// After a run of part of the fleet, keepUnused keeps the entries that were not asked for.
+func (r *Resolver) Lock(keepUnused bool) (data []byte, changes []string) {
 	used := r.usedSoFar()
 	var lines []string
 	for wanted, found := range used {
@@ -73,8 +75,12 @@ func (r *Resolver) Lock() (data []byte, changes []string) {
 			changes = append(changes, fmt.Sprintf("%s is locked to %s, and is now %s", wanted, before, found.pin))
 		}
 	}
-	for wanted := range r.locked {
-		if _, ok := used[wanted]; !ok {
+	for wanted, pinned := range r.locked {
+		switch _, isUsed := used[wanted]; {
+		case isUsed:
+		case keepUnused:
+			lines = append(lines, formatEntry(wanted, pinned))
+		default:
 			changes = append(changes, fmt.Sprintf("%s is in the lock, and is no longer used", wanted))
 		}
 	}
@@ -170,8 +176,8 @@ func parseLock(data []byte) (map[input]pin, error) {
 }
 
 func damagedLock(line int, problem, hint string) error {
-	return &fault.Fault{
-		Rule:    "lock",
+	return &diag.Finding{
+		Rule:    ruleid.Lock,
 		Message: LockName + " " + problem,
 		Hint:    cmp.Or(hint, "restore it from git, or write it afresh with: garboard compile --update"),
 		At:      model.Position{File: LockName, Line: line},

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/garboard/garboard/compiler/internal/fault"
+	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/internal/testenv"
 )
 
@@ -24,7 +24,7 @@ func TestDamagedLocks(t *testing.T) {
 		header + fileEntry("a", "1") + fileEntry("a", "2"): "3: garboard.lock has two different entries for https://files.test/a",
 	} {
 		_, err := New(Options{Lock: []byte(lock)})
-		got := fault.All(err)[0]
+		got := diag.All(err)[0]
 		equal(t, "lock garboard.lock:"+want, fmt.Sprintf("%s %s: %s", got.Rule, got.At, got.Message))
 		must(New(Options{Lock: []byte(lock), Update: true}))
 	}
@@ -37,7 +37,7 @@ func TestLockChanges(t *testing.T) {
 	for _, name := range []string{"kept", "new", "failed"} {
 		fileOf(t, r, "https://files.test/"+name)
 	}
-	data, changes := r.Lock()
+	data, changes := r.Lock(false)
 	equal(t, header+fileEntry("failed", "4")+fileEntry("kept", "1")+fileEntry("new", "2"), string(data))
 	equal(t, []string{"https://files.test/dropped is in the lock, and is no longer used", "https://files.test/new is not in the lock"}, changes)
 	equal(t, nil, lockOf(newResolver(Options{})))

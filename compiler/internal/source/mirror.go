@@ -11,7 +11,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/garboard/garboard/compiler/internal/fault"
+	"github.com/garboard/garboard/compiler/internal/diag"
+	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/suggest"
 )
 
@@ -59,7 +60,7 @@ func (m mirror) list(dir string) []string {
 // lacks is the fault of an input that should be at name.
 func (m mirror) lacks(what, name, hint string) error {
 	if info, err := os.Stat(string(m)); err != nil || !info.IsDir() {
-		return &fault.Fault{Message: "GARBOARD_MIRROR does not name a folder", Unavailable: true, Environment: true}
+		return &diag.Finding{Message: "GARBOARD_MIRROR does not name a folder", Cause: model.CauseEnvironment}
 	}
 	if hint == "" {
 		hint = fmt.Sprintf("it belongs at %s; `garboard vendor DIR` fills a mirror", name)

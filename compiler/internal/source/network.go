@@ -13,7 +13,7 @@ import (
 
 	"oras.land/oras-go/v2/registry/remote/auth"
 
-	"github.com/garboard/garboard/compiler/internal/memo"
+	"github.com/garboard/garboard/internal/memo"
 )
 
 // patience is how long the network is waited for.

@@ -17,7 +17,7 @@ import (
 	"oras.land/oras-go/v2/registry/remote/auth"
 	"oras.land/oras-go/v2/registry/remote/errcode"
 
-	"github.com/garboard/garboard/internal/gitauth"
+	"github.com/garboard/garboard/internal/git/gitauth"
 )
 
 const (

@@ -8,8 +8,8 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing/protocol/packp"
 
-	"github.com/garboard/garboard/compiler/internal/memo"
 	"github.com/garboard/garboard/compiler/internal/workspace"
+	"github.com/garboard/garboard/internal/memo"
 )
 
 // Limits on one download.

@@ -14,7 +14,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/object"
 	"github.com/go-git/go-git/v5/storage/memory"
 
-	"github.com/garboard/garboard/compiler/internal/memo"
+	"github.com/garboard/garboard/internal/memo"
 )
 
 // snapshot is one commit. It is an fs.FS, and is safe for concurrent use.

@@ -16,7 +16,8 @@ import (
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/format/packfile"
 
-	"github.com/garboard/garboard/compiler/internal/fault"
+	"github.com/garboard/garboard/compiler/internal/diag"
+	"github.com/garboard/garboard/compiler/model"
 )
 
 var errUnsafeName = errors.New("its name is not a legal file name")
@@ -25,7 +26,7 @@ var errUnsafeName = errors.New("its name is not a legal file name")
 // returns the number of inputs. What else dir holds is left alone.
 func (r *Resolver) Vendor(ctx context.Context, dir string) (written int, err error) {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
-		return 0, &fault.Fault{Message: fmt.Sprintf("cannot make the folder %s: %s", dir, cause(err)), Environment: true}
+		return 0, &diag.Finding{Message: fmt.Sprintf("cannot make the folder %s: %s", dir, cause(err)), Cause: model.CauseEnvironment}
 	}
 	used := r.usedSoFar()
 	inputs := slices.SortedFunc(maps.Keys(used), func(a, b input) int { return cmp.Compare(formatEntry(a, pin{}), formatEntry(b, pin{})) })
@@ -34,7 +35,7 @@ func (r *Resolver) Vendor(ctx context.Context, dir string) (written int, err err
 			err = mirror(dir).add(wanted, used[wanted])
 		}
 		if err != nil {
-			return written, &fault.Fault{Message: fmt.Sprintf("cannot vendor %s: %s", wanted, cause(err)), Environment: true}
+			return written, &diag.Finding{Message: fmt.Sprintf("cannot vendor %s: %s", wanted, cause(err)), Cause: model.CauseEnvironment}
 		}
 		written++
 	}

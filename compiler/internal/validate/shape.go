@@ -14,7 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
-	"github.com/garboard/garboard/compiler/internal/memo"
+	"github.com/garboard/garboard/internal/memo"
 )
 
 // goTypes holds values against the Go types that the server decodes them into.

@@ -5,9 +5,9 @@
 package validate
 
 import (
-	"github.com/garboard/garboard/compiler/internal/memo"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/kube"
+	"github.com/garboard/garboard/internal/memo"
 )
 
 // Problem is one reason for a refusal.

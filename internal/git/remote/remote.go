@@ -17,8 +17,8 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/transport"
 	"github.com/go-git/go-git/v5/plumbing/transport/client"
 
+	"github.com/garboard/garboard/internal/git/gitauth"
 	"github.com/garboard/garboard/internal/git/objects"
-	"github.com/garboard/garboard/internal/gitauth"
 )
 
 const (

@@ -6,19 +6,29 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/garboard/garboard/compiler/internal/fault"
-	"github.com/garboard/garboard/compiler/internal/memo"
-	"github.com/garboard/garboard/compiler/internal/store"
+	"github.com/garboard/garboard/compiler/internal/cache"
+	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/manifest"
+	"github.com/garboard/garboard/internal/memo"
 )
 
-// Decoder is shared by all the renders of a run. The zero value is ready to use.
+// Decoder is shared by all the renders of a run. The zero value keeps nothing
+// between runs, and forgets nothing within one.
 type Decoder struct {
-	// Store, if set before the first use, keeps what every renderer makes between runs.
-	Store *store.Store
+	// Store keeps what every renderer makes between runs.
+	Store *cache.Store
+	// Clock bounds what every renderer holds in memory.
+	Clock *memo.Clock
 
 	documents memo.Map[model.Digest, []*model.Object]
+}
+
+// New returns a decoder. Either argument may be nil.
+func New(store *cache.Store, clock *memo.Clock) *Decoder {
+	decoder := &Decoder{Store: store, Clock: clock}
+	decoder.documents.Clock = clock
+	return decoder
 }
 
 // Objects is manifest.Objects with a memory.
@@ -60,7 +70,7 @@ func (d *Decoder) File(data []byte, name string, local bool) ([]model.Resource, 
 
 func describe(failure *manifest.Error, name string, local bool) error {
 	if local {
-		return &fault.Fault{Message: failure.Message, At: model.Position{File: name, Line: failure.Line}}
+		return &diag.Finding{Message: failure.Message, At: model.Position{File: name, Line: failure.Line}}
 	}
-	return &fault.Fault{Message: fmt.Sprintf("%s, line %d: %s", name, failure.Line, failure.Message)}
+	return &diag.Finding{Message: fmt.Sprintf("%s, line %d: %s", name, failure.Line, failure.Message)}
 }

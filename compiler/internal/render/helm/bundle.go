@@ -13,10 +13,10 @@ import (
 	"helm.sh/helm/v3/pkg/chart/loader"
 	"helm.sh/helm/v3/pkg/ignore"
 
-	"github.com/garboard/garboard/compiler/internal/fault"
-	"github.com/garboard/garboard/compiler/internal/memo"
+	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/internal/workspace"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/memo"
 )
 
 // bundle is the bytes of a chart: an archive, or the files of a folder.
@@ -49,11 +49,11 @@ func (p place) position(file string, line int) model.Position {
 }
 
 // fault points to a line of the user's file, and else names the line in the message.
-func (p place) fault(file string, line int, message, hint string) *fault.Fault {
+func (p place) fault(file string, line int, message, hint string) *diag.Finding {
 	if !p.own {
 		message = fmt.Sprintf("%s: %s", model.Position{File: path.Join(p.label, file), Line: line}, message)
 	}
-	return &fault.Fault{Message: message, Hint: hint, At: p.position(file, line)}
+	return &diag.Finding{Message: message, Hint: hint, At: p.position(file, line)}
 }
 
 func (b *bundle) digest() model.Digest {
@@ -75,12 +75,12 @@ func (r *Renderer) read(ctx context.Context, ref Ref, dependents []string) (*bun
 	}
 	info, err := ref.Space.Stat(ref.Path)
 	if err != nil {
-		return nil, &fault.Fault{Message: "the chart " + err.Error()}
+		return nil, &diag.Finding{Message: "the chart " + err.Error()}
 	}
 	if !info.IsDir() {
 		archive, err := ref.Space.ReadFile(ref.Path)
 		if err != nil {
-			return nil, &fault.Fault{Message: "the chart " + err.Error()}
+			return nil, &diag.Finding{Message: "the chart " + err.Error()}
 		}
 		return &bundle{place: place{label: ref.Path}, archive: archive}, nil
 	}
@@ -117,9 +117,9 @@ func readFolder(space *workspace.Space, folder place) ([]*loader.BufferedFile, e
 		case err != nil:
 			return err
 		case len(data) > MaxFileSize:
-			return &fault.Fault{Message: fmt.Sprintf("%s is larger than Helm's limit of %d MiB for a file of a chart", name, MaxFileSize>>20), Hint: ignoreHint}
+			return &diag.Finding{Message: fmt.Sprintf("%s is larger than Helm's limit of %d MiB for a file of a chart", name, MaxFileSize>>20), Hint: ignoreHint}
 		case size > MaxChartSize:
-			return &fault.Fault{Message: fmt.Sprintf("the chart %s is larger than the limit of %d MiB", dir, MaxChartSize>>20), Hint: ignoreHint}
+			return &diag.Finding{Message: fmt.Sprintf("the chart %s is larger than the limit of %d MiB", dir, MaxChartSize>>20), Hint: ignoreHint}
 		}
 		files = append(files, &loader.BufferedFile{Name: inside, Data: bytes.TrimPrefix(data, []byte("\uFEFF"))})
 		return nil
@@ -130,7 +130,7 @@ func readFolder(space *workspace.Space, folder place) ([]*loader.BufferedFile, e
 const ignoreHint = "list the files that the chart does not need in its .helmignore"
 
 func missingChartFile(space *workspace.Space, dir string) error {
-	failure := &fault.Fault{Message: dir + " is not a Helm chart: it has no Chart.yaml"}
+	failure := &diag.Finding{Message: dir + " is not a Helm chart: it has no Chart.yaml"}
 	entries, _ := space.ReadDir(dir)
 	for _, entry := range entries {
 		if slices.Contains([]string{"chart.yaml", "chart.yml"}, strings.ToLower(entry.Name())) {

@@ -8,9 +8,9 @@ import (
 
 	"helm.sh/helm/v3/pkg/chartutil"
 
-	"github.com/garboard/garboard/compiler/internal/fault"
-	"github.com/garboard/garboard/compiler/internal/memo"
+	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/memo"
 )
 
 // defaultAPIs is sorted, where Helm's list is in map order.
@@ -52,10 +52,10 @@ type question func(api string) bool
 
 func (q question) Has(api string) bool { return q(api) }
 
-func newCapabilities(cluster Cluster, seen *observed) (*capabilities, error) {
+func newCapabilities(cluster Capabilities, seen *observed) (*capabilities, error) {
 	version, err := chartutil.ParseKubeVersion(cluster.Kubernetes)
 	if err != nil {
-		return nil, &fault.Fault{Message: fmt.Sprintf("%q is not a Kubernetes version", cluster.Kubernetes), Hint: `write it as in "1.32.8"`}
+		return nil, &diag.Finding{Message: fmt.Sprintf("%q is not a Kubernetes version", cluster.Kubernetes), Hint: `write it as in "1.32.8"`}
 	}
 	helmVersion := chartutil.DefaultCapabilities.HelmVersion
 	return &capabilities{

@@ -6,10 +6,10 @@ import (
 	"path"
 	"sync"
 
-	"github.com/garboard/garboard/compiler/internal/fault"
-	"github.com/garboard/garboard/compiler/internal/memo"
-	"github.com/garboard/garboard/compiler/internal/store"
+	"github.com/garboard/garboard/compiler/internal/cache"
+	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/memo"
 )
 
 // Chart is a chart with all its dependencies. It is unpacked on first use.
@@ -17,7 +17,7 @@ type Chart struct {
 	bundle  *bundle
 	digest  model.Digest
 	program func() (*program, error)
-	store   *store.Store
+	store   *cache.Store
 	renders memo.Map[model.Digest, *renders]
 }
 
@@ -34,6 +34,7 @@ func (r *Renderer) Load(ctx context.Context, ref Ref) (*Chart, error) {
 			return nil, err
 		}
 		chart := &Chart{bundle: bundle, digest: bundle.digest(), store: r.decoder.Store}
+		chart.renders.Clock = r.decoder.Clock
 		chart.program = sync.OnceValues(func() (_ *program, err error) {
 			defer recoverAsFault(&err)
 			root, err := new(unpacker).bundle(bundle)
@@ -66,8 +67,8 @@ func (c *Chart) Dependencies() []model.Source { return c.bundle.sources }
 
 func recoverAsFault(err *error) {
 	if cause := recover(); cause != nil {
-		*err = &fault.Fault{Message: fmt.Sprintf("Helm failed on this chart: %v", cause)}
+		*err = &diag.Finding{Message: fmt.Sprintf("Helm failed on this chart: %v", cause)}
 	}
 }
 
-func asFault(err error) error { return &fault.All(err)[0] }
+func asFault(err error) error { return &diag.All(err)[0] }

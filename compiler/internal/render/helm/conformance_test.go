@@ -24,8 +24,8 @@ import (
 func sameAsHelm(t *testing.T, path string, chart *helm.Chart, release helm.Release) {
 	t.Helper()
 	command := exec.Command(testenv.Program(t, "helm"), "template", release.Name, path, "--namespace", release.Namespace,
-		"--kube-version", release.Cluster.Kubernetes, "--include-crds", "--skip-tests", "--values", "-")
-	for _, api := range release.Cluster.APIs {
+		"--kube-version", release.Capabilities.Kubernetes, "--include-crds", "--skip-tests", "--values", "-")
+	for _, api := range release.Capabilities.APIs {
 		command.Args = append(command.Args, "--api-versions", api)
 	}
 	var stderr bytes.Buffer
@@ -123,7 +123,7 @@ func TestMirrorMatchesHelm(t *testing.T) {
 			t.Parallel()
 			chart, plain := remoteChart(must(os.ReadFile(path))), release(requiredValues(name))
 			sameAsHelm(t, path, chart, plain)
-			plain.Cluster.APIs = []string{"cert-manager.io/v1", "monitoring.coreos.com/v1", "monitoring.coreos.com/v1/ServiceMonitor", "policy/v1/PodDisruptionBudget"}
+			plain.Capabilities.APIs = []string{"cert-manager.io/v1", "monitoring.coreos.com/v1", "monitoring.coreos.com/v1/ServiceMonitor", "policy/v1/PodDisruptionBudget"}
 			sameAsHelm(t, path, chart, switchOn(t, chart, plain))
 		})
 	}

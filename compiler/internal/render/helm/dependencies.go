@@ -14,7 +14,7 @@ import (
 	"helm.sh/helm/v3/pkg/chartutil"
 	"sigs.k8s.io/yaml"
 
-	"github.com/garboard/garboard/compiler/internal/fault"
+	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/internal/workspace"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/manifest"
@@ -54,7 +54,7 @@ func (r *Renderer) addDependencies(ctx context.Context, space *workspace.Space, 
 		at := folder.position(declaredIn, line)
 		added, err := r.readDependency(ctx, space, ref, append(slices.Clip(dependents), folder.label))
 		if err != nil {
-			faults = append(faults, fault.Place(err, at))
+			faults = append(faults, diag.Place(err, at))
 			continue
 		}
 		folder.added = append(folder.added, added)
@@ -70,12 +70,12 @@ func (r *Renderer) readDependency(ctx context.Context, space *workspace.Space, r
 	dir, isFolder := strings.CutPrefix(ref.Repo, "file://")
 	switch {
 	case ref.Repo == "":
-		return nil, &fault.Fault{
+		return nil, &diag.Finding{
 			Message: fmt.Sprintf("the dependency %s is not in charts/ and has no repository", ref.Name),
 			Hint:    "set its repository to an https://, oci:// or file:// address",
 		}
 	case strings.HasPrefix(ref.Repo, "@"), strings.HasPrefix(ref.Repo, "alias:"):
-		return nil, &fault.Fault{
+		return nil, &diag.Finding{
 			Message: fmt.Sprintf("the dependency %s names its repository by an alias, which differs from machine to machine", ref.Name),
 			Hint:    "write the URL that `helm repo list` shows for it",
 		}
@@ -86,11 +86,11 @@ func (r *Renderer) readDependency(ctx context.Context, space *workspace.Space, r
 		dir = path.Join(dependents[len(dependents)-1], dir)
 	}
 	if slices.Contains(dependents, dir) || len(dependents) > MaxSubchartDepth {
-		return nil, &fault.Fault{Message: "charts depend on each other in a circle: " + strings.Join(append(dependents, dir), " -> ")}
+		return nil, &diag.Finding{Message: "charts depend on each other in a circle: " + strings.Join(append(dependents, dir), " -> ")}
 	}
 	added, err := r.read(ctx, Ref{Space: space, Path: dir}, dependents)
 	if err == nil && added.name != "" && added.name != ref.Name {
-		return nil, &fault.Fault{
+		return nil, &diag.Finding{
 			Message: fmt.Sprintf("the dependency is named %s, but the chart in %s is named %s", ref.Name, dir, added.name),
 			Hint:    fmt.Sprintf("write name: %s and alias: %s", added.name, ref.Name),
 		}

@@ -9,7 +9,7 @@ import (
 	"helm.sh/helm/v3/pkg/chartutil"
 	"helm.sh/helm/v3/pkg/engine"
 
-	"github.com/garboard/garboard/compiler/internal/fault"
+	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/internal/render/helm/plain"
 	"github.com/garboard/garboard/compiler/internal/render/helm/probe"
 )
@@ -35,7 +35,7 @@ func (j *job) execute(ctx context.Context, vary probe.Variation, traced bool) (*
 	for _, template := range e.active {
 		sources[template.id] = template.source
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, MaxRenderTime, &interruption{&fault.Fault{
+	ctx, cancel := context.WithTimeoutCause(ctx, MaxRenderTime, &interruption{&diag.Finding{
 		Message: fmt.Sprintf("the chart %s takes longer to render than the limit of %s", j.instance.Name(), MaxRenderTime),
 	}})
 	defer cancel()

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"text/template"
 
-	"github.com/garboard/garboard/compiler/internal/fault"
+	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/internal/render/helm/probe"
 	"github.com/garboard/garboard/compiler/model"
 )
@@ -27,7 +27,7 @@ type failure struct {
 func (e *execution) explain(err error) error {
 	f := e.innermost(err)
 	if f.template.source == nil {
-		return &fault.Fault{Message: "Helm cannot render the chart: " + e.withoutSecrets(err.Error())}
+		return &diag.Finding{Message: "Helm cannot render the chart: " + e.withoutSecrets(err.Error())}
 	}
 	var message, hint string
 	if limit, ok := errors.AsType[*probe.LimitError](err); ok {

@@ -5,11 +5,12 @@ package helm
 
 import (
 	"context"
+	"slices"
 
-	"github.com/garboard/garboard/compiler/internal/memo"
 	"github.com/garboard/garboard/compiler/internal/render/decode"
 	"github.com/garboard/garboard/compiler/internal/workspace"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/memo"
 )
 
 // Sources fetches charts from repositories. The version may be a range.
@@ -37,20 +38,34 @@ type Ref struct {
 	Repo, Name, Version string
 }
 
-// Cluster is what a chart sees as .Capabilities.
-type Cluster struct {
+// Capabilities is what a chart sees of a cluster.
+type Capabilities struct {
 	// Kubernetes is a version such as "1.32.8".
 	Kubernetes string
+	// Assumed is set when the real version is not known.
+	Assumed bool
 	// APIs is sorted, and is added to Helm's defaults.
 	APIs []string
+}
+
+// With returns the capabilities as a source overrides them. An empty argument overrides nothing.
+func (c Capabilities) With(kubernetes string, apis []string) Capabilities {
+	if kubernetes != "" {
+		c.Kubernetes = kubernetes
+		c.Assumed = false
+	}
+	if len(apis) > 0 {
+		c.APIs = slices.Sorted(slices.Values(apis))
+	}
+	return c
 }
 
 // Release is every input of a render but the chart. It must not be changed afterwards.
 type Release struct {
 	Name, Namespace string
 	// Values are merged, with their nulls kept, and count as read from a values file.
-	Values  map[string]any
-	Cluster Cluster
+	Values       map[string]any
+	Capabilities Capabilities
 	// Set is applied over Values, in order.
 	Set                                        []Parameter
 	SkipCRDs, KeepTests, SkipHooks, SkipSchema bool

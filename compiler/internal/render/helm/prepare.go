@@ -8,10 +8,11 @@ import (
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chartutil"
 
-	"github.com/garboard/garboard/compiler/internal/fault"
+	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/internal/render/helm/valueschema"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/manifest"
+	"github.com/garboard/garboard/internal/ruleid"
 )
 
 // job is one release of a chart, ready for Helm's engine.
@@ -25,6 +26,25 @@ type job struct {
 	capabilities *capabilities
 }
 
+// checkKubernetes compares the cluster's version with the range in Chart.yaml.
+func (j *job) checkKubernetes() error {
+	wanted := j.instance.Metadata.KubeVersion
+	version := j.capabilities.KubeVersion.Version
+	if wanted == "" || chartutil.IsCompatibleRange(wanted, version) {
+		return nil
+	}
+	demand := fmt.Sprintf("the chart %s needs Kubernetes %s", j.instance.Name(), wanted)
+	if j.release.Capabilities.Assumed {
+		return &diag.Finding{
+			Rule:    ruleid.NotChecked,
+			Cause:   model.CauseKubernetesVersion,
+			Message: demand + ", and the cluster's version is not known",
+			Hint:    "give it as --kubernetes",
+		}
+	}
+	return &diag.Finding{Cause: model.CauseKubernetesVersion, Message: demand + ", but the cluster has " + version[1:]}
+}
+
 // prepare takes the steps of `helm template` that come before the templates.
 func (p *program) prepare(release Release, seen *observed) (*job, error) {
 	j := &job{program: p, release: release, instance: p.root.instance()}
@@ -32,11 +52,11 @@ func (p *program) prepare(release Release, seen *observed) (*job, error) {
 	if err != nil {
 		return nil, err
 	}
-	if j.capabilities, err = newCapabilities(release.Cluster, seen); err != nil {
+	if j.capabilities, err = newCapabilities(release.Capabilities, seen); err != nil {
 		return nil, err
 	}
-	if wanted, version := j.instance.Metadata.KubeVersion, j.capabilities.KubeVersion.Version; wanted != "" && !chartutil.IsCompatibleRange(wanted, version) {
-		return nil, &fault.Fault{Message: fmt.Sprintf("the chart %s needs Kubernetes %s, but the cluster has %s", j.instance.Name(), wanted, version[1:])}
+	if err := j.checkKubernetes(); err != nil {
+		return nil, err
 	}
 	given, err := userValues(release)
 	if err != nil {
@@ -57,17 +77,17 @@ func (p *program) prepare(release Release, seen *observed) (*job, error) {
 
 func (u *unit) checkInstallable(release Release) error {
 	if u.isLibrary() {
-		return &fault.Fault{Message: fmt.Sprintf("%s is a library chart, which renders nothing by itself", u.chart.Name())}
+		return &diag.Finding{Message: fmt.Sprintf("%s is a library chart, which renders nothing by itself", u.chart.Name())}
 	}
 	if chartutil.ValidateReleaseName(release.Name) != nil {
-		return &fault.Fault{
+		return &diag.Finding{
 			Message: fmt.Sprintf("Helm does not accept %q as the name of a release", release.Name),
 			Hint:    `a release name has at most 53 lower-case letters, digits, "-" and ".", and begins and ends with a letter or digit`,
 		}
 	}
 	for _, dependency := range u.chart.Metadata.Dependencies {
 		if !slices.ContainsFunc(u.subcharts, func(subchart *unit) bool { return subchart.chart.Name() == dependency.Name }) {
-			return &fault.Fault{
+			return &diag.Finding{
 				Message: fmt.Sprintf("the chart %s was packaged without its dependency %s", u.chart.Name(), dependency.Name),
 				Hint:    "package it with `helm package --dependency-update`",
 			}
@@ -104,7 +124,7 @@ func notAMap(instance *chart.Chart, given map[string]any, prefix model.Path) err
 		}
 	}
 	if prefix == nil {
-		return &fault.Fault{Message: "Helm cannot merge the values with the chart's defaults"}
+		return &diag.Finding{Message: "Helm cannot merge the values with the chart's defaults"}
 	}
 	return nil
 }

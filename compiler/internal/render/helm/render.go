@@ -6,9 +6,9 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/garboard/garboard/compiler/internal/memo"
 	"github.com/garboard/garboard/compiler/internal/render/helm/probe"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/memo"
 )
 
 // renders holds the results of the releases that differ only in their cluster's APIs.
@@ -25,11 +25,11 @@ type result struct {
 }
 
 // Render returns the objects of a release. Releases that the chart cannot tell
-// apart are rendered once. A failure holds *fault.Fault and *ValueError values,
+// apart are rendered once. A failure holds *diag.Finding and *ValueError values,
 // or else the context's error.
 func (c *Chart) Render(ctx context.Context, release Release) (*Output, error) {
 	withoutAPIs := release
-	withoutAPIs.Cluster.APIs = nil
+	withoutAPIs.Capabilities.APIs = nil
 	releases := memo.Key(withoutAPIs)
 	known := c.renders.Get(releases, func() *renders { return &renders{turn: make(chan struct{}, 1)} })
 	select {
@@ -39,7 +39,7 @@ func (c *Chart) Render(ctx context.Context, release Release) (*Output, error) {
 		return nil, ctx.Err()
 	}
 	for _, earlier := range known.results {
-		if earlier.seen.holdsFor(release.Cluster.APIs) {
+		if earlier.seen.holdsFor(release.Capabilities.APIs) {
 			return earlier.output, earlier.err
 		}
 	}

@@ -55,7 +55,7 @@ func TestOptions(t *testing.T) {
 		"crd hook plain test": {KeepTests: true},
 		"crd plain":           {KeepTests: true, SkipHooks: true},
 	} {
-		release.Name, release.Cluster.Kubernetes = "demo", "1.32"
+		release.Name, release.Capabilities.Kubernetes = "demo", "1.32"
 		if got := strings.Join(names(render(t, chart, release)), " "); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
@@ -83,7 +83,7 @@ func TestAPIsCountAsFarAsTheChartSeesThem(t *testing.T) {
 		chart := folderChart(t, files{"templates/a.yaml": configMap + "  a: '" + expression + "'"})
 		with := func(apis ...string) *helm.Output {
 			given := release("{}")
-			given.Cluster.APIs = apis
+			given.Capabilities.APIs = apis
 			return render(t, chart, given)
 		}
 		if got := data(with())["a"] + " " + data(with("a/v1"))["a"] + " " + data(with("b/v1"))["a"]; got != "false true false" {

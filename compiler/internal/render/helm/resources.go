@@ -7,9 +7,9 @@ import (
 	"path"
 	"slices"
 
-	"github.com/garboard/garboard/compiler/internal/memo"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/manifest"
+	"github.com/garboard/garboard/internal/memo"
 )
 
 // document is one decoded document of a template's output.

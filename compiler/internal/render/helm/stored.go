@@ -4,10 +4,10 @@ import (
 	"context"
 	"sync"
 
-	"github.com/garboard/garboard/compiler/internal/memo"
-	"github.com/garboard/garboard/compiler/internal/reads"
-	"github.com/garboard/garboard/compiler/internal/store"
+	"github.com/garboard/garboard/compiler/internal/cache"
+	"github.com/garboard/garboard/compiler/internal/render/helm/reads"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/memo"
 )
 
 // storedRender is a successful render as it is kept between runs, beside its objects.
@@ -36,7 +36,7 @@ func (c *Chart) recall(releases model.Digest, release Release) (found result, fr
 		if !ok {
 			return result{}, c.storedKey(releases, n)
 		}
-		if stored.Seen.holdsFor(release.Cluster.APIs) {
+		if stored.Seen.holdsFor(release.Capabilities.APIs) {
 			return result{seen: stored.Seen, output: c.revive(stored, objects, release)}, free
 		}
 	}
@@ -82,7 +82,7 @@ func (c *Chart) keep(key model.Digest, seen *observed, output *Output) {
 
 // Reads returns the values that the chart can read.
 func (c *Chart) Reads() (*reads.Reads, error) {
-	return store.Value(c.store, memo.Key("reads", c.digest), func() (*reads.Reads, error) {
+	return cache.Value(c.store, memo.Key("reads", c.digest), func() (*reads.Reads, error) {
 		outline, err := c.Outline()
 		if err != nil {
 			return nil, err

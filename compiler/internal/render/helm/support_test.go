@@ -12,10 +12,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/garboard/garboard/compiler/internal/fault"
+	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/internal/render/decode"
 	"github.com/garboard/garboard/compiler/internal/render/helm"
 	"github.com/garboard/garboard/compiler/internal/workspace"
+	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/manifest"
 	"github.com/garboard/garboard/internal/testenv"
 )
@@ -34,7 +35,7 @@ func (r repository) Chart(_ context.Context, _, name, version string) ([]byte, s
 	if archive, ok := r[name+" "+version]; ok {
 		return archive, version, nil
 	}
-	return nil, "", &fault.Fault{Message: fmt.Sprintf("%s %s is not in the repository", name, version), Unavailable: true}
+	return nil, "", &diag.Finding{Message: fmt.Sprintf("%s %s is not in the repository", name, version), Cause: model.CauseUnavailable}
 }
 
 func must[T any](value T, err error) T {
@@ -80,7 +81,7 @@ func remoteChart(archive []byte) *helm.Chart {
 
 func release(values string) helm.Release {
 	decoded := must(manifest.Decode(manifest.Document{Text: []byte(values), Line: 1}))
-	return helm.Release{Name: "demo", Namespace: "apps", Values: manifest.Map(decoded), Cluster: helm.Cluster{Kubernetes: "1.32.8"}}
+	return helm.Release{Name: "demo", Namespace: "apps", Values: manifest.Map(decoded), Capabilities: helm.Capabilities{Kubernetes: "1.32.8"}}
 }
 
 func render(t testing.TB, chart *helm.Chart, release helm.Release) *helm.Output {
@@ -117,7 +118,7 @@ func describe(err error) string {
 	text := fmt.Sprintf("not a fault: %v", err)
 	if failure, ok := errors.AsType[*helm.ValueError](err); ok {
 		text = fmt.Sprintf("values.%s: %s (%s)", failure.Path, failure.Message, failure.Hint)
-	} else if failure, ok := errors.AsType[*fault.Fault](err); ok {
+	} else if failure, ok := errors.AsType[*diag.Finding](err); ok {
 		text = fmt.Sprintf("%s: %s (%s)", failure.At, failure.Message, failure.Hint)
 	}
 	return strings.TrimPrefix(strings.TrimSuffix(text, " ()"), ": ")

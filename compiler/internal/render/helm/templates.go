@@ -9,12 +9,12 @@ import (
 
 	"helm.sh/helm/v3/pkg/chart"
 
-	"github.com/garboard/garboard/compiler/internal/memo"
 	"github.com/garboard/garboard/compiler/internal/render/decode"
 	"github.com/garboard/garboard/compiler/internal/render/helm/probe"
 	"github.com/garboard/garboard/compiler/internal/render/helm/rewrite"
 	"github.com/garboard/garboard/compiler/internal/render/helm/valueschema"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/memo"
 )
 
 // program is a whole chart, with what its renders have in common.
@@ -52,6 +52,7 @@ func (p *program) add(u *unit) {
 	}
 	for _, file := range u.chart.Templates {
 		template := &templateFile{place: u.place, id: strconv.Itoa(len(p.templates)), name: file.Name}
+		template.outputs.Clock = p.decoder.Clock
 		template.traced = template.rewriter(file.Data, rewrite.Traced)
 		if template.plain = template.traced; !u.own {
 			template.plain = template.rewriter(file.Data, rewrite.File)

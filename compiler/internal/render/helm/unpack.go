@@ -14,7 +14,7 @@ import (
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chart/loader"
 
-	"github.com/garboard/garboard/compiler/internal/fault"
+	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/internal/manifest"
 )
 
@@ -35,7 +35,7 @@ func (u *unpacker) bundle(b *bundle) (*unit, error) {
 	u.depth++
 	defer func() { u.depth-- }()
 	if u.depth > MaxSubchartDepth {
-		return nil, &fault.Fault{Message: fmt.Sprintf("subcharts nest deeper than the limit of %d levels", MaxSubchartDepth)}
+		return nil, &diag.Finding{Message: fmt.Sprintf("subcharts nest deeper than the limit of %d levels", MaxSubchartDepth)}
 	}
 	files, err := u.files(b)
 	if err != nil {
@@ -61,7 +61,7 @@ func (u *unpacker) files(b *bundle) ([]*loader.BufferedFile, error) {
 		return b.files, nil
 	}
 	refuse := func(reason string) error {
-		return &fault.Fault{Message: fmt.Sprintf("the chart archive %s %s", b.label, reason)}
+		return &diag.Finding{Message: fmt.Sprintf("the chart archive %s %s", b.label, reason)}
 	}
 	// Measuring first keeps nothing in memory, and counts the headers that Helm does not.
 	stream, err := gzip.NewReader(bytes.NewReader(b.archive))
@@ -119,7 +119,7 @@ func loadFiles(where place, files []*loader.BufferedFile) (*chart.Chart, error) 
 	rest, unreadable := strings.CutPrefix(err.Error(), "cannot load ")
 	if !unreadable {
 		if findFile(files, "Chart.yaml") == nil {
-			return nil, &fault.Fault{Message: where.label + " is not a Helm chart: it has no Chart.yaml"}
+			return nil, &diag.Finding{Message: where.label + " is not a Helm chart: it has no Chart.yaml"}
 		}
 		reason := strings.NewReplacer("validation: ", "", "chart.metadata.", "").Replace(err.Error())
 		return nil, where.fault("Chart.yaml", 1, "the chart is not valid: "+reason, "")

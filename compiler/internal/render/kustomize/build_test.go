@@ -131,7 +131,7 @@ func TestClusterCountsOnlyForCharts(t *testing.T) {
 	for dir, usesCluster := range map[string]bool{"chart": true, "plain": false} {
 		r := request(root, dir)
 		first := must(builder.Build(t.Context(), r))
-		r.Cluster.APIs = []string{"x/v1"}
+		r.Capabilities.APIs = []string{"x/v1"}
 		second := must(builder.Build(t.Context(), r))
 		equal(t, []bool{usesCluster, usesCluster, true}, []bool{first.UsesCluster, first != second, second == must(builder.Build(t.Context(), r))})
 	}

@@ -74,20 +74,16 @@ func (g *gatherer) render(ctx context.Context, l *layer, globals types.HelmGloba
 	if len(g.faults) > before {
 		return nil, nil
 	}
-	cluster := g.request.Edits.cluster(g.request.Cluster)
-	cluster.Kubernetes = cmp.Or(entry.KubeVersion, cluster.Kubernetes)
-	if len(entry.ApiVersions) > 0 {
-		cluster.APIs = slices.Sorted(slices.Values(entry.ApiVersions))
-	}
+	capabilities := g.request.Edits.capabilities(g.request.Capabilities)
 	output, err := chart.Render(ctx, helm.Release{
-		Name:      cmp.Or(entry.ReleaseName, entry.NameTemplate, "release-name"),
-		Namespace: cmp.Or(entry.Namespace, "default"),
-		Values:    values,
-		Cluster:   cluster,
-		SkipCRDs:  !entry.IncludeCRDs,
-		KeepTests: !entry.SkipTests,
-		SkipHooks: entry.SkipHooks,
-		Vary:      g.request.Vary,
+		Name:         cmp.Or(entry.ReleaseName, entry.NameTemplate, "release-name"),
+		Namespace:    cmp.Or(entry.Namespace, "default"),
+		Values:       values,
+		Capabilities: capabilities.With(entry.KubeVersion, entry.ApiVersions),
+		SkipCRDs:     !entry.IncludeCRDs,
+		KeepTests:    !entry.SkipTests,
+		SkipHooks:    entry.SkipHooks,
+		Vary:         g.request.Vary,
 	})
 	if err == nil {
 		g.uses = append(g.uses, helm.Use{Chart: chart, Values: layers, Unset: output.Unset})

@@ -8,7 +8,7 @@ import (
 	"sort"
 	"strings"
 
-	"github.com/garboard/garboard/compiler/internal/fault"
+	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/manifest"
 )
@@ -105,13 +105,13 @@ func (g *gatherer) invalidResources() error {
 }
 
 func faultAt(origin model.Origin, hint, format string, args ...any) error {
-	return &fault.Fault{Message: fmt.Sprintf(format, args...), Hint: hint, At: origin.Position}
+	return &diag.Finding{Message: fmt.Sprintf(format, args...), Hint: hint, At: origin.Position}
 }
 
 // reword changes the message of each fault that has no position yet.
 func reword(err error, change func(string) string) error {
 	var faults []error
-	for _, each := range fault.All(err) {
+	for _, each := range diag.All(err) {
 		if each.At.File == "" {
 			each.Message = change(each.Message)
 		}

@@ -12,7 +12,7 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/resid"
 
-	"github.com/garboard/garboard/compiler/internal/fault"
+	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/internal/render/helm"
 )
 
@@ -51,15 +51,11 @@ type PatchEntry struct {
 	Options map[string]bool `json:"options,omitempty"`
 }
 
-func (e *Edits) cluster(base helm.Cluster) helm.Cluster {
+func (e *Edits) capabilities(base helm.Capabilities) helm.Capabilities {
 	if e == nil {
 		return base
 	}
-	if len(e.APIVersions) > 0 {
-		base.APIs = slices.Sorted(slices.Values(e.APIVersions))
-	}
-	base.Kubernetes = cmp.Or(e.KubeVersion, base.Kubernetes)
-	return base
+	return base.With(e.KubeVersion, e.APIVersions)
 }
 
 // apply does what Argo CD's `kustomize edit` commands do.
@@ -77,7 +73,7 @@ func (e *Edits) apply(k *types.Kustomization, in folder) (err error) {
 	for _, replica := range e.Replicas {
 		count, err := replica.Count.Int64()
 		if err != nil {
-			return &fault.Fault{Message: fmt.Sprintf("the replica count of %s is not a whole number", replica.Name)}
+			return &diag.Finding{Message: fmt.Sprintf("the replica count of %s is not a whole number", replica.Name)}
 		}
 		k.Replicas = slices.DeleteFunc(k.Replicas, func(r types.Replica) bool { return r.Name == replica.Name })
 		k.Replicas = append(k.Replicas, types.Replica{Name: replica.Name, Count: count})
@@ -118,7 +114,7 @@ func addPairs(present, added map[string]string, force bool, what string) (map[st
 	maps.Copy(all, present)
 	for _, key := range slices.Sorted(maps.Keys(added)) {
 		if _, taken := all[key]; taken && !force {
-			return nil, &fault.Fault{
+			return nil, &diag.Finding{
 				Message: fmt.Sprintf("common%s sets %s, which the kustomization sets too", what, key),
 				Hint:    fmt.Sprintf("to override it, set `forceCommon%s: true`", what),
 			}

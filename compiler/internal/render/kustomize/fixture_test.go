@@ -11,7 +11,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/garboard/garboard/compiler/internal/fault"
+	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/internal/render/decode"
 	"github.com/garboard/garboard/compiler/internal/render/helm"
 	"github.com/garboard/garboard/compiler/internal/render/kustomize"
@@ -54,7 +54,7 @@ func newBuilder(mirror string) *kustomize.Builder {
 }
 
 func request(root, dir string) kustomize.Request {
-	return kustomize.Request{Space: must(workspace.Open(root)), Dir: dir, Cluster: helm.Cluster{Kubernetes: "1.32.0"}}
+	return kustomize.Request{Space: must(workspace.Open(root)), Dir: dir, Capabilities: helm.Capabilities{Kubernetes: "1.32.0"}}
 }
 
 func build(t *testing.T, mirror string, r kustomize.Request) *kustomize.Output {
@@ -81,7 +81,7 @@ func bodies(resources []model.Resource) []map[string]any {
 
 func describe(err error) string {
 	var lines []string
-	for _, each := range fault.All(err) {
+	for _, each := range diag.All(err) {
 		lines = append(lines, strings.TrimSuffix(fmt.Sprintf("%s: %s | %s", each.At, each.Message, each.Hint), " | "))
 	}
 	return strings.Join(lines, "\n")

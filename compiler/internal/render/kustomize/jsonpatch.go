@@ -10,7 +10,7 @@ import (
 
 	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 
-	"github.com/garboard/garboard/compiler/internal/fault"
+	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/internal/workspace"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/manifest"
@@ -25,7 +25,7 @@ func checkOperations(operations []any) error {
 		_, complete := manifest.Map(operation)[needs[op]]
 		switch {
 		case needs[op] == "":
-			return &fault.Fault{
+			return &diag.Finding{
 				Message: fmt.Sprintf("operation %d of the patch needs an op: add, remove, replace, move, copy or test", i+1),
 				Hint:    suggest.Hint(op, slices.Collect(maps.Keys(needs))),
 			}
@@ -89,7 +89,7 @@ func failedOperation(object *model.Object, data []byte, operation any, cause err
 	if absent == "" {
 		return fmt.Errorf("the patch cannot %s %s in %s", op, pointer, object)
 	}
-	return &fault.Fault{Message: fmt.Sprintf("the patch cannot %s %s: %s has no %s", op, pointer, object, absent), Hint: hint}
+	return &diag.Finding{Message: fmt.Sprintf("the patch cannot %s %s: %s has no %s", op, pointer, object, absent), Hint: hint}
 }
 
 // firstAbsent returns the shortest beginning of a JSON pointer that leads nowhere.

@@ -12,14 +12,14 @@ import (
 	"errors"
 	"path"
 
-	"github.com/garboard/garboard/compiler/internal/memo"
+	"github.com/garboard/garboard/compiler/internal/cache"
 	"github.com/garboard/garboard/compiler/internal/render/decode"
 	"github.com/garboard/garboard/compiler/internal/render/helm"
 	"github.com/garboard/garboard/compiler/internal/source"
-	"github.com/garboard/garboard/compiler/internal/store"
 	"github.com/garboard/garboard/compiler/internal/workspace"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/manifest"
+	"github.com/garboard/garboard/internal/memo"
 )
 
 // Builder serves one run, and is safe for concurrent use.
@@ -38,15 +38,21 @@ type Builder struct {
 // New returns a builder that shares the run's sources, charts and decoder.
 func New(sources *source.Resolver, charts *helm.Renderer, decoder *decode.Decoder) *Builder {
 	silenceLog()
-	return &Builder{sources: sources, charts: charts, decoder: decoder}
+	b := &Builder{sources: sources, charts: charts, decoder: decoder}
+	b.outcomes.Clock = decoder.Clock
+	b.builds.Clock = decoder.Clock
+	b.patches.Clock = decoder.Clock
+	b.patched.Clock = decoder.Clock
+	b.matchers.Clock = decoder.Clock
+	return b
 }
 
 // Request names a kustomization.
 type Request struct {
 	Space *workspace.Space
 	Dir   string
-	// Cluster is what helmCharts see, unless an entry sets its own.
-	Cluster helm.Cluster
+	// Capabilities is what helmCharts see, unless an entry sets its own.
+	Capabilities helm.Capabilities
 	// Vary is passed on to every helm.Release.
 	Vary string
 	// Edits may be nil.
@@ -62,7 +68,7 @@ type Output struct {
 	Impurities []helm.Impurity
 	// Charts are the entries of helmCharts, with the values that the user's own files give them.
 	Charts []helm.Use
-	// UsesCluster is false if Request.Cluster and Request.Vary make no difference.
+	// UsesCluster is false if Request.Capabilities and Request.Vary make no difference.
 	UsesCluster bool
 }
 
@@ -85,7 +91,7 @@ type outcome struct {
 func (b *Builder) Build(ctx context.Context, request Request) (*Output, error) {
 	request.Dir = path.Clean(request.Dir)
 	key := requestKey{space: request.Space, dir: request.Dir, edits: memo.Key(request.Edits)}
-	forCharts := func() model.Digest { return memo.Key(request.Cluster, request.Vary) }
+	forCharts := func() model.Digest { return memo.Key(request.Capabilities, request.Vary) }
 	compute := func() outcome {
 		g := &gatherer{Builder: b, request: request, tree: tree{}, origins: origins{written: map[int]manifest.Document{}}}
 		output, err := g.build(ctx)
@@ -120,7 +126,7 @@ func (g *gatherer) build(ctx context.Context) (_ *Output, err error) {
 func (g *gatherer) run(root *layer) ([]built, error) {
 	key := memo.Key("kustomize", g.tree.key(), root.name)
 	documents, err := g.builds.Do(key, func() ([]built, error) {
-		return store.Value(g.decoder.Store, key, func() ([]built, error) { return g.tree.build(root.name) })
+		return cache.Value(g.decoder.Store, key, func() ([]built, error) { return g.tree.build(root.name) })
 	})
 	if err != nil {
 		return nil, g.diagnose(root, err)

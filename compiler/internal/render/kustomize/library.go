@@ -16,9 +16,9 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/openapi"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/garboard/garboard/compiler/internal/fault"
-	"github.com/garboard/garboard/compiler/internal/memo"
+	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/memo"
 )
 
 const kustomizationFile = "kustomization.yaml"
@@ -95,7 +95,7 @@ func (t tree) build(root string) (documents []built, err error) {
 // recoverAsFault leaves out the panic's value, which can quote a whole object.
 func recoverAsFault(err *error) {
 	if recover() != nil {
-		*err = &fault.Fault{Message: "kustomize cannot process this input", Hint: "look for an empty file, a field of the wrong type, or an invalid openapi schema"}
+		*err = &diag.Finding{Message: "kustomize cannot process this input", Hint: "look for an empty file, a field of the wrong type, or an invalid openapi schema"}
 	}
 }
 

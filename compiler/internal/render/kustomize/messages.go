@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/garboard/garboard/compiler/internal/fault"
+	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/internal/source"
 )
 
@@ -50,14 +50,14 @@ func wordings() []wording {
 
 // explain words an error of the library, whose own text can quote whole objects.
 func (g *gatherer) explain(failure error, field string) error {
-	if _, worded := errors.AsType[*fault.Fault](failure); worded {
+	if _, worded := errors.AsType[*diag.Finding](failure); worded {
 		return failure
 	}
 	text := failure.Error()
 	for _, each := range wordings() {
 		pattern := regexp.MustCompile(each.pattern)
 		if match := pattern.FindStringSubmatchIndex(text); match != nil {
-			return &fault.Fault{Message: string(pattern.ExpandString(nil, each.message, text, match)), Hint: each.hint}
+			return &diag.Finding{Message: string(pattern.ExpandString(nil, each.message, text, match)), Hint: each.hint}
 		}
 	}
 	if field == "secretGenerator" {

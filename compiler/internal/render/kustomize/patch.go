@@ -4,10 +4,10 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/garboard/garboard/compiler/internal/fault"
-	"github.com/garboard/garboard/compiler/internal/memo"
+	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/manifest"
+	"github.com/garboard/garboard/internal/memo"
 )
 
 // Patch is a change to rendered objects, as in a kustomization's patches.
@@ -39,10 +39,10 @@ func (b *Builder) Patch(resources []model.Resource, patches []Patch) ([]model.Re
 	var faults []error
 	for _, patch := range patches {
 		edits, err := b.patches.Do(memo.Key(patch.Text), func() ([]edit, error) { return parsePatch(patch.Text) })
-		faults = append(faults, fault.Place(err, patch.Origin.Position))
+		faults = append(faults, diag.Place(err, patch.Origin.Position))
 		for _, each := range edits {
 			resources, err = b.apply(resources, patch, each)
-			faults = append(faults, fault.Place(err, patch.Origin.Position))
+			faults = append(faults, diag.Place(err, patch.Origin.Position))
 		}
 	}
 	if err := errors.Join(faults...); err != nil {

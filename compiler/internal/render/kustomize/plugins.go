@@ -11,6 +11,8 @@ import (
 
 	"sigs.k8s.io/kustomize/api/types"
 
+	"github.com/garboard/garboard/compiler/internal/diag"
+	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/manifest"
 )
 
@@ -24,7 +26,11 @@ func (g *gatherer) plugins(ctx context.Context, l *layer, k *types.Kustomization
 		for _, config := range g.pluginConfigs(ctx, l, written, at) {
 			switch kind := manifest.String(config, "kind"); {
 			case config["apiVersion"] != "builtin":
-				g.fail(at.fault("only kustomize's built-in plugins run, as in Argo CD by default", "%s is an external plugin, and garboard starts no programs", kind))
+				g.fail(at.place(&diag.Finding{
+					Cause:   model.CausePlugin,
+					Message: kind + " is an external plugin, and garboard starts no programs",
+					Hint:    "only kustomize's built-in plugins run, as in Argo CD by default",
+				}))
 			case kind == "HelmChartInflationGenerator":
 				k.Resources = append(k.Resources, g.chartPlugin(ctx, l, config, at))
 			default:

@@ -5,7 +5,7 @@ import (
 	"path"
 	"strconv"
 
-	"github.com/garboard/garboard/compiler/internal/fault"
+	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/internal/workspace"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/manifest"
@@ -64,13 +64,13 @@ func (s site) position() model.Position {
 }
 
 func (s site) fault(hint, format string, args ...any) error {
-	return s.place(&fault.Fault{Message: fmt.Sprintf(format, args...), Hint: hint})
+	return s.place(&diag.Finding{Message: fmt.Sprintf(format, args...), Hint: hint})
 }
 
 // place puts the faults that have no position at this field.
 func (s site) place(err error) error {
 	if s.file == nil {
-		return fault.Place(err, model.Position{})
+		return diag.Place(err, model.Position{})
 	}
 	line, column := s.document.Locate(s.path)
 	return s.file.place(err, line, column)
@@ -78,14 +78,14 @@ func (s site) place(err error) error {
 
 func (f *file) place(err error, line, column int) error {
 	if f.local {
-		return fault.Place(err, model.Position{File: f.name, Line: line, Column: column})
+		return diag.Place(err, model.Position{File: f.name, Line: line, Column: column})
 	}
-	return fault.Place(reword(err, func(message string) string {
+	return diag.Place(reword(err, func(message string) string {
 		return fmt.Sprintf("%s, line %d: %s", f.name, line, message)
 	}), f.entry.position())
 }
 
 // invalid returns the fault of a document that does not decode.
 func (f *file) invalid(failure *manifest.Error) error {
-	return f.place(&fault.Fault{Message: failure.Message}, failure.Line, 0)
+	return f.place(&diag.Finding{Message: failure.Message}, failure.Line, 0)
 }

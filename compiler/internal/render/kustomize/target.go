@@ -10,7 +10,7 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/resid"
 
-	"github.com/garboard/garboard/compiler/internal/fault"
+	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/manifest"
 	"github.com/garboard/garboard/internal/suggest"
@@ -49,13 +49,13 @@ type matcher struct {
 func newMatcher(t Target) (m *matcher, err error) {
 	m = &matcher{}
 	if m.id, err = types.NewSelectorRegex(t.selector()); err != nil {
-		return nil, &fault.Fault{Message: fmt.Sprintf("the patch's target %s has an invalid regular expression", t), Hint: `write ".*" for any text`}
+		return nil, &diag.Finding{Message: fmt.Sprintf("the patch's target %s has an invalid regular expression", t), Hint: `write ".*" for any text`}
 	}
 	if m.labels, err = labels.Parse(t.LabelSelector); err == nil {
 		m.annotations, err = labels.Parse(t.AnnotationSelector)
 	}
 	if err != nil {
-		return nil, &fault.Fault{Message: fmt.Sprintf("the patch's target %s has an invalid selector", t), Hint: `write it as for kubectl: "app=web,tier in (a, b)"`}
+		return nil, &diag.Finding{Message: fmt.Sprintf("the patch's target %s has an invalid selector", t), Hint: `write it as for kubectl: "app=web,tier in (a, b)"`}
 	}
 	return m, nil
 }
@@ -79,7 +79,7 @@ func (b *Builder) match(resources []model.Resource, patch Patch, e edit) ([]int,
 	}
 	found := indexes(resources, m.matches)
 	if len(found) == 0 && !patch.Optional {
-		return nil, &fault.Fault{Message: fmt.Sprintf("the patch's target %s matches no object", target), Hint: nearestTarget(resources, target.Kind, target.Name)}
+		return nil, &diag.Finding{Message: fmt.Sprintf("the patch's target %s matches no object", target), Hint: nearestTarget(resources, target.Kind, target.Name)}
 	}
 	return found, nil
 }
@@ -99,11 +99,11 @@ func matchNamed(resources []model.Resource, patch Patch, e edit) ([]int, error) 
 			(namespace == "" || object.Namespace == "" || object.Namespace == namespace)
 	})
 	if len(found) == 0 && !patch.Optional {
-		return nil, &fault.Fault{Message: fmt.Sprintf("the patch is for %s/%s, which matches no object", kind, name), Hint: nearestTarget(resources, kind, name)}
+		return nil, &diag.Finding{Message: fmt.Sprintf("the patch is for %s/%s, which matches no object", kind, name), Hint: nearestTarget(resources, kind, name)}
 	}
 	for _, i := range found {
 		if first, other := resources[found[0]], resources[i]; first.Namespace != other.Namespace {
-			return nil, &fault.Fault{
+			return nil, &diag.Finding{
 				Message: fmt.Sprintf("the patch is for %s, which is in both %s and %s", first.Object, first.Namespace, other.Namespace),
 				Hint:    "give it a metadata.namespace or, to patch both, a target",
 			}

@@ -1,0 +1,92 @@
+package cache
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/testenv"
+)
+
+func saved(t *testing.T) (dir string, object *model.Object) {
+	t.Helper()
+	dir = t.TempDir()
+	object = &model.Object{
+		Kind: "Pod", Name: "a", Labels: map[string]string{"a": "", "b": "c"},
+		JSON: []byte("{}"), YAML: []byte("{}\n"), Digest: model.Digest{9},
+	}
+	s := Open(dir, "name", nil)
+	s.Put(model.Digest{1}, "value", object)
+	s.Close()
+	return dir, object
+}
+
+func TestResultsSurviveARun(t *testing.T) {
+	dir, object := saved(t)
+	var value string
+	objects, _ := Open(dir, "name", nil).Get(model.Digest{1}, &value)
+	diff := cmp.Diff([]*model.Object{object}, objects, cmpopts.IgnoreUnexported(model.Object{}))
+	if diff != "" || value != "value" {
+		t.Error(value, diff)
+	}
+}
+
+func TestANewEntryIsFoundInTheSameRun(t *testing.T) {
+	dir, object := saved(t)
+	s := Open(dir, "name", nil)
+	defer s.Close()
+	s.Put(model.Digest{2}, "new", object)
+	var value string
+	objects, _ := s.Get(model.Digest{2}, &value)
+	if value != "new" || len(objects) != 1 || objects[0].Name != object.Name {
+		t.Error(value, objects)
+	}
+}
+
+func TestAnyDamageIsAMiss(t *testing.T) {
+	dir, _ := saved(t)
+	path := Open(dir, "name", nil).path
+	whole, _ := os.ReadFile(path)
+	for i := range whole {
+		flipped := slices.Clone(whole)
+		flipped[i] ^= 1
+		for _, damaged := range []string{string(whole[:i]), string(flipped)} {
+			testenv.Write(t, path, damaged)
+			if _, ok := Open(dir, "name", nil).Get(model.Digest{1}, nil); ok {
+				t.Fatalf("damage at byte %d goes unnoticed", i)
+			}
+		}
+	}
+}
+
+func TestUnusedEntriesAgeOut(t *testing.T) {
+	dir, _ := saved(t)
+	for run := range maxAge + 1 {
+		s := Open(dir, "name", nil)
+		if _, ok := s.entries[model.Digest{1}]; !ok {
+			t.Fatalf("it is gone after %d runs", run)
+		}
+		s.Put(model.Digest{2}, run)
+		s.Close()
+	}
+	if left := len(Open(dir, "name", nil).entries); left != 1 {
+		t.Errorf("%d entries are left, want only the one in use", left)
+	}
+}
+
+func TestTheOldestFilesGoFirst(t *testing.T) {
+	dir := testenv.WriteFiles(t, map[string]string{"new": "12345", "old": "12345"})
+	if err := os.Chtimes(filepath.Join(dir, "old"), time.Unix(1, 0), time.Unix(1, 0)); err != nil {
+		t.Fatal(err)
+	}
+	trim(dir, 9)
+	if left, _ := os.ReadDir(dir); len(left) != 1 || left[0].Name() != "new" {
+		t.Errorf("left: %v", left)
+	}
+}

@@ -1,0 +1,148 @@
+// Package appset expands an ApplicationSet into its Applications, as Argo CD's
+// controller would, from what can be known offline.
+package appset
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/garboard/garboard/compiler/internal/diag"
+	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/manifest"
+	"github.com/garboard/garboard/internal/ruleid"
+	"github.com/garboard/garboard/internal/suggest"
+)
+
+// MaxApplications is the limit on the parameter sets of one generator.
+const MaxApplications = 20_000
+
+// World is what generators read.
+type World struct {
+	// Clusters are the cluster Secrets.
+	Clusters []Cluster
+	// Closed is set when there is no other cluster, even if those are none.
+	Closed bool
+	// Repositories returns the places where a git repository may be, likeliest first.
+	Repositories func(url, revision string) ([]Repository, error)
+	// Lines returns the lines of one of the user's files.
+	Lines func(file string) []string
+}
+
+// Cluster is what a cluster Secret tells a generator.
+type Cluster struct {
+	Name, Server, Project string
+	Labels, Annotations   map[string]string
+}
+
+// Repository is the files of a git repository.
+type Repository interface {
+	// Files lists every file by its path from the root, sorted.
+	Files() ([]string, error)
+	// Read returns a file, with its name among the user's files if it is one of them.
+	Read(path string) (data []byte, local string, err error)
+}
+
+// expansion is the work on one ApplicationSet.
+type expansion struct {
+	World
+	set    model.Resource
+	engine *engine
+	faults []error
+	// keys holds the parameters that any row has, which tells a missing key from foreign text.
+	keys map[string]bool
+}
+
+// Expand returns the Applications that an ApplicationSet makes, and faults for
+// those that it cannot. Argo CD would stop at the first; this goes on.
+func Expand(set model.Resource, world World) ([]model.Resource, error) {
+	e := &expansion{World: world, set: set, keys: map[string]bool{}}
+	if !e.readOptions() || manifest.Map(set.Body(), "spec", "template") == nil {
+		return nil, errors.Join(e.faults...)
+	}
+	var applications []model.Resource
+	idle := true
+	for i, spec := range manifest.List(set.Body(), "spec", "generators") {
+		g := generator{spec: manifest.Map(spec), path: model.Path{"spec", "generators", strconv.Itoa(i)}}
+		rows, _ := e.generate(g)
+		idle = idle && len(rows) == 0
+		for _, each := range rows {
+			for key := range each.parameters {
+				e.keys[key] = true
+			}
+		}
+		for _, each := range rows {
+			if application, ok := e.application(g, each); ok {
+				applications = append(applications, application)
+			}
+		}
+	}
+	if idle && e.goTemplate() {
+		e.checkSyntax()
+	}
+	return applications, errors.Join(e.faults...)
+}
+
+// checkSyntax finds the faults of a template that need no parameters.
+func (e *expansion) checkSyntax() {
+	for _, path := range []model.Path{{"spec", "template"}, {"spec", "templatePatch"}} {
+		transform(manifest.Get(e.set.Body(), path...), path, func(text string, at model.Path) (string, bool) {
+			if _, err := e.engine.parse(text); err != nil {
+				return e.text(text, at, row{})
+			}
+			return text, true
+		})
+	}
+}
+
+func (e *expansion) readOptions() bool {
+	const option = "missingkey-option"
+	spec := manifest.Map(e.set.Body(), "spec")
+	if spec["goTemplate"] != true {
+		e.fail(option, model.Path{"spec", "template"}, "add to spec  goTemplate: true  and  goTemplateOptions: [missingkey=error]  and write {{.key}} for {{key}}",
+			"%s does not use goTemplate, so a key that its generator lacks is deployed as {{key}}", e.set)
+		return true
+	}
+	known := []string{"missingkey=error", "missingkey=zero", "missingkey=invalid", "missingkey=default"}
+	options := manifest.Strings(spec, "goTemplateOptions")
+	for i, each := range options {
+		if !slices.Contains(known, each) {
+			e.fail(ruleid.ApplicationSet, model.Path{"spec", "goTemplateOptions", strconv.Itoa(i)}, suggest.Hint(each, known), "%q is not an option of Go templates", each)
+			return false
+		}
+	}
+	if len(options) == 0 || options[len(options)-1] != known[0] {
+		e.fail(option, model.Path{"spec", "goTemplate"}, "add to spec  goTemplateOptions: [missingkey=error]",
+			"%s lacks missingkey=error, so a key that its generator lacks is deployed as <no value>", e.set)
+	}
+	e.engine = newEngine(options)
+	return true
+}
+
+func (w World) clustersUnknown() bool { return len(w.Clusters) == 0 && !w.Closed }
+
+func (e *expansion) goTemplate() bool { return e.engine != nil }
+
+func (e *expansion) fail(rule ruleid.ID, path model.Path, hint, format string, args ...any) {
+	e.faults = append(e.faults, &diag.Finding{Rule: rule, At: e.set.Origin.At(path...), Hint: hint, Message: fmt.Sprintf(format, args...)})
+}
+
+// locate finds some words within a field's text, which may be a block of many lines.
+func (e *expansion) locate(path model.Path, text, words string) model.Position {
+	at := e.set.Origin.At(path...)
+	if at.Line == 0 || words == "" || e.Lines == nil {
+		return at
+	}
+	lines := e.Lines(at.File)
+	before, _, _ := strings.Cut(text, words)
+	for n := at.Line - 1 + strings.Count(before, "\n"); n < min(len(lines), at.Line+strings.Count(text, "\n")+1); n++ {
+		if column := strings.Index(lines[n], words); column >= 0 {
+			return model.Position{File: at.File, Line: n + 1, Column: column + 1}
+		}
+	}
+	return at
+}
+
+func extend(path model.Path, steps ...string) model.Path { return slices.Concat(path, steps) }

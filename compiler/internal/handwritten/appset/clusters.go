@@ -1,0 +1,62 @@
+package appset
+
+import (
+	"slices"
+
+	"github.com/garboard/garboard/internal/argo"
+	"github.com/garboard/garboard/internal/manifest"
+	"github.com/garboard/garboard/internal/ruleid"
+)
+
+func (e *expansion) clusters(g generator) ([]row, bool) {
+	selector, ok := e.selector(manifest.Map(g.spec, "selector"), extend(g.path, "selector"))
+	if !ok {
+		return nil, false
+	}
+	if e.clustersUnknown() {
+		e.fail(ruleid.NotChecked, g.path, "lint the cluster Secrets too, or name a file of them with --clusters",
+			"the input holds no cluster Secret, so the Applications for registered clusters are not checked")
+		if len(selector) > 0 {
+			return nil, false
+		}
+	}
+	var rows []row
+	for _, cluster := range e.Clusters {
+		if selector.matches(cluster.Labels) {
+			rows = append(rows, e.clusterRow(cluster))
+		}
+	}
+	if len(selector) == 0 && !slices.ContainsFunc(e.Clusters, func(cluster Cluster) bool { return cluster.Server == argo.InClusterServer }) {
+		local := e.clusterRow(Cluster{Name: argo.InClusterName, Server: argo.InClusterServer})
+		local.guessed = e.clustersUnknown()
+		rows = append(rows, local)
+	}
+	if rows = e.withValues(g, rows); g.spec["flatList"] != true {
+		return rows, true
+	}
+	all := make([]any, len(rows))
+	for i, each := range rows {
+		all[i] = each.parameters
+	}
+	return []row{{parameters: map[string]any{"clusters": all}, label: "the list of clusters", guessed: e.clustersUnknown()}}, true
+}
+
+func (e *expansion) clusterRow(cluster Cluster) row {
+	parameters := map[string]any{"name": cluster.Name, "nameNormalized": normalize(cluster.Name), "server": cluster.Server, "project": cluster.Project}
+	metadata := map[string]any{}
+	for field, entries := range map[string]map[string]string{"labels": cluster.Labels, "annotations": cluster.Annotations} {
+		if len(entries) > 0 {
+			metadata[field] = entries
+		}
+	}
+	switch {
+	case len(metadata) == 0:
+	case e.goTemplate():
+		parameters["metadata"] = metadata
+	default:
+		for key, value := range flatten(metadata) {
+			parameters["metadata."+key] = value
+		}
+	}
+	return row{parameters: parameters, label: "cluster " + cluster.Name}
+}

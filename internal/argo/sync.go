@@ -1,0 +1,88 @@
+package argo
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/manifest"
+)
+
+const (
+	// Finalizer makes the deletion of an Application cascade.
+	Finalizer = "resources-finalizer.argocd.argoproj.io"
+	// WaveAnnotation orders the objects of one sync.
+	WaveAnnotation = "argocd.argoproj.io/sync-wave"
+	// OptionsAnnotation holds an object's own sync options.
+	OptionsAnnotation = "argocd.argoproj.io/sync-options"
+	// AnnotationsLimit is the size that an object's annotations may total.
+	AnnotationsLimit = 262144
+)
+
+// SyncOptions returns an Application's sync options.
+func SyncOptions(application *model.Object) []string {
+	return manifest.Strings(application.Body(), "spec", "syncPolicy", "syncOptions")
+}
+
+// ObjectOptions returns the sync options in an object's annotation.
+func ObjectOptions(object *model.Object) []string {
+	return SplitList(object.Annotations[OptionsAnnotation])
+}
+
+// IsCascading reports whether a finalizer deletes an Application's objects with it.
+func IsCascading(finalizer string) bool {
+	return finalizer == Finalizer || strings.HasPrefix(finalizer, Finalizer+"/")
+}
+
+// CascadingFinalizer returns the index of such a finalizer in an Application's manifest, or -1.
+func CascadingFinalizer(application map[string]any) int {
+	return slices.IndexFunc(manifest.Strings(application, "metadata", "finalizers"), IsCascading)
+}
+
+// Automated reports whether an Application syncs by itself.
+func Automated(application map[string]any) bool {
+	automated := manifest.Map(application, "spec", "syncPolicy", "automated")
+	return automated != nil && automated["enabled"] != false
+}
+
+// TooLargeForClientSide reports whether an object's annotations would pass
+// their limit once client-side apply has copied the whole object into them.
+func TooLargeForClientSide(object *model.Object) bool {
+	// The tracking id is stored twice, and is at most four names long.
+	const tracking, escapeGrowth = 2 * 4 * 253, len(`\u003c`) - 1
+	size := len(object.JSON) + tracking
+	for key, value := range object.Annotations {
+		size += len(key) + len(value)
+	}
+	if size > AnnotationsLimit || size*(1+escapeGrowth) <= AnnotationsLimit {
+		return size > AnnotationsLimit
+	}
+	for _, escaped := range []byte("<>&") {
+		size += escapeGrowth * bytes.Count(object.JSON, []byte{escaped})
+	}
+	return size > AnnotationsLimit
+}
+
+// IsController reports whether an object runs Argo CD's application controller.
+func IsController(object *model.Object) bool {
+	if object.Kind != "StatefulSet" && object.Kind != "Deployment" {
+		return false
+	}
+	const program = "argocd-application-controller"
+	if object.Name == program || object.Labels["app.kubernetes.io/name"] == program {
+		return true
+	}
+	if !bytes.Contains(object.JSON, []byte(program)) {
+		return false
+	}
+	return slices.ContainsFunc(manifest.List(object.Body(), "spec", "template", "spec", "containers"), func(container any) bool {
+		words := append(manifest.Strings(container, "command"), manifest.Strings(container, "args")...)
+		return len(words) > 0 && (words[0] == program || strings.HasSuffix(words[0], "/"+program))
+	})
+}
+
+// HoldsController reports whether resources include Argo CD itself.
+func HoldsController(resources []model.Resource) bool {
+	return slices.ContainsFunc(resources, func(resource model.Resource) bool { return IsController(resource.Object) })
+}

@@ -1,0 +1,176 @@
+package format
+
+import (
+	"fmt"
+	"html"
+	"slices"
+	"strings"
+
+	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/command/diff"
+	"github.com/garboard/garboard/internal/words"
+)
+
+const (
+	// MarkdownLimit is the most that GitHub takes in a comment. It is held to in
+	// bytes, which is safe however characters are counted.
+	MarkdownLimit = 65536
+	// markdownMarker begins the text, for a workflow to find its own comment by.
+	markdownMarker = "<!-- garboard diff -->\n"
+	// noticeRoom is kept free for saying what was dropped.
+	noticeRoom = 1500
+)
+
+// Markdown returns the diff for a pull request's comment. To stay within the
+// limit it drops the fields of the largest addons, then their objects, and only
+// then parts of the summary.
+func Markdown(report diff.Report, diagnostics []model.Diagnostic, full bool) string {
+	room := MarkdownLimit - noticeRoom
+	head := markdownHead(report, diagnostics, room)
+	for limit := 256; len(head) > room; limit /= 2 {
+		head = markdownHead(report, diagnostics, limit)
+	}
+	sections := outline(report.Changes, full)
+	texts := make([]string, len(sections))
+	room -= len(head)
+	// fill puts in the fuller texts, smallest first, and names the sections for which there is no room.
+	fill := func(detail bool) (left []string) {
+		fuller, order := make([]string, len(sections)), make([]int, len(sections))
+		for i, s := range sections {
+			fuller[i], order[i] = markdownSection(s, detail, detail && full), i
+		}
+		slices.SortStableFunc(order, func(a, b int) int { return len(fuller[a]) - len(fuller[b]) })
+		for _, i := range order {
+			if growth := len(fuller[i]) - len(texts[i]); growth <= room {
+				texts[i], room = fuller[i], room-growth
+			} else {
+				left = append(left, sections[i].Title())
+			}
+		}
+		slices.Sort(left)
+		return left
+	}
+	withoutObjects := fill(false)
+	withoutFields := fill(true)
+	return head + strings.Join(texts, "") + droppedNotice(withoutFields, withoutObjects)
+}
+
+func droppedNotice(withoutFields, withoutObjects []string) string {
+	withoutFields = slices.DeleteFunc(withoutFields, func(title string) bool { return slices.Contains(withoutObjects, title) })
+	var dropped []string
+	if len(withoutFields) > 0 {
+		dropped = append(dropped, "the fields of "+code(names(withoutFields)))
+	}
+	if len(withoutObjects) > 0 {
+		dropped = append(dropped, "all detail of "+code(names(withoutObjects)))
+	}
+	if len(dropped) == 0 {
+		return ""
+	}
+	return "\n> Dropped to fit in a comment: " + strings.Join(dropped, ", and ") + ". `garboard diff --format html` has it all.\n"
+}
+
+// markdownHead writes the summary and the findings, at most limit items to a list.
+func markdownHead(report diff.Report, diagnostics []model.Diagnostic, limit int) string {
+	var out strings.Builder
+	fmt.Fprintf(&out, "%s### garboard: %s\n", markdownMarker, title(report))
+	if report.Compared() {
+		fmt.Fprintf(&out, "\nAgainst %s\n", code(plain(report.Against)))
+	}
+	list := func(label string, items []string) {
+		if len(items) > 0 {
+			fmt.Fprintf(&out, "\n**%s**\n", label)
+		}
+		for i, text := range items {
+			if i == limit {
+				fmt.Fprintf(&out, "- and %d more, dropped to fit in a comment\n", len(items)-i)
+				break
+			}
+			fmt.Fprintf(&out, "- %s\n", text)
+		}
+	}
+	var found []string
+	for _, f := range findings(diagnostics) {
+		text := fmt.Sprintf("**%s** %s", f.Severity, code(f.String()))
+		for _, more := range f.Details {
+			text += "\n  - " + code(more)
+		}
+		found = append(found, text)
+	}
+	list("Findings", found)
+	for _, f := range facts(report.Summary) {
+		var items []string
+		for _, each := range f.Items {
+			items = append(items, code(each.String()))
+		}
+		list(f.Label, items)
+	}
+	return out.String()
+}
+
+// title also covers the fleet that did not compile, and so was compared with nothing.
+func title(report diff.Report) string {
+	if !report.Compared() {
+		return "The fleet does not compile"
+	}
+	return Headline(report.Summary)
+}
+
+// finding is a diagnostic in lines.
+type finding struct {
+	Severity model.Severity
+	item
+	Details []string
+}
+
+// findings puts errors first, so that they are the last to be dropped.
+func findings(diagnostics []model.Diagnostic) []finding {
+	var found []finding
+	for _, d := range diagnostics {
+		f := finding{Severity: d.Severity, item: item{plain(d.Rule + ": " + d.Message), d.Clusters}}
+		if d.File != "" {
+			f.Details = append(f.Details, plain("at "+d.String()))
+		}
+		for _, note := range d.Notes {
+			f.Details = append(f.Details, plain(strings.TrimSpace("note: "+note.Message+" "+note.String())))
+		}
+		if d.Hint != "" {
+			f.Details = append(f.Details, plain("hint: "+d.Hint))
+		}
+		found = append(found, f)
+	}
+	slices.SortStableFunc(found, func(a, b finding) int { return strings.Compare(string(a.Severity), string(b.Severity)) })
+	return found
+}
+
+func markdownSection(s section, detail, full bool) string {
+	var body strings.Builder
+	for _, l := range s.lines(detail, full) {
+		fmt.Fprintf(&body, "%s %s\n", l.Sign, l.Text)
+	}
+	fence := max("```", backticks(body.String()))
+	return fmt.Sprintf("\n<details><summary><code>%s</code> on %s</summary>\n\n%sdiff\n%s%[3]s\n\n</details>\n",
+		html.EscapeString(s.Title()), words.Count(len(s.Clusters), "cluster"), fence, body.String())
+}
+
+// code makes a line of the user's text inert: no markup, link or mention.
+func code(text string) string {
+	text = shorten(text)
+	ticks := backticks(text)
+	if len(ticks) > 1 {
+		text = " " + text + " "
+	}
+	return ticks + text + ticks
+}
+
+// backticks returns a run of them that is longer than any in the text.
+func backticks(text string) string {
+	longest, run := 0, 0
+	for _, c := range text {
+		if run++; c != '`' {
+			run = 0
+		}
+		longest = max(longest, run)
+	}
+	return strings.Repeat("`", longest+1)
+}

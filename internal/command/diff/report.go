@@ -1,0 +1,141 @@
+// Package diff says what publishing a compiled fleet would do to its clusters:
+// which objects and fields change, and which of those changes are dangerous.
+package diff
+
+import (
+	"cmp"
+
+	"github.com/garboard/garboard/internal/fields"
+)
+
+// Report is the difference between a published tree and a new one. It holds no secret's value.
+type Report struct {
+	// Against says what the new tree was compared with.
+	Against string   `json:"against"`
+	Summary Summary  `json:"summary"`
+	Changes []Change `json:"changes"`
+	// Grid has a cell for each addon on each cluster, changed or not.
+	Grid []Cell `json:"-"`
+}
+
+// Compared is false for the zero Report, which stands for a fleet that did not compile.
+func (r Report) Compared() bool { return r.Against != "" }
+
+// Summary is the blast radius. It counts an object once for each cluster.
+type Summary struct {
+	Clusters Names     `json:"clusters"`
+	Addons   Names     `json:"addons"`
+	Objects  Counts    `json:"objects"`
+	Charts   []Upgrade `json:"charts"`
+	Images   []Upgrade `json:"images"`
+	Restarts []Restart `json:"restarts"`
+	Dangers  []Danger  `json:"dangers"`
+}
+
+// Names sorts clusters or addons by what happens to them.
+type Names struct {
+	Added   []string `json:"added"`
+	Changed []string `json:"changed"`
+	Removed []string `json:"removed"`
+}
+
+// Counts are numbers of objects.
+type Counts struct {
+	Added   int `json:"added"`
+	Changed int `json:"changed"`
+	Removed int `json:"removed"`
+}
+
+func (c *Counts) count(action fields.Action) {
+	switch action {
+	case fields.Added:
+		c.Added++
+	case fields.Removed:
+		c.Removed++
+	default:
+		c.Changed++
+	}
+}
+
+// Upgrade is a chart or image that changes, in either direction.
+type Upgrade struct {
+	Addon    string   `json:"addon"`
+	Old      string   `json:"old"`
+	New      string   `json:"new"`
+	Clusters []string `json:"clusters"`
+}
+
+// Restart is a workload whose pods will be replaced.
+type Restart struct {
+	Addon    string   `json:"addon"`
+	Object   string   `json:"object"`
+	Clusters []string `json:"clusters"`
+}
+
+// The kinds of Danger. The first two are also the ids of rules.
+const (
+	Deletion        = "deletion"
+	ImmutableChange = "immutable-change"
+	ProjectRights   = "project-rights"
+)
+
+// Danger is a change that deserves a second look. A permitted deletion is still one.
+type Danger struct {
+	Kind      string   `json:"kind"`
+	Message   string   `json:"message"`
+	Permitted bool     `json:"permitted,omitempty"`
+	Clusters  []string `json:"clusters"`
+}
+
+// Identity names an object within an addon.
+type Identity struct {
+	Group     string `json:"group,omitempty"`
+	Kind      string `json:"kind"`
+	Namespace string `json:"namespace,omitempty"`
+	Name      string `json:"name"`
+}
+
+func (i Identity) String() string { return i.Kind + "/" + i.Name }
+
+func (i Identity) compare(other Identity) int {
+	return cmp.Or(cmp.Compare(i.Kind, other.Kind), cmp.Compare(i.Name, other.Name),
+		cmp.Compare(i.Namespace, other.Namespace), cmp.Compare(i.Group, other.Group))
+}
+
+// Change is what happens to one object on all the clusters where it does.
+type Change struct {
+	// Addon is empty for projects, cluster Secrets and the Applications above addons.
+	Addon string `json:"addon,omitempty"`
+	Identity
+	Action   fields.Action `json:"action"`
+	Clusters []string      `json:"clusters"`
+	// Edits hold each field's change once. For an added object they are its content.
+	Edits []Edit `json:"edits,omitempty"`
+}
+
+// Edit holds the fields that change alike on some clusters.
+type Edit struct {
+	Clusters []string       `json:"clusters"`
+	Fields   []fields.Field `json:"fields"`
+}
+
+// Relabelled reports whether nothing changes but version labels.
+func (c Change) Relabelled() bool {
+	for _, edit := range c.Edits {
+		for _, field := range edit.Fields {
+			if !field.VersionLabel {
+				return false
+			}
+		}
+	}
+	return c.Action == fields.Changed
+}
+
+// Cell is one addon on one cluster.
+type Cell struct {
+	Cluster, Addon string
+	// Action is empty where nothing changes.
+	Action  fields.Action
+	Objects Counts
+	Danger  bool
+}

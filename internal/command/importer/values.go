@@ -1,0 +1,102 @@
+package importer
+
+import (
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/argo"
+	"github.com/garboard/garboard/internal/manifest"
+)
+
+// factor splits some values into what they all have, and what each has besides. Layering the two gives each back.
+func factor(all []map[string]any) (common map[string]any, rest []map[string]any) {
+	common, rest = map[string]any{}, make([]map[string]any, len(all))
+	for i := range all {
+		rest[i] = manifest.Merge(all[i])
+	}
+	for key, first := range all[0] {
+		var inner []map[string]any
+		for _, each := range all {
+			if fields, isMap := each[key].(map[string]any); isMap {
+				inner = append(inner, fields)
+			}
+		}
+		differs := slices.ContainsFunc(all, func(each map[string]any) bool {
+			value, set := each[key]
+			return !set || !reflect.DeepEqual(value, first)
+		})
+		shared, own := first, make([]map[string]any, len(all))
+		if differs {
+			if len(inner) < len(all) {
+				continue
+			}
+			if shared, own = factor(inner); len(manifest.Map(shared)) == 0 {
+				continue
+			}
+		}
+		common[key] = shared
+		for i := range rest {
+			if rest[i][key] = own[i]; len(own[i]) == 0 {
+				delete(rest[i], key)
+			}
+		}
+	}
+	return common, rest
+}
+
+const waveAnnotation = "argocd.argoproj.io/sync-wave"
+
+// applicationLayer returns what a generated Application must keep of the original, its name aside.
+// Its sync policy is among that: an import must not start pruning or healing what did not before.
+func applicationLayer(p *placement, argoNamespace string, keepsProject bool) map[string]any {
+	layer := map[string]any{}
+	set := func(value any, path ...string) { layer = manifest.With(layer, value, path...) }
+	for _, path := range []model.Path{
+		{"metadata", "labels"}, {"spec", "ignoreDifferences"}, {"spec", "revisionHistoryLimit"}, {"spec", "info"},
+		{"spec", "syncPolicy", "syncOptions"}, {"spec", "syncPolicy", "managedNamespaceMetadata"},
+	} {
+		if value := manifest.Get(p.Body(), path...); value != nil {
+			set(value, path...)
+		}
+	}
+	// A fleet would create the namespace, which a project that is kept may forbid.
+	options := manifest.List(layer, "spec", "syncPolicy", "syncOptions")
+	if keepsProject && !slices.ContainsFunc(manifest.Strings(options), func(option string) bool { return strings.HasPrefix(option, "CreateNamespace=") }) {
+		set(append(slices.Clip(options), "CreateNamespace=false"), "spec", "syncPolicy", "syncOptions")
+	}
+	for key, value := range ownAnnotations(p.Object) {
+		set(value, "metadata", "annotations", key)
+	}
+	if finalizers := manifest.List(p.Body(), "metadata", "finalizers"); slices.Contains(manifest.Strings(finalizers), argo.Finalizer+"/background") {
+		set(finalizers, "metadata", "finalizers")
+	}
+	if p.Namespace != "" && p.Namespace != argoNamespace {
+		set(p.Namespace, "metadata", "namespace")
+	}
+	if address := p.cluster.address; address.Server == "" && address.Name != p.cluster.name {
+		set(address.Name, "spec", "destination", "name")
+	}
+	automated := manifest.Map(p.Body(), "spec", "syncPolicy", "automated")
+	if !argo.Automated(p.Body()) {
+		set(nil, "spec", "syncPolicy", "automated")
+		return layer
+	}
+	for field, generated := range map[string]bool{"prune": true, "selfHeal": true, "allowEmpty": false} {
+		if written := automated[field] == true; written != generated {
+			set(written, "spec", "syncPolicy", "automated", field)
+		}
+	}
+	return layer
+}
+
+// ownAnnotations leaves out those that a fleet writes itself, and those that tools leave behind.
+func ownAnnotations(object *model.Object) map[string]string {
+	own := maps.Clone(object.Annotations)
+	for _, key := range []string{waveAnnotation, "argocd.argoproj.io/manifest-generate-paths", "argocd.argoproj.io/tracking-id", "kubectl.kubernetes.io/last-applied-configuration"} {
+		delete(own, key)
+	}
+	return own
+}

@@ -1,0 +1,120 @@
+package inspect
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/garboard/garboard/compiler"
+	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/argo"
+	"github.com/garboard/garboard/internal/command/report"
+	"github.com/garboard/garboard/internal/suggest"
+	"github.com/garboard/garboard/internal/words"
+)
+
+// Explanation says why an addon is as it is on one cluster.
+type Explanation struct {
+	Cluster string `json:"cluster"`
+	Addon   string `json:"addon"`
+	On      bool   `json:"on"`
+	Reason  string `json:"reason"`
+	// Position is the line that turns it on or off.
+	model.Position
+	Wave  int                `json:"wave"`
+	After []model.Dependency `json:"after,omitempty"`
+	// Manual is set when the addon has no automated sync.
+	Manual bool    `json:"manual,omitempty"`
+	Chart  string  `json:"chart,omitempty"`
+	Values []Value `json:"values,omitempty"`
+}
+
+// FindCluster returns a cluster by name, or an error that suggests one.
+func FindCluster(clusters []model.Cluster, name string) (model.Cluster, error) {
+	var names []string
+	for _, cluster := range clusters {
+		if names = append(names, cluster.Name); cluster.Name == name {
+			return cluster, nil
+		}
+	}
+	return model.Cluster{}, Unknown("cluster", name, names)
+}
+
+// Unknown returns the error for a name on the command line that the fleet does not have.
+func Unknown(noun, name string, known []string) error {
+	return fmt.Errorf("there is no %s named %q; %s", noun, name, cmp.Or(suggest.Hint(name, known), "the fleet has: "+cmp.Or(words.List(known), "none")))
+}
+
+// Explain explains an addon on a cluster. A key that is not empty narrows it to one Helm value, or those under it.
+func Explain(result *compiler.Result, clusterName, addon, key string) (Explanation, error) {
+	cluster, err := FindCluster(result.Clusters, clusterName)
+	if err != nil {
+		return Explanation{}, err
+	}
+	var names []string
+	for _, placement := range cluster.Addons {
+		names = append(names, placement.Addon)
+	}
+	i := slices.Index(names, addon)
+	if i < 0 {
+		return Explanation{}, Unknown("addon", addon, names)
+	}
+	placement := cluster.Addons[i]
+	e := Explanation{Cluster: clusterName, Addon: addon, On: placement.On, Reason: placement.Reason, Position: placement.At()}
+	for _, application := range addonsOf(result)[clusterName] {
+		if application.Addon != addon {
+			continue
+		}
+		e.Wave, e.After, e.Manual = application.Wave, application.After, !argo.Automated(application.Body())
+		chart := chartOf(application)
+		e.Chart = strings.TrimSpace(chart.Chart + " " + chart.Version)
+		e.Values, err = traceValues(application, result.ChartDefaults(clusterName, addon), key)
+	}
+	return e, err
+}
+
+func (e Explanation) String() string {
+	var out strings.Builder
+	line := func(format string, args ...any) {
+		out.WriteString(report.Printable(fmt.Sprintf(format, args...)) + "\n")
+	}
+	state := "off"
+	if e.On {
+		state = "on"
+	}
+	line("%s is %s for %s: %s (%s)", e.Addon, state, e.Cluster, e.Reason, shortPlace(e.Position))
+	if !e.On {
+		return out.String()
+	}
+	line("")
+	if line("wave %d", e.Wave); len(e.After) == 0 && !e.Manual {
+		line("  it waits for no other addon")
+	}
+	for _, first := range e.After {
+		line("  after %s: %s", first.Addon, first.Reason)
+	}
+	if e.Manual {
+		line("  it has no automated sync, so it goes last unless another addon waits for it")
+	}
+	if e.Chart == "" {
+		return out.String()
+	}
+	line("")
+	if line("values of %s", e.Chart); len(e.Values) == 0 {
+		line("  none is set; the chart's defaults apply")
+	}
+	for _, value := range e.Values {
+		line("  %s: %s", value.Key, value.Value)
+		line("    set by %s", value.source())
+		for _, lost := range value.Overrode {
+			line("    overrides %s from %s", lost.Value, lost.source())
+		}
+	}
+	return out.String()
+}
+
+func shortPlace(at model.Position) string {
+	at.Column = 0
+	return at.String()
+}

@@ -1,0 +1,156 @@
+package inspect
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/manifest"
+	"github.com/garboard/garboard/internal/secret"
+	"github.com/garboard/garboard/internal/suggest"
+)
+
+// Value is a final Helm value with its history.
+type Value struct {
+	Key string `json:"key"`
+	Setting
+	// Overrode holds what it replaced, latest first.
+	Overrode []Setting `json:"overrode,omitempty"`
+}
+
+// Setting is what one layer says about a key.
+type Setting struct {
+	// Value is JSON, with secrets hidden. null deletes the chart's default.
+	Value json.RawMessage `json:"value"`
+	Layer string          `json:"layer"`
+	model.Position
+}
+
+func (s Setting) source() string {
+	if s.File == "" {
+		return s.Layer
+	}
+	if s.File == s.Layer {
+		return shortPlace(s.Position)
+	}
+	return fmt.Sprintf("%s (%s)", s.Layer, shortPlace(s.Position))
+}
+
+// traceValues returns the values that the fleet sets. With a key, it returns those at or under it, defaults included.
+func traceValues(application *model.Application, defaults map[string]any, key string) ([]Value, error) {
+	chart := chartOf(application)
+	if chart.Release == "" && key != "" {
+		return nil, errors.New(application.Addon + " has no Helm chart, and so no values")
+	}
+	layers := append([]model.Layer{{Name: "the chart", Values: defaults}}, chart.Values...)
+	var final map[string]any
+	for _, layer := range chart.Values {
+		final = manifest.Merge(final, layer.Values)
+	}
+	if key != "" {
+		final = manifest.Merge(defaults, final)
+	}
+	var values []Value
+	var keys []string
+	eachLeaf(final, nil, func(path model.Path) {
+		matches := key == ""
+		for n := range path {
+			keys = append(keys, path[:n+1].String())
+			matches = matches || key == path[:n+1].String() || key == strings.Join(path[:n+1], ".")
+		}
+		// A list is one value, since it is replaced whole.
+		if matches || strings.HasPrefix(key, path.String()+"[") {
+			values = append(values, history(application, layers, path))
+		}
+	})
+	if key != "" && values == nil {
+		return nil, fmt.Errorf("neither the fleet nor the chart sets %s; %s", key, cmp.Or(suggest.Hint(key, keys), "leave the key out to see what the fleet sets"))
+	}
+	return values, nil
+}
+
+func eachLeaf(values map[string]any, path model.Path, visit func(model.Path)) {
+	for _, key := range manifest.Keys(values) {
+		if below := manifest.Map(values, key); len(below) > 0 {
+			eachLeaf(below, append(slices.Clip(path), key), visit)
+		} else {
+			visit(append(slices.Clip(path), key))
+		}
+	}
+}
+
+func history(application *model.Application, layers []model.Layer, path model.Path) Value {
+	var settings []Setting
+	erased := false
+	for i, layer := range slices.Backward(layers) {
+		if value, set := manifest.Map(layer.Values, path[:len(path)-1]...)[path[len(path)-1]]; set && (!erased || settings != nil || i == 0) {
+			var text bytes.Buffer
+			encoder := json.NewEncoder(&text)
+			encoder.SetEscapeHTML(false)
+			_ = encoder.Encode(hideSecrets(value, slices.ContainsFunc(path, secret.Suspect), application))
+			settings = append(settings, Setting{bytes.TrimSpace(text.Bytes()), layer.Name, layer.Origin.At(path...)})
+		}
+		erased = erased || replacesParent(layer, path)
+	}
+	return Value{Key: path.String(), Setting: settings[0], Overrode: settings[1:]}
+}
+
+// replacesParent reports whether a layer puts something other than a map above a path, which discards what earlier layers set there.
+func replacesParent(layer model.Layer, path model.Path) bool {
+	for n := 1; n < len(path); n++ {
+		if value, set := manifest.Map(layer.Values, path[:n-1]...)[path[n-1]]; set && manifest.Map(value) == nil {
+			return true
+		}
+	}
+	return false
+}
+
+// hideSecrets hides what is named as a credential, looks like one, or ends up in a Secret.
+func hideSecrets(value any, named bool, application *model.Application) any {
+	switch value := value.(type) {
+	case map[string]any:
+		hidden := map[string]any{}
+		for key, child := range value {
+			hidden[key] = hideSecrets(child, named || secret.Suspect(key) || key == "value" && secret.Suspect(manifest.String(value, "name")), application)
+		}
+		return hidden
+	case []any:
+		hidden := make([]any, len(value))
+		for i, item := range value {
+			hidden[i] = hideSecrets(item, named || secret.FollowsFlag(value, i), application)
+		}
+		return hidden
+	case string:
+		if value != "" && (named || endsUpInSecret(value, application)) {
+			return secret.Hidden
+		}
+		return secret.Conceal(value, secret.Hidden)
+	case int64, float64:
+		if named {
+			return secret.Hidden
+		}
+	}
+	return value
+}
+
+func endsUpInSecret(text string, application *model.Application) bool {
+	return slices.ContainsFunc(application.Resources, func(resource model.Resource) bool {
+		if resource.Kind != "Secret" {
+			return false
+		}
+		for _, field := range []string{"data", "stringData"} {
+			for _, stored := range manifest.StringMap(resource.Body(), field) {
+				if decoded, _ := base64.StdEncoding.DecodeString(stored); strings.Contains(stored, text) || bytes.Contains(decoded, []byte(text)) {
+					return true
+				}
+			}
+		}
+		return false
+	})
+}

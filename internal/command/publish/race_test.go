@@ -1,0 +1,171 @@
+package publish_test
+
+import (
+	"bufio"
+	"context"
+	"encoding/pem"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/garboard/garboard/internal/command/publish"
+	"github.com/garboard/garboard/internal/git/gittest"
+	"github.com/garboard/garboard/internal/testenv"
+)
+
+// target is a repository with the way to publish to it.
+type target struct {
+	repository, url, sshKey, knownHosts string
+	// certificate is the file that a process has to trust for HTTPS.
+	certificate string
+}
+
+func overHTTP(t *testing.T, source string) target {
+	bare, url := serve(t, source)
+	return target{repository: bare, url: url}
+}
+
+func overHTTPS(t *testing.T, source string) target {
+	if runtime.GOOS != "linux" {
+		return overHTTP(t, source) // only there does Go read SSL_CERT_FILE
+	}
+	bare := gittest.Bare(t, source)
+	server := gittest.ServeTLS(t, gittest.Handler(t, bare, token))
+	certificate := filepath.Join(t.TempDir(), "server.pem")
+	testenv.Write(t, certificate, string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})))
+	return target{repository: bare, url: server.URL + "/fleet.git", certificate: certificate}
+}
+
+func overSSH(t *testing.T, source string) target {
+	bare := gittest.Bare(t, source)
+	server := gittest.ServeSSH(t, bare)
+	return target{repository: bare, url: server.URL, sshKey: server.Key, knownHosts: server.KnownHosts}
+}
+
+func (to target) apply(o publish.Options) publish.Options {
+	if to.url != "" {
+		o = pushing(o, to.url)
+		o.Credentials.SSHKey = to.sshKey
+	}
+	return o
+}
+
+func TestTwentyRacingPublishers(t *testing.T) {
+	source := newFleet(t)
+	var commits, jobs []string
+	// Each job has the depth-1 clone that CI made when its commit was the newest.
+	for i := range 20 {
+		commits, jobs = append(commits, bump(t, source, fmt.Sprint(i))), append(jobs, gittest.Clone(t, source, "--depth=1"))
+	}
+	for name, start := range map[string]func(*testing.T, string) target{"HTTP": overHTTP, "SSH": overSSH} {
+		t.Run(name, func(t *testing.T) {
+			to := start(t, source)
+			t.Setenv("SSH_KNOWN_HOSTS", to.knownHosts)
+			var publishers sync.WaitGroup
+			for _, job := range jobs {
+				o := to.apply(current(t, job))
+				publishers.Go(func() {
+					outcome, err := publish.Publish(t.Context(), o)
+					if late, ok := errors.AsType[*publish.Refusal](err); ok && strings.Contains(late.Message, "would roll it back") {
+						return
+					}
+					if err != nil || outcome.Status != publish.Published || len(outcome.Diagnostics) > 0 {
+						t.Errorf("%+v, %v", outcome, err)
+					}
+				})
+			}
+			publishers.Wait()
+			wantVersion(t, to.repository, "hydrated", "19")
+			equal(t, "", gittest.Git(t, to.repository, "rev-list", "--merges", "hydrated"))
+			var order []int
+			for commit := range strings.FieldsSeq(gittest.Git(t, to.repository, "log", "--reverse", "--format=%(trailers:key=Source-Commit,valueonly)", "hydrated")) {
+				order = append(order, slices.Index(commits, commit))
+			}
+			if !slices.IsSorted(order) || order[0] < 0 {
+				t.Errorf("the sources were published in the order %v", order)
+			}
+			gittest.Fsck(t, to.repository)
+		})
+	}
+}
+
+// TestMain lets the test binary be a publisher, so that there is a process to kill.
+func TestMain(m *testing.M) {
+	if os.Getenv("BE_A_PUBLISHER") == "" {
+		os.Exit(m.Run())
+	}
+	o := target{url: os.Args[3], sshKey: os.Args[4]}.apply(options(os.Args[1], largeTree(os.Args[2])))
+	fmt.Println("starting")
+	if _, err := publish.Publish(context.Background(), o); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+// publishInProcess kills the publisher after a time, unless that is negative, and returns how long it ran.
+func publishInProcess(t *testing.T, root, version string, to target, killAfter time.Duration) time.Duration {
+	t.Helper()
+	command := exec.Command(os.Args[0], root, version, to.url, to.sshKey)
+	var stderr strings.Builder
+	command.Stderr = &stderr
+	command.Env = append(os.Environ(), "BE_A_PUBLISHER=1", "SSL_CERT_FILE="+to.certificate, "SSL_CERT_DIR="+filepath.Dir(to.certificate),
+		"SSH_KNOWN_HOSTS="+to.knownHosts, "GORACE=atexit_sleep_ms=0")
+	stdout, _ := command.StdoutPipe()
+	if err := command.Start(); err != nil {
+		t.Fatal(err)
+	}
+	_, _ = bufio.NewReader(stdout).ReadString('\n')
+	started := time.Now()
+	if killAfter >= 0 {
+		time.Sleep(killAfter)
+		_ = command.Process.Kill()
+	}
+	if err := command.Wait(); err != nil && killAfter < 0 {
+		t.Fatalf("the next run failed: %v\n%s", err, &stderr)
+	}
+	return time.Since(started)
+}
+
+func TestKilledPublisherLeavesTheOldTipOrTheNew(t *testing.T) {
+	for name, start := range map[string]func(*testing.T, string) target{
+		"local": func(_ *testing.T, source string) target { return target{repository: source} },
+		"HTTPS": overHTTPS,
+		"SSH":   overSSH,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			root := newFleet(t)
+			to := start(t, root)
+			random := rand.New(rand.NewPCG(4, 50))
+			whole := publishInProcess(t, root, "first", to, -1)
+			old, cutShort := gittest.Git(t, to.repository, "rev-parse", "hydrated"), 0
+			for i := range 50 {
+				version := fmt.Sprint(i)
+				publishInProcess(t, root, version, to, time.Duration(random.Float64()*1.1*float64(whole)))
+				left := gittest.Git(t, to.repository, "rev-parse", "hydrated")
+				if took := publishInProcess(t, root, version, to, -1); left == old {
+					whole, cutShort = took, cutShort+1
+				}
+				next, parent, _ := strings.Cut(gittest.Git(t, to.repository, "log", "-1", "--format=%H %P", "hydrated"), " ")
+				if parent != old || left != old && left != next {
+					t.Fatalf("kill %d left %s between %s and %s, whose parent is %s", i, left, old, next, parent)
+				}
+				wantVersion(t, to.repository, "hydrated", version)
+				old = next
+			}
+			if cutShort == 0 {
+				t.Error("no publisher was killed before it finished")
+			}
+			gittest.Fsck(t, to.repository)
+		})
+	}
+}

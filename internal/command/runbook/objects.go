@@ -1,0 +1,156 @@
+package runbook
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/argo"
+	"github.com/garboard/garboard/internal/kube"
+	"github.com/garboard/garboard/internal/manifest"
+)
+
+// The kinds that scripts treat apart, as kindOf spells them.
+const (
+	applicationKind = "application.argoproj.io"
+	projectKind     = "appproject.argoproj.io"
+	crdKind         = "customresourcedefinition.apiextensions.k8s.io"
+	claimKind       = "persistentvolumeclaim"
+	statefulSetKind = "statefulset.apps"
+)
+
+// kindOf returns an object's kind and group, as kubectl takes them.
+func kindOf(object *model.Object) string {
+	return strings.TrimSuffix(strings.ToLower(object.Kind)+"."+object.Group(), ".")
+}
+
+func isKind(kinds ...string) func(*model.Object) bool {
+	return func(object *model.Object) bool { return slices.Contains(kinds, kindOf(object)) }
+}
+
+// label names an object to the reader.
+func label(object *model.Object) string {
+	name := cmp.Or(object.Name, object.GenerateName+"*")
+	if object.Namespace != "" {
+		name = object.Namespace + "/" + name
+	}
+	return kindOf(object) + " " + shown(name)
+}
+
+// objectsOf returns the objects that Argo CD ever applies for some Applications.
+func objectsOf(applications ...*model.Application) []*model.Object {
+	var objects []*model.Object
+	for _, application := range applications {
+		for _, resource := range application.Resources {
+			if argo.PhasesOf(resource.Object).Applied() {
+				objects = append(objects, resource.Object)
+			}
+		}
+	}
+	return objects
+}
+
+// split returns the objects that pass a test, and the rest.
+func split(objects []*model.Object, test func(*model.Object) bool) (passed, rest []*model.Object) {
+	for _, object := range objects {
+		if test(object) {
+			passed = append(passed, object)
+		} else {
+			rest = append(rest, object)
+		}
+	}
+	return passed, rest
+}
+
+func filter(objects []*model.Object, test func(*model.Object) bool) []*model.Object {
+	passed, _ := split(objects, test)
+	return passed
+}
+
+// groupBy returns the objects that share a key, in the order of the keys.
+func groupBy[K cmp.Ordered](objects []*model.Object, key func(*model.Object) K) [][]*model.Object {
+	byKey := map[K][]*model.Object{}
+	for _, object := range objects {
+		byKey[key(object)] = append(byKey[key(object)], object)
+	}
+	var groups [][]*model.Object
+	for _, each := range slices.Sorted(maps.Keys(byKey)) {
+		groups = append(groups, byKey[each])
+	}
+	return groups
+}
+
+func namesOf(objects []*model.Object) []string {
+	names := make([]string, len(objects))
+	for i, object := range objects {
+		names[i] = object.Name
+	}
+	return names
+}
+
+// phase is a part of a sync, by the names that Argo CD and Helm give its hooks.
+type phase []string
+
+func syncPhases() []phase {
+	return []phase{{"PreSync", "pre-install", "pre-upgrade"}, {"Sync"}, {"PostSync", "post-install", "post-upgrade"}}
+}
+
+func (p phase) includes(object *model.Object) bool {
+	if !isHook(object) {
+		return p[0] == "Sync"
+	}
+	names := argo.SplitList(object.Annotations[argo.HookAnnotation])
+	// A sync hook of Argo CD's own displaces Helm's.
+	if !slices.ContainsFunc(names, func(name string) bool { return strings.Contains(name, "Sync") }) {
+		names = argo.SplitList(object.Annotations[argo.HelmHookAnnotation])
+	}
+	return argo.PhasesOf(object).Sync && slices.ContainsFunc(names, func(name string) bool { return slices.Contains(p, name) })
+}
+
+func isHook(object *model.Object) bool {
+	_, isArgo := object.Annotations[argo.HookAnnotation]
+	name, helm := object.Annotations[argo.HelmHookAnnotation]
+	return isArgo || helm && name != "crd-install"
+}
+
+func waveOf(object *model.Object) int {
+	wave, err := strconv.Atoi(object.Annotations["argocd.argoproj.io/sync-wave"])
+	if err != nil {
+		wave, _ = strconv.Atoi(object.Annotations["helm.sh/hook-weight"])
+	}
+	return wave
+}
+
+// rank orders the objects of one wave: each comes after what it needs, and is deleted before it.
+func rank(object *model.Object) int {
+	_, builtin := kube.Builtin(object.Group(), object.Kind)
+	switch {
+	case !builtin:
+		return 5
+	case object.Group() == "admissionregistration.k8s.io" || object.Kind == "APIService":
+		return 4
+	case object.Kind == "Ingress":
+		return 3
+	case podSpec(object) != nil:
+		return 2
+	case strings.HasSuffix(object.Kind, "RoleBinding"):
+		return 1
+	}
+	return 0
+}
+
+// podSpec returns the spec of the pods that a built-in object runs, or nil.
+func podSpec(object *model.Object) map[string]any {
+	switch kindOf(object) {
+	case "pod":
+		return manifest.Map(object.Body(), "spec")
+	case "cronjob.batch":
+		return manifest.Map(object.Body(), "spec", "jobTemplate", "spec", "template", "spec")
+	case "daemonset.apps", "deployment.apps", "job.batch", "replicaset.apps", "replicationcontroller", statefulSetKind:
+		return manifest.Map(object.Body(), "spec", "template", "spec")
+	}
+	return nil
+}

@@ -1,0 +1,168 @@
+// Package runbook writes the shell scripts that bring a cluster up and take it
+// down. It runs nothing.
+package runbook
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/garboard/garboard/compiler"
+	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/suggest"
+	"github.com/garboard/garboard/internal/tree"
+	"github.com/garboard/garboard/internal/words"
+)
+
+// Options say how a script reaches the clusters and the manifests.
+type Options struct {
+	// Context and HubContext are kubeconfig contexts. Empty means the cluster's name.
+	Context, HubContext string
+	// NoWait leaves out every wait that takes a kubelet or a controller.
+	NoWait bool
+	// Tree is the absolute path of an up-to-date generated tree. Without one, a script carries its manifests.
+	Tree string
+}
+
+// Script is a POSIX shell script.
+type Script struct {
+	Text string
+	// Carries is set when it holds manifests that it would otherwise read from the tree.
+	Carries bool
+}
+
+// planner writes the script for one cluster.
+type planner struct {
+	script
+	Options
+	result  *compiler.Result
+	cluster model.Cluster
+	carries bool
+	// err is the first reason that there can be no script.
+	err error
+}
+
+func newPlanner(result *compiler.Result, name string, options Options) (*planner, error) {
+	var names []string
+	for _, cluster := range result.Clusters {
+		if cluster.Name != name {
+			names = append(names, cluster.Name)
+			continue
+		}
+		// kubectl reads the argument of -f as CSV.
+		if options.Tree = filepath.ToSlash(options.Tree); strings.ContainsAny(options.Tree, ",\"\r\n") {
+			options.Tree = ""
+		}
+		p := &planner{Options: options, result: result, cluster: cluster}
+		p.declareSettings()
+		return p, nil
+	}
+	if names == nil {
+		return nil, errors.New("the fleet has no clusters")
+	}
+	return nil, fmt.Errorf("there is no cluster named %q; %s", name, cmp.Or(suggest.Hint(name, names), "the fleet has "+words.List(names)))
+}
+
+func (p *planner) declareSettings() {
+	for _, cluster := range p.result.Clusters {
+		var given string
+		if cluster.Name == p.cluster.Hub {
+			given = p.HubContext
+		}
+		if cluster.Name == p.cluster.Name {
+			given = cmp.Or(p.Context, given)
+		}
+		value := fmt.Sprintf("$(context_of %s %s)", cluster.Name, environmentName(contextVariable(cluster.Name)))
+		if given != "" {
+			value = quote(given)
+		}
+		p.overridable(contextVariable(cluster.Name), value)
+	}
+	p.overridable("tree", quote(p.Tree))
+	p.overridable("timeout", "10m")
+	retries := "retries=24"
+	if p.NoWait {
+		retries = "retries=3"
+	}
+	p.settings = append(p.settings, definition{"$retries", retries}, definition{"$wait", fmt.Sprintf("wait=%t\n", !p.NoWait) +
+		`case $* in '') ;; --no-wait) wait=false ;; *) fail "the only option is --no-wait." ;; esac`})
+}
+
+// overridable declares a setting that the environment can replace.
+func (p *planner) overridable(name, value string) {
+	p.settings = append(p.settings, definition{"$" + name, fmt.Sprintf("%s=${%s:-}\n[ -n \"$%[1]s\" ] || %[1]s=%[3]s", name, environmentName(name), value)})
+}
+
+func environmentName(setting string) string { return "GARBOARD_" + strings.ToUpper(setting) }
+
+func contextVariable(cluster string) string {
+	return "context_" + strings.ReplaceAll(cluster, "-", "_")
+}
+
+// contextOf returns the shell word for a cluster's context.
+func contextOf(cluster string) string { return `"$` + contextVariable(cluster) + `"` }
+
+func (p *planner) requireAnswer(cluster string) {
+	variable := contextVariable(cluster)
+	p.code(`answers %s || fail "%s does not answer through the context $%s. Name another in %s."`, contextOf(cluster), cluster, variable, environmentName(variable))
+}
+
+func (p *planner) finish() (Script, error) {
+	if p.err != nil {
+		return Script{}, p.err
+	}
+	return Script{Text: p.String(), Carries: p.carries}, nil
+}
+
+func isHub(cluster model.Cluster) bool { return cluster.Hub == cluster.Name }
+
+// addonsOf returns the Applications of a cluster's addons, in the order of their creation.
+func (p *planner) addonsOf(cluster string) []*model.Application {
+	var addons []*model.Application
+	for _, application := range p.result.Applications {
+		if application.Addon != "" && application.Folder == tree.Addon(cluster, application.Addon) {
+			addons = append(addons, application)
+		}
+	}
+	slices.SortFunc(addons, func(a, b *model.Application) int {
+		return cmp.Or(cmp.Compare(a.Wave, b.Wave), cmp.Compare(a.Addon, b.Addon))
+	})
+	return addons
+}
+
+// syncing returns the Application that syncs a folder. A fleet that compiles has one for each.
+func (p *planner) syncing(folder string) *model.Application {
+	all := p.result.Applications
+	return all[slices.IndexFunc(all, func(each *model.Application) bool { return each.Folder == folder })]
+}
+
+func (p *planner) spokes() []model.Cluster {
+	return slices.DeleteFunc(slices.Clone(p.result.Clusters), func(each model.Cluster) bool { return isHub(each) || each.Hub != p.cluster.Name })
+}
+
+// Bootstrap returns the script that installs Argo CD on a hub, or opens a spoke to its hub.
+func Bootstrap(result *compiler.Result, cluster string, options Options) (Script, error) {
+	p, err := newPlanner(result, cluster, options)
+	if err != nil {
+		return Script{}, err
+	}
+	if isHub(p.cluster) {
+		p.bootstrapHub()
+	} else {
+		p.bootstrapSpoke()
+	}
+	return p.finish()
+}
+
+// Teardown returns the script that removes the fleet from a cluster, and from the spokes of a hub.
+func Teardown(result *compiler.Result, cluster string, options Options) (Script, error) {
+	p, err := newPlanner(result, cluster, options)
+	if err != nil {
+		return Script{}, err
+	}
+	p.teardown()
+	return p.finish()
+}

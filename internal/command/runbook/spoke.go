@@ -1,0 +1,145 @@
+package runbook
+
+import (
+	"cmp"
+	"encoding/json"
+	"maps"
+	"slices"
+
+	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/manifest"
+)
+
+const accountNamespace = "kube-system"
+
+// login is how a hub proves itself to a spoke.
+type login int
+
+const (
+	// heldToken is a service account's token, in a Secret that the script writes on the hub.
+	heldToken login = iota
+	// storedToken is the same token, which an ExternalSecret brings to the hub.
+	storedToken
+	// identity is the hub's own, from AWS or an exec plugin.
+	identity
+)
+
+func loginOf(spoke model.Cluster) login {
+	switch {
+	case spoke.Registration == nil:
+		return heldToken
+	case spoke.Registration.Kind == "ExternalSecret":
+		return storedToken
+	}
+	return identity
+}
+
+// accountName names the hub's service account on a spoke, and its role, binding, token and group.
+func (p *planner) accountName(spoke model.Cluster) string {
+	return "argocd-" + p.result.Fleet.Name + "-" + spoke.Name
+}
+
+// access returns the objects that let the hub into a spoke.
+func (p *planner) access(spoke model.Cluster) []*model.Object {
+	name := p.accountName(spoke)
+	deployed := slices.DeleteFunc(slices.Clone(p.result.Applications), func(each *model.Application) bool { return each.Cluster != spoke.Name })
+	subjects := []map[string]string{{"kind": "ServiceAccount", "name": name, "namespace": accountNamespace}}
+	if loginOf(spoke) == identity {
+		subjects = append(subjects, map[string]string{"apiGroup": rbacGroup, "kind": "Group", "name": name})
+	}
+	objects := []*model.Object{
+		p.generated("v1", "ServiceAccount", metadata{Name: name, Namespace: accountNamespace}, nil),
+		p.generated(rbacGroup+"/v1", "ClusterRole", metadata{Name: name}, map[string]any{"rules": rules(deployed, p.respectsRBAC(spoke.Hub))}),
+		p.generated(rbacGroup+"/v1", "ClusterRoleBinding", metadata{Name: name}, map[string]any{
+			"roleRef": map[string]string{"apiGroup": rbacGroup, "kind": "ClusterRole", "name": name}, "subjects": subjects,
+		}),
+	}
+	if loginOf(spoke) == identity {
+		return objects
+	}
+	token := metadata{Name: name, Namespace: accountNamespace, Annotations: map[string]string{"kubernetes.io/service-account.name": name}}
+	return append(objects, p.generated("v1", "Secret", token, map[string]any{"type": "kubernetes.io/service-account-token"}))
+}
+
+func (p *planner) respectsRBAC(hub string) bool {
+	return slices.ContainsFunc(filter(objectsOf(p.addonsOf(hub)...), isKind("configmap")), func(object *model.Object) bool {
+		return object.Name == "argocd-cm" && slices.Contains([]string{"normal", "strict"}, manifest.String(object.Body(), "data", "resource.respectRBAC"))
+	})
+}
+
+func (p *planner) bootstrapSpoke() {
+	spoke := p.cluster
+	p.describe("Opens the spoke %s to its hub, %s. It can be run from any folder.", spoke.Name, spoke.Hub)
+	p.describe("Print and run it again when the spoke's addons gain a kind or bind another role.")
+	p.describeSettings()
+	p.requireAnswer(spoke.Name)
+
+	p.step("The hub's account on %s", spoke.Name)
+	p.comment("The role can write only the kinds that the fleet deploys here.")
+	if !p.respectsRBAC(spoke.Hub) {
+		p.comment("It can read every kind, as Argo CD must unless argocd-cm sets resource.respectRBAC.")
+	}
+	p.sendText("apply", spoke.Name, p.access(spoke))
+
+	p.step("Registration with %s", spoke.Hub)
+	switch loginOf(spoke) {
+	case heldToken:
+		p.registerToken()
+	case storedToken:
+		p.explainStore()
+	case identity:
+		p.explainIdentity()
+	}
+}
+
+func registrationMetadata(fleet model.Fleet, spoke model.Cluster) metadata {
+	labels := map[string]string{}
+	maps.Copy(labels, spoke.Labels)
+	labels[secretTypeLabel] = "cluster"
+	return metadata{Name: "cluster-" + spoke.Name, Namespace: fleet.ArgoNamespace, Labels: labels}
+}
+
+func (p *planner) registerToken() {
+	spoke, context := p.cluster, contextOf(p.cluster.Name)
+	p.comment("The fleet does not register %s, so this writes its cluster Secret. The token is never printed.", spoke.Name)
+	p.requireAnswer(spoke.Hub)
+	p.call("ensure_namespace", contextOf(spoke.Hub), p.result.Fleet.ArgoNamespace)
+	p.call("log_in", context, accountNamespace, p.accountName(spoke))
+	server := quoteJSON(spoke.Server)
+	if spoke.Server == "" {
+		server = `"\"$server\""`
+		p.code("server=$(server_of %s)", context)
+		p.code(`say "The hub will use the address in your kubeconfig. If it cannot reach that, set clusters.%s.server."`, spoke.Name)
+	}
+	p.code("write_registration %s %s %s %s", contextOf(spoke.Hub), quoteJSON(registrationMetadata(p.result.Fleet, spoke)), quoteJSON(spoke.Name), server)
+	p.say("%s is registered with %s.", spoke.Name, spoke.Hub)
+}
+
+func quoteJSON(value any) string {
+	text, _ := json.Marshal(value)
+	return quote(string(text))
+}
+
+func (p *planner) explainStore() {
+	spec := manifest.Map(p.cluster.Registration.Body(), "spec")
+	p.say("One step is left. The hub reads its token from the key %q of the store %q.",
+		manifest.String(spec, "data", "0", "remoteRef", "key"), manifest.String(spec, "secretStoreRef", "name"))
+	p.say("Pipe the output of this command into that key:")
+	p.code(`say "  kubectl --context '$%s' --namespace %s get secret/%s --output=go-template='{{base64decode .data.token}}'"`,
+		contextVariable(p.cluster.Name), accountNamespace, p.accountName(p.cluster))
+}
+
+func (p *planner) explainIdentity() {
+	var config struct {
+		AWS *struct{ ClusterName, RoleARN string } `json:"awsAuthConfig"`
+	}
+	_ = json.Unmarshal([]byte(manifest.String(p.cluster.Registration.Body(), "stringData", "config")), &config)
+	group := p.accountName(p.cluster)
+	p.say("The hub syncs the cluster Secret from the branch. One step is left, unless it is done:")
+	if config.AWS == nil {
+		p.say("put the identity that register.exec logs in as into the group %s.", group)
+		return
+	}
+	p.say("  aws eks create-access-entry --cluster-name %s --principal-arn %s --kubernetes-groups %s",
+		quote(config.AWS.ClusterName), quote(cmp.Or(config.AWS.RoleARN, "ARN_OF_THE_ROLE_OF_ARGO_CD")), group)
+}

@@ -1,0 +1,48 @@
+// Package ruleid names the rules, for the stages that report findings and the
+// commands that act on them. The package rules describes each one.
+package ruleid
+
+// ID is a rule's name, as users write it. A released one never changes.
+type ID string
+
+func (id ID) String() string { return string(id) }
+
+// The ids, in alphabetical order.
+const (
+	ApplicationSet       ID = "applicationset"
+	ArgoLimit            ID = "argo-limit"
+	ClusterAdmin         ID = "cluster-admin"
+	DefaultProject       ID = "default-project"
+	Deletion             ID = "deletion"
+	Dependency           ID = "dependency"
+	DuplicateApplication ID = "duplicate-application"
+	DuplicateObject      ID = "duplicate-object"
+	ImmutableChange      ID = "immutable-change"
+	InsecureCluster      ID = "insecure-cluster"
+	InvalidObject        ID = "invalid-object"
+	Lock                 ID = "lock"
+	MissingCRD           ID = "missing-crd"
+	MissingKey           ID = "missing-key"
+	MissingKeyOption     ID = "missingkey-option"
+	Nondeterministic     ID = "nondeterministic"
+	NotChecked           ID = "not-checked"
+	PlaintextSecret      ID = "plaintext-secret"
+	Policy               ID = "policy"
+	ProjectDestination   ID = "project-destination"
+	ProjectResource      ID = "project-resource"
+	ProjectSource        ID = "project-source"
+	RBACPolicy           ID = "rbac-policy"
+	RemovedAPI           ID = "removed-api"
+	Render               ID = "render"
+	Schema               ID = "schema"
+	SelfDestruct         ID = "self-destruct"
+	Stale                ID = "stale"
+	SyncOption           ID = "sync-option"
+	UnknownProject       ID = "unknown-project"
+	UnknownValue         ID = "unknown-value"
+	Unpinned             ID = "unpinned"
+	UnusedEntry          ID = "unused-entry"
+	ValidationOff        ID = "validation-off"
+	WavesIgnored         ID = "waves-ignored"
+	WideProject          ID = "wide-project"
+)

@@ -1,0 +1,139 @@
+package tree
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"slices"
+	"strings"
+
+	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/argo"
+	"github.com/garboard/garboard/internal/kube"
+	"github.com/garboard/garboard/internal/manifest"
+)
+
+// Build returns the files of the generated Applications' folders, sorted by path.
+func Build(applications []*model.Application) []model.File {
+	applications = slices.DeleteFunc(slices.Clone(applications), func(each *model.Application) bool { return each.Folder == "" })
+	slices.SortFunc(applications, func(a, b *model.Application) int { return cmp.Compare(a.Folder+"/", b.Folder+"/") })
+	total := 1
+	for _, application := range applications {
+		total += len(application.Resources) + 1
+	}
+	files := append(make([]model.File, 0, total), textFile(Marker, MarkerText()))
+	// Most folders are the same on many clusters.
+	folders := map[model.Digest][]model.File{}
+	for _, application := range applications {
+		hash := sha256.New()
+		for _, resource := range application.Resources {
+			hash.Write(resource.Digest[:])
+		}
+		key := model.Digest(hash.Sum(nil))
+		if folders[key] == nil {
+			folders[key] = folderOf(application.Resources)
+		}
+		for _, file := range folders[key] {
+			file.Path = application.Folder + "/" + file.Path
+			files = append(files, file)
+		}
+	}
+	return files
+}
+
+func textFile(path string, data []byte) model.File {
+	return model.File{Path: path, Data: data, Digest: sha256.Sum256(data)}
+}
+
+func folderOf(resources []model.Resource) []model.File {
+	objects := lastOfEach(resources)
+	uses := map[string]int{}
+	for _, object := range objects {
+		uses[fileName(object, "")]++
+	}
+	var files []model.File
+	for _, object := range objects {
+		name := fileName(object, "")
+		if uses[name] > 1 && object.Name == "" {
+			name = fileName(object, string(object.Digest[:]))
+		} else if uses[name] > 1 {
+			name = fileName(object, "clash")
+		}
+		files = append(files, model.File{Path: name, Data: object.YAML, Digest: object.Digest, Object: object})
+	}
+	byPath := func(a, b model.File) int { return cmp.Compare(a.Path, b.Path) }
+	slices.SortFunc(files, byPath)
+	files = append(files, textFile(Index, index(files)))
+	slices.SortFunc(files, byPath)
+	return files
+}
+
+// lastOfEach keeps the last of the copies of an object, as Argo CD does.
+func lastOfEach(resources []model.Resource) []*model.Object {
+	var objects []*model.Object
+	seen := map[string]bool{}
+	for _, resource := range slices.Backward(resources) {
+		if id := identity(resource.Object); resource.Name == "" || !seen[id] {
+			seen[id], objects = true, append(objects, resource.Object)
+		}
+	}
+	return objects
+}
+
+func identity(object *model.Object) string {
+	if object.Name == "" {
+		return strings.Join([]string{object.Group(), object.Kind, object.Namespace, "", object.GenerateName}, "\x00")
+	}
+	return strings.Join([]string{object.Group(), object.Kind, object.Namespace, object.Name}, "\x00")
+}
+
+// index lists the files that `kubectl apply -k` should apply.
+func index(files []model.File) []byte {
+	listed := []any{}
+	for _, file := range files {
+		phases := argo.PhasesOf(file.Object)
+		if file.Object.Name != "" && (phases.Sync || !phases.PreDelete && !phases.PostDelete && !phases.Rollback) {
+			listed = append(listed, file.Path)
+		}
+	}
+	return manifest.Encode(map[string]any{"apiVersion": "kustomize.config.k8s.io/v1beta1", "kind": "Kustomization", "resources": listed})
+}
+
+// longestStem leaves room for the folders above a file within Windows' 260 characters.
+const longestStem = 155
+
+var windowsDevices = []string{
+	"con", "prn", "aux", "nul", "com1", "com2", "com3", "com4", "com5", "com6", "com7", "com8", "com9",
+	"lpt1", "lpt2", "lpt3", "lpt4", "lpt5", "lpt6", "lpt7", "lpt8", "lpt9",
+}
+
+// fileName returns <kind>[.<group>]_[<namespace>_]<name>.yaml. A name that had
+// to be changed, or is given a salt, gains a hash that keeps it apart.
+func fileName(object *model.Object, salt string) string {
+	wanted := strings.ToLower(object.Kind)
+	if _, builtin := kube.Builtin(object.Group(), object.Kind); !builtin && object.Group() != "" {
+		wanted += "." + object.Group()
+	}
+	if object.Namespace != "" {
+		wanted += "_" + object.Namespace
+	}
+	wanted += "_" + cmp.Or(object.Name, object.GenerateName)
+	stem := strings.Map(func(r rune) rune {
+		switch {
+		case 'A' <= r && r <= 'Z':
+			return r - 'A' + 'a'
+		case 'a' <= r && r <= 'z', '0' <= r && r <= '9', strings.ContainsRune("._-@+=", r):
+			return r
+		}
+		return '-'
+	}, wanted)
+	if first, _, _ := strings.Cut(stem, "."); first == "" || slices.Contains(windowsDevices, first) {
+		stem = strings.Replace(stem, ".", "_", 1)
+	}
+	if stem == wanted && len(stem) <= longestStem && object.Name != "" && salt == "" {
+		return stem + ".yaml"
+	}
+	hash := sha256.Sum256([]byte(identity(object) + salt))
+	suffix := "-" + hex.EncodeToString(hash[:4])
+	return strings.TrimRight(stem[:min(len(stem), longestStem-len(suffix))], "-") + suffix + ".yaml"
+}
