@@ -28,7 +28,7 @@ catalog.`,
 			}
 			added, err := scaffold.Add(command.Context(), a.dir, names)
 			if err != nil {
-				return scaffoldError(err)
+				return err
 			}
 			fmt.Fprintln(a.stderr, "wrote", strings.Join(added.Files, ", "))
 			if len(added.Missing) > 0 {

@@ -48,7 +48,7 @@ does, and so does a deletion that is not permitted.`,
 		}
 		plan, err := publish.Preview(command.Context(), publish.PreviewOptions{Source: branch.source(result), Against: against, Dir: a.dir, Offline: a.offline})
 		if err != nil {
-			return c.conclude(result, asRefusal(err))
+			return c.conclude(result, err)
 		}
 		result.Report(plan.Diagnostics...)
 		return c.concludeDiff(result, plan.Report, full)
@@ -131,12 +131,4 @@ func (b *branchAccess) source(result *compiler.Result) publish.Source {
 		}
 	}
 	return source
-}
-
-// asRefusal gives status 1 to what publishing refuses.
-func asRefusal(err error) error {
-	if _, refused := errors.AsType[*publish.Refusal](err); refused {
-		return refusal{err}
-	}
-	return err
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -38,9 +37,7 @@ detach the old parents. It copies no credential and overwrites nothing.`,
 		if report != nil {
 			fmt.Fprint(a.stdout, report.Text())
 		}
-		if _, refused := errors.AsType[importer.Refusal](err); refused {
-			return refusal{err}
-		} else if err != nil {
+		if err != nil {
 			return err
 		}
 		fmt.Fprintln(a.stderr, "wrote", words.Count(len(report.Files), "file"))

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -29,17 +28,10 @@ catalog. If any of the files exists, it writes nothing.`,
 		start.Dir, start.Version = a.dir, version()
 		text, err := scaffold.Init(start)
 		if err != nil {
-			return scaffoldError(err)
+			return err
 		}
 		_, err = fmt.Fprint(a.stdout, text)
 		return err
 	}
 	return command
-}
-
-func scaffoldError(err error) error {
-	if _, refused := errors.AsType[*scaffold.Refusal](err); refused {
-		return refusal{err}
-	}
-	return err
 }

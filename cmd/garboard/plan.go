@@ -9,6 +9,7 @@ import (
 	"github.com/garboard/garboard/compiler"
 	"github.com/garboard/garboard/internal/command/report"
 	"github.com/garboard/garboard/internal/command/runbook"
+	"github.com/garboard/garboard/internal/refusal"
 )
 
 // planCommand gives bootstrap or teardown its flags and its body.
@@ -39,7 +40,7 @@ func (a *app) planCommand(write func(*compiler.Result, string, runbook.Options) 
 		script, err := write(result, args[0], options)
 		switch {
 		case err != nil:
-			return refusal{err}
+			return &refusal.Error{Cause: err}
 		case stale && script.Carries:
 			fmt.Fprintf(a.stderr, "%s is missing or stale, so the script carries its manifests; `garboard compile` brings it up to date\n", report.Printable(result.Fleet.Out))
 		case stale:

@@ -67,7 +67,7 @@ GARBOARD_GIT_TOKEN; SSH uses the agent or --ssh-key, and checks the host's key.`
 		}
 		outcome, err := publish.Publish(command.Context(), options)
 		if err != nil {
-			return c.conclude(result, asRefusal(err))
+			return c.conclude(result, err)
 		}
 		return c.concludePublish(result, outcome)
 	}

@@ -10,17 +10,12 @@ import (
 
 	"github.com/garboard/garboard/compiler"
 	"github.com/garboard/garboard/internal/command/report"
+	"github.com/garboard/garboard/internal/refusal"
 	"github.com/garboard/garboard/internal/secret"
 )
 
 // errReported ends a command with status 1 after it has printed its findings.
 var errReported = errors.New("the input is at fault")
-
-// refusal is an error that ends a command with status 1: the input is at fault.
-// Any other error gives 2: wrong usage, or the environment failed.
-type refusal struct{ error }
-
-func (r refusal) Unwrap() error { return r.error }
 
 func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	a := &app{stdout: stdout, stderr: stderr}
@@ -40,7 +35,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		err = fmt.Errorf("%w; `garboard init` starts a fleet, and `garboard lint .` checks hand-written Argo CD files", err)
 	}
 	fmt.Fprintln(stderr, "garboard:", report.Printable(secret.Mask(err.Error())))
-	if _, refused := errors.AsType[refusal](err); refused {
+	if refusal.Is(err) {
 		return 1
 	}
 	return 2

@@ -4,13 +4,13 @@ package importer
 
 import (
 	"context"
-	"errors"
 	"maps"
 	"os"
 	"slices"
 
 	"github.com/garboard/garboard/compiler"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/refusal"
 )
 
 // Options are the settings of an import. The fleet is written to Dir.
@@ -19,9 +19,6 @@ type Options struct {
 	// FleetRepo becomes fleet.repo; empty for the imported repository.
 	FleetRepo string
 }
-
-// Refusal is an error for which the input is at fault. Nothing has been written.
-type Refusal struct{ error }
 
 // placement is one of the original Applications, on its way to being an addon on a cluster.
 type placement struct {
@@ -87,7 +84,7 @@ func Import(ctx context.Context, options Options) (*Report, error) {
 		return nil, err
 	}
 	if len(c.addons) == 0 {
-		return c.report(nil), Refusal{errors.New("no Application could be converted, so nothing was written")}
+		return c.report(nil), refusal.Errorf("no Application could be converted, so nothing was written")
 	}
 	if err := writeNew(options.Dir, files); err != nil {
 		return nil, err

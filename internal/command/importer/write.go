@@ -3,12 +3,13 @@ package importer
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/garboard/garboard/internal/refusal"
 )
 
 // checkFolder refuses a folder in which the fleet's own names are taken.
@@ -24,7 +25,7 @@ func checkFolder(dir string) error {
 }
 
 func inTheWay(name string) error {
-	return Refusal{fmt.Errorf("%s exists here, and import overwrites nothing; run it in an empty folder", name)}
+	return refusal.Errorf("%s exists here, and import overwrites nothing; run it in an empty folder", name)
 }
 
 // writeNew writes all the files or none, and never over one that exists.

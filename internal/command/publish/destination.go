@@ -8,6 +8,7 @@ import (
 
 	"github.com/garboard/garboard/internal/git/objects"
 	"github.com/garboard/garboard/internal/git/remote"
+	"github.com/garboard/garboard/internal/refusal"
 )
 
 // destination is the repository that gets the commit: the clone or a remote.
@@ -61,10 +62,10 @@ func (localBranches) loadHistory(context.Context, ...objects.Hash) error { retur
 
 func (l localBranches) advance(ctx context.Context, branch string, old, next objects.Hash, fresh objects.Memory) error {
 	if l.clone.CheckedOut(branch) {
-		return &Refusal{
+		return refusal.New(
 			fmt.Sprintf("branch %s is checked out, and moving it would leave that work tree behind", branch),
 			"run git switch --detach there, or publish with --push",
-		}
+		)
 	}
 	if err := l.clone.Write(fresh); err != nil {
 		return err

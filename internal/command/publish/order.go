@@ -10,6 +10,7 @@ import (
 
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/git/objects"
+	"github.com/garboard/garboard/internal/refusal"
 )
 
 // checkOrder refuses to publish over a branch that was built from a later source commit.
@@ -37,10 +38,10 @@ func (p *publisher) checkOrder(ctx context.Context, parents []objects.Hash) ([]m
 		}
 		switch {
 		case relation == objects.Descendant:
-			return nil, &Refusal{
+			return nil, refusal.New(
 				fmt.Sprintf("branch %s was built from %.10s, which is newer than %.10s; publishing would roll it back", p.blank.Branch, source, p.origin.commit),
 				"a late CI job needs nothing done; to go back on purpose, pass --rollback",
-			}
+			)
 		case relation == objects.Unknown && p.clone != nil && p.clone.Shallow():
 			unknown(fmt.Sprintf("it was built from %.10s, and this clone is too shallow to place that", source), "fetch the history with git fetch --unshallow")
 		case relation == objects.Unknown:

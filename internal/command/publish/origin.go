@@ -7,6 +7,7 @@ import (
 
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/git/objects"
+	"github.com/garboard/garboard/internal/refusal"
 	"github.com/garboard/garboard/internal/words"
 )
 
@@ -38,7 +39,7 @@ func (p *publisher) findOrigin() error {
 	case p.clone == nil:
 		return fmt.Errorf("%w, so the source commit is unknown; pass --source-commit", p.unreadable)
 	case head.IsZero():
-		return &Refusal{"the fleet has uncommitted changes: its repository has no commit yet", "commit the fleet first"}
+		return refusal.New("the fleet has uncommitted changes: its repository has no commit yet", "commit the fleet first")
 	default:
 		p.origin.commit = head.String()
 	}
@@ -57,7 +58,7 @@ func (p *publisher) checkCommitted(head objects.Hash) error {
 		return incomplete(err, "HEAD")
 	}
 	if p.origin.dirty = len(changes) > 0; p.origin.dirty && !p.options.AllowDirty {
-		return &Refusal{"the fleet has uncommitted changes: " + words.List(changes), "commit them, or pass --allow-dirty"}
+		return refusal.New("the fleet has uncommitted changes: "+words.List(changes), "commit them, or pass --allow-dirty")
 	}
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/garboard/garboard/internal/command/diff"
 	"github.com/garboard/garboard/internal/git/objects"
+	"github.com/garboard/garboard/internal/refusal"
 	"github.com/garboard/garboard/internal/tree"
 )
 
@@ -40,7 +41,7 @@ func Preview(ctx context.Context, options PreviewOptions) (*diff.Plan, error) {
 		}
 	}
 	plan, err := s.previewRemote(ctx, options.Offline)
-	if _, refused := errors.AsType[*Refusal](err); err != nil && !refused && ctx.Err() == nil {
+	if err != nil && !refusal.Is(err) && ctx.Err() == nil {
 		err = fmt.Errorf("%w; diff needs branch %s: fetch it with git, or name a baseline with --against", err, s.Fleet.Branch)
 	}
 	return plan, err

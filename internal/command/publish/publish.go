@@ -3,7 +3,6 @@ package publish
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -13,6 +12,7 @@ import (
 	"github.com/garboard/garboard/internal/command/diff"
 	"github.com/garboard/garboard/internal/command/diff/format"
 	"github.com/garboard/garboard/internal/git/objects"
+	"github.com/garboard/garboard/internal/refusal"
 )
 
 // Options say how to publish.
@@ -148,7 +148,7 @@ func (p *publisher) prepare() error {
 // tipAfterFailure asks where the branch is now, since servers word a lost race
 // in many ways. It pauses first: the winner may still hold the ref's lock.
 func (p *publisher) tipAfterFailure(ctx context.Context, old objects.Hash, attempt int, failure error) objects.Hash {
-	if _, refused := errors.AsType[*Refusal](failure); refused {
+	if refusal.Is(failure) {
 		return old
 	}
 	for _, pause := range []time.Duration{rand.N(time.Duration(attempt) * 30 * time.Millisecond), 500 * time.Millisecond} {

@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"context"
 	"encoding/pem"
-	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -19,6 +18,7 @@ import (
 
 	"github.com/garboard/garboard/internal/command/publish"
 	"github.com/garboard/garboard/internal/git/gittest"
+	"github.com/garboard/garboard/internal/refusal"
 	"github.com/garboard/garboard/internal/testenv"
 )
 
@@ -75,7 +75,7 @@ func TestTwentyRacingPublishers(t *testing.T) {
 				o := to.apply(current(t, job))
 				publishers.Go(func() {
 					outcome, err := publish.Publish(t.Context(), o)
-					if late, ok := errors.AsType[*publish.Refusal](err); ok && strings.Contains(late.Message, "would roll it back") {
+					if refusal.Is(err) && strings.Contains(err.Error(), "would roll it back") {
 						return
 					}
 					if err != nil || outcome.Status != publish.Published || len(outcome.Diagnostics) > 0 {

@@ -15,15 +15,9 @@ import (
 	"github.com/garboard/garboard/internal/git/gitauth"
 	"github.com/garboard/garboard/internal/git/objects"
 	"github.com/garboard/garboard/internal/git/remote"
+	"github.com/garboard/garboard/internal/refusal"
 	"github.com/garboard/garboard/internal/tree"
 )
-
-// Refusal is an error that lies with the input, not with the machine or the network.
-type Refusal struct{ Message, Hint string }
-
-func (r *Refusal) Error() string {
-	return r.Message + "; " + r.Hint
-}
 
 // Source is a compiled fleet, and the way to its repository.
 type Source struct {
@@ -127,7 +121,7 @@ func (s *site) readPublished(commit objects.Hash, where string) (published, erro
 			return published{}, err
 		}
 		if folder.Exists() && !folder.IsDir() {
-			return published{}, &Refusal{fmt.Sprintf("%s has a file where fleet.path %q needs a folder", where, s.Fleet.Path), "choose another fleet.path"}
+			return published{}, refusal.New(fmt.Sprintf("%s has a file where fleet.path %q needs a folder", where, s.Fleet.Path), "choose another fleet.path")
 		}
 	}
 	marked, err := checkOwnership(s.draft, folder.Hash, where)
@@ -145,16 +139,16 @@ func checkOwnership(store objects.Store, folder objects.Hash, where string) (mar
 			return false, err
 		}
 		if err := tree.CheckMarker(text.Data); err != nil {
-			return false, &Refusal{where + " cannot be used: " + err.Error(), "upgrade garboard"}
+			return false, refusal.New(where+" cannot be used: "+err.Error(), "upgrade garboard")
 		}
 		return true, nil
 	}
 	for _, name := range tree.Folders() {
 		if objects.Named(entries, name).Exists() {
-			return false, &Refusal{
+			return false, refusal.New(
 				fmt.Sprintf("%s has %s/ but no %s file, so garboard did not write it", where, name, tree.Marker),
 				"set fleet.branch to a branch of its own, or fleet.path to a folder of its own",
-			}
+			)
 		}
 	}
 	return false, nil

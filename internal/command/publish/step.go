@@ -9,6 +9,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 
 	"github.com/garboard/garboard/internal/git/objects"
+	"github.com/garboard/garboard/internal/refusal"
 )
 
 // step is the shape of the next commit.
@@ -72,10 +73,10 @@ func (p *publisher) parents(ctx context.Context, base, target objects.Hash) ([]o
 	case err != nil:
 		return nil, err
 	case p.sourceOf(commit.Message) == "":
-		return nil, &Refusal{
+		return nil, refusal.New(
 			fmt.Sprintf("branch %s has work that is neither garboard's nor on %s, and publishing would replace it", p.options.To, p.Fleet.Branch),
 			"pass --to a branch that does not exist yet",
-		}
+		)
 	case base.IsZero():
 		return []objects.Hash{target}, nil
 	}

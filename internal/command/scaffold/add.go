@@ -13,6 +13,7 @@ import (
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/command/cuetext"
 	"github.com/garboard/garboard/internal/command/scope"
+	"github.com/garboard/garboard/internal/refusal"
 	"github.com/garboard/garboard/internal/suggest"
 )
 
@@ -43,7 +44,7 @@ func Add(ctx context.Context, dir string, names []string) (Added, error) {
 	for _, name := range names {
 		addon, ok := catalog.Find(name)
 		if !ok {
-			return Added{}, refuse("the catalog has no addon named %q; %s", name, cmp.Or(nearName(name), "`garboard add` lists them"))
+			return Added{}, refusal.Errorf("the catalog has no addon named %q; %s", name, cmp.Or(nearName(name), "`garboard add` lists them"))
 		}
 		if files[addon.Path()] == "" {
 			addons, files[addon.Path()] = append(addons, addon), addon.Source()
@@ -62,7 +63,7 @@ func Add(ctx context.Context, dir string, names []string) (Added, error) {
 	var advice []string
 	for _, addon := range addons {
 		if at, taken := declared[addon.Name]; taken {
-			return Added{}, refuse("%s already has an addon named %s, so nothing was written", at.File, addon.Name)
+			return Added{}, refusal.Errorf("%s already has an addon named %s, so nothing was written", at.File, addon.Name)
 		}
 		advice = append(advice, Advice(addon, exampleCluster(result)))
 		for _, needed := range addon.Needs {

@@ -13,6 +13,7 @@ import (
 	"github.com/garboard/garboard/catalog"
 	"github.com/garboard/garboard/internal/command/cuetext"
 	"github.com/garboard/garboard/internal/git/clone"
+	"github.com/garboard/garboard/internal/refusal"
 	"github.com/garboard/garboard/setup"
 )
 
@@ -38,7 +39,7 @@ func Init(start Start) (string, error) {
 	}
 	repo, ok := gitURL(start.Repo)
 	if start.Repo != "" && !ok {
-		return "", refuse("--repo takes a git URL, such as %s or git@git.example.com:acme/fleet.git", catalog.PlaceholderRepo)
+		return "", refusal.Errorf("--repo takes a git URL, such as %s or git@git.example.com:acme/fleet.git", catalog.PlaceholderRepo)
 	}
 	checkout, _ := clone.Open(dir)
 	if repo == "" && checkout != nil {

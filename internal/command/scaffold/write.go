@@ -3,22 +3,15 @@ package scaffold
 
 import (
 	"errors"
-	"fmt"
 	"maps"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 
+	"github.com/garboard/garboard/internal/refusal"
 	"github.com/garboard/garboard/internal/words"
 )
-
-// Refusal is an error for which the input is at fault, not the machine.
-type Refusal struct{ Reason string }
-
-func (r *Refusal) Error() string { return r.Reason }
-
-func refuse(format string, args ...any) error { return &Refusal{fmt.Sprintf(format, args...)} }
 
 // obstacles returns the paths in dir that files would replace, or that are not the folders that they need.
 func obstacles(dir string, files map[string]string) []string {
@@ -40,9 +33,9 @@ func obstacles(dir string, files map[string]string) []string {
 // create writes all of the files, by slash path, or none. It returns their paths, sorted.
 func create(dir string, files map[string]string) ([]string, error) {
 	if taken := obstacles(dir, files); len(taken) == 1 {
-		return nil, refuse("%s already exists, so nothing was written", taken[0])
+		return nil, refusal.Errorf("%s already exists, so nothing was written", taken[0])
 	} else if len(taken) > 1 {
-		return nil, refuse("%s already exist, so nothing was written", words.List(taken))
+		return nil, refusal.Errorf("%s already exist, so nothing was written", words.List(taken))
 	}
 	names := slices.Sorted(maps.Keys(files))
 	for i, name := range names {
