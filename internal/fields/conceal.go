@@ -10,15 +10,17 @@ import (
 // Hidden is printed in place of a secret.
 const Hidden = "(hidden)"
 
-// concealed is a value that compares as what it is and prints as something else.
+// concealed stands for a secret. Comparisons see its actual value, so that a change is found; output has only shown.
 type concealed struct{ actual, shown string }
 
-func hide(value any) concealed { return concealed{fmt.Sprintf("%T %#[1]v", value), Hidden} }
+func hide(value any) concealed {
+	return concealed{actual: fmt.Sprintf("%T %#[1]v", value), shown: Hidden}
+}
 
-// conceal returns a copy of a body with its secrets concealed. A fleet may have
-// ignored the rule against them, and a branch may predate it.
+// conceal returns a copy of a body with its secrets concealed. There may be some: a fleet
+// can ignore the rule against plain secrets, and a branch can be older than that rule.
 func conceal(body map[string]any) map[string]any {
-	// A schema's text is full of "password: ..." and holds none.
+	// A CRD's schema often has a field called "password", but never a secret.
 	if body["kind"] == "CustomResourceDefinition" {
 		return body
 	}
@@ -31,13 +33,13 @@ func concealMap(body map[string]any, inSecret bool) map[string]any {
 	name, _ := body["name"].(string)
 	copied := make(map[string]any, len(body))
 	for key, value := range body {
+		copiesData := inSecret && strings.HasSuffix(key, "last-applied-configuration")
+		isSecretVariable := key == "value" && secret.Suspect(name)
+		soundsSecret := isSecretChecksum(key) || secret.Suspect(key) || isSecretVariable
 		switch {
 		case isSecret && (key == "data" || key == "stringData"):
 			copied[key] = hideValues(value)
-		case inSecret && strings.HasSuffix(key, "last-applied-configuration"),
-			isChecksum(key) && isScalar(value),
-			secret.Suspect(key) && isScalar(value),
-			key == "value" && secret.Suspect(name) && isScalar(value):
+		case copiesData, soundsSecret && couldBeSecret(value):
 			copied[key] = hide(value)
 		default:
 			copied[key] = concealValue(value, inSecret || isSecret)
@@ -47,12 +49,12 @@ func concealMap(body map[string]any, inSecret bool) map[string]any {
 }
 
 func hideValues(value any) any {
-	entries, isMap := value.(map[string]any)
+	data, isMap := value.(map[string]any)
 	if !isMap {
 		return hide(value)
 	}
-	hidden := make(map[string]any, len(entries))
-	for key, entry := range entries {
+	hidden := make(map[string]any, len(data))
+	for key, entry := range data {
 		hidden[key] = hide(entry)
 	}
 	return hidden
@@ -66,20 +68,21 @@ func concealValue(value any, inSecret bool) any {
 		copied := make([]any, len(value))
 		for i, item := range value {
 			copied[i] = concealValue(item, inSecret)
-			if secret.FollowsFlag(value, i) && isScalar(item) {
+			if secret.FollowsFlag(value, i) && couldBeSecret(item) {
 				copied[i] = hide(item)
 			}
 		}
 		return copied
 	case string:
 		if shown := Mask(value); shown != value {
-			return concealed{value, shown}
+			return concealed{actual: value, shown: shown}
 		}
 	}
 	return value
 }
 
-func isScalar(value any) bool {
+// couldBeSecret is true of a number, and of a text that is not empty or a switch.
+func couldBeSecret(value any) bool {
 	switch value := value.(type) {
 	case string:
 		return value != "" && value != "true" && value != "false"
@@ -89,7 +92,7 @@ func isScalar(value any) bool {
 	return false
 }
 
-func isChecksum(key string) bool {
+func isSecretChecksum(key string) bool {
 	return strings.HasPrefix(key, "checksum/") && strings.Contains(strings.ToLower(key), "secret")
 }
 

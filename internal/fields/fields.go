@@ -3,8 +3,6 @@
 package fields
 
 import (
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/pmezard/go-difflib/difflib"
@@ -44,6 +42,7 @@ func Compare(before, after map[string]any) []Field {
 	return found
 }
 
+// comparison collects differences while it walks two bodies.
 type comparison []Field
 
 func (c *comparison) add(path string, action Action, before, after any) {
@@ -71,6 +70,7 @@ func (c *comparison) values(path string, before, after any) {
 	newText, isText := printable(after).(string)
 	switch {
 	case wasText && isText && oldText == newText:
+		// The texts differ only in a secret.
 		c.add(path, Changed, Hidden, Hidden)
 	case wasText && isText && strings.Contains(oldText+newText, "\n"):
 		*c = append(*c, Field{Path: path, Action: Changed, Lines: changedLines(oldText, newText)})
@@ -80,21 +80,18 @@ func (c *comparison) values(path string, before, after any) {
 }
 
 func (c *comparison) maps(path string, before, after map[string]any) {
-	keys := slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after))
-	slices.Sort(keys)
-	for _, key := range slices.Compact(keys) {
-		oldValue, was := before[key]
-		newValue, is := after[key]
-		inner, count := join(path, key), len(*c)
+	for _, entry := range entries(before, after) {
+		inner := join(path, entry.step)
 		switch {
-		case !was:
-			c.add(inner, Added, nil, newValue)
-		case !is:
-			c.add(inner, Removed, oldValue, nil)
+		case entry.added:
+			c.add(inner, Added, nil, entry.after)
+		case entry.removed:
+			c.add(inner, Removed, entry.before, nil)
 		default:
-			c.values(inner, oldValue, newValue)
-			if len(*c) > count && isVersionLabel(path, key) {
-				(*c)[count].VersionLabel = true
+			next := len(*c)
+			c.values(inner, entry.before, entry.after)
+			if changed := len(*c) > next; changed && isVersionLabel(path, entry.step) {
+				(*c)[next].VersionLabel = true
 			}
 		}
 	}
@@ -113,6 +110,10 @@ func isVersionLabel(path, key string) bool {
 		(key == "helm.sh/chart" || key == "app.kubernetes.io/version" || key == "chart")
 }
 
+// equalRun is difflib's tag for a run of items that both sides have.
+const equalRun = 'e'
+
+// changedLines returns the value of Field.Lines.
 func changedLines(before, after string) []string {
 	const context = 2
 	oldLines, newLines := strings.Split(before, "\n"), strings.Split(after, "\n")
@@ -130,7 +131,7 @@ func changedLines(before, after string) []string {
 			lines = append(lines, "…")
 		}
 		for _, run := range hunk {
-			if run.Tag == 'e' {
+			if run.Tag == equalRun {
 				add(" ", oldLines[run.I1:run.I2])
 			} else {
 				add("-", oldLines[run.I1:run.I2])

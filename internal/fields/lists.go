@@ -9,20 +9,28 @@ import (
 	"github.com/pmezard/go-difflib/difflib"
 )
 
-// lists matches items by a key where they all have one, and else aligns the equal ones.
+// listKeys are the fields that may identify an item of a list, the most likely first.
+var listKeys = []string{"name", "mountPath", "containerPort", "port", "secretKey", "key", "host"}
+
+// lists matches items by a key if they all have one, and otherwise by their content.
 func (c *comparison) lists(path string, before, after []any) {
 	if reflect.DeepEqual(before, after) {
 		return
 	}
-	for _, key := range []string{"name", "mountPath", "containerPort", "port", "secretKey", "key", "host"} {
+	for _, key := range listKeys {
 		oldKeys, newKeys := itemKeys(before, key), itemKeys(after, key)
 		if oldKeys != nil && newKeys != nil {
 			c.keyedLists(path, key, keyed{oldKeys, before}, keyed{newKeys, after})
 			return
 		}
 	}
+	c.alignedLists(path, before, after)
+}
+
+// alignedLists skips the items that both lists have, so that an insertion does not shift the rest.
+func (c *comparison) alignedLists(path string, before, after []any) {
 	for _, run := range difflib.NewMatcher(identities(before), identities(after)).GetOpCodes() {
-		if run.Tag == 'e' {
+		if run.Tag == equalRun {
 			continue
 		}
 		for i, j := run.I1, run.J1; i < run.I2 || j < run.J2; i, j = i+1, j+1 {
@@ -59,16 +67,17 @@ func itemKeys(items []any, field string) []string {
 	keys, seen := []string{}, map[string]bool{}
 	for _, item := range items {
 		body, _ := item.(map[string]any)
-		switch body[field].(type) {
-		case string, int64:
-		default:
+		_, isText := body[field].(string)
+		_, isNumber := body[field].(int64)
+		if !isText && !isNumber {
 			return nil
 		}
 		key := fmt.Sprint(body[field])
 		if seen[key] {
 			return nil
 		}
-		keys, seen[key] = append(keys, key), true
+		keys = append(keys, key)
+		seen[key] = true
 	}
 	return keys
 }

@@ -1,13 +1,11 @@
 package render
 
 import (
-	"reflect"
 	"slices"
-	"strconv"
 
 	"github.com/garboard/garboard/compiler/internal/render/helm"
 	"github.com/garboard/garboard/compiler/model"
-	"github.com/garboard/garboard/internal/manifest"
+	"github.com/garboard/garboard/internal/fields"
 )
 
 // Drift is a field that would differ from one run of Helm to the next.
@@ -31,7 +29,8 @@ func (o *Output) FindDrifts(again func(vary string) ([]model.Resource, error)) {
 		gone, come := missingFrom(varied, o.Resources), missingFrom(o.Resources, varied)
 		switch {
 		case len(gone) > 0 && len(come) > 0 && gone[0].Kind == come[0].Kind:
-			o.Drifts = append(o.Drifts, Drift{impurity, gone[0], firstDifference(gone[0].Body(), come[0].Body())})
+			path := fields.FirstChanged(gone[0].Body(), come[0].Body())
+			o.Drifts = append(o.Drifts, Drift{Impurity: impurity, Resource: gone[0], Path: path})
 		case len(gone)+len(come) > 0:
 			o.Drifts = append(o.Drifts, Drift{Impurity: impurity, Resource: slices.Concat(gone, come)[0]})
 		}
@@ -43,17 +42,4 @@ func missingFrom(others, resources []model.Resource) []model.Resource {
 	return slices.DeleteFunc(slices.Clone(resources), func(resource model.Resource) bool {
 		return slices.ContainsFunc(others, func(other model.Resource) bool { return other.Digest == resource.Digest })
 	})
-}
-
-func firstDifference(a, b any) model.Path {
-	steps := manifest.Keys(a)
-	for i := range manifest.List(a) {
-		steps = append(steps, strconv.Itoa(i))
-	}
-	for _, step := range steps {
-		if x, y := manifest.Get(a, step), manifest.Get(b, step); y != nil && !reflect.DeepEqual(x, y) {
-			return append(model.Path{step}, firstDifference(x, y)...)
-		}
-	}
-	return nil
 }

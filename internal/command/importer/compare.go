@@ -1,12 +1,10 @@
 package importer
 
 import (
-	"reflect"
 	"slices"
-	"strconv"
 
 	"github.com/garboard/garboard/compiler/model"
-	"github.com/garboard/garboard/internal/manifest"
+	"github.com/garboard/garboard/internal/fields"
 	"github.com/garboard/garboard/internal/words"
 )
 
@@ -32,7 +30,7 @@ func compare(original, generated *model.Application) (differences []string) {
 			differences = append(differences, was.String()+" is missing")
 			continue
 		}
-		differences = append(differences, was.String()+" differs in "+words.List(differingFields(was.Body(), added[i].Body(), nil)))
+		differences = append(differences, was.String()+" differs in "+words.List(differingFields(was, added[i])))
 		added = slices.Delete(added, i, i+1)
 	}
 	for _, each := range added {
@@ -41,23 +39,11 @@ func compare(original, generated *model.Application) (differences []string) {
 	return differences
 }
 
-func differingFields(a, b any, path model.Path) (fields []string) {
-	if reflect.DeepEqual(a, b) {
-		return nil
+// differingFields names the fields in which two objects differ.
+func differingFields(original, generated model.Resource) []string {
+	var names []string
+	for _, path := range fields.Paths(original.Body(), generated.Body()) {
+		names = append(names, path.String())
 	}
-	var steps []string
-	if manifest.Map(a) != nil && manifest.Map(b) != nil {
-		steps = slices.Compact(slices.Sorted(slices.Values(append(manifest.Keys(a), manifest.Keys(b)...))))
-	} else if len(manifest.List(a)) == len(manifest.List(b)) {
-		for i := range manifest.List(a) {
-			steps = append(steps, strconv.Itoa(i))
-		}
-	}
-	for _, step := range steps {
-		fields = append(fields, differingFields(manifest.Get(a, step), manifest.Get(b, step), append(slices.Clip(path), step))...)
-	}
-	if len(fields) == 0 {
-		return []string{path.String()}
-	}
-	return fields
+	return names
 }
