@@ -3,20 +3,21 @@ package objects
 import (
 	"bytes"
 	"compress/zlib"
+	"context"
 	"crypto/sha1"
 	"encoding/binary"
 	"hash/crc32"
 	"io"
 	"maps"
-	"runtime"
 	"slices"
 	"sync"
-	"sync/atomic"
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/format/idxfile"
 	"github.com/go-git/go-git/v5/plumbing/format/packfile"
 	"github.com/go-git/go-git/v5/storage/memory"
+
+	"github.com/garboard/garboard/internal/parallel"
 )
 
 // Pack is a git packfile.
@@ -32,19 +33,20 @@ func (m Memory) Pack() *Pack {
 	hashes := slices.Collect(maps.Keys(m))
 	plumbing.HashesSort(hashes)
 	records := make([][]byte, len(hashes))
-	var next atomic.Int64
-	var workers sync.WaitGroup
-	for range runtime.GOMAXPROCS(0) {
-		workers.Go(func() {
-			compressor, _ := zlib.NewWriterLevel(nil, zlib.BestSpeed)
-			for i := next.Add(1) - 1; int(i) < len(hashes); i = next.Add(1) - 1 {
-				records[i] = packRecord(m[hashes[i]], compressor)
-			}
-		})
-	}
-	workers.Wait()
 
-	pack := &Pack{Data: binary.BigEndian.AppendUint32([]byte("PACK\x00\x00\x00\x02"), uint32(len(records)))}
+	// A compressor takes about a megabyte, so the workers reuse theirs.
+	compressors := sync.Pool{New: func() any {
+		compressor, _ := zlib.NewWriterLevel(nil, zlib.BestSpeed) // fails only for an unknown level
+		return compressor
+	}}
+	parallel.Each(context.Background(), len(hashes), func(i int) {
+		compressor := compressors.Get().(*zlib.Writer)
+		defer compressors.Put(compressor)
+		records[i] = packRecord(m[hashes[i]], compressor)
+	})
+
+	const signatureAndVersion = "PACK\x00\x00\x00\x02"
+	pack := &Pack{Data: binary.BigEndian.AppendUint32([]byte(signatureAndVersion), uint32(len(records)))}
 	for i, record := range records {
 		pack.index.Add(hashes[i], uint64(len(pack.Data)), crc32.ChecksumIEEE(record))
 		pack.Data = append(pack.Data, record...)
