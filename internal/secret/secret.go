@@ -11,24 +11,6 @@ import (
 // Hidden stands for a value that is not shown.
 const Hidden = "***"
 
-// Key reports whether a field's name says that its value is a credential. A
-// name that refers to one, such as existingSecret or tokenPath, does not.
-func Key(name string) bool {
-	name = strings.ToLower(strings.NewReplacer("-", "", "_", "", ".", "").Replace(name))
-	if strings.Contains(name, "existing") {
-		return false
-	}
-	for _, ending := range []string{
-		"password", "passwd", "passphrase", "token", "apikey", "privatekey",
-		"clientsecret", "secretaccesskey", "webhooksecret", "cookiesecret", "licensekey", "keydata",
-	} {
-		if strings.HasSuffix(name, ending) {
-			return true
-		}
-	}
-	return false
-}
-
 type pattern struct {
 	what string
 	// cues are cheap to search for; the expression runs only where one occurs.
