@@ -12,13 +12,14 @@ import (
 func ReadDestination(application map[string]any) model.Destination {
 	written := manifest.Map(application, "spec", "destination")
 	return model.Destination{
-		Server: strings.TrimRight(manifest.String(written, "server"), "/"),
-		Name:   manifest.String(written, "name"), Namespace: manifest.String(written, "namespace"),
+		Server:    strings.TrimRight(manifest.String(written, "server"), "/"),
+		Name:      manifest.String(written, "name"),
+		Namespace: manifest.String(written, "namespace"),
 	}
 }
 
 // SourcePaths returns the place of each source in an Application's manifest.
-// As in Argo CD, sources displaces source.
+// As in Argo CD, `sources` takes precedence over `source`.
 func SourcePaths(application map[string]any) []model.Path {
 	var paths []model.Path
 	for i := range manifest.List(application, "spec", "sources") {

@@ -17,11 +17,66 @@ const (
 func SplitList(annotation string) []string {
 	var values []string
 	for value := range strings.SplitSeq(annotation, ",") {
-		if value = strings.TrimSpace(value); value != "" {
+		value = strings.TrimSpace(value)
+		if value != "" {
 			values = append(values, value)
 		}
 	}
 	return values
+}
+
+// IsHook reports whether a hook annotation keeps Argo CD from applying and pruning an object as it does ordinary
+// ones. That includes the hooks that it never runs, such as Skip and Helm's tests.
+func IsHook(object *model.Object) bool {
+	_, isArgoHook := object.Annotations[HookAnnotation]
+	helmEvents, isHelmHook := object.Annotations[HelmHookAnnotation]
+	return isArgoHook || isHelmHook && helmEvents != "crd-install"
+}
+
+// SyncPhase is one part of a sync.
+type SyncPhase int
+
+// The phases are numbered in the order in which they run.
+const (
+	PreSync SyncPhase = iota
+	Sync
+	PostSync
+	SyncFail
+)
+
+// hookNames gives the names that Argo CD and Helm have for the hooks of each phase.
+var hookNames = [...]struct {
+	argo string
+	helm []string
+}{
+	PreSync:  {"PreSync", []string{"pre-install", "pre-upgrade"}},
+	Sync:     {"Sync", nil},
+	PostSync: {"PostSync", []string{"post-install", "post-upgrade"}},
+	SyncFail: {"SyncFail", nil},
+}
+
+// SyncPhasesOf returns the phases of a sync in which Argo CD applies an object, earliest first.
+func SyncPhasesOf(object *model.Object) []SyncPhase {
+	if !IsHook(object) {
+		return []SyncPhase{Sync}
+	}
+	argoHooks, helmHooks := hooksOf(object)
+
+	var fromArgo, fromHelm []SyncPhase
+	for phase, names := range hookNames {
+		if slices.Contains(argoHooks, names.argo) {
+			fromArgo = append(fromArgo, SyncPhase(phase))
+		}
+		if containsAny(helmHooks, names.helm...) {
+			fromHelm = append(fromHelm, SyncPhase(phase))
+		}
+	}
+
+	// Argo CD falls back on Helm's annotation only if its own says nothing about syncs.
+	if fromArgo != nil || slices.Contains(argoHooks, "Skip") {
+		return fromArgo
+	}
+	return fromHelm
 }
 
 // Phases says when Argo CD applies an object.
@@ -37,20 +92,22 @@ func (p Phases) Applied() bool { return p.Sync || p.PreDelete || p.PostDelete }
 
 // PhasesOf returns an object's phases.
 func PhasesOf(object *model.Object) Phases {
-	argoText, isArgo := object.Annotations[HookAnnotation]
-	helmText, isHelm := object.Annotations[HelmHookAnnotation]
-	if !isArgo && (!isHelm || helmText == "crd-install") {
+	if !IsHook(object) {
 		return Phases{Sync: true}
 	}
-	argo, helm := SplitList(argoText), SplitList(helmText)
-	has := func(values []string, names ...string) bool {
-		return slices.ContainsFunc(names, func(name string) bool { return slices.Contains(values, name) })
-	}
+	argoHooks, helmHooks := hooksOf(object)
 	return Phases{
-		Sync: has(argo, "PreSync", "Sync", "PostSync", "SyncFail") ||
-			!has(argo, "Skip") && has(helm, "pre-install", "pre-upgrade", "post-install", "post-upgrade"),
-		PreDelete:  has(argo, "PreDelete") || has(helm, "pre-delete"),
-		PostDelete: has(argo, "PostDelete") || has(helm, "post-delete"),
-		Rollback:   has(helm, "pre-rollback", "post-rollback"),
+		Sync:       len(SyncPhasesOf(object)) > 0,
+		PreDelete:  slices.Contains(argoHooks, "PreDelete") || slices.Contains(helmHooks, "pre-delete"),
+		PostDelete: slices.Contains(argoHooks, "PostDelete") || slices.Contains(helmHooks, "post-delete"),
+		Rollback:   containsAny(helmHooks, "pre-rollback", "post-rollback"),
 	}
+}
+
+func hooksOf(object *model.Object) (argoHooks, helmHooks []string) {
+	return SplitList(object.Annotations[HookAnnotation]), SplitList(object.Annotations[HelmHookAnnotation])
+}
+
+func containsAny(values []string, wanted ...string) bool {
+	return slices.ContainsFunc(wanted, func(value string) bool { return slices.Contains(values, value) })
 }

@@ -66,7 +66,7 @@ func (p *Policy) match(pattern, value string, stopsAtSlash bool) bool {
 	return (err == nil && MatchGlob(compiled, value)) != inverted
 }
 
-// MatchGlob is Match, less the library's panic on some patterns with braces.
+// MatchGlob calls compiled.Match. The library panics on some patterns with braces, which then match nothing.
 func MatchGlob(compiled glob.Glob, value string) (matches bool) {
 	defer func() { _ = recover() }()
 	return compiled.Match(value)
@@ -90,7 +90,7 @@ func NormalizeURL(address string) string {
 	return strings.TrimPrefix(parsed.String(), "ssh://")
 }
 
-// SourceHits reports whether an entry of sourceRepos, its "!" set aside, matches
+// SourceHits reports whether an entry of sourceRepos, without any leading "!", matches
 // any of the spellings of a URL.
 func (p *Policy) SourceHits(entry string, spellings ...string) bool {
 	pattern := NormalizeURL(strings.TrimPrefix(entry, "!"))
@@ -110,7 +110,7 @@ func (p *Policy) PermitsSource(spellings ...string) bool {
 		if hits && IsDeny(entry) {
 			return false
 		}
-		// A deny that misses counts as a match.
+		// In Argo CD, a deny pattern permits every repository that it does not match.
 		permitted = permitted || hits || IsDeny(entry)
 	}
 	return permitted
@@ -135,7 +135,9 @@ func (p *Policy) PermitsDestination(destination model.Destination) bool {
 		switch {
 		case (name || server) && namespace:
 			permitted = true
-		case IsDeny(entry.Name) && !name, IsDeny(entry.Server) && !server && namespace, IsDeny(entry.Namespace) && !namespace && server:
+		case IsDeny(entry.Name) && !name,
+			IsDeny(entry.Server) && !server && namespace,
+			IsDeny(entry.Namespace) && !namespace && server:
 			return false
 		}
 	}
@@ -144,29 +146,35 @@ func (p *Policy) PermitsDestination(destination model.Destination) bool {
 
 // PermitsResource reports whether the kind lists admit an object.
 func (p *Policy) PermitsResource(resource GroupKind, namespaced bool) bool {
+	isIn := func(list []GroupKind) bool { return Listed(list, resource, !namespaced) >= 0 }
 	if namespaced {
-		return (p.NamespaceResourceWhitelist == nil || Listed(p.NamespaceResourceWhitelist, resource, false) >= 0) &&
-			Listed(p.NamespaceResourceBlacklist, resource, false) < 0
+		allowed := p.NamespaceResourceWhitelist == nil || isIn(p.NamespaceResourceWhitelist)
+		return allowed && !isIn(p.NamespaceResourceBlacklist)
 	}
-	return Listed(p.ClusterResourceWhitelist, resource, true) >= 0 && Listed(p.ClusterResourceBlacklist, resource, true) < 0
+	return isIn(p.ClusterResourceWhitelist) && !isIn(p.ClusterResourceBlacklist)
 }
 
 // Listed returns the index of the first entry that matches a resource, or -1.
 func Listed(list []GroupKind, resource GroupKind, byName bool) int {
+	return slices.IndexFunc(list, func(entry GroupKind) bool { return entry.matches(resource, byName) })
+}
+
+func (entry GroupKind) matches(resource GroupKind, byName bool) bool {
 	match := func(pattern, value string) bool {
 		matches, _ := path.Match(pattern, value)
 		return matches
 	}
-	return slices.IndexFunc(list, func(entry GroupKind) bool {
-		return match(entry.Kind, resource.Kind) && match(entry.Group, resource.Group) && (!byName || entry.Name == "" || match(entry.Name, resource.Name))
-	})
+	if byName && entry.Name != "" && !match(entry.Name, resource.Name) {
+		return false
+	}
+	return match(entry.Kind, resource.Kind) && match(entry.Group, resource.Group)
 }
 
 // PermitsAppNamespace reports whether Applications outside Argo CD's own namespace may use the project.
 func (p *Policy) PermitsAppNamespace(namespace string) bool {
 	return slices.ContainsFunc(p.SourceNamespaces, func(pattern string) bool {
 		if len(pattern) > 1 && pattern[0] == '/' && strings.HasSuffix(pattern, "/") {
-			// Argo CD's dialect has look-arounds, which Go's lacks; those get the benefit of the doubt.
+			// Argo CD's expressions may have look-arounds, which Go cannot compile. Assume that those match.
 			matches, err := regexp.MatchString(pattern[1:len(pattern)-1], namespace)
 			return matches || err != nil
 		}

@@ -57,7 +57,8 @@ func TestOCIRepositoryMatchesWithOrWithoutItsScheme(t *testing.T) {
 		{[]string{"*", "!registry.example.com/charts"}, false},
 		{[]string{"*", "!oci://registry.example.com/**"}, false},
 	} {
-		if got := (&Policy{SourceRepos: c.entries}).PermitsSource(Spellings("oci://registry.example.com/charts")...); got != c.want {
+		policy := &Policy{SourceRepos: c.entries}
+		if got := policy.PermitsSource(Spellings("oci://registry.example.com/charts")...); got != c.want {
 			t.Errorf("%v: permitted = %t", c.entries, got)
 		}
 	}
@@ -68,8 +69,12 @@ func FuzzProjectMatching(f *testing.F) {
 		f.Add(pattern, "https://h/a")
 	}
 	f.Fuzz(func(t *testing.T, pattern, value string) {
-		allow, both := &Policy{SourceRepos: []string{pattern}}, &Policy{SourceRepos: []string{"*", "!" + pattern}}
-		if !IsDeny(pattern) && !IsDeny(NormalizeURL(pattern)) && NormalizeURL(pattern) != "*" && allow.PermitsSource(value) == both.PermitsSource(value) {
+		if IsDeny(pattern) || IsDeny(NormalizeURL(pattern)) || NormalizeURL(pattern) == "*" {
+			return
+		}
+		allow := &Policy{SourceRepos: []string{pattern}}
+		deny := &Policy{SourceRepos: []string{"*", "!" + pattern}}
+		if allow.PermitsSource(value) == deny.PermitsSource(value) {
 			t.Errorf("%q and its denial agree on %q", pattern, value)
 		}
 	})

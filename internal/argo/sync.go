@@ -25,6 +25,11 @@ func SyncOptions(application *model.Object) []string {
 	return manifest.Strings(application.Body(), "spec", "syncPolicy", "syncOptions")
 }
 
+// CreatesNamespace reports whether Argo CD creates an Application's namespace if it is missing.
+func CreatesNamespace(application *model.Object) bool {
+	return slices.Contains(SyncOptions(application), "CreateNamespace=true")
+}
+
 // ObjectOptions returns the sync options in an object's annotation.
 func ObjectOptions(object *model.Object) []string {
 	return SplitList(object.Annotations[OptionsAnnotation])
@@ -50,16 +55,19 @@ func Automated(application map[string]any) bool {
 // their limit once client-side apply has copied the whole object into them.
 func TooLargeForClientSide(object *model.Object) bool {
 	// The tracking id is stored twice, and is at most four names long.
-	const tracking, escapeGrowth = 2 * 4 * 253, len(`\u003c`) - 1
-	size := len(object.JSON) + tracking
+	const trackingSize = 2 * 4 * 253
+	size := len(object.JSON) + trackingSize
 	for key, value := range object.Annotations {
 		size += len(key) + len(value)
 	}
-	if size > AnnotationsLimit || size*(1+escapeGrowth) <= AnnotationsLimit {
-		return size > AnnotationsLimit
-	}
-	for _, escaped := range []byte("<>&") {
-		size += escapeGrowth * bytes.Count(object.JSON, []byte{escaped})
+
+	// The copy escapes three characters. Count them only if they could decide the answer.
+	const growthPerEscape = len(`\u003c`) - 1
+	largestPossible := size * (1 + growthPerEscape)
+	if size <= AnnotationsLimit && largestPossible > AnnotationsLimit {
+		for _, escaped := range []byte("<>&") {
+			size += growthPerEscape * bytes.Count(object.JSON, []byte{escaped})
+		}
 	}
 	return size > AnnotationsLimit
 }
@@ -76,7 +84,8 @@ func IsController(object *model.Object) bool {
 	if !bytes.Contains(object.JSON, []byte(program)) {
 		return false
 	}
-	return slices.ContainsFunc(manifest.List(object.Body(), "spec", "template", "spec", "containers"), func(container any) bool {
+	containers := manifest.List(object.Body(), "spec", "template", "spec", "containers")
+	return slices.ContainsFunc(containers, func(container any) bool {
 		words := append(manifest.Strings(container, "command"), manifest.Strings(container, "args")...)
 		return len(words) > 0 && (words[0] == program || strings.HasSuffix(words[0], "/"+program))
 	})

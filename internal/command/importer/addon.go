@@ -198,7 +198,7 @@ func (w *addonWriter) addIgnores(body *block) {
 // earlier returns the addons of the sync wave before this one's, under the same parent.
 func (w *addonWriter) earlier() (names []any) {
 	wave := func(a *addon) int {
-		number, _ := strconv.Atoi(a.placements[0].Annotations[waveAnnotation])
+		number, _ := strconv.Atoi(a.placements[0].Annotations[argo.WaveAnnotation])
 		return number
 	}
 	parent := w.placements[0].Parent

@@ -2,11 +2,11 @@ package importer
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/shell"
 )
 
 // steps returns the commands that detach the old parents without a cascade, and start the fleet.
@@ -34,8 +34,8 @@ func (c *conversion) detach(argo string) (steps []string) {
 			return
 		}
 		done[object] = true
-		kubectl := "kubectl --namespace=" + shellWord(cmp.Or(object.Namespace, c.argoNamespace()))
-		target := shellWord(strings.ToLower(object.Kind) + ".argoproj.io/" + object.Name)
+		kubectl := "kubectl --namespace=" + shell.Quote(cmp.Or(object.Namespace, c.argoNamespace()))
+		target := shell.Quote(strings.ToLower(object.Kind) + ".argoproj.io/" + object.Name)
 		steps = append(steps,
 			kubectl+" patch "+target+` --type=merge --patch='{"metadata":{"finalizers":null}}'`,
 			kubectl+" delete "+target+" --cascade=orphan")
@@ -68,13 +68,4 @@ func (c *conversion) detach(argo string) (steps []string) {
 		steps = slices.Insert(steps, 0, "# The Applications that were not converted go on syncing, but nothing will update their own manifests.")
 	}
 	return steps
-}
-
-var plainWord = regexp.MustCompile(`^[\w./-]+$`)
-
-func shellWord(text string) string {
-	if plainWord.MatchString(text) {
-		return text
-	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }

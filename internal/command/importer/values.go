@@ -47,8 +47,6 @@ func factor(all []map[string]any) (common map[string]any, rest []map[string]any)
 	return common, rest
 }
 
-const waveAnnotation = "argocd.argoproj.io/sync-wave"
-
 // applicationLayer returns what a generated Application must keep of the original, its name aside.
 // Its sync policy is among that: an import must not start pruning or healing what did not before.
 func applicationLayer(p *placement, argoNamespace string, keepsProject bool) map[string]any {
@@ -95,7 +93,7 @@ func applicationLayer(p *placement, argoNamespace string, keepsProject bool) map
 // ownAnnotations leaves out those that a fleet writes itself, and those that tools leave behind.
 func ownAnnotations(object *model.Object) map[string]string {
 	own := maps.Clone(object.Annotations)
-	for _, key := range []string{waveAnnotation, "argocd.argoproj.io/manifest-generate-paths", "argocd.argoproj.io/tracking-id", "kubectl.kubernetes.io/last-applied-configuration"} {
+	for _, key := range []string{argo.WaveAnnotation, "argocd.argoproj.io/manifest-generate-paths", "argocd.argoproj.io/tracking-id", "kubectl.kubernetes.io/last-applied-configuration"} {
 		delete(own, key)
 	}
 	return own

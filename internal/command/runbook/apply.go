@@ -7,9 +7,11 @@ import (
 	"strings"
 
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/kube"
 	"github.com/garboard/garboard/internal/manifest"
 	"github.com/garboard/garboard/internal/secret"
+	"github.com/garboard/garboard/internal/shell"
 )
 
 // send passes objects of an Application to apply or create, on the cluster that it deploys to.
@@ -26,7 +28,7 @@ func (p *planner) send(function string, from *model.Application, objects []*mode
 	var files strings.Builder
 	for _, object := range objects {
 		if path, written := paths[object.Digest]; written {
-			fmt.Fprintf(&files, " \\\n%s-f \"$tree\"/%s", strings.Repeat("\t", p.depth+1), quote(path))
+			fmt.Fprintf(&files, " \\\n%s-f \"$tree\"/%s", strings.Repeat("\t", p.depth+1), shell.Quote(path))
 		}
 	}
 	p.retry(function+" "+contextOf(from.Cluster)+files.String(), "")
@@ -88,10 +90,10 @@ func (p *planner) sync(addon *model.Application, objects []*model.Object, onFail
 			defined[strings.ToLower(crd.Kind)+"."+crd.Group] = true
 		}
 	}
-	for _, wave := range groupBy(objects, waveOf) {
+	for _, wave := range groupBy(objects, argo.WaveOf) {
 		slices.SortStableFunc(wave, func(a, b *model.Object) int { return cmp.Compare(rank(a), rank(b)) })
 		single, wave := split(wave, func(object *model.Object) bool {
-			return object.Name == "" || isHook(object) && runsOnce(object)
+			return object.Name == "" || argo.IsHook(object) && runsOnce(object)
 		})
 		// The addon's own webhook may have to admit these, so its controller comes first.
 		own, wave := split(wave, func(object *model.Object) bool { return defined[kindOf(object)] })
@@ -119,21 +121,21 @@ func (p *planner) awaitRollouts(cluster string, objects []*model.Object) {
 func (p *planner) run(addon *model.Application, object *model.Object, onFailure string) {
 	context, name := contextOf(addon.Cluster), `"$created"`
 	switch {
-	case !isHook(object):
+	case !argo.IsHook(object):
 		p.comment("%s is left to Argo CD: it has no name, so each run would add another.", label(object))
 		return
 	case object.Name == "":
 		p.send("create", addon, []*model.Object{object})
 	default:
-		name = quote(kindOf(object) + "/" + object.Name)
+		name = shell.Quote(kindOf(object) + "/" + object.Name)
 		p.call("remove", context, object.Namespace, kindOf(object), object.Name)
 		p.send("apply", addon, []*model.Object{object})
 	}
 	if !p.NoWait && runsOnce(object) {
-		p.code("succeeded %s %s %s%s", context, quote(object.Namespace), name, onFailure)
+		p.code("succeeded %s %s %s%s", context, shell.Quote(object.Namespace), name, onFailure)
 		// Even a finished pod holds its claim, and no later step knows this one's name.
 		if object.Name == "" && isPreDelete(object) && mountsClaim(object) {
-			p.code(`remove %s %s "${created#*/}"`, context, quoteAll(object.Namespace, kindOf(object)))
+			p.code(`remove %s %s "${created#*/}"`, context, shell.Join(object.Namespace, kindOf(object)))
 		}
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/argo"
+	"github.com/garboard/garboard/internal/shell"
 )
 
 // A Gateway makes a Service, so it goes first.
@@ -69,7 +71,7 @@ func (p *planner) releaseCloud(stock inventory) {
 func (p *planner) anyExists(cluster string, objects []*model.Object) string {
 	var checks []string
 	for _, object := range objects {
-		checks = append(checks, "exists "+contextOf(cluster)+" "+quoteAll(object.Namespace, kindOf(object), object.Name))
+		checks = append(checks, "exists "+contextOf(cluster)+" "+shell.Join(object.Namespace, kindOf(object), object.Name))
 	}
 	return strings.Join(checks, " ||\n"+strings.Repeat("\t", p.depth+1))
 }
@@ -79,7 +81,7 @@ func (i inventory) witnesses() []*model.Object { return witnessesOf(i.doomed()) 
 
 // witnessesOf returns the workloads and the claims among objects or, if there is no workload, all but the hooks.
 func witnessesOf(objects []*model.Object) []*model.Object {
-	_, lasting := split(objects, isHook)
+	_, lasting := split(objects, argo.IsHook)
 	if workloads := filter(lasting, isKind("daemonset.apps", "deployment.apps", statefulSetKind)); workloads != nil {
 		return append(workloads, filter(lasting, isKind(claimKind))...)
 	}

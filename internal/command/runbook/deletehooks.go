@@ -6,6 +6,7 @@ import (
 
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
+	"github.com/garboard/garboard/internal/shell"
 )
 
 func isPreDelete(object *model.Object) bool  { return argo.PhasesOf(object).PreDelete }
@@ -28,7 +29,7 @@ func (p *planner) runPreDeleteHooks(addon doomedAddon) {
 }
 
 func applicationExists(addon doomedAddon) string {
-	return onHub + "exists " + contextOf(addon.Hub) + " " + quoteAll(addon.Namespace, applicationKind, addon.Name)
+	return onHub + "exists " + contextOf(addon.Hub) + " " + shell.Join(addon.Namespace, applicationKind, addon.Name)
 }
 
 // runDeleteHooks runs the hooks that are due, if the shell condition deployed holds.
@@ -40,7 +41,7 @@ func (p *planner) runDeleteHooks(addon doomedAddon, due func(*model.Object) bool
 		p.say("warning: the delete hooks of %s are skipped.", id)
 	default:
 		p.comment("Delete hooks run only for an addon that is deployed.")
-		p.code("if { %s; } && hooks_wanted %s; then", deployed, quote(id))
+		p.code("if { %s; } && hooks_wanted %s; then", deployed, shell.Quote(id))
 		p.indented(func() { p.sync(addon.Application, objects, onFailure) })
 		p.code("fi")
 	}

@@ -8,13 +8,11 @@ import (
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/kube"
+	"github.com/garboard/garboard/internal/shell"
 	"github.com/garboard/garboard/internal/tree"
 )
 
-const (
-	applicationCRD  = "applications.argoproj.io"
-	secretTypeLabel = "argocd.argoproj.io/secret-type"
-)
+const applicationCRD = "applications.argoproj.io"
 
 func (p *planner) bootstrapHub() {
 	hub, addons := p.cluster.Name, p.foundation()
@@ -28,7 +26,7 @@ func (p *planner) bootstrapHub() {
 	}
 	if !slices.ContainsFunc(addons, definesApplications) {
 		p.code(`exists %s '' customresourcedefinitions %s ||`, contextOf(hub), applicationCRD)
-		p.code("\tfail %s", quote("no addon installs Argo CD on "+hub+", and it has none. Install it yourself, or see: garboard add argocd"))
+		p.code("\tfail %s", shell.Quote("no addon installs Argo CD on "+hub+", and it has none. Install it yourself, or see: garboard add argocd"))
 	}
 
 	p.step("Namespaces")
@@ -38,7 +36,7 @@ func (p *planner) bootstrapHub() {
 		for _, addon := range addons {
 			p.send("apply", addon, filter(objectsOf(addon), isPreparatory(crdKind)))
 		}
-		p.retry("established "+contextOf(hub)+" "+quoteAll(namesOf(crds)...), "")
+		p.retry("established "+contextOf(hub)+" "+shell.Join(namesOf(crds)...), "")
 	}
 	for _, addon := range addons {
 		p.step("%s, in wave %d", addon.Addon, addon.Wave)
@@ -46,13 +44,14 @@ func (p *planner) bootstrapHub() {
 			p.comment("It follows %s: %s.", dependency.Addon, dependency.Reason)
 		}
 		_, objects := split(objectsOf(addon), isPreparatory("namespace", crdKind))
-		for _, each := range syncPhases() {
-			p.sync(addon, filter(objects, each.includes), "")
+		for _, phase := range []argo.SyncPhase{argo.PreSync, argo.Sync, argo.PostSync} {
+			inPhase := func(object *model.Object) bool { return slices.Contains(argo.SyncPhasesOf(object), phase) }
+			p.sync(addon, filter(objects, inPhase), "")
 		}
 	}
 
 	p.step("%s: Argo CD takes over from here", root.Folder)
-	for _, wave := range groupBy(objectsOf(root), waveOf) {
+	for _, wave := range groupBy(objectsOf(root), argo.WaveOf) {
 		p.send("apply", root, wave)
 	}
 	p.say("%s is bootstrapped.", hub)
@@ -103,7 +102,7 @@ func definesApplications(addon *model.Application) bool {
 // configuresArgoCD reports whether an object is, or makes, Argo CD's settings or its credentials for a repository.
 func (p *planner) configuresArgoCD(object *model.Object) bool {
 	return object.Namespace == p.result.Fleet.ArgoNamespace &&
-		(kindOf(object) == "configmap" && object.Name == "argocd-cm" || bytes.Contains(object.JSON, []byte(`"`+secretTypeLabel+`":"repo`)))
+		(kindOf(object) == "configmap" && object.Name == "argocd-cm" || bytes.Contains(object.JSON, []byte(`"`+argo.SecretTypeLabel+`":"repo`)))
 }
 
 // applyNamespaces applies those that the addons render, and bare ones for the others that they use.

@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/kube"
 	"github.com/garboard/garboard/internal/manifest"
+	"github.com/garboard/garboard/internal/shell"
 )
 
 // The kinds that scripts treat apart, as kindOf spells them.
@@ -37,7 +37,7 @@ func label(object *model.Object) string {
 	if object.Namespace != "" {
 		name = object.Namespace + "/" + name
 	}
-	return kindOf(object) + " " + shown(name)
+	return kindOf(object) + " " + shell.OneLine(name)
 }
 
 // objectsOf returns the objects that Argo CD ever applies for some Applications.
@@ -89,39 +89,6 @@ func namesOf(objects []*model.Object) []string {
 		names[i] = object.Name
 	}
 	return names
-}
-
-// phase is a part of a sync, by the names that Argo CD and Helm give its hooks.
-type phase []string
-
-func syncPhases() []phase {
-	return []phase{{"PreSync", "pre-install", "pre-upgrade"}, {"Sync"}, {"PostSync", "post-install", "post-upgrade"}}
-}
-
-func (p phase) includes(object *model.Object) bool {
-	if !isHook(object) {
-		return p[0] == "Sync"
-	}
-	names := argo.SplitList(object.Annotations[argo.HookAnnotation])
-	// A sync hook of Argo CD's own displaces Helm's.
-	if !slices.ContainsFunc(names, func(name string) bool { return strings.Contains(name, "Sync") }) {
-		names = argo.SplitList(object.Annotations[argo.HelmHookAnnotation])
-	}
-	return argo.PhasesOf(object).Sync && slices.ContainsFunc(names, func(name string) bool { return slices.Contains(p, name) })
-}
-
-func isHook(object *model.Object) bool {
-	_, isArgo := object.Annotations[argo.HookAnnotation]
-	name, helm := object.Annotations[argo.HelmHookAnnotation]
-	return isArgo || helm && name != "crd-install"
-}
-
-func waveOf(object *model.Object) int {
-	wave, err := strconv.Atoi(object.Annotations["argocd.argoproj.io/sync-wave"])
-	if err != nil {
-		wave, _ = strconv.Atoi(object.Annotations["helm.sh/hook-weight"])
-	}
-	return wave
 }
 
 // rank orders the objects of one wave: each comes after what it needs, and is deleted before it.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/garboard/garboard/compiler"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/shell"
 	"github.com/garboard/garboard/internal/suggest"
 	"github.com/garboard/garboard/internal/tree"
 	"github.com/garboard/garboard/internal/words"
@@ -77,11 +78,11 @@ func (p *planner) declareSettings() {
 		}
 		value := fmt.Sprintf("$(context_of %s %s)", cluster.Name, environmentName(contextVariable(cluster.Name)))
 		if given != "" {
-			value = quote(given)
+			value = shell.Quote(given)
 		}
 		p.overridable(contextVariable(cluster.Name), value)
 	}
-	p.overridable("tree", quote(p.Tree))
+	p.overridable("tree", shell.Quote(p.Tree))
 	p.overridable("timeout", "10m")
 	retries := "retries=24"
 	if p.NoWait {

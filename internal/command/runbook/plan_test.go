@@ -10,6 +10,7 @@ import (
 	"github.com/garboard/garboard/catalog"
 	"github.com/garboard/garboard/compiler"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/shell"
 )
 
 func stub(apiVersion, kind, namespace, name string) *model.Object {
@@ -38,7 +39,7 @@ func TestQuoteSurvivesTheShell(t *testing.T) {
 		"", "plain", "a b", "it's", `"`, "$(touch x)", "`touch x`", `back\slash\`, "a\nb", "end\n\n", "-\tx", "%s\x1b[0m", "*", "~", "#",
 		"a=b", "{a,b}", "!x", "‘curly’ “quotes”", "größe", "\u202e", "\xff", "'\n'", "a;b&c|d>e",
 	}
-	script := "#!/bin/sh\nprintf '%s\\0' " + quoteAll(texts...) + "\n"
+	script := "#!/bin/sh\nprintf '%s\\0' " + shell.Join(texts...) + "\n"
 	output, err := runScript(t, script)
 	if err != nil {
 		t.Fatal(err, output)

@@ -88,7 +88,7 @@ func watched(respectsRBAC bool) nameSets {
 }
 
 func createsNamespace(application *model.Application) bool {
-	return slices.Contains(argo.SyncOptions(application.Object), "CreateNamespace=true")
+	return argo.CreatesNamespace(application.Object)
 }
 
 // plurals returns a function that names an object's resource, going by the CRDs among objects.

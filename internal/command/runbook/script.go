@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/garboard/garboard/internal/shell"
 )
 
 // library holds the functions that scripts call, each before those that use it.
@@ -35,7 +37,7 @@ func (s *script) comment(format string, args ...any) {
 	s.body.WriteString(strings.Repeat("\t", s.depth) + commentLine(fmt.Sprintf(format, args...)))
 }
 
-func commentLine(text string) string { return strings.TrimRight("# "+shown(text), " ") + "\n" }
+func commentLine(text string) string { return strings.TrimRight("# "+shell.OneLine(text), " ") + "\n" }
 
 // code adds a line. The caller quotes its arguments.
 func (s *script) code(format string, args ...any) {
@@ -49,12 +51,12 @@ func (s *script) line(text string) { s.body.WriteString(strings.Repeat("\t", s.d
 // call adds a call of a function that takes a context, given as a shell word, and then plain text.
 func (s *script) call(function, context string, args ...string) {
 	s.note(function + " " + context)
-	s.line(function + " " + context + " " + quoteAll(args...))
+	s.line(function + " " + context + " " + shell.Join(args...))
 }
 
 func (s *script) say(format string, args ...any) {
 	s.note("say")
-	s.line("say " + quote(shown(fmt.Sprintf(format, args...))))
+	s.line("say " + shell.Quote(shell.OneLine(fmt.Sprintf(format, args...))))
 }
 
 // step starts a numbered step, which the script announces.

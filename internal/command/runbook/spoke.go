@@ -7,7 +7,9 @@ import (
 	"slices"
 
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/manifest"
+	"github.com/garboard/garboard/internal/shell"
 )
 
 const accountNamespace = "kube-system"
@@ -95,7 +97,7 @@ func (p *planner) bootstrapSpoke() {
 func registrationMetadata(fleet model.Fleet, spoke model.Cluster) metadata {
 	labels := map[string]string{}
 	maps.Copy(labels, spoke.Labels)
-	labels[secretTypeLabel] = "cluster"
+	labels[argo.SecretTypeLabel] = "cluster"
 	return metadata{Name: "cluster-" + spoke.Name, Namespace: fleet.ArgoNamespace, Labels: labels}
 }
 
@@ -117,7 +119,7 @@ func (p *planner) registerToken() {
 
 func quoteJSON(value any) string {
 	text, _ := json.Marshal(value)
-	return quote(string(text))
+	return shell.Quote(string(text))
 }
 
 func (p *planner) explainStore() {
@@ -141,5 +143,5 @@ func (p *planner) explainIdentity() {
 		return
 	}
 	p.say("  aws eks create-access-entry --cluster-name %s --principal-arn %s --kubernetes-groups %s",
-		quote(config.AWS.ClusterName), quote(cmp.Or(config.AWS.RoleARN, "ARN_OF_THE_ROLE_OF_ARGO_CD")), group)
+		shell.Quote(config.AWS.ClusterName), shell.Quote(cmp.Or(config.AWS.RoleARN, "ARN_OF_THE_ROLE_OF_ARGO_CD")), group)
 }

@@ -6,7 +6,9 @@ import (
 	"strings"
 
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/manifest"
+	"github.com/garboard/garboard/internal/shell"
 	"github.com/garboard/garboard/internal/tree"
 )
 
@@ -66,7 +68,7 @@ func (p *planner) teardown() {
 
 // reachAll settles, before any change, which clusters are there.
 func (p *planner) reachAll(stocks []inventory) {
-	p.settings = append(p.settings, definition{"$hub", "hub=" + quote(p.cluster.Hub)}, definition{"$skipped", "skipped=''"},
+	p.settings = append(p.settings, definition{"$hub", "hub=" + shell.Quote(p.cluster.Hub)}, definition{"$skipped", "skipped=''"},
 		definition{"$gone", `gone="${GARBOARD_GONE:-} ${GARBOARD_HUB_GONE:+$hub}"`})
 	names := []string{p.cluster.Hub}
 	for _, stock := range stocks {
@@ -133,7 +135,7 @@ func (p *planner) removeAddon(addon doomedAddon) {
 func (p *planner) remove(cluster string, objects []*model.Object) {
 	objects = slices.Clone(objects)
 	slices.SortStableFunc(objects, func(a, b *model.Object) int {
-		return cmp.Or(cmp.Compare(waveOf(b), waveOf(a)), cmp.Compare(rank(b), rank(a)),
+		return cmp.Or(cmp.Compare(argo.WaveOf(b), argo.WaveOf(a)), cmp.Compare(rank(b), rank(a)),
 			cmp.Compare(kindOf(a), kindOf(b)), cmp.Compare(a.Namespace, b.Namespace))
 	})
 	p.removeInOrder("", cluster, objects)

@@ -9,6 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/garboard/garboard/catalog"
+	"github.com/garboard/garboard/internal/shell"
 	"github.com/garboard/garboard/internal/testenv"
 )
 
@@ -68,7 +69,7 @@ func TestOnlyAClusterThatIsGoneIsSkipped(t *testing.T) {
 		{reply: "Unable to connect to the server: context deadline exceeded"},
 	} {
 		for _, cluster := range []string{"dev", "mgmt"} {
-			branches := `"--context dev "*--raw*) echo ` + quote(each.reply) + " >&2; exit 1 ;;"
+			branches := `"--context dev "*--raw*) echo ` + shell.Quote(each.reply) + " >&2; exit 1 ;;"
 			if each.stop != missing {
 				branches += `"--context dev config"*) echo server ;;`
 			}

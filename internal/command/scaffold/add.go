@@ -11,6 +11,7 @@ import (
 	"github.com/garboard/garboard/catalog"
 	"github.com/garboard/garboard/compiler"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/command/cuetext"
 	"github.com/garboard/garboard/internal/command/scope"
 	"github.com/garboard/garboard/internal/refusal"
@@ -125,7 +126,7 @@ func rights(addon catalog.Addon) scope.Spec {
 	}
 	for _, kind := range addon.ClusterKinds {
 		slash := strings.LastIndex(kind, "/")
-		spec.ClusterResourceWhitelist = append(spec.ClusterResourceWhitelist, scope.Kind{Group: kind[:max(slash, 0)], Kind: kind[slash+1:]})
+		spec.ClusterResourceWhitelist = append(spec.ClusterResourceWhitelist, argo.GroupKind{Group: kind[:max(slash, 0)], Kind: kind[slash+1:]})
 	}
 	return spec
 }
