@@ -68,7 +68,8 @@ func checkMounts(p place, container *corev1.Container, volumes seen) {
 	for i, mount := range container.VolumeMounts {
 		at := p.item("volumeMounts", i)
 		if at.at("name").require(mount.Name != "") && !volumes[mount.Name] {
-			at.at("name").failWithHint(suggest.Hint(mount.Name, slices.Collect(maps.Keys(volumes))), "the pod has no volume named %s", quote(mount.Name))
+			correction := suggest.Correct(mount.Name, slices.Collect(maps.Keys(volumes)))
+			at.at("name").failWithCorrection(correction, "the pod has no volume named %s", quote(mount.Name))
 		}
 		at.at("mountPath").require(mount.MountPath != "")
 		paths.add(at.at("mountPath"), mount.MountPath)

@@ -57,6 +57,15 @@ func (p place) failWithHint(hint, format string, args ...any) {
 	p.problems = append(p.problems, Problem{Path: p.path, Message: fmt.Sprintf(format, args...), Hint: hint})
 }
 
+func (p place) failWithCorrection(correction suggest.Correction, format string, args ...any) {
+	p.problems = append(p.problems, Problem{
+		Path:       p.path,
+		Message:    fmt.Sprintf(format, args...),
+		Hint:       correction.Hint(),
+		Correction: correction,
+	})
+}
+
 func (p place) missing() {
 	if !slices.ContainsFunc(p.misspelt, func(meant model.Path) bool {
 		return len(meant) <= len(p.path) && slices.Equal(meant, p.path[:len(meant)])
@@ -96,11 +105,15 @@ func (p place) unknownField(key string, known fields) {
 			parents = append(parents, name)
 		}
 	}
+
+	if correction := suggest.Correct(key, names); correction.Meant != "" {
+		p.misspelt = append(p.misspelt, p.at(correction.Meant).path)
+		p.at(key).failWithCorrection(correction, "unknown field")
+		return
+	}
+
 	hint := ""
-	if meant, ok := suggest.Closest(key, names); ok {
-		hint = fmt.Sprintf("did you mean %q?", meant)
-		p.misspelt = append(p.misspelt, p.at(meant).path)
-	} else if len(parents) > 0 && len(parents) <= 3 {
+	if len(parents) > 0 && len(parents) <= 3 {
 		slices.Sort(parents)
 		hint = fmt.Sprintf("%q belongs under %s; check the indentation", key, orList(parents))
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/kube"
 	"github.com/garboard/garboard/internal/memo"
+	"github.com/garboard/garboard/internal/suggest"
 )
 
 // Problem is one reason for a refusal.
@@ -16,6 +17,8 @@ type Problem struct {
 	Path model.Path
 	// Message does not repeat the path: it reads well after "path: ".
 	Message, Hint string
+	// Correction is set when the field's key or value is probably a misspelling. Hint then says the same in words.
+	Correction suggest.Correction `json:",omitzero"`
 }
 
 // Validator checks objects. It may be used from many goroutines.

@@ -14,6 +14,7 @@ import (
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/kube"
 	"github.com/garboard/garboard/internal/manifest"
+	"github.com/garboard/garboard/internal/suggest"
 )
 
 var update = flag.Bool("update", false, "rewrite the expected problems")
@@ -42,6 +43,34 @@ func TestProblems(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestNearNamesComeAsCorrections(t *testing.T) {
+	pod := parse(t, []byte(`
+apiVersion: v1
+kind: Pod
+metadata: {name: web}
+spec:
+  dnsPolicy: Sometimes
+  hostnme: web
+  restartPolicy: Alwys
+  volumes: [{name: config}]
+  containers: [{name: web, image: web, volumeMounts: [{name: confg, mountPath: /etc/web}]}]
+`))[0]
+
+	got := map[string]suggest.Correction{}
+	for _, problem := range New().Object(pod, nil, kube.Version{}) {
+		got[problem.Path.String()] = problem.Correction
+	}
+	want := map[string]suggest.Correction{
+		"spec.containers[0].volumeMounts[0].name": {Written: "confg", Meant: "config"},
+		"spec.dnsPolicy":     {},
+		"spec.hostnme":       {Written: "hostnme", Meant: "hostname"},
+		"spec.restartPolicy": {Written: "Alwys", Meant: "Always"},
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
 	}
 }
 

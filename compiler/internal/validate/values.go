@@ -68,7 +68,8 @@ func oneOf[T ~string](p place, value T, allowed ...string) {
 	case value == "":
 		p.missing()
 	default:
-		p.failWithHint(suggest.Hint(string(value), allowed), "%s is not allowed; use %s", quote(string(value)), orList(allowed))
+		correction := suggest.Correct(string(value), allowed)
+		p.failWithCorrection(correction, "%s is not allowed; use %s", quote(string(value)), orList(allowed))
 	}
 }
 

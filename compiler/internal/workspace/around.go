@@ -23,7 +23,7 @@ func Around(root string, folders []string) (*Space, error) {
 		}
 	}
 	base, err := filepath.Rel(boundary, root)
-	files := someFolders{FS: os.DirFS(boundary), top: boundary, folders: folders}
+	files := allowedFolders{FS: os.DirFS(boundary), root: boundary, folders: folders}
 	return &Space{files: files, base: filepath.ToSlash(base), boundary: boundary, reads: &readLog{}}, err
 }
 
@@ -33,15 +33,16 @@ func Holds(folder, name string) bool {
 	return err == nil && inside != ".." && !strings.HasPrefix(inside, ".."+string(filepath.Separator))
 }
 
-// someFolders hides all of a file system but some folders. A space asks for Stat before it opens anything.
-type someFolders struct {
+// allowedFolders hides all of a file system but some folders.
+// Guarding Stat is enough, since a Space calls it before it opens anything.
+type allowedFolders struct {
 	fs.FS
-	top     string
+	root    string
 	folders []string
 }
 
-func (s someFolders) Stat(name string) (fs.FileInfo, error) {
-	onDisk := filepath.Join(s.top, filepath.FromSlash(name))
+func (s allowedFolders) Stat(name string) (fs.FileInfo, error) {
+	onDisk := filepath.Join(s.root, filepath.FromSlash(name))
 	if !slices.ContainsFunc(s.folders, func(folder string) bool { return Holds(folder, onDisk) }) {
 		return nil, ErrOutside
 	}

@@ -5,10 +5,14 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
-	"strings"
 
 	"github.com/garboard/garboard/internal/suggest"
 )
+
+// unreadableError says why a path that exists is not read. Its text follows the path's name.
+type unreadableError string
+
+func (e unreadableError) Error() string { return string(e) }
 
 // pathError names a file as the user wrote it, never by its place on this machine.
 type pathError struct {
@@ -37,10 +41,11 @@ func (e *pathError) Hint() string {
 }
 
 func (e *pathError) Error() string {
+	_, isUnreadable := errors.AsType[unreadableError](e.err)
 	switch {
 	case errors.Is(e.err, fs.ErrNotExist):
 		return e.name + " does not exist"
-	case errors.Is(e.err, ErrOutside), strings.HasPrefix(e.err.Error(), "is "):
+	case errors.Is(e.err, ErrOutside), isUnreadable:
 		return e.name + " " + e.err.Error()
 	}
 	return e.name + " cannot be read: " + e.err.Error()

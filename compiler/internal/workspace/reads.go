@@ -12,7 +12,7 @@ import (
 	"sync"
 )
 
-// Question is a way of looking at a path.
+// Question is what a read asks about a path.
 type Question string
 
 // The questions that a Space answers.
@@ -20,11 +20,11 @@ const (
 	Content Question = "content"
 	Listing Question = "listing"
 	Kind    Question = "kind"
-	// Extension asks which names in a folder end as Name's last element, such as "*.cue", does.
+	// Extension asks which files of a folder have an extension. The read's Name is as in "clusters/*.cue".
 	Extension Question = "extension"
 )
 
-// Read is one look at the user's files and what it found. A result depends on
+// Read is one access to the user's files, and what it found. A result depends on
 // the files through its reads alone.
 type Read struct {
 	Name     string
@@ -33,7 +33,7 @@ type Read struct {
 	Answer string
 }
 
-// Reads returns every look taken so far, sorted.
+// Reads returns every read made so far, sorted.
 func (s *Space) Reads() []Read {
 	var reads []Read
 	if s.reads != nil {
@@ -42,7 +42,11 @@ func (s *Space) Reads() []Read {
 		}
 	}
 	slices.SortFunc(reads, func(a, b Read) int {
-		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Question, b.Question), cmp.Compare(a.Answer, b.Answer))
+		return cmp.Or(
+			cmp.Compare(a.Name, b.Name),
+			cmp.Compare(a.Question, b.Question),
+			cmp.Compare(a.Answer, b.Answer),
+		)
 	})
 	return reads
 }
@@ -61,7 +65,7 @@ func answer(found []byte) string {
 	return hex.EncodeToString(sum[:])
 }
 
-// Unchanged takes each look again, and reports whether all find what they did.
+// Unchanged repeats each read, and reports whether all give the same answer as before.
 func (s *Space) Unchanged(reads []Read) bool {
 	for _, read := range reads {
 		switch read.Question {
@@ -81,7 +85,7 @@ func (s *Space) Unchanged(reads []Read) bool {
 	return true
 }
 
-// readLog is nil for a remote space, whose commit stands for all its files.
+// readLog is nil for a remote space, whose commit already identifies all its files.
 type readLog struct{ seen sync.Map }
 
 func (l *readLog) record(name string, question Question, err error, found func() []byte) {

@@ -16,9 +16,10 @@ func (s *Space) Walk(dir string, visit func(name string, isDir bool) error) erro
 }
 
 func (s *Space) walk(dir string, parents []string, visit func(string, bool) error) error {
-	const deepest = 100 // ends a loop of links in a remote space, where names are not resolved
+	// A remote space does not resolve links, so only this limit ends a loop of them there.
+	const maxDepth = 100
 	resolved, _, _ := s.stat(dir)
-	if slices.Contains(parents, resolved) || len(parents) > deepest {
+	if slices.Contains(parents, resolved) || len(parents) > maxDepth {
 		return nil
 	}
 	entries, err := s.ReadDir(dir)

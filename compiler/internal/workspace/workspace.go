@@ -39,7 +39,8 @@ func Open(root string) (*Space, error) {
 	if err != nil {
 		return nil, err
 	}
-	if root, err = filepath.EvalSymlinks(root); err != nil {
+	root, err = filepath.EvalSymlinks(root)
+	if err != nil {
 		return nil, err
 	}
 	boundary, ok := FindUp(root, ".git")
@@ -114,11 +115,11 @@ func (s *Space) readFile(name string) ([]byte, error) {
 	case err != nil:
 		return nil, err
 	case info.IsDir():
-		return nil, errors.New("is a folder, not a file")
+		return nil, unreadableError("is a folder, not a file")
 	case !info.Mode().IsRegular():
-		return nil, errors.New("is not a regular file")
+		return nil, unreadableError("is not a regular file")
 	case info.Size() > MaxFileSize:
-		return nil, fmt.Errorf("is larger than the limit of %d MiB", MaxFileSize>>20)
+		return nil, unreadableError(fmt.Sprintf("is larger than the limit of %d MiB", MaxFileSize>>20))
 	}
 	return fs.ReadFile(s.files, resolved)
 }
@@ -136,13 +137,13 @@ func (s *Space) readDir(name string) ([]fs.DirEntry, error) {
 		return nil, err
 	}
 	if !info.IsDir() {
-		return nil, errors.New("is a file, not a folder")
+		return nil, unreadableError("is a file, not a folder")
 	}
 	return fs.ReadDir(s.files, resolved)
 }
 
 // FilesEndingIn names the entries of a folder that have an extension, in any
-// case. Unlike with ReadDir, other entries may come and go unrecorded.
+// case. Unlike ReadDir, it does not record the other entries as inputs.
 func (s *Space) FilesEndingIn(folder, extension string) ([]string, error) {
 	entries, err := s.readDir(folder)
 	var names []string
@@ -151,7 +152,8 @@ func (s *Space) FilesEndingIn(folder, extension string) ([]string, error) {
 			names = append(names, path.Join(folder, entry.Name()))
 		}
 	}
-	s.reads.record(path.Join(folder, "*"+extension), Extension, err, func() []byte { return []byte(strings.Join(names, "\x00")) })
+	listing := func() []byte { return []byte(strings.Join(names, "\x00")) }
+	s.reads.record(path.Join(folder, "*"+extension), Extension, err, listing)
 	return names, s.describe(folder, err)
 }
 
@@ -163,6 +165,7 @@ func (s *Space) Stat(name string) (fs.FileInfo, error) {
 	return info, s.describe(name, err)
 }
 
+// stat also returns the path within the boundary, with the symbolic links of a local space resolved.
 func (s *Space) stat(name string) (string, fs.FileInfo, error) {
 	resolved := path.Join(s.base, name)
 	if path.IsAbs(name) || filepath.VolumeName(name) != "" || !fs.ValidPath(resolved) {
@@ -174,7 +177,8 @@ func (s *Space) stat(name string) (string, fs.FileInfo, error) {
 			return "", nil, err
 		}
 		inside, err := filepath.Rel(s.boundary, target)
-		if resolved = filepath.ToSlash(inside); err != nil || !fs.ValidPath(resolved) {
+		resolved = filepath.ToSlash(inside)
+		if err != nil || !fs.ValidPath(resolved) {
 			return "", nil, ErrOutside
 		}
 	}
