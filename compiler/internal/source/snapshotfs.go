@@ -2,7 +2,6 @@ package source
 
 import (
 	"bytes"
-	"errors"
 	"io/fs"
 	"maps"
 	"path"
@@ -16,7 +15,7 @@ import (
 	"github.com/garboard/garboard/compiler/internal/workspace"
 )
 
-var errSubmodule = errors.New("is in a git submodule, and submodules are not fetched")
+var errSubmodule = workspace.UnreadableError("is in a git submodule, and submodules are not fetched")
 
 // lookUp finds a name, following the symbolic links that stay inside the commit.
 func (s *snapshot) lookUp(name string) (object.TreeEntry, error) {
@@ -56,7 +55,7 @@ func (s *snapshot) lookUp(name string) (object.TreeEntry, error) {
 		case err != nil:
 			return here, err
 		case links > mostLinks:
-			return here, errors.New("is a loop of symbolic links")
+			return here, workspace.UnreadableError("is a loop of symbolic links")
 		case path.IsAbs(string(target)):
 			return here, workspace.ErrOutside
 		}

@@ -9,10 +9,11 @@ import (
 	"github.com/garboard/garboard/internal/suggest"
 )
 
-// unreadableError says why a path that exists is not read. Its text follows the path's name.
-type unreadableError string
+// UnreadableError says why a path that exists is not read.
+// Its text follows the name, as in "is a folder".
+type UnreadableError string
 
-func (e unreadableError) Error() string { return string(e) }
+func (e UnreadableError) Error() string { return string(e) }
 
 // pathError names a file as the user wrote it, never by its place on this machine.
 type pathError struct {
@@ -41,7 +42,7 @@ func (e *pathError) Hint() string {
 }
 
 func (e *pathError) Error() string {
-	_, isUnreadable := errors.AsType[unreadableError](e.err)
+	_, isUnreadable := errors.AsType[UnreadableError](e.err)
 	switch {
 	case errors.Is(e.err, fs.ErrNotExist):
 		return e.name + " does not exist"

@@ -115,11 +115,11 @@ func (s *Space) readFile(name string) ([]byte, error) {
 	case err != nil:
 		return nil, err
 	case info.IsDir():
-		return nil, unreadableError("is a folder, not a file")
+		return nil, UnreadableError("is a folder, not a file")
 	case !info.Mode().IsRegular():
-		return nil, unreadableError("is not a regular file")
+		return nil, UnreadableError("is not a regular file")
 	case info.Size() > MaxFileSize:
-		return nil, unreadableError(fmt.Sprintf("is larger than the limit of %d MiB", MaxFileSize>>20))
+		return nil, UnreadableError(fmt.Sprintf("is larger than the limit of %d MiB", MaxFileSize>>20))
 	}
 	return fs.ReadFile(s.files, resolved)
 }
@@ -137,7 +137,7 @@ func (s *Space) readDir(name string) ([]fs.DirEntry, error) {
 		return nil, err
 	}
 	if !info.IsDir() {
-		return nil, unreadableError("is a file, not a folder")
+		return nil, UnreadableError("is a file, not a folder")
 	}
 	return fs.ReadDir(s.files, resolved)
 }
