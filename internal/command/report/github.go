@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"path"
 	"strings"
+
+	"github.com/garboard/garboard/compiler/model"
 )
 
 var (
@@ -15,18 +17,29 @@ var (
 func (r Report) annotations() string {
 	var out strings.Builder
 	for _, d := range r.Diagnostics {
-		var properties []string
-		if d.File != "" {
-			properties = append(properties, "file="+escapeProperty.Replace(path.Join(r.Prefix, d.File)))
-		}
-		if d.Line > 0 {
-			properties = append(properties, fmt.Sprintf("line=%d", d.Line))
-		}
-		if d.Column > 0 {
-			properties = append(properties, fmt.Sprintf("col=%d", d.Column))
-		}
-		properties = append(properties, "title="+escapeProperty.Replace(d.Rule))
-		fmt.Fprintf(&out, "::%s %s::%s\n", d.Severity, strings.Join(properties, ","), escapeData.Replace(prose(d)))
+		properties := strings.Join(r.annotationProperties(d), ",")
+		fmt.Fprintf(&out, "::%s %s::%s\n", d.Severity, properties, escapeData.Replace(prose(d)))
 	}
 	return out.String()
+}
+
+func (r Report) annotationProperties(d model.Diagnostic) []string {
+	var properties []string
+	addNumber := func(name string, value int) {
+		if value > 0 {
+			properties = append(properties, fmt.Sprintf("%s=%d", name, value))
+		}
+	}
+
+	if d.File != "" {
+		properties = append(properties, "file="+escapeProperty.Replace(path.Join(r.Prefix, d.File)))
+	}
+	addNumber("line", d.Line)
+	addNumber("endLine", d.EndLine)
+	// GitHub accepts columns only in an annotation of one line.
+	if d.EndLine <= d.Line {
+		addNumber("col", d.Column)
+		addNumber("endColumn", d.EndColumn)
+	}
+	return append(properties, "title="+escapeProperty.Replace(d.Rule))
 }

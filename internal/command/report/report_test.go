@@ -10,13 +10,26 @@ import (
 	"github.com/garboard/garboard/internal/manifest"
 )
 
-func written(t *testing.T, format string) string {
+// hostile has text that a terminal or a CI runner would act on.
+var hostile = model.Diagnostic{
+	Rule:     "render",
+	Severity: model.Error,
+	Message:  "100% \x1b[31mwrong\n::error::forged",
+	Hint:     "mend it",
+	Clusters: []string{"a", "b"},
+	Position: model.Position{File: "a b,c:d.yaml", Line: 3, Column: 2},
+	Excerpt:  "\tkey: 1",
+	Notes:    []model.Note{{Message: "also here", Position: model.Position{File: "e.cue", Line: 1}}},
+}
+
+func written(t *testing.T, format string, diagnostic model.Diagnostic) string {
 	t.Helper()
-	report := Report{Prefix: "deploy", Version: "v1", Rules: []model.Rule{{ID: "other"}, {ID: "render", Severity: model.Error}}, Diagnostics: []model.Diagnostic{{
-		Rule: "render", Severity: model.Error, Message: "100% \x1b[31mwrong\n::error::forged", Hint: "mend it", Clusters: []string{"a", "b"},
-		Position: model.Position{File: "a b,c:d.yaml", Line: 3, Column: 2}, Excerpt: "\tkey: 1",
-		Notes: []model.Note{{Message: "also here", Position: model.Position{File: "e.cue", Line: 1}}},
-	}}}
+	report := Report{
+		Prefix:      "deploy",
+		Version:     "v1",
+		Rules:       []model.Rule{{ID: "other"}, {ID: "render", Severity: model.Error}},
+		Diagnostics: []model.Diagnostic{diagnostic},
+	}
 	var out strings.Builder
 	if err := report.Write(&out, format); err != nil {
 		t.Fatal(err)
@@ -24,31 +37,105 @@ func written(t *testing.T, format string) string {
 	return out.String()
 }
 
+func decode(t *testing.T, text string) any {
+	t.Helper()
+	value, err := manifest.Decode(manifest.Document{Text: []byte(text)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return value
+}
+
 func TestUsersTextStaysText(t *testing.T) {
 	for format, want := range map[string]string{
-		"text": "error[render]: 100% \\x1b[31mwrong\n     | ::error::forged\n  --> a b,c:d.yaml:3:2\n   3 | \tkey: 1\n" +
+		"text": "error[render]: 100% \\x1b[31mwrong\n     | ::error::forged\n" +
+			"  --> a b,c:d.yaml:3:2\n   3 | \tkey: 1\n" +
 			"  on: 2 clusters (a, b)\n  note: also here: e.cue:1\n  hint: mend it\n",
-		"github": "::error file=deploy/a b%2Cc%3Ad.yaml,line=3,col=2,title=render::100%25 \x1b[31mwrong%0A::error::forged" +
+		"github": "::error file=deploy/a b%2Cc%3Ad.yaml,line=3,col=2,title=render::" +
+			"100%25 \x1b[31mwrong%0A::error::forged" +
 			"%0Aon: 2 clusters (a, b)%0Anote: also here: e.cue:1%0Ahint: mend it\n",
 	} {
-		if diff := cmp.Diff(want, written(t, format)); diff != "" {
+		if diff := cmp.Diff(want, written(t, format, hostile)); diff != "" {
 			t.Error(format, diff)
 		}
 	}
 }
 
 func TestSARIF(t *testing.T) {
-	log, err := manifest.Decode(manifest.Document{Text: []byte(written(t, "sarif"))})
-	if err != nil {
-		t.Fatal(err)
-	}
+	log := decode(t, written(t, "sarif", hostile))
 	result := manifest.Map(log, "runs", "0", "results", "0")
-	got := []any{manifest.Get(log, "version"), result["ruleId"], result["ruleIndex"], result["level"], manifest.Get(result, "locations", "0", "physicalLocation")}
+	location := manifest.Get(result, "locations", "0", "physicalLocation")
+	got := []any{manifest.Get(log, "version"), result["ruleId"], result["ruleIndex"], result["level"], location}
 	want := []any{"2.1.0", "render", int64(1), "error", map[string]any{
 		"artifactLocation": map[string]any{"uri": "deploy/a%20b,c:d.yaml"},
 		"region":           map[string]any{"startLine": int64(3), "startColumn": int64(2)},
 	}}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
+	}
+	if fixes, ok := result["fixes"]; ok {
+		t.Errorf("a finding without edits has the fixes %v", fixes)
+	}
+}
+
+func TestSARIFHasRangesAndFixes(t *testing.T) {
+	edit := func(file string, line, column, endColumn int, text string) model.Edit {
+		start := model.Position{File: file, Line: line, Column: column}
+		return model.Edit{Position: start, EndLine: line, EndColumn: endColumn, NewText: text}
+	}
+	diagnostic := model.Diagnostic{
+		Rule:      "render",
+		Hint:      `did you mean "name"?`,
+		Position:  model.Position{File: "a.cue", Line: 3, Column: 2},
+		EndLine:   3,
+		EndColumn: 6,
+		Edits: []model.Edit{
+			edit("a.cue", 3, 2, 6, "name"),
+			edit("b.cue", 1, 4, 9, ""),
+			edit("a.cue", 7, 1, 1, "x"),
+		},
+	}
+	result := manifest.Map(decode(t, written(t, "sarif", diagnostic)), "runs", "0", "results", "0")
+
+	got := map[string]any{
+		"region": manifest.Get(result, "locations", "0", "physicalLocation", "region"),
+		"fixes":  result["fixes"],
+	}
+	want := decode(t, `
+region: {startLine: 3, startColumn: 2, endLine: 3, endColumn: 6}
+fixes:
+- description: {text: 'did you mean "name"?'}
+  artifactChanges:
+  - artifactLocation: {uri: deploy/a.cue}
+    replacements:
+    - deletedRegion: {startLine: 3, startColumn: 2, endLine: 3, endColumn: 6}
+      insertedContent: {text: name}
+    - deletedRegion: {startLine: 7, startColumn: 1, endLine: 7, endColumn: 1}
+      insertedContent: {text: x}
+  - artifactLocation: {uri: deploy/b.cue}
+    replacements:
+    - deletedRegion: {startLine: 1, startColumn: 4, endLine: 1, endColumn: 9}
+`)
+	if diff := cmp.Diff(want, any(got)); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestAnnotationsHaveRanges(t *testing.T) {
+	for endLine, want := range map[int]string{
+		3: "::warning file=deploy/a.cue,line=3,endLine=3,col=2,endColumn=6,title=render::wrong\n",
+		5: "::warning file=deploy/a.cue,line=3,endLine=5,title=render::wrong\n",
+	} {
+		diagnostic := model.Diagnostic{
+			Rule:      "render",
+			Severity:  model.Warning,
+			Message:   "wrong",
+			Position:  model.Position{File: "a.cue", Line: 3, Column: 2},
+			EndLine:   endLine,
+			EndColumn: 6,
+		}
+		if diff := cmp.Diff(want, written(t, "github", diagnostic)); diff != "" {
+			t.Error(diff)
+		}
 	}
 }

@@ -30,7 +30,8 @@ func RuleList(rules []model.Rule) string {
 
 // RuleHelp returns all that there is to say about one rule.
 func RuleHelp(rule model.Rule) string {
-	ignoring := fmt.Sprintf("To accept a finding, add to the fleet or the addon:\n  ignore: [{rule: %q, reason: \"...\"}]", rule.ID)
+	ignoring := "To accept a finding, add to the fleet or the addon:\n" +
+		fmt.Sprintf(`  ignore: [{rule: %q, reason: "..."}]`, rule.ID)
 	if rule.Mandatory {
 		ignoring = "It cannot be ignored in what garboard generates."
 	}
@@ -40,10 +41,13 @@ func RuleHelp(rule model.Rule) string {
 // RulesPage returns the manual's page of rules, in Markdown.
 func RulesPage(rules []model.Rule) string {
 	var out strings.Builder
-	out.WriteString("# Rules\n\n<!-- Generated from the rules themselves: run `make golden`. -->\n\n" +
-		"`garboard rules [ID]` prints the same. [Linting](lint.md#ignoring-a-finding) says how to accept a finding.\n\n| Rule | Level | Finds |\n|---|---|---|\n")
+	out.WriteString("# Rules\n\n<!-- Generated from the rules themselves: run `make golden`. -->\n\n")
+	out.WriteString("`garboard rules [ID]` prints the same. ")
+	out.WriteString("[Linting](lint.md#ignoring-a-finding) says how to accept a finding.\n\n")
+	out.WriteString("| Rule | Level | Finds |\n|---|---|---|\n")
 	for _, rule := range rules {
-		fmt.Fprintf(&out, "| [`%[1]s`](#%[1]s) | %s | %s |\n", rule.ID, strings.Replace(level(rule), "*", `\*`, 1), rule.Summary)
+		escapedLevel := strings.Replace(level(rule), "*", `\*`, 1)
+		fmt.Fprintf(&out, "| [`%[1]s`](#%[1]s) | %s | %s |\n", rule.ID, escapedLevel, rule.Summary)
 	}
 	out.WriteString("\n\\" + mandatoryLegend + ".\n")
 	for _, rule := range rules {

@@ -52,56 +52,125 @@ type sarifResult struct {
 	Message   sarifText       `json:"message"`
 	Locations []sarifLocation `json:"locations,omitempty"`
 	Related   []sarifLocation `json:"relatedLocations,omitempty"`
+	Fixes     []sarifFix      `json:"fixes,omitempty"`
 }
 
 type sarifLocation struct {
 	ID       int        `json:"id,omitempty"`
 	Message  *sarifText `json:"message,omitempty"`
 	Physical struct {
-		Artifact struct {
-			URI string `json:"uri"`
-		} `json:"artifactLocation"`
-		Region struct {
-			Line   int `json:"startLine"`
-			Column int `json:"startColumn,omitempty"`
-		} `json:"region,omitzero"`
+		Artifact sarifArtifact `json:"artifactLocation"`
+		Region   sarifRegion   `json:"region,omitzero"`
 	} `json:"physicalLocation"`
+}
+
+type sarifArtifact struct {
+	URI string `json:"uri"`
+}
+
+// sarifRegion ends just before EndColumn, as a diagnostic's range does.
+type sarifRegion struct {
+	StartLine   int `json:"startLine"`
+	StartColumn int `json:"startColumn,omitempty"`
+	EndLine     int `json:"endLine,omitempty"`
+	EndColumn   int `json:"endColumn,omitempty"`
+}
+
+type sarifFix struct {
+	Description sarifText     `json:"description,omitzero"`
+	Changes     []sarifChange `json:"artifactChanges"`
+}
+
+type sarifChange struct {
+	Artifact     sarifArtifact      `json:"artifactLocation"`
+	Replacements []sarifReplacement `json:"replacements"`
+}
+
+type sarifReplacement struct {
+	Deleted  sarifRegion `json:"deletedRegion"`
+	Inserted sarifText   `json:"insertedContent,omitzero"`
 }
 
 func (r Report) sarif() sarifLog {
 	log := sarifLog{Schema: "https://json.schemastore.org/sarif-2.1.0.json", Version: "2.1.0"}
 	run := &log.Runs[0]
-	run.Invocations[0].Successful, run.Results = r.Failure == "", []sarifResult{}
+	run.Invocations[0].Successful = r.Failure == ""
+
 	driver := &run.Tool.Driver
-	driver.Name, driver.Version, driver.InformationURI = "garboard", r.Version, "https://github.com/garboard/garboard"
+	driver.Name = "garboard"
+	driver.Version = r.Version
+	driver.InformationURI = "https://github.com/garboard/garboard"
 	for _, rule := range r.Rules {
-		described := sarifRule{ID: rule.ID, Short: sarifText{Text: rule.Summary}, Help: sarifText{Text: rule.Doc, Markdown: rule.Doc}}
+		described := sarifRule{
+			ID:    rule.ID,
+			Short: sarifText{Text: rule.Summary},
+			Help:  sarifText{Text: rule.Doc, Markdown: rule.Doc},
+		}
 		described.Configuration.Level = rule.Severity
 		driver.Rules = append(driver.Rules, described)
 	}
-	for _, d := range r.Diagnostics {
-		result := sarifResult{
-			RuleID: d.Rule, Level: d.Severity, Message: sarifText{Text: prose(d)},
-			RuleIndex: slices.IndexFunc(r.Rules, func(rule model.Rule) bool { return rule.ID == d.Rule }),
-		}
-		if d.File != "" {
-			result.Locations = []sarifLocation{r.location(d.Position)}
-		}
-		for i, note := range d.Notes {
-			if note.File != "" {
-				related := r.location(note.Position)
-				related.ID, related.Message = i+1, &sarifText{Text: note.Message}
-				result.Related = append(result.Related, related)
-			}
-		}
-		run.Results = append(run.Results, result)
+
+	run.Results = make([]sarifResult, len(r.Diagnostics))
+	for i, diagnostic := range r.Diagnostics {
+		run.Results[i] = r.result(diagnostic)
 	}
 	return log
 }
 
-func (r Report) location(at model.Position) sarifLocation {
+func (r Report) result(d model.Diagnostic) sarifResult {
+	result := sarifResult{
+		RuleID:    d.Rule,
+		RuleIndex: slices.IndexFunc(r.Rules, func(rule model.Rule) bool { return rule.ID == d.Rule }),
+		Level:     d.Severity,
+		Message:   sarifText{Text: prose(d)},
+	}
+	if d.File != "" {
+		result.Locations = []sarifLocation{r.location(d.File, region(d.Position, d.EndLine, d.EndColumn))}
+	}
+	for i, note := range d.Notes {
+		if note.File != "" {
+			related := r.location(note.File, region(note.Position, 0, 0))
+			related.ID = i + 1
+			related.Message = &sarifText{Text: note.Message}
+			result.Related = append(result.Related, related)
+		}
+	}
+	if len(d.Edits) > 0 {
+		result.Fixes = []sarifFix{{Description: sarifText{Text: d.Hint}, Changes: r.changes(d.Edits)}}
+	}
+	return result
+}
+
+// changes groups edits by file, since SARIF allows a fix only one change for each.
+func (r Report) changes(edits []model.Edit) []sarifChange {
+	var changes []sarifChange
+	for _, edit := range edits {
+		artifact := r.artifact(edit.File)
+		i := slices.IndexFunc(changes, func(change sarifChange) bool { return change.Artifact == artifact })
+		if i < 0 {
+			i = len(changes)
+			changes = append(changes, sarifChange{Artifact: artifact})
+		}
+		changes[i].Replacements = append(changes[i].Replacements, sarifReplacement{
+			Deleted:  region(edit.Position, edit.EndLine, edit.EndColumn),
+			Inserted: sarifText{Text: edit.NewText},
+		})
+	}
+	return changes
+}
+
+func (r Report) location(file string, region sarifRegion) sarifLocation {
 	var location sarifLocation
-	location.Physical.Artifact.URI = (&url.URL{Path: path.Join(r.Prefix, at.File)}).String()
-	location.Physical.Region.Line, location.Physical.Region.Column = at.Line, at.Column
+	location.Physical.Artifact = r.artifact(file)
+	location.Physical.Region = region
 	return location
+}
+
+func (r Report) artifact(file string) sarifArtifact {
+	uri := url.URL{Path: path.Join(r.Prefix, file)}
+	return sarifArtifact{URI: uri.String()}
+}
+
+func region(start model.Position, endLine, endColumn int) sarifRegion {
+	return sarifRegion{StartLine: start.Line, StartColumn: start.Column, EndLine: endLine, EndColumn: endColumn}
 }

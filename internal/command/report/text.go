@@ -9,6 +9,14 @@ import (
 	"github.com/garboard/garboard/compiler/model"
 )
 
+// The terminal's codes for styles of text.
+const (
+	bold   = "1"
+	red    = "1;31"
+	yellow = "1;33"
+	blue   = "34"
+)
+
 func (r Report) text() string {
 	var out strings.Builder
 	paint := func(code, text string) string {
@@ -17,7 +25,6 @@ func (r Report) text() string {
 		}
 		return "\x1b[" + code + "m" + text + "\x1b[0m"
 	}
-	const bold, red, yellow, blue = "1", "1;31", "1;33", "34"
 	label := func(name, text string) {
 		if text != "" {
 			fmt.Fprintf(&out, "  %s %s\n", paint(blue, name), Printable(text))
@@ -28,6 +35,7 @@ func (r Report) text() string {
 			fmt.Fprintf(&out, "%s %s\n", paint(blue, fmt.Sprintf("%4d |", line)), Printable(text))
 		}
 	}
+
 	for i, d := range r.Diagnostics {
 		if i > 0 {
 			out.WriteString("\n")
@@ -36,7 +44,8 @@ func (r Report) text() string {
 		if d.Severity == model.Warning {
 			color = yellow
 		}
-		fmt.Fprintf(&out, "%s: %s\n", paint(color, fmt.Sprintf("%s[%s]", d.Severity, d.Rule)), paint(bold, Printable(d.Message)))
+		heading := fmt.Sprintf("%s[%s]", d.Severity, d.Rule)
+		fmt.Fprintf(&out, "%s: %s\n", paint(color, heading), paint(bold, Printable(d.Message)))
 		label("-->", d.String())
 		excerpt(d.Line, d.Excerpt)
 		label("on:", clustersLine(d))
