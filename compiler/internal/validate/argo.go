@@ -10,7 +10,7 @@ import (
 
 type schema = apiextensions.JSONSchemaProps
 
-// props are the fields of an object. A key may name several, and "!" marks one as required.
+// props are the fields of an object. A key may name several, separated by spaces, and "!" marks one as required.
 type props map[string]schema
 
 func object(groups ...props) schema {
@@ -34,17 +34,20 @@ func listOf(item schema) schema {
 }
 
 func mapOf(value schema) schema {
-	return schema{Type: "object", AdditionalProperties: &apiextensions.JSONSchemaPropsOrBool{Allows: true, Schema: &value}}
+	values := &apiextensions.JSONSchemaPropsOrBool{Allows: true, Schema: &value}
+	return schema{Type: "object", AdditionalProperties: values}
 }
 
-func text() schema           { return schema{Type: "string"} }
-func texts() schema          { return listOf(text()) }
-func boolean() schema        { return schema{Type: "boolean"} }
-func integer() schema        { return schema{Type: "integer", Format: "int64"} }
-func intOrText() schema      { return schema{XIntOrString: true} }
-func anything() schema       { return schema{XPreserveUnknownFields: new(true)} }
-func anyObject() schema      { return schema{Type: "object", XPreserveUnknownFields: new(true)} }
-func of(names string) schema { return object(props{names: text()}) }
+func text() schema      { return schema{Type: "string"} }
+func texts() schema     { return listOf(text()) }
+func boolean() schema   { return schema{Type: "boolean"} }
+func integer() schema   { return schema{Type: "integer", Format: "int64"} }
+func intOrText() schema { return schema{XIntOrString: true} }
+func anything() schema  { return schema{XPreserveUnknownFields: new(true)} }
+func anyObject() schema { return schema{Type: "object", XPreserveUnknownFields: new(true)} }
+
+// textFields is an object whose fields are all strings.
+func textFields(names string) schema { return object(props{names: text()}) }
 
 // argoSchema describes the kinds of Argo CD 3.5, for input that lacks their CRDs. It gives nil for other kinds.
 func argoSchema(apiVersion, kind string) *schema {
@@ -72,7 +75,7 @@ func applicationSpec() schema {
 		"destination!":         destination(),
 		"source":               source(),
 		"sources":              listOf(source()),
-		"info":                 listOf(of("name! value!")),
+		"info":                 listOf(textFields("name! value!")),
 		"revisionHistoryLimit": integer(),
 		"ignoreDifferences": listOf(object(props{
 			"group kind! name namespace": text(), "jqPathExpressions jsonPointers managedFieldsManagers": texts(),
@@ -80,7 +83,7 @@ func applicationSpec() schema {
 		"sourceHydrator": object(props{
 			"drySource!":  object(sourceTools(), props{"repoURL! path! targetRevision!": text()}),
 			"syncSource!": object(props{"repoURL targetBranch!": text(), "path!": syncPath}),
-			"hydrateTo":   of("targetBranch!"),
+			"hydrateTo":   textFields("targetBranch!"),
 		}),
 		"syncPolicy": object(props{
 			"automated":                object(props{"enabled prune selfHeal allowEmpty": boolean()}),
@@ -91,10 +94,14 @@ func applicationSpec() schema {
 	})
 }
 
-func destination() schema { return of("server name namespace") }
+func destination() schema { return textFields("server name namespace") }
 
 func retry() schema {
-	return object(props{"limit": integer(), "refresh": boolean(), "backoff": object(props{"duration maxDuration": text(), "factor": integer()})})
+	return object(props{
+		"limit":   integer(),
+		"refresh": boolean(),
+		"backoff": object(props{"duration maxDuration": text(), "factor": integer()}),
+	})
 }
 
 func source() schema {
@@ -105,7 +112,9 @@ func sourceTools() props {
 	variables := listOf(object(props{"name! value!": text(), "code": boolean()}))
 	return props{
 		"directory": object(props{
-			"include exclude": text(), "recurse": boolean(), "jsonnet": object(props{"extVars tlas": variables, "libs": texts()}),
+			"include exclude": text(),
+			"recurse":         boolean(),
+			"jsonnet":         object(props{"extVars tlas": variables, "libs": texts()}),
 		}),
 		"helm": object(props{
 			"releaseName namespace kubeVersion version values":                                text(),
@@ -114,7 +123,7 @@ func sourceTools() props {
 			"valueFiles apiVersions": texts(),
 			"valuesObject":           anyObject(),
 			"parameters":             listOf(object(props{"name value": text(), "forceString": boolean()})),
-			"fileParameters":         listOf(of("name path")),
+			"fileParameters":         listOf(textFields("name path")),
 		}),
 		"kustomize": object(props{
 			"namePrefix nameSuffix namespace kubeVersion version":                text(),
@@ -125,12 +134,14 @@ func sourceTools() props {
 			"commonAnnotations commonLabels": mapOf(text()),
 			"replicas":                       listOf(object(props{"name!": text(), "count!": intOrText()})),
 			"patches": listOf(object(props{
-				"patch path": text(), "options": mapOf(boolean()), "target": of("group version kind name namespace labelSelector annotationSelector"),
+				"patch path": text(),
+				"options":    mapOf(boolean()),
+				"target":     textFields("group version kind name namespace labelSelector annotationSelector"),
 			})),
 		}),
 		"plugin": object(props{
 			"name":       text(),
-			"env":        listOf(of("name! value!")),
+			"env":        listOf(textFields("name! value!")),
 			"parameters": listOf(object(props{"name string": text(), "array": texts(), "map": mapOf(text())})),
 		}),
 	}
@@ -138,14 +149,14 @@ func sourceTools() props {
 
 func operation() schema {
 	return object(props{
-		"info":        listOf(of("name! value!")),
+		"info":        listOf(textFields("name! value!")),
 		"initiatedBy": object(props{"username": text(), "automated": boolean()}),
 		"retry":       retry(),
 		"sync": object(props{
 			"autoHealAttemptsCount":           integer(),
 			"dryRun prune":                    boolean(),
 			"manifests revisions syncOptions": texts(),
-			"resources":                       listOf(of("group kind! name! namespace")),
+			"resources":                       listOf(textFields("group kind! name! namespace")),
 			"revision":                        text(),
 			"source":                          source(),
 			"sources":                         listOf(source()),
@@ -155,21 +166,27 @@ func operation() schema {
 }
 
 func projectSpec() schema {
-	signaturePolicy := object(props{"repos!": listOf(of("url!")), "gpg!": object(props{"mode!": text(), "keys!": texts()})})
+	orphanedResources := object(props{"warn": boolean(), "ignore": listOf(textFields("group kind name"))})
+	signaturePolicy := object(props{
+		"repos!": listOf(textFields("url!")),
+		"gpg!":   object(props{"mode!": text(), "keys!": texts()}),
+	})
 	return object(props{
-		"clusterResourceWhitelist clusterResourceBlacklist":     listOf(of("group! kind! name")),
-		"namespaceResourceWhitelist namespaceResourceBlacklist": listOf(of("group! kind!")),
+		"clusterResourceWhitelist clusterResourceBlacklist":     listOf(textFields("group! kind! name")),
+		"namespaceResourceWhitelist namespaceResourceBlacklist": listOf(textFields("group! kind!")),
 
 		"description":                     {Type: "string", MaxLength: new(int64(255))},
 		"sourceRepos sourceNamespaces":    texts(),
 		"destinations":                    listOf(destination()),
-		"destinationServiceAccounts":      listOf(of("server! namespace defaultServiceAccount!")),
+		"destinationServiceAccounts":      listOf(textFields("server! namespace defaultServiceAccount!")),
 		"permitOnlyProjectScopedClusters": boolean(),
-		"orphanedResources":               object(props{"warn": boolean(), "ignore": listOf(of("group kind name"))}),
-		"signatureKeys":                   listOf(of("keyID!")),
+		"orphanedResources":               orphanedResources,
+		"signatureKeys":                   listOf(textFields("keyID!")),
 		"sourceIntegrity":                 object(props{"git!": object(props{"policies!": listOf(signaturePolicy)})}),
 		"roles": listOf(object(props{
-			"name! description": text(), "groups policies": texts(), "jwtTokens": listOf(object(props{"iat! exp": integer(), "id": text()})),
+			"name! description": text(),
+			"groups policies":   texts(),
+			"jwtTokens":         listOf(object(props{"iat! exp": integer(), "id": text()})),
 		})),
 		"syncWindows": listOf(object(props{
 			"kind schedule duration timeZone description": text(),

@@ -14,8 +14,9 @@ import (
 )
 
 func TestArgoSchemasEqualTheRealCRDs(t *testing.T) {
+	const folder = "mirror/raw.githubusercontent.com/argoproj/argo-cd/v3.5.1/manifests/crds"
 	for _, kind := range []string{"Application", "AppProject", "ApplicationSet"} {
-		text, err := os.ReadFile(testenv.Shared(t, "mirror/raw.githubusercontent.com/argoproj/argo-cd/v3.5.1/manifests/crds", strings.ToLower(kind)+"-crd.yaml"))
+		text, err := os.ReadFile(testenv.Shared(t, folder, strings.ToLower(kind)+"-crd.yaml"))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -25,9 +26,12 @@ func TestArgoSchemasEqualTheRealCRDs(t *testing.T) {
 		}
 		want := decodeSchema(published)
 		want.Properties["status"] = anyObject()
-		// These do not change what is accepted: the CRDs use anyOf only to spell out "integer or string", and only atomic lists and maps.
+		got := argoSchema("argoproj.io/v1alpha1", kind)
+
+		// These do not change what is accepted: the CRDs use anyOf only to spell out "integer or string",
+		// and all their lists and maps are atomic.
 		ignored := cmpopts.IgnoreFields(schema{}, "Description", "Format", "AnyOf", "XListType", "XMapType")
-		if diff := cmp.Diff(want, argoSchema("argoproj.io/v1alpha1", kind), ignored, cmpopts.SortSlices(strings.Compare)); diff != "" {
+		if diff := cmp.Diff(want, got, ignored, cmpopts.SortSlices(strings.Compare)); diff != "" {
 			t.Errorf("%s:\n%s", kind, diff)
 		}
 	}

@@ -32,15 +32,15 @@ func (v *Validator) checkBuiltin(root place, o *model.Object) {
 	v.goTypes.check(root, root.body, goType)
 	typed := reflect.New(goType).Interface()
 	if _, isCRD := typed.(*apiextensionsv1.CustomResourceDefinition); isCRD {
-		typed = &definition{thorough: len(o.JSON) <= thoroughLimit}
+		typed = &definition{thorough: len(o.JSON) <= fullCheckLimit}
 	}
 	if root.malformed || kjson.UnmarshalCaseSensitivePreserveInts(o.JSON, typed) != nil {
 		return
 	}
 	if meta, ok := typed.(metav1.Object); ok {
-		checkObjectMeta(root.at("metadata"), o, meta)
+		checkObjectMeta(root.child("metadata"), o, meta)
 	}
-	checkMeaning(root, typed)
+	checkDecoded(root, typed)
 }
 
 // goTypeOf gives nil for a version so old that its type is gone.
@@ -57,14 +57,14 @@ func goTypeOf(o *model.Object) reflect.Type {
 	return scheme.Scheme.AllKnownTypes()[kschema.FromAPIVersionAndKind(o.APIVersion, o.Kind)]
 }
 
-// checkMeaning makes the checks that the server makes after it has decoded an object.
-func checkMeaning(root place, typed any) {
-	spec := root.at("spec")
+// checkDecoded makes the checks that the server makes after it has decoded an object.
+func checkDecoded(root place, typed any) {
+	spec := root.child("spec")
 	switch o := typed.(type) {
 	case *corev1.Pod:
 		checkPodSpec(spec, &o.Spec)
 	case *corev1.PodTemplate:
-		checkPodTemplate(root.at("template"), &o.Template)
+		checkPodTemplate(root.child("template"), &o.Template)
 	case *corev1.ReplicationController:
 		checkReplicationController(spec, &o.Spec)
 	case *appsv1.Deployment:
@@ -98,7 +98,7 @@ func checkMeaning(root place, typed any) {
 	case *networkingv1.NetworkPolicy:
 		checkNetworkPolicy(spec, &o.Spec)
 	case *corev1.Namespace:
-		checkPodSecurityLabels(root.at("metadata", "labels"), o.Labels)
+		checkPodSecurityLabels(root.child("metadata", "labels"), o.Labels)
 	case *corev1.ConfigMap:
 		checkConfigMap(root, o)
 	case *corev1.Secret:

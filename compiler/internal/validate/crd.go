@@ -43,52 +43,70 @@ type definitionVersion struct {
 }
 
 func checkDefinition(root place, crd *definition) {
-	p, spec := root.at("spec"), &crd.Spec
-	if p.at("group").required(dnsName, spec.Group) && !strings.Contains(spec.Group, ".") {
-		p.at("group").fail(`must be a domain with a dot, as in "example.com"`)
+	p := root.child("spec")
+	spec := &crd.Spec
+	checkDefinitionGroup(root, crd)
+	oneOf(p.child("scope"), spec.Scope, "Namespaced", "Cluster")
+	p.child("preserveUnknownFields").
+		forbid(spec.PreserveUnknownFields, "to true; use x-kubernetes-preserve-unknown-fields in the schema")
+	checkDefinitionNames(p.child("names"), spec.Names)
+	checkDefinitionVersions(p, crd)
+
+	if conversion := spec.Conversion; conversion != nil {
+		at := p.child("conversion")
+		oneOf(at.child("strategy"), conversion.Strategy, "None", "Webhook")
+		if conversion.Strategy == "Webhook" && at.child("webhook").require(conversion.Webhook != nil) {
+			checkClientConfig(at.child("webhook", "clientConfig"), conversion.Webhook.ClientConfig)
+			checkReviewVersions(at.child("webhook", "conversionReviewVersions"), conversion.Webhook.Versions)
+		}
 	}
-	if want := spec.Names.Plural + "." + spec.Group; crd.Name != want && spec.Names.Plural != "" && spec.Group != "" {
-		root.at("metadata", "name").fail("must be %s, the plural and then the group", quote(want))
+}
+
+func checkDefinitionGroup(root place, crd *definition) {
+	group, plural := crd.Spec.Group, crd.Spec.Names.Plural
+	if root.child("spec", "group").required(dnsName, group) && !strings.Contains(group, ".") {
+		root.child("spec", "group").fail(`must be a domain with a dot, as in "example.com"`)
 	}
-	if state, _ := apihelpers.GetAPIApprovalState(crd.Annotations); apihelpers.IsProtectedCommunityGroup(spec.Group) &&
-		(state == apihelpers.APIApprovalMissing || state == apihelpers.APIApprovalInvalid) {
-		root.at("metadata", "annotations", apiextensionsv1.KubeAPIApprovedAnnotation).
+
+	wantName := plural + "." + group
+	if plural != "" && group != "" && crd.Name != wantName {
+		root.child("metadata", "name").fail("must be %s, the plural and then the group", quote(wantName))
+	}
+
+	approval, _ := apihelpers.GetAPIApprovalState(crd.Annotations)
+	lacksApproval := approval == apihelpers.APIApprovalMissing || approval == apihelpers.APIApprovalInvalid
+	if lacksApproval && apihelpers.IsProtectedCommunityGroup(group) {
+		root.child("metadata", "annotations", apiextensionsv1.KubeAPIApprovedAnnotation).
 			fail(`must be a URL or start with "unapproved", since the group belongs to Kubernetes`)
 	}
-	oneOf(p.at("scope"), spec.Scope, "Namespaced", "Cluster")
-	p.at("preserveUnknownFields").forbid(spec.PreserveUnknownFields, "to true; use x-kubernetes-preserve-unknown-fields in the schema")
-	checkDefinitionNames(p.at("names"), spec.Names)
+}
 
-	names, stored := seen{}, 0
-	for i, version := range spec.Versions {
-		names.add(p.item("versions", i).at("name"), version.Name)
-		checkDefinitionVersion(p.item("versions", i), version)
+func checkDefinitionVersions(p place, crd *definition) {
+	names := nameSet{}
+	stored := 0
+	for i, version := range crd.Spec.Versions {
+		at := p.item("versions", i)
+		names.add(at.child("name"), version.Name)
+		checkDefinitionVersion(at, version)
 		if crd.thorough && len(p.problems) == 0 {
-			checkSchemaThoroughly(p.item("versions", i).at("schema"))
+			checkSchemaThoroughly(at.child("schema"))
 		}
 		if version.Storage {
 			stored++
 		}
 	}
-	if p.at("versions").require(len(spec.Versions) > 0) && stored != 1 {
-		p.at("versions").fail("exactly one must have storage: true, not %d", stored)
-	}
-	if conversion, at := spec.Conversion, p.at("conversion"); conversion != nil {
-		oneOf(at.at("strategy"), conversion.Strategy, "None", "Webhook")
-		if conversion.Strategy == "Webhook" && at.at("webhook").require(conversion.Webhook != nil) {
-			checkClientConfig(at.at("webhook", "clientConfig"), conversion.Webhook.ClientConfig)
-			checkReviewVersions(at.at("webhook", "conversionReviewVersions"), conversion.Webhook.Versions)
-		}
+	if p.child("versions").require(len(crd.Spec.Versions) > 0) && stored != 1 {
+		p.child("versions").fail("exactly one must have storage: true, not %d", stored)
 	}
 }
 
 func checkDefinitionNames(p place, names apiextensionsv1.CustomResourceDefinitionNames) {
-	p.at("plural").required(serviceName, names.Plural)
-	p.at("singular").optional(serviceName, names.Singular)
-	p.at("kind").required(serviceName, strings.ToLower(names.Kind))
-	p.at("listKind").optional(serviceName, strings.ToLower(names.ListKind))
+	p.child("plural").required(serviceName, names.Plural)
+	p.child("singular").optional(serviceName, names.Singular)
+	p.child("kind").required(serviceName, strings.ToLower(names.Kind))
+	p.child("listKind").optional(serviceName, strings.ToLower(names.ListKind))
 	if names.Kind == cmp.Or(names.ListKind, "List") {
-		p.at("listKind").fail("must differ from kind")
+		p.child("listKind").fail("must differ from kind")
 	}
 	for i, name := range names.ShortNames {
 		p.item("shortNames", i).matches(serviceName, name)
@@ -99,20 +117,22 @@ func checkDefinitionNames(p place, names apiextensionsv1.CustomResourceDefinitio
 }
 
 func checkDefinitionVersion(p place, version definitionVersion) {
-	p.at("name").required(serviceName, version.Name)
-	p.at("deprecationWarning").forbid(version.DeprecationWarning != nil && !version.Deprecated, "unless deprecated is true")
+	p.child("name").required(serviceName, version.Name)
+	hasStrayWarning := version.DeprecationWarning != nil && !version.Deprecated
+	p.child("deprecationWarning").forbid(hasStrayWarning, "unless deprecated is true")
 	for i, column := range version.Columns {
 		at := p.item("additionalPrinterColumns", i)
-		at.at("name").require(column.Name != "")
-		oneOf(at.at("type"), column.Type, "string", "integer", "number", "boolean", "date")
-		defaultOr(at.at("format"), column.Format, "int32", "int64", "float", "double", "byte", "date", "date-time", "password")
-		checkJSONPath(at.at("jsonPath"), column.JSONPath, ".")
+		at.child("name").require(column.Name != "")
+		oneOf(at.child("type"), column.Type, "string", "integer", "number", "boolean", "date")
+		defaultOr(at.child("format"), column.Format,
+			"int32", "int64", "float", "double", "byte", "date", "date-time", "password")
+		checkJSONPath(at.child("jsonPath"), column.JSONPath, ".")
 	}
 	if scale := version.Subresources.Scale; scale != nil {
-		checkJSONPath(p.at("subresources", "scale", "specReplicasPath"), scale.SpecReplicasPath, ".spec.")
-		checkJSONPath(p.at("subresources", "scale", "statusReplicasPath"), scale.StatusReplicasPath, ".status.")
+		checkJSONPath(p.child("subresources", "scale", "specReplicasPath"), scale.SpecReplicasPath, ".spec.")
+		checkJSONPath(p.child("subresources", "scale", "statusReplicasPath"), scale.StatusReplicasPath, ".status.")
 	}
-	if at := p.at("schema", "openAPIV3Schema"); at.require(at.value() != nil) {
+	if at := p.child("schema", "openAPIV3Schema"); at.require(at.value() != nil) {
 		checkOpenAPI(at)
 	}
 }

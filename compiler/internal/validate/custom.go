@@ -26,6 +26,7 @@ func (v *Validator) checkCustom(root place, o *model.Object, schema *customSchem
 	if schema.replicas == nil && schema.plain.passes(root.body) {
 		return
 	}
+
 	object := runtime.DeepCopyJSON(root.body)
 	pruning.Prune(object, schema.structure, true)
 	v.reportPruned(root, root.body, object, schema.structure)
@@ -38,7 +39,7 @@ func (v *Validator) checkCustom(root place, o *model.Object, schema *customSchem
 		delete(object, "status")
 	}
 	if replicas, ok := manifest.Get(object, schema.replicas...).(int64); ok {
-		between(root.at(schema.replicas...), &replicas, 0, 1<<31-1)
+		between(root.child(schema.replicas...), &replicas, 0, 1<<31-1)
 	}
 
 	errs := validation.ValidateCustomResource(nil, object, schema.values)
@@ -48,7 +49,8 @@ func (v *Validator) checkCustom(root place, o *model.Object, schema *customSchem
 	errs = append(errs, listtype.ValidateListSetsAndMaps(nil, schema.structure, object)...)
 	wellFormed := !root.malformed && len(root.misspelt) == 0 && !slices.ContainsFunc(errs, blocksRules)
 	if wellFormed && !root.version.Before(25) && schema.rules() != nil {
-		broken, _ := schema.rules().Validate(context.Background(), nil, schema.structure, object, nil, celconfig.RuntimeCELCostBudget)
+		const budget = celconfig.RuntimeCELCostBudget
+		broken, _ := schema.rules().Validate(context.Background(), nil, schema.structure, object, nil, budget)
 		errs = append(errs, broken...)
 	}
 	root.serverErrors(errs)
@@ -56,9 +58,12 @@ func (v *Validator) checkCustom(root place, o *model.Object, schema *customSchem
 
 // blocksRules reports whether CEL would meet a value that its types rule out.
 func blocksRules(err *field.Error) bool {
-	return slices.Contains([]field.ErrorType{
-		field.ErrorTypeNotSupported, field.ErrorTypeRequired, field.ErrorTypeTooLong, field.ErrorTypeTooMany, field.ErrorTypeTypeInvalid,
-	}, err.Type)
+	switch err.Type {
+	case field.ErrorTypeNotSupported, field.ErrorTypeRequired, field.ErrorTypeTooLong,
+		field.ErrorTypeTooMany, field.ErrorTypeTypeInvalid:
+		return true
+	}
+	return false
 }
 
 // reportPruned reports each field that pruning took from a value.
@@ -78,11 +83,11 @@ func (v *Validator) reportPruned(p place, written, kept any, schema *structural.
 			case !wasKept && schema.Type != "object" && schema.Type != "":
 				// The map itself is the fault, and is reported as a wrong type.
 			case !wasKept:
-				p.unknownField(key, outline(schema))
+				p.unknownField(key, knownFields(schema))
 			case key == "metadata" && schema.XEmbeddedResource:
-				v.goTypes.check(p.at(key), child, reflect.TypeFor[metav1.ObjectMeta]())
-			case describe(child) == aMap || describe(child) == aList:
-				v.reportPruned(p.at(key), child, keptChild, childSchema(schema, key))
+				v.goTypes.check(p.child(key), child, reflect.TypeFor[metav1.ObjectMeta]())
+			case typeOf(child) == aMap || typeOf(child) == aList:
+				v.reportPruned(p.child(key), child, keptChild, childSchema(schema, key))
 			}
 		}
 	}
@@ -98,7 +103,7 @@ func childSchema(schema *structural.Structural, key string) *structural.Structur
 	return nil
 }
 
-func outline(schema *structural.Structural) fields {
+func knownFields(schema *structural.Structural) fields {
 	known := fields{}
 	for name, child := range schema.Properties {
 		if child.Items != nil {

@@ -14,23 +14,23 @@ func checkEnvironment(p place, container *corev1.Container) {
 	for i, variable := range container.Env {
 		at := p.item("env", i)
 		// A name that is not valid may be NAME=secret, so it is not shown.
-		if at.at("name").require(variable.Name != "") && !names.allows(variable.Name) {
-			at.at("name").failWithHint(names.rule, "is not a valid %s", names.name)
+		if at.child("name").require(variable.Name != "") && !names.allows(variable.Name) {
+			at.child("name").failWithHint(names.rule, "is not a valid %s", names.name)
 		}
 		if variable.ValueFrom != nil {
-			at.at("valueFrom").forbid(variable.Value != "", "together with value")
-			checkValueSource(at.at("valueFrom"), variable.ValueFrom)
+			at.child("valueFrom").forbid(variable.Value != "", "together with value")
+			checkValueSource(at.child("valueFrom"), variable.ValueFrom)
 		}
 	}
 	for i, source := range container.EnvFrom {
 		at := p.item("envFrom", i)
 		at.exactlyOne(source)
-		at.at("prefix").optional(names, source.Prefix)
+		at.child("prefix").optional(names, source.Prefix)
 		if source.ConfigMapRef != nil {
-			at.at("configMapRef", "name").required(dnsName, asPrefix(source.ConfigMapRef.Name))
+			at.child("configMapRef", "name").required(dnsName, asPrefix(source.ConfigMapRef.Name))
 		}
 		if source.SecretRef != nil {
-			at.at("secretRef", "name").required(dnsName, asPrefix(source.SecretRef.Name))
+			at.child("secretRef", "name").required(dnsName, asPrefix(source.SecretRef.Name))
 		}
 	}
 }
@@ -45,16 +45,17 @@ func asPrefix(name string) string {
 
 func checkValueSource(p place, source *corev1.EnvVarSource) {
 	p.exactlyOne(*source)
-	checkFieldRef(p.at("fieldRef"), source.FieldRef, "metadata.name", "metadata.namespace", "metadata.uid", "spec.nodeName",
-		"spec.serviceAccountName", "status.hostIP", "status.hostIPs", "status.podIP", "status.podIPs")
-	checkResourceRef(p.at("resourceFieldRef"), source.ResourceFieldRef)
+	checkFieldRef(p.child("fieldRef"), source.FieldRef,
+		"metadata.name", "metadata.namespace", "metadata.uid", "spec.nodeName", "spec.serviceAccountName",
+		"status.hostIP", "status.hostIPs", "status.podIP", "status.podIPs")
+	checkResourceRef(p.child("resourceFieldRef"), source.ResourceFieldRef)
 	if ref := source.ConfigMapKeyRef; ref != nil {
-		p.at("configMapKeyRef", "name").required(dnsName, ref.Name)
-		p.at("configMapKeyRef", "key").required(dataKey, ref.Key)
+		p.child("configMapKeyRef", "name").required(dnsName, ref.Name)
+		p.child("configMapKeyRef", "key").required(dataKey, ref.Key)
 	}
 	if ref := source.SecretKeyRef; ref != nil {
-		p.at("secretKeyRef", "name").required(dnsName, ref.Name)
-		p.at("secretKeyRef", "key").required(dataKey, ref.Key)
+		p.child("secretKeyRef", "name").required(dnsName, ref.Name)
+		p.child("secretKeyRef", "key").required(dataKey, ref.Key)
 	}
 }
 
@@ -62,10 +63,11 @@ func checkFieldRef(p place, ref *corev1.ObjectFieldSelector, allowed ...string) 
 	if ref == nil {
 		return
 	}
-	defaultOr(p.at("apiVersion"), ref.APIVersion, "v1")
+	defaultOr(p.child("apiVersion"), ref.APIVersion, "v1")
 	inner, subscripted := strings.CutSuffix(ref.FieldPath, "']")
 	field, key, _ := strings.Cut(inner, "['")
-	switch at := p.at("fieldPath"); {
+	at := p.child("fieldPath")
+	switch {
 	case subscripted && field == "metadata.labels":
 		at.matches(qualifiedName, key)
 	case subscripted && field == "metadata.annotations":
@@ -76,11 +78,13 @@ func checkFieldRef(p place, ref *corev1.ObjectFieldSelector, allowed ...string) 
 }
 
 func checkResourceRef(p place, ref *corev1.ResourceFieldSelector) {
-	if ref != nil && !strings.Contains(ref.Resource, "."+corev1.ResourceHugePagesPrefix) {
-		oneOf(p.at("resource"), ref.Resource,
-			"limits.cpu", "limits.memory", "limits.ephemeral-storage", "requests.cpu", "requests.memory", "requests.ephemeral-storage")
-		if strings.HasSuffix(ref.Resource, ".cpu") && !ref.Divisor.IsZero() {
-			oneOf(p.at("divisor"), ref.Divisor.String(), "1", "1m")
-		}
+	if ref == nil || strings.Contains(ref.Resource, "."+corev1.ResourceHugePagesPrefix) {
+		return
+	}
+	oneOf(p.child("resource"), ref.Resource,
+		"limits.cpu", "limits.memory", "limits.ephemeral-storage",
+		"requests.cpu", "requests.memory", "requests.ephemeral-storage")
+	if strings.HasSuffix(ref.Resource, ".cpu") && !ref.Divisor.IsZero() {
+		oneOf(p.child("divisor"), ref.Divisor.String(), "1", "1m")
 	}
 }

@@ -6,10 +6,9 @@ import (
 	structural "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
 )
 
-// plainSchema is the part of a schema that says only which fields there are,
-// and of what types. Most objects touch nothing else, the thousands of
-// Applications of a large fleet among them, and can be passed without the
-// server's far slower code. A nil plainSchema passes nothing.
+// plainSchema is the part of a schema that says only which fields there are, and of what types.
+// Most objects use nothing else, such as the thousands of Applications of a large fleet,
+// so they can skip the server's far slower code. A nil plainSchema passes nothing, and an empty one everything.
 type plainSchema struct {
 	jsonType string
 	fields   map[string]*plainSchema
@@ -33,13 +32,22 @@ func plainRoot(root *structural.Structural) *plainSchema {
 }
 
 func plainPart(node *structural.Structural) *plainSchema {
-	if node == nil || node.Type == "" || len(node.XValidations) > 0 || node.XEmbeddedResource || node.XListType != nil && *node.XListType != "atomic" {
+	if node == nil || node.Type == "" || len(node.XValidations) > 0 || node.XEmbeddedResource {
 		return nil
 	}
-	plain := &plainSchema{jsonType: schemaTypeWords(node.Type), fields: map[string]*plainSchema{}, elements: plainPart(node.Items)}
+	if node.XListType != nil && *node.XListType != "atomic" {
+		return nil
+	}
+	plain := &plainSchema{
+		jsonType: schemaTypeWords(node.Type),
+		fields:   map[string]*plainSchema{},
+		elements: plainPart(node.Items),
+	}
 	if node.ValueValidation != nil {
+		plain.required = node.ValueValidation.Required
+		// Any other constraint needs the server's code.
 		rest := *node.ValueValidation
-		plain.required, rest.Required = rest.Required, nil
+		rest.Required = nil
 		if node.Type == "integer" {
 			rest.Format = ""
 		}
@@ -59,12 +67,15 @@ func plainPart(node *structural.Structural) *plainSchema {
 	return plain
 }
 
-// passes reports whether a value is certainly valid. False says nothing.
+// passes reports whether a value is certainly valid. If not, it needs the full check.
 func (s *plainSchema) passes(value any) bool {
-	if s == nil || s.jsonType == "" {
-		return s != nil
+	if s == nil {
+		return false
 	}
-	if describe(value) != s.jsonType {
+	if s.jsonType == "" {
+		return true
+	}
+	if typeOf(value) != s.jsonType {
 		return false
 	}
 	switch value := value.(type) {

@@ -17,7 +17,7 @@ import (
 	"github.com/garboard/garboard/internal/memo"
 )
 
-// goTypes holds values against the Go types that the server decodes them into.
+// goTypes checks values against the Go types that the server decodes them into.
 // A decoder would stop at the first wrong type, and not say in which list item.
 type goTypes struct {
 	structs memo.Map[reflect.Type, map[string]reflect.Type]
@@ -29,7 +29,7 @@ func (g *goTypes) check(p place, value any, want reflect.Type) {
 	g.walk(p, value, want, false)
 }
 
-// walk reuses the memory of p.path, so it reports at p.at(), which is a copy.
+// walk reuses the memory of p.path, so it reports at p.child(), which is a copy.
 func (g *goTypes) walk(p place, value any, want reflect.Type, lenient bool) {
 	if value == nil {
 		return
@@ -38,19 +38,24 @@ func (g *goTypes) walk(p place, value any, want reflect.Type, lenient bool) {
 		want = want.Elem()
 	}
 	if isNestedSchema(want) {
-		// These decode themselves, take anything but a map for nothing, and let unknown keywords pass.
+		// These types decode themselves. They ignore any value that is not a map, and any unknown keyword.
 		if fields, isMap := value.(map[string]any); isMap {
 			g.walkMap(p, fields, reflect.TypeFor[apiextensionsv1.JSONSchemaProps](), true)
 		}
 		return
 	}
-	if want = decodedAs(p, value, want); want == nil {
+	want = decodedAs(p, value, want)
+	if want == nil {
 		return
 	}
-	if wanted := jsonType(want); wanted != describe(value) && (wanted != aNumber || describe(value) != anInteger && describe(value) != aFraction) {
-		p.at().wrongType(wanted)
+	wanted := jsonType(want)
+	got := typeOf(value)
+	isNumber := got == anInteger || got == aFraction
+	if matches := wanted == got || wanted == aNumber && isNumber; !matches {
+		p.child().wrongType(wanted)
 		return
 	}
+
 	switch value := value.(type) {
 	case map[string]any:
 		g.walkMap(p, value, want, lenient)
@@ -61,7 +66,7 @@ func (g *goTypes) walk(p place, value any, want reflect.Type, lenient bool) {
 	case int64:
 		if want.Kind() == reflect.Int32 && want.OverflowInt(value) {
 			p.malformed = true
-			p.at().fail("is too large for a 32-bit integer")
+			p.child().fail("is too large for a 32-bit integer")
 		}
 	}
 }
@@ -77,11 +82,11 @@ func (g *goTypes) walkMap(p place, value map[string]any, want reflect.Type, leni
 	for key, child := range value {
 		fieldType, ok := known[key]
 		switch {
-		case outOfRelease(p, want, key):
+		case checkFieldRelease(p, want, key):
 		case ok:
 			g.walk(place{p.report, append(p.path, key)}, child, fieldType, lenient)
 		case !lenient:
-			p.unknownField(key, g.outline(want))
+			p.unknownField(key, g.knownFields(want))
 		}
 	}
 }
@@ -100,7 +105,7 @@ func (g *goTypes) fieldsOf(structType reflect.Type) map[string]reflect.Type {
 	})
 }
 
-func (g *goTypes) outline(structType reflect.Type) fields {
+func (g *goTypes) knownFields(structType reflect.Type) fields {
 	known := fields{}
 	for name, child := range g.fieldsOf(structType) {
 		for child.Kind() == reflect.Pointer || child.Kind() == reflect.Slice {
@@ -136,33 +141,41 @@ func jsonType(t reflect.Type) string {
 }
 
 func isNestedSchema(t reflect.Type) bool {
-	return t == reflect.TypeFor[apiextensionsv1.JSONSchemaPropsOrArray]() || t == reflect.TypeFor[apiextensionsv1.JSONSchemaPropsOrBool]() ||
-		t == reflect.TypeFor[apiextensionsv1.JSONSchemaPropsOrStringArray]()
+	switch t {
+	case reflect.TypeFor[apiextensionsv1.JSONSchemaPropsOrArray](),
+		reflect.TypeFor[apiextensionsv1.JSONSchemaPropsOrBool](),
+		reflect.TypeFor[apiextensionsv1.JSONSchemaPropsOrStringArray]():
+		return true
+	}
+	return false
 }
 
 // decodedAs handles the types that decode themselves. It returns the plain
-// type to hold the value against, or nil when it has done the checking.
+// type to check the value against, or nil when it has done the checking.
 func decodedAs(p place, value any, want reflect.Type) reflect.Type {
 	text, isString := value.(string)
 	switch want {
-	case reflect.TypeFor[runtime.RawExtension](), reflect.TypeFor[metav1.FieldsV1](), reflect.TypeFor[apiextensionsv1.JSON]():
+	case reflect.TypeFor[runtime.RawExtension](),
+		reflect.TypeFor[metav1.FieldsV1](),
+		reflect.TypeFor[apiextensionsv1.JSON]():
+		// These take any value.
 	case reflect.TypeFor[resource.Quantity]():
-		parses(p, value, &resource.Quantity{}, "a quantity such as 500m, 2 or 128Mi")
+		checkParses(p, value, &resource.Quantity{}, "a quantity such as 500m, 2 or 128Mi")
 	case reflect.TypeFor[metav1.Time]():
-		parses(p, value, &metav1.Time{}, `a time such as "2025-01-31T12:00:00Z"`)
+		checkParses(p, value, &metav1.Time{}, `a time such as "2025-01-31T12:00:00Z"`)
 	case reflect.TypeFor[metav1.MicroTime]():
-		parses(p, value, &metav1.MicroTime{}, `a time such as "2025-01-31T12:00:00.000000Z"`)
+		checkParses(p, value, &metav1.MicroTime{}, `a time such as "2025-01-31T12:00:00.000000Z"`)
 	case reflect.TypeFor[metav1.Duration]():
-		parses(p, value, &metav1.Duration{}, `a duration such as "90s"`)
+		checkParses(p, value, &metav1.Duration{}, `a duration such as "90s"`)
 	case reflect.TypeFor[intstr.IntOrString]():
-		parses(p, value, &intstr.IntOrString{}, "an integer or a string")
+		checkParses(p, value, &intstr.IntOrString{}, "an integer or a string")
 	case reflect.TypeFor[[]byte]():
-		if describe(value) == aList {
+		if typeOf(value) == aList {
 			return want
 		}
 		if _, err := base64.StdEncoding.DecodeString(text); err != nil || !isString {
 			p.malformed = true
-			p.at().fail("must be a string in base64")
+			p.child().fail("must be a string in base64")
 		}
 	default:
 		return want
@@ -170,9 +183,9 @@ func decodedAs(p place, value any, want reflect.Type) reflect.Type {
 	return nil
 }
 
-func parses(p place, value any, into json.Unmarshaler, want string) {
+func checkParses(p place, value any, into json.Unmarshaler, want string) {
 	if data, err := json.Marshal(value); err != nil || into.UnmarshalJSON(data) != nil {
 		p.malformed = true
-		p.at().fail("must be %s", want)
+		p.child().fail("must be %s", want)
 	}
 }

@@ -10,51 +10,53 @@ import (
 )
 
 func checkJob(root place, job *batchv1.Job) {
-	p := root.at("spec")
+	p := root.child("spec")
 	checkJobSpec(p, &job.Spec)
-	if manual := job.Spec.ManualSelector; manual != nil && *manual {
-		checkSelector(p.at("selector"), job.Spec.Selector)
-		if p.at("selector").require(job.Spec.Selector != nil) {
+	if isTrue(job.Spec.ManualSelector) {
+		checkSelector(p.child("selector"), job.Spec.Selector)
+		if p.child("selector").require(job.Spec.Selector != nil) {
 			checkSelected(p, job.Spec.Selector, &job.Spec.Template)
 		}
 	} else if len(job.Name) > 63 {
-		root.at("metadata", "name").fail("is longer than 63 characters, and a Job's name becomes a label of its pods")
+		root.child("metadata", "name").
+			fail("is longer than 63 characters, and a Job's name becomes a label of its pods")
 	}
 }
 
 func checkJobSpec(p place, spec *batchv1.JobSpec) {
-	atLeast(p.at("parallelism"), spec.Parallelism, 0)
-	atLeast(p.at("completions"), spec.Completions, 0)
-	atLeast(p.at("backoffLimit"), spec.BackoffLimit, 0)
-	atLeast(p.at("activeDeadlineSeconds"), spec.ActiveDeadlineSeconds, 0)
-	atLeast(p.at("ttlSecondsAfterFinished"), spec.TTLSecondsAfterFinished, 0)
-	unsetOr(p.at("completionMode"), spec.CompletionMode, "NonIndexed", "Indexed")
+	atLeast(p.child("parallelism"), spec.Parallelism, 0)
+	atLeast(p.child("completions"), spec.Completions, 0)
+	atLeast(p.child("backoffLimit"), spec.BackoffLimit, 0)
+	atLeast(p.child("activeDeadlineSeconds"), spec.ActiveDeadlineSeconds, 0)
+	atLeast(p.child("ttlSecondsAfterFinished"), spec.TTLSecondsAfterFinished, 0)
+	unsetOr(p.child("completionMode"), spec.CompletionMode, "NonIndexed", "Indexed")
 	if mode := spec.CompletionMode; mode != nil && *mode == batchv1.IndexedCompletion && spec.Parallelism != nil {
-		p.at("completions").require(spec.Completions != nil)
+		p.child("completions").require(spec.Completions != nil)
 	}
-	restart := p.at("template", "spec", "restartPolicy")
+	restart := p.child("template", "spec", "restartPolicy")
 	if spec.PodFailurePolicy != nil {
 		oneOf(restart, spec.Template.Spec.RestartPolicy, "Never")
 	} else {
 		oneOf(restart, spec.Template.Spec.RestartPolicy, "OnFailure", "Never")
 	}
-	checkPodTemplate(p.at("template"), &spec.Template)
+	checkPodTemplate(p.child("template"), &spec.Template)
 }
 
 func checkCronJob(root place, job *batchv1.CronJob) {
 	if len(job.Name) > 52 {
-		root.at("metadata", "name").fail("is longer than 52 characters, the limit for a CronJob")
+		root.child("metadata", "name").fail("is longer than 52 characters, the limit for a CronJob")
 	}
-	p, spec := root.at("spec"), &job.Spec
-	if p.at("schedule").require(spec.Schedule != "") {
-		checkSchedule(p.at("schedule"), spec.Schedule)
+	p := root.child("spec")
+	spec := &job.Spec
+	if p.child("schedule").require(spec.Schedule != "") {
+		checkSchedule(p.child("schedule"), spec.Schedule)
 	}
-	defaultOr(p.at("concurrencyPolicy"), spec.ConcurrencyPolicy, "Allow", "Forbid", "Replace")
-	atLeast(p.at("startingDeadlineSeconds"), spec.StartingDeadlineSeconds, 0)
-	atLeast(p.at("successfulJobsHistoryLimit"), spec.SuccessfulJobsHistoryLimit, 0)
-	atLeast(p.at("failedJobsHistoryLimit"), spec.FailedJobsHistoryLimit, 0)
-	checkJobSpec(p.at("jobTemplate", "spec"), &spec.JobTemplate.Spec)
-	p.at("jobTemplate", "spec", "selector").forbid(spec.JobTemplate.Spec.Selector != nil, "in a CronJob")
+	defaultOr(p.child("concurrencyPolicy"), spec.ConcurrencyPolicy, "Allow", "Forbid", "Replace")
+	atLeast(p.child("startingDeadlineSeconds"), spec.StartingDeadlineSeconds, 0)
+	atLeast(p.child("successfulJobsHistoryLimit"), spec.SuccessfulJobsHistoryLimit, 0)
+	atLeast(p.child("failedJobsHistoryLimit"), spec.FailedJobsHistoryLimit, 0)
+	checkJobSpec(p.child("jobTemplate", "spec"), &spec.JobTemplate.Spec)
+	p.child("jobTemplate", "spec", "selector").forbid(spec.JobTemplate.Spec.Selector != nil, "in a CronJob")
 }
 
 func checkSchedule(p place, schedule string) {
@@ -65,7 +67,8 @@ func checkSchedule(p place, schedule string) {
 		return
 	}
 	if !validSchedule(schedule) {
-		p.failWithHint(`give minute, hour, day, month and weekday, as in "30 2 * * 1-5", or "@daily"`, "is not a cron schedule")
+		const hint = `give minute, hour, day, month and weekday, as in "30 2 * * 1-5", or "@daily"`
+		p.failWithHint(hint, "is not a cron schedule")
 	}
 }
 
@@ -75,12 +78,20 @@ func validSchedule(schedule string) bool {
 		return err == nil
 	}
 	if strings.HasPrefix(schedule, "@") {
-		return slices.Contains([]string{"@yearly", "@annually", "@monthly", "@weekly", "@daily", "@midnight", "@hourly"}, schedule)
+		shorthands := []string{"@yearly", "@annually", "@monthly", "@weekly", "@daily", "@midnight", "@hourly"}
+		return slices.Contains(shorthands, schedule)
 	}
-	units := []cronUnit{{0, 59, ""}, {0, 23, ""}, {1, 31, ""}, {1, 12, "jan feb mar apr may jun jul aug sep oct nov dec"}, {0, 6, "sun mon tue wed thu fri sat"}}
+	units := []cronUnit{
+		{low: 0, high: 59},
+		{low: 0, high: 23},
+		{low: 1, high: 31},
+		{low: 1, high: 12, names: "jan feb mar apr may jun jul aug sep oct nov dec"},
+		{low: 0, high: 6, names: "sun mon tue wed thu fri sat"},
+	}
 	return slices.EqualFunc(units, strings.Fields(schedule), cronUnit.allows)
 }
 
+// cronUnit is one of the five fields of a schedule. Its names stand for the numbers from low upward.
 type cronUnit struct {
 	low, high int
 	names     string
@@ -96,7 +107,12 @@ func (u cronUnit) allows(ranges string) bool {
 		if !hasLast {
 			last = first
 		}
-		if from, to := u.number(first), u.number(last); first != "*" && first != "?" && (from < u.low || to > u.high || from > to) {
+		if first == "*" || first == "?" {
+			continue
+		}
+		from := u.number(first)
+		to := u.number(last)
+		if from < u.low || to > u.high || from > to {
 			return false
 		}
 	}

@@ -2,6 +2,7 @@ package validate
 
 import (
 	"reflect"
+	"slices"
 	"strings"
 
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
@@ -17,7 +18,7 @@ import (
 
 // checkMetadata is for an object whose Go type is not at hand.
 func (v *Validator) checkMetadata(root place, o *model.Object) {
-	p := root.at("metadata")
+	p := root.child("metadata")
 	v.goTypes.check(p, p.value(), reflect.TypeFor[metav1.ObjectMeta]())
 	var meta metav1.ObjectMeta
 	if !p.malformed && runtime.DefaultUnstructuredConverter.FromUnstructured(manifest.Map(p.value()), &meta) == nil {
@@ -28,28 +29,32 @@ func (v *Validator) checkMetadata(root place, o *model.Object) {
 func checkObjectMeta(p place, o *model.Object, meta metav1.Object) {
 	rule := nameFormat(o, p.version)
 	if o.Name != "" {
-		p.at("name").matches(rule, o.Name)
+		p.child("name").matches(rule, o.Name)
 	} else if !rule.allows(strings.TrimSuffix(o.GenerateName, "-") + "x") {
-		p.at("generateName").matches(rule, o.GenerateName)
+		p.child("generateName").matches(rule, o.GenerateName)
 	}
 	namespaced, builtin := kube.Builtin(o.Group(), o.Kind)
 	if namespaced || !builtin {
-		p.at("namespace").optional(dnsLabel, o.Namespace)
+		p.child("namespace").optional(dnsLabel, o.Namespace)
 	}
-	checkLabels(p.at("labels"), meta.GetLabels())
-	checkAnnotations(p.at("annotations"), meta.GetAnnotations())
-	p.serverErrors(apivalidation.ValidateOwnerReferences(meta.GetOwnerReferences(), field.NewPath("metadata", "ownerReferences")))
+	checkLabels(p.child("labels"), meta.GetLabels())
+	checkAnnotations(p.child("annotations"), meta.GetAnnotations())
+
+	ownersPath := field.NewPath("metadata", "ownerReferences")
+	p.serverErrors(apivalidation.ValidateOwnerReferences(meta.GetOwnerReferences(), ownersPath))
 	for i, finalizer := range meta.GetFinalizers() {
-		standard := finalizer == "kubernetes" || finalizer == metav1.FinalizerOrphanDependents || finalizer == metav1.FinalizerDeleteDependents
 		at := p.item("finalizers", i)
-		if at.matches(qualifiedName, finalizer) && !standard && !strings.Contains(finalizer, "/") && qualifiesFinalizers(o.Group()) {
+		if at.matches(qualifiedName, finalizer) && finalizerNeedsPrefix(o.Group(), finalizer) {
 			at.fail(`%s needs a prefix, as in "example.com/cleanup"`, quote(finalizer))
 		}
 	}
 }
 
-func qualifiesFinalizers(group string) bool {
-	return group == "" || group == "apps" || group == "batch" || group == "networking.k8s.io" || group == "rbac.authorization.k8s.io"
+func finalizerNeedsPrefix(group, finalizer string) bool {
+	strictGroups := []string{"", "apps", "batch", "networking.k8s.io", "rbac.authorization.k8s.io"}
+	standard := []string{"kubernetes", metav1.FinalizerOrphanDependents, metav1.FinalizerDeleteDependents}
+	hasPrefix := strings.Contains(finalizer, "/")
+	return !hasPrefix && slices.Contains(strictGroups, group) && !slices.Contains(standard, finalizer)
 }
 
 func nameFormat(o *model.Object, version kube.Version) format {
@@ -86,15 +91,15 @@ func serviceNameFormat(version kube.Version) format {
 
 func checkLabels(p place, set map[string]string) {
 	for key, value := range set {
-		p.at(key).matches(qualifiedName, key)
-		p.at(key).matches(labelValue, value)
+		p.child(key).matches(qualifiedName, key)
+		p.child(key).matches(labelValue, value)
 	}
 }
 
 func checkAnnotations(p place, annotations map[string]string) {
 	for key := range annotations {
 		if !qualifiedName.allows(strings.ToLower(key)) {
-			p.at(key).matches(qualifiedName, key)
+			p.child(key).matches(qualifiedName, key)
 		}
 	}
 	if apivalidation.ValidateAnnotationsSize(annotations) != nil {
@@ -106,14 +111,14 @@ func checkSelector(p place, selector *metav1.LabelSelector) {
 	if selector == nil {
 		return
 	}
-	checkLabels(p.at("matchLabels"), selector.MatchLabels)
+	checkLabels(p.child("matchLabels"), selector.MatchLabels)
 	for i, expression := range selector.MatchExpressions {
 		at := p.item("matchExpressions", i)
-		at.at("key").required(qualifiedName, expression.Key)
-		oneOf(at.at("operator"), expression.Operator, "In", "NotIn", "Exists", "DoesNotExist")
-		checkOperands(at.at("values"), string(expression.Operator), expression.Values)
+		at.child("key").required(qualifiedName, expression.Key)
+		oneOf(at.child("operator"), expression.Operator, "In", "NotIn", "Exists", "DoesNotExist")
+		checkOperands(at.child("values"), string(expression.Operator), expression.Values)
 		if !p.version.Before(27) {
-			checkLabelValues(at.at("values"), expression.Values)
+			checkLabelValues(at.child("values"), expression.Values)
 		}
 	}
 }
@@ -137,7 +142,8 @@ func checkOperands(p place, operator string, values []string) {
 	}
 }
 
-// selects reports whether a selector matches some labels. An invalid one, which is reported elsewhere, does.
+// selects reports whether a selector matches some labels.
+// An invalid selector counts as matching, since it is reported elsewhere.
 func selects(selector *metav1.LabelSelector, set map[string]string) bool {
 	parsed, err := metav1.LabelSelectorAsSelector(selector)
 	return err != nil || parsed.Matches(labels.Set(set))
@@ -148,7 +154,7 @@ func checkPodSecurityLabels(p place, set map[string]string) {
 	for _, mode := range []string{"enforce", "audit", "warn"} {
 		key := "pod-security.kubernetes.io/" + mode
 		if level, ok := set[key]; ok && !p.version.Before(23) {
-			oneOf(p.at(key), level, "privileged", "baseline", "restricted")
+			oneOf(p.child(key), level, "privileged", "baseline", "restricted")
 		}
 	}
 }

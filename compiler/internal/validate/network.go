@@ -13,13 +13,13 @@ func checkIngress(p place, spec *networkingv1.IngressSpec) {
 		p.fail("needs rules or a defaultBackend")
 	}
 	if spec.IngressClassName != nil {
-		p.at("ingressClassName").matches(dnsName, *spec.IngressClassName)
+		p.child("ingressClassName").matches(dnsName, *spec.IngressClassName)
 	}
 	if spec.DefaultBackend != nil {
-		checkBackend(p.at("defaultBackend"), *spec.DefaultBackend)
+		checkBackend(p.child("defaultBackend"), *spec.DefaultBackend)
 	}
 	for i, tls := range spec.TLS {
-		p.item("tls", i).at("secretName").optional(dnsName, tls.SecretName)
+		p.item("tls", i).child("secretName").optional(dnsName, tls.SecretName)
 		for j, host := range tls.Hosts {
 			checkHost(p.item("tls", i).item("hosts", j), host)
 		}
@@ -27,13 +27,13 @@ func checkIngress(p place, spec *networkingv1.IngressSpec) {
 	for i, rule := range spec.Rules {
 		at := p.item("rules", i)
 		if netutils.ParseIPSloppy(rule.Host) != nil {
-			at.at("host").fail("must be a DNS name, not an IP address")
+			at.child("host").fail("must be a DNS name, not an IP address")
 		} else if rule.Host != "" {
-			checkHost(at.at("host"), rule.Host)
+			checkHost(at.child("host"), rule.Host)
 		}
-		if rule.HTTP != nil && at.at("http", "paths").require(len(rule.HTTP.Paths) > 0) {
+		if rule.HTTP != nil && at.child("http", "paths").require(len(rule.HTTP.Paths) > 0) {
 			for j, route := range rule.HTTP.Paths {
-				checkRoute(at.at("http").item("paths", j), route)
+				checkRoute(at.child("http").item("paths", j), route)
 			}
 		}
 	}
@@ -48,18 +48,18 @@ func checkHost(p place, host string) {
 }
 
 func checkRoute(p place, route networkingv1.HTTPIngressPath) {
-	checkBackend(p.at("backend"), route.Backend)
-	if !p.at("pathType").require(route.PathType != nil) {
+	checkBackend(p.child("backend"), route.Backend)
+	if !p.child("pathType").require(route.PathType != nil) {
 		return
 	}
-	oneOf(p.at("pathType"), *route.PathType, "Prefix", "Exact", "ImplementationSpecific")
+	oneOf(p.child("pathType"), *route.PathType, "Prefix", "Exact", "ImplementationSpecific")
 	literal := *route.PathType != networkingv1.PathTypeImplementationSpecific
 	if (literal || route.Path != "") && !strings.HasPrefix(route.Path, "/") {
-		p.at("path").fail(`must start with "/"`)
+		p.child("path").fail(`must start with "/"`)
 	}
 	for _, sequence := range []string{"//", "/./", "/../", "%2f", "%2F"} {
 		if literal && strings.Contains(route.Path, sequence) {
-			p.at("path").fail("cannot contain %q", sequence)
+			p.child("path").fail("cannot contain %q", sequence)
 		}
 	}
 }
@@ -69,39 +69,41 @@ func checkBackend(p place, backend networkingv1.IngressBackend) {
 	if backend.Service == nil {
 		return
 	}
-	p.at("service", "name").required(serviceNameFormat(p.version), backend.Service.Name)
-	switch port, at := backend.Service.Port, p.at("service", "port"); {
-	case port.Name != "":
-		at.at("name").matches(portName, port.Name)
-		at.at("number").forbid(port.Number != 0, "together with name")
-	default:
-		at.at("number").port(port.Number)
+	p.child("service", "name").required(serviceNameFormat(p.version), backend.Service.Name)
+
+	port := backend.Service.Port
+	at := p.child("service", "port")
+	if port.Name == "" {
+		at.child("number").port(port.Number)
+		return
 	}
+	at.child("name").matches(portName, port.Name)
+	at.child("number").forbid(port.Number != 0, "together with name")
 }
 
 func checkIngressClass(p place, spec *networkingv1.IngressClassSpec) {
 	domain, path, _ := strings.Cut(spec.Controller, "/")
-	if at := p.at("controller"); at.require(spec.Controller != "") && (path == "" || !dnsName.allows(domain)) {
+	if at := p.child("controller"); at.require(spec.Controller != "") && (path == "" || !dnsName.allows(domain)) {
 		at.fail(`must be a domain and a path, as in "example.com/ingress"`)
 	}
 	if spec.Parameters != nil {
-		p.at("parameters", "kind").required(pathSegment, spec.Parameters.Kind)
-		p.at("parameters", "name").required(pathSegment, spec.Parameters.Name)
+		p.child("parameters", "kind").required(pathSegment, spec.Parameters.Kind)
+		p.child("parameters", "name").required(pathSegment, spec.Parameters.Name)
 	}
 }
 
 func checkNetworkPolicy(p place, spec *networkingv1.NetworkPolicySpec) {
-	checkSelector(p.at("podSelector"), &spec.PodSelector)
+	checkSelector(p.child("podSelector"), &spec.PodSelector)
 	for i, direction := range spec.PolicyTypes {
 		oneOf(p.item("policyTypes", i), direction, "Ingress", "Egress")
 	}
 	for i, rule := range spec.Ingress {
 		checkPolicyPorts(p.item("ingress", i), rule.Ports)
-		checkPeers(p.item("ingress", i).at("from"), rule.From)
+		checkPeers(p.item("ingress", i).child("from"), rule.From)
 	}
 	for i, rule := range spec.Egress {
 		checkPolicyPorts(p.item("egress", i), rule.Ports)
-		checkPeers(p.item("egress", i).at("to"), rule.To)
+		checkPeers(p.item("egress", i).child("to"), rule.To)
 	}
 }
 
@@ -109,15 +111,15 @@ func checkPolicyPorts(p place, ports []networkingv1.NetworkPolicyPort) {
 	for i, port := range ports {
 		at := p.item("ports", i)
 		if port.Protocol != nil {
-			checkProtocol(at.at("protocol"), *port.Protocol)
+			checkProtocol(at.child("protocol"), *port.Protocol)
 		}
 		if port.Port != nil {
-			at.at("port").portOrName(*port.Port)
+			at.child("port").portOrName(*port.Port)
 		}
 		if port.Port == nil || port.Port.Type == intstr.String {
-			at.at("endPort").forbid(port.EndPort != nil, "unless port is a number")
+			at.child("endPort").forbid(port.EndPort != nil, "unless port is a number")
 		} else {
-			between(at.at("endPort"), port.EndPort, int64(port.Port.IntVal), 65535)
+			between(at.child("endPort"), port.EndPort, int64(port.Port.IntVal), 65535)
 		}
 	}
 }
@@ -125,16 +127,16 @@ func checkPolicyPorts(p place, ports []networkingv1.NetworkPolicyPort) {
 func checkPeers(p place, peers []networkingv1.NetworkPolicyPeer) {
 	for i, peer := range peers {
 		at := p.index(i)
-		checkSelector(at.at("podSelector"), peer.PodSelector)
-		checkSelector(at.at("namespaceSelector"), peer.NamespaceSelector)
+		checkSelector(at.child("podSelector"), peer.PodSelector)
+		checkSelector(at.child("namespaceSelector"), peer.NamespaceSelector)
 		// The two selectors may go together; nothing else may.
 		if peer.IPBlock != nil || peer.PodSelector == nil {
 			at.exactlyOne(peer)
 		}
 		if block := peer.IPBlock; block != nil {
-			at.at("ipBlock", "cidr").cidr(block.CIDR)
+			at.child("ipBlock", "cidr").cidr(block.CIDR)
 			for j, except := range block.Except {
-				at.at("ipBlock").item("except", j).cidr(except)
+				at.child("ipBlock").item("except", j).cidr(except)
 			}
 		}
 	}

@@ -18,9 +18,9 @@ import (
 	"github.com/garboard/garboard/internal/manifest"
 )
 
-// thoroughLimit is the size, as JSON, of the largest CRD whose defaults and CEL rules
+// fullCheckLimit is the size, as JSON, of the largest CRD whose defaults and CEL rules
 // are checked. Larger ones are generated, and would take most of a compile's time.
-const thoroughLimit = 16 << 10
+const fullCheckLimit = 16 << 10
 
 // checkSchemaThoroughly has the server's own code check the "schema" field of a CRD's version.
 func checkSchemaThoroughly(p place) {
@@ -29,10 +29,10 @@ func checkSchemaThoroughly(p place) {
 	if props == nil {
 		return
 	}
-	p = p.at("openAPIV3Schema")
+	p = p.child("openAPIV3Schema")
 	structure, err := structural.NewStructural(props)
 	if err != nil {
-		p.fail("%s", brief(err.Error()))
+		p.fail("%s", oneLine(err.Error()))
 		return
 	}
 	path := field.NewPath(p.path[0], p.path[1:]...)
@@ -48,24 +48,25 @@ func checkSchemaThoroughly(p place) {
 
 func checkCELRules(p place, node *structural.Structural, isRoot bool) {
 	if len(node.XValidations) > 0 && !p.version.Before(25) {
-		results, _ := cel.Compile(node, celmodel.SchemaDeclType(node, isRoot || node.XEmbeddedResource), celconfig.PerCallLimit,
-			environment.MustBaseEnvSet(environment.DefaultCompatibilityVersion()), cel.StoredExpressionsEnvLoader())
+		selfType := celmodel.SchemaDeclType(node, isRoot || node.XEmbeddedResource)
+		baseEnv := environment.MustBaseEnvSet(environment.DefaultCompatibilityVersion())
+		results, _ := cel.Compile(node, selfType, celconfig.PerCallLimit, baseEnv, cel.StoredExpressionsEnvLoader())
 		for i, result := range results {
-			at := p.item("x-kubernetes-validations", i).at("rule")
+			at := p.item("x-kubernetes-validations", i).child("rule")
 			if at.require(strings.TrimSpace(node.XValidations[i].Rule) != "") && result.Error != nil {
 				firstLine, _, _ := strings.Cut(result.Error.Detail, "\n")
-				at.fail("%s", brief(strings.Replace(firstLine, "ERROR: <input>:", "at ", 1)))
+				at.fail("%s", oneLine(strings.Replace(firstLine, "ERROR: <input>:", "at ", 1)))
 			}
 		}
 	}
 	for name, child := range node.Properties {
-		checkCELRules(p.at("properties", name), &child, false)
+		checkCELRules(p.child("properties", name), &child, false)
 	}
 	if node.Items != nil {
-		checkCELRules(p.at("items"), node.Items, false)
+		checkCELRules(p.child("items"), node.Items, false)
 	}
 	if values := node.AdditionalProperties; values != nil && values.Structural != nil {
-		checkCELRules(p.at("additionalProperties"), values.Structural, false)
+		checkCELRules(p.child("additionalProperties"), values.Structural, false)
 	}
 }
 
@@ -73,7 +74,7 @@ func checkCELRules(p place, node *structural.Structural, isRoot bool) {
 // maps in one pass, because a fleet holds megabytes of these.
 func checkOpenAPI(p place) {
 	root := manifest.Map(p.value())
-	defaultOr(p.at("type"), manifest.String(root, "type"), "object")
+	defaultOr(p.child("type"), manifest.String(root, "type"), "object")
 	p.path = slices.Grow(p.path, 64)
 	checkSchemaNode(p, root)
 }
@@ -85,10 +86,10 @@ func checkSchemaNode(p place, node map[string]any) {
 	switch nodeType {
 	case "string", "integer", "number", "boolean", "object":
 	case "array":
-		p.at("items").require(node["items"] != nil)
+		p.child("items").require(node["items"] != nil)
 	default:
 		if nodeType != "" || !untyped {
-			oneOf(p.at("type"), nodeType, "object", "array", "string", "integer", "number", "boolean")
+			oneOf(p.child("type"), nodeType, "object", "array", "string", "integer", "number", "boolean")
 		}
 	}
 	for keyword, value := range node {
@@ -110,25 +111,27 @@ func checkKeyword(p place, node map[string]any, keyword string) {
 			checkSchemaNode(place{p.report, append(p.path, keyword)}, child)
 		}
 		if keyword == "additionalProperties" && value != true && len(manifest.Map(node, "properties")) > 0 {
-			p.at(keyword).forbid(true, "together with properties")
+			p.child(keyword).forbid(true, "together with properties")
 		}
 	case "pattern":
 		if _, err := syntax.Parse(manifest.String(value), syntax.Perl); err != nil {
-			p.at(keyword).fail("is not a regular expression in Go's syntax")
+			p.child(keyword).fail("is not a regular expression in Go's syntax")
 		}
 	case "default":
-		if want, got := schemaTypeWords(manifest.String(node, "type")), describe(value); want != "" && want != got && want != aNumber {
-			p.at(keyword).wrongType(want)
+		want := schemaTypeWords(manifest.String(node, "type"))
+		if want != "" && want != aNumber && want != typeOf(value) {
+			p.child(keyword).wrongType(want)
 		}
 	case "uniqueItems":
-		p.at(keyword).forbid(value == true, "to true; use x-kubernetes-list-type: set")
+		p.child(keyword).forbid(value == true, "to true; use x-kubernetes-list-type: set")
 	case "$ref":
-		p.at(keyword).forbid(true, "in a CRD")
+		p.child(keyword).forbid(true, "in a CRD")
 	case "x-kubernetes-list-type":
-		oneOf(p.at(keyword), manifest.String(value), "atomic", "set", "map")
-		p.at("x-kubernetes-list-map-keys").require(value != "map" || len(manifest.List(node, "x-kubernetes-list-map-keys")) > 0)
+		oneOf(p.child(keyword), manifest.String(value), "atomic", "set", "map")
+		const mapKeys = "x-kubernetes-list-map-keys"
+		p.child(mapKeys).require(value != "map" || len(manifest.List(node, mapKeys)) > 0)
 	case "x-kubernetes-map-type":
-		oneOf(p.at(keyword), manifest.String(value), "atomic", "granular")
+		oneOf(p.child(keyword), manifest.String(value), "atomic", "granular")
 	case "x-kubernetes-list-map-keys":
 		for i, key := range manifest.Strings(value) {
 			if manifest.Get(node, "items", "properties", key) == nil {

@@ -7,7 +7,7 @@ func checkClusterRole(root place, role *rbacv1.ClusterRole) {
 	if role.AggregationRule == nil {
 		return
 	}
-	p := root.at("aggregationRule", "clusterRoleSelectors")
+	p := root.child("aggregationRule", "clusterRoleSelectors")
 	p.require(len(role.AggregationRule.ClusterRoleSelectors) > 0)
 	for i, selector := range role.AggregationRule.ClusterRoleSelectors {
 		checkSelector(p.index(i), &selector)
@@ -17,14 +17,15 @@ func checkClusterRole(root place, role *rbacv1.ClusterRole) {
 func checkRules(root place, rules []rbacv1.PolicyRule, namespaced bool) {
 	for i, rule := range rules {
 		p := root.item("rules", i)
-		p.at("verbs").require(len(rule.Verbs) > 0)
+		p.child("verbs").require(len(rule.Verbs) > 0)
 		if len(rule.NonResourceURLs) == 0 {
-			p.at("apiGroups").require(len(rule.APIGroups) > 0)
-			p.at("resources").require(len(rule.Resources) > 0)
+			p.child("apiGroups").require(len(rule.APIGroups) > 0)
+			p.child("resources").require(len(rule.Resources) > 0)
 			continue
 		}
-		p.at("nonResourceURLs").forbid(namespaced, "in a Role; use a ClusterRole")
-		p.at("nonResourceURLs").forbid(len(rule.APIGroups)+len(rule.Resources)+len(rule.ResourceNames) > 0, "in a rule that also names resources")
+		p.child("nonResourceURLs").forbid(namespaced, "in a Role; use a ClusterRole")
+		namesResources := len(rule.APIGroups)+len(rule.Resources)+len(rule.ResourceNames) > 0
+		p.child("nonResourceURLs").forbid(namesResources, "in a rule that also names resources")
 	}
 }
 
@@ -33,19 +34,19 @@ func checkBinding(root place, role rbacv1.RoleRef, subjects []rbacv1.Subject, na
 	if namespaced {
 		kinds = append(kinds, "Role")
 	}
-	defaultOr(root.at("roleRef", "apiGroup"), role.APIGroup, rbacv1.GroupName)
-	oneOf(root.at("roleRef", "kind"), role.Kind, kinds...)
-	root.at("roleRef", "name").required(pathSegment, role.Name)
+	defaultOr(root.child("roleRef", "apiGroup"), role.APIGroup, rbacv1.GroupName)
+	oneOf(root.child("roleRef", "kind"), role.Kind, kinds...)
+	root.child("roleRef", "name").required(pathSegment, role.Name)
 	for i, subject := range subjects {
 		p := root.item("subjects", i)
-		oneOf(p.at("kind"), subject.Kind, rbacv1.ServiceAccountKind, rbacv1.UserKind, rbacv1.GroupKind)
+		oneOf(p.child("kind"), subject.Kind, rbacv1.ServiceAccountKind, rbacv1.UserKind, rbacv1.GroupKind)
 		if subject.Kind != rbacv1.ServiceAccountKind {
-			p.at("name").require(subject.Name != "")
-			defaultOr(p.at("apiGroup"), subject.APIGroup, rbacv1.GroupName)
+			p.child("name").require(subject.Name != "")
+			defaultOr(p.child("apiGroup"), subject.APIGroup, rbacv1.GroupName)
 			continue
 		}
-		p.at("name").required(dnsName, subject.Name)
-		p.at("apiGroup").forbid(subject.APIGroup != "", "for a ServiceAccount")
-		p.at("namespace").require(namespaced || subject.Namespace != "")
+		p.child("name").required(dnsName, subject.Name)
+		p.child("apiGroup").forbid(subject.APIGroup != "", "for a ServiceAccount")
+		p.child("namespace").require(namespaced || subject.Namespace != "")
 	}
 }

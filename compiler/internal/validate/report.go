@@ -18,7 +18,7 @@ type report struct {
 	body     map[string]any
 	version  kube.Version
 	problems []Problem
-	// misspelt holds the fields that unknown ones were meant to be. That they are missing is no news.
+	// misspelt holds the fields that unknown ones were meant to be, so that they are not also reported as missing.
 	misspelt []model.Path
 	// malformed is set once a value has the wrong type, which makes further checks meaningless.
 	malformed bool
@@ -39,14 +39,14 @@ type place struct {
 	path model.Path
 }
 
-func (p place) at(steps ...string) place {
+func (p place) child(steps ...string) place {
 	return place{p.report, slices.Concat(p.path, steps)}
 }
 
-func (p place) index(i int) place { return p.at(strconv.Itoa(i)) }
+func (p place) index(i int) place { return p.child(strconv.Itoa(i)) }
 
 // item is the place of one entry of a list field.
-func (p place) item(list string, i int) place { return p.at(list, strconv.Itoa(i)) }
+func (p place) item(list string, i int) place { return p.child(list, strconv.Itoa(i)) }
 
 // value returns what the user wrote here.
 func (p place) value() any { return manifest.Get(p.body, p.path...) }
@@ -67,9 +67,10 @@ func (p place) failWithCorrection(correction suggest.Correction, format string, 
 }
 
 func (p place) missing() {
-	if !slices.ContainsFunc(p.misspelt, func(meant model.Path) bool {
+	covers := func(meant model.Path) bool {
 		return len(meant) <= len(p.path) && slices.Equal(meant, p.path[:len(meant)])
-	}) {
+	}
+	if !slices.ContainsFunc(p.misspelt, covers) {
 		p.fail("is required")
 	}
 }
@@ -107,8 +108,8 @@ func (p place) unknownField(key string, known fields) {
 	}
 
 	if correction := suggest.Correct(key, names); correction.Meant != "" {
-		p.misspelt = append(p.misspelt, p.at(correction.Meant).path)
-		p.at(key).failWithCorrection(correction, "unknown field")
+		p.misspelt = append(p.misspelt, p.child(correction.Meant).path)
+		p.child(key).failWithCorrection(correction, "unknown field")
 		return
 	}
 
@@ -117,13 +118,14 @@ func (p place) unknownField(key string, known fields) {
 		slices.Sort(parents)
 		hint = fmt.Sprintf("%q belongs under %s; check the indentation", key, orList(parents))
 	}
-	p.at(key).failWithHint(hint, "unknown field")
+	p.child(key).failWithHint(hint, "unknown field")
 }
 
 // wrongType names the type of the value, but never the value, which may be a secret.
 func (p place) wrongType(want string) {
 	p.malformed = true
-	got, hint := describe(p.value()), ""
+	got := typeOf(p.value())
+	var hint string
 	switch {
 	case want == aString && got == aBoolean:
 		hint = "put the value in quotes; YAML also reads yes, no, on and off as booleans"
@@ -149,7 +151,7 @@ const (
 	aNull     = "null"
 )
 
-func describe(value any) string {
+func typeOf(value any) string {
 	switch value.(type) {
 	case string:
 		return aString
@@ -175,7 +177,7 @@ func readsAs(text, want string) bool {
 	return err == nil && (want == anInteger || want == aNumber)
 }
 
-// quote shows a name or a keyword. Anything longer is not worth its risk.
+// quote shows a name or a keyword. Text that is long, or looks like a URL, may hold a secret and is left out.
 func quote(text string) string {
 	if len(text) > 70 || strings.ContainsAny(text, "\n@") || strings.Contains(text, "://") {
 		return "the value"

@@ -44,7 +44,8 @@ func (v *Validator) schemaFor(o, crd *model.Object) *customSchema {
 		return v.schemas.Get(key, func() *customSchema { return compileSchema(argoSchema(o.APIVersion, o.Kind)) })
 	}
 	key.crd = crd.Digest
-	return v.schemas.Get(key, func() *customSchema { return compileVersion(crd, strings.TrimPrefix(o.APIVersion, o.Group()+"/")) })
+	version := strings.TrimPrefix(o.APIVersion, o.Group()+"/")
+	return v.schemas.Get(key, func() *customSchema { return compileVersion(crd, version) })
 }
 
 func compileVersion(crd *model.Object, name string) *customSchema {
@@ -91,7 +92,12 @@ func compileSchema(props *apiextensions.JSONSchemaProps) *customSchema {
 		return nil
 	}
 	rules := sync.OnceValue(func() *cel.Validator { return cel.NewValidator(structure, true, celconfig.PerCallLimit) })
-	return &customSchema{structure: structure, plain: plainRoot(structure), values: validation.NewSchemaValidatorFromOpenAPI(&openAPI), rules: rules}
+	return &customSchema{
+		structure: structure,
+		plain:     plainRoot(structure),
+		values:    validation.NewSchemaValidatorFromOpenAPI(&openAPI),
+		rules:     rules,
+	}
 }
 
 // keepUniversalFormats clears the formats that only recent servers enforce, those of numbers among them.
@@ -105,9 +111,12 @@ func keepUniversalFormats(node *spec.Schema) error {
 // decodeSchema reads the "schema" field of a CRD's version. It gives nil if that is malformed.
 func decodeSchema(data []byte) *apiextensions.JSONSchemaProps {
 	var published apiextensionsv1.CustomResourceValidation
+	if kjson.UnmarshalCaseSensitivePreserveInts(data, &published) != nil {
+		return nil
+	}
 	var internal apiextensions.CustomResourceValidation
-	if kjson.UnmarshalCaseSensitivePreserveInts(data, &published) != nil ||
-		apiextensionsv1.Convert_v1_CustomResourceValidation_To_apiextensions_CustomResourceValidation(&published, &internal, nil) != nil {
+	convert := apiextensionsv1.Convert_v1_CustomResourceValidation_To_apiextensions_CustomResourceValidation
+	if convert(&published, &internal, nil) != nil {
 		return nil
 	}
 	return internal.OpenAPIV3Schema

@@ -15,7 +15,9 @@ import (
 // serverErrors reports the errors of Kubernetes' own code, whose paths start at
 // the object's root. It leaves out the values that they quote.
 func (p place) serverErrors(errs field.ErrorList) {
-	// Of a value of the wrong type, only that is worth saying, and only once.
+	root := place{report: p.report}
+
+	// A value of the wrong type gets one error, which says so.
 	mistyped := map[string]int{}
 	for i, err := range slices.Backward(errs) {
 		if err.Type == field.ErrorTypeTypeInvalid {
@@ -24,16 +26,17 @@ func (p place) serverErrors(errs field.ErrorList) {
 	}
 	for i, err := range errs {
 		first, isMistyped := mistyped[err.Field]
-		if _, _, isCombinator := combinatorError(err); isCombinator || isMistyped && i != first {
+		_, _, isCombinator := combinatorError(err)
+		if isCombinator || isMistyped && i != first {
 			continue
 		}
-		at := place{report: p.report}.resolve(err.Field)
+		at := root.resolve(err.Field)
 		switch err.Type {
 		case field.ErrorTypeRequired:
 			if err.Detail == "" {
 				at.missing()
 			} else {
-				at.fail("is required: %s", brief(err.Detail))
+				at.fail("is required: %s", oneLine(err.Detail))
 			}
 		case field.ErrorTypeNotSupported:
 			at.notSupported(err.Detail)
@@ -43,11 +46,15 @@ func (p place) serverErrors(errs field.ErrorList) {
 			at.invalid(err)
 		}
 	}
+
+	// The errors of combinators are vague, so they are reported only for a field that has no other.
 	for _, err := range errs {
-		if path, rest, ok := combinatorError(err); ok && !strings.Contains(rest, "allOf") {
-			if at := (place{report: p.report}).resolve(path); !at.hasProblem() {
-				at.fail("%s", combinatorWords(rest))
-			}
+		path, detail, ok := combinatorError(err)
+		if !ok || strings.Contains(detail, "allOf") {
+			continue
+		}
+		if at := root.resolve(path); !at.hasProblem() {
+			at.fail("%s", combinatorWords(detail))
 		}
 	}
 }
@@ -117,7 +124,7 @@ func (p place) invalid(err *field.Error) {
 	if detail == "" {
 		detail = strings.ToLower(err.Type.String())
 	}
-	p.fail("%s", brief(detail))
+	p.fail("%s", oneLine(detail))
 }
 
 func schemaTypeWords(name string) string {
@@ -140,8 +147,8 @@ func schemaTypeWords(name string) string {
 	return ""
 }
 
-// brief keeps a message, which a CRD's author may have written, to one line.
-func brief(text string) string {
+// oneLine keeps a message, which a CRD's author may have written, to one line.
+func oneLine(text string) string {
 	const limit = 300
 	text = strings.Join(strings.Fields(text), " ")
 	if runes := []rune(text); len(runes) > limit {
@@ -156,14 +163,19 @@ func (p place) resolve(text string) place {
 	if text == "<nil>" {
 		return p
 	}
-	for text = strings.TrimLeft(text, ".["); text != ""; text = strings.TrimLeft(text, ".[]") {
-		end := strings.IndexAny(text+".", ".[]")
+	const separators = ".[]"
+	text = strings.TrimLeft(text, ".[")
+	for text != "" {
+		terminated := text + "."
+		end := strings.IndexAny(terminated, separators)
 		for key := range manifest.Map(p.value()) {
-			if len(key) > end && strings.HasPrefix(text, key) && strings.ContainsAny((text + ".")[len(key):len(key)+1], ".[]") {
-				end = len(key)
+			isWholeStep := strings.HasPrefix(text, key) && strings.IndexByte(separators, terminated[len(key)]) >= 0
+			if isWholeStep {
+				end = max(end, len(key))
 			}
 		}
-		p, text = p.at(text[:end]), text[end:]
+		p = p.child(text[:end])
+		text = strings.TrimLeft(text[end:], separators)
 	}
 	return p
 }

@@ -11,10 +11,12 @@ import (
 )
 
 func checkConfigMap(root place, config *corev1.ConfigMap) {
-	checkSize(root, checkData(root.at("data"), config.Data)+checkData(root.at("binaryData"), config.BinaryData))
+	size := checkData(root.child("data"), config.Data)
+	size += checkData(root.child("binaryData"), config.BinaryData)
+	checkSize(root, size)
 	for key := range config.BinaryData {
 		if _, repeated := config.Data[key]; repeated {
-			root.at("binaryData", key).fail("is also a key of data")
+			root.child("binaryData", key).fail("is also a key of data")
 		}
 	}
 }
@@ -22,7 +24,7 @@ func checkConfigMap(root place, config *corev1.ConfigMap) {
 // checkData checks the keys of a ConfigMap or Secret, and returns the size of the values.
 func checkData[T string | []byte](p place, data map[string]T) (size int) {
 	for key, value := range data {
-		p.at(key).matches(dataKey, key)
+		p.child(key).matches(dataKey, key)
 		size += len(value)
 	}
 	return size
@@ -30,7 +32,7 @@ func checkData[T string | []byte](p place, data map[string]T) (size int) {
 
 func checkSize(root place, size int) {
 	if size > corev1.MaxSecretSize {
-		root.at("data").fail("holds %d bytes; the limit is %d", size, corev1.MaxSecretSize)
+		root.child("data").fail("holds %d bytes; the limit is %d", size, corev1.MaxSecretSize)
 	}
 }
 
@@ -45,13 +47,16 @@ func checkSecret(root place, secret *corev1.Secret) {
 		size += len(value)
 	}
 	checkSize(root, size)
-	checkData(root.at("data"), secret.Data)
-	checkData(root.at("stringData"), secret.StringData)
+	checkData(root.child("data"), secret.Data)
+	checkData(root.child("stringData"), secret.StringData)
 
-	has := func(key string) bool { _, ok := data[key]; return ok }
+	has := func(key string) bool {
+		_, ok := data[key]
+		return ok
+	}
 	need := func(present bool, what string) {
 		if !present {
-			root.at("type").fail("a Secret of this type needs %s", what)
+			root.child("type").fail("a Secret of this type needs %s", what)
 		}
 	}
 	switch secret.Type {
@@ -72,36 +77,37 @@ func checkSecret(root place, secret *corev1.Secret) {
 
 func checkClaim(p place, spec *corev1.PersistentVolumeClaimSpec) {
 	checkAccess(p, spec.AccessModes, spec.VolumeMode)
-	checkCapacity(p.at("resources", "requests"), spec.Resources.Requests)
-	checkSelector(p.at("selector"), spec.Selector)
+	checkCapacity(p.child("resources", "requests"), spec.Resources.Requests)
+	checkSelector(p.child("selector"), spec.Selector)
 	if spec.StorageClassName != nil {
-		p.at("storageClassName").optional(dnsName, *spec.StorageClassName)
+		p.child("storageClassName").optional(dnsName, *spec.StorageClassName)
 	}
 }
 
 func checkPersistentVolume(p place, spec *corev1.PersistentVolumeSpec) {
 	checkAccess(p, spec.AccessModes, spec.VolumeMode)
-	checkCapacity(p.at("capacity"), spec.Capacity)
-	defaultOr(p.at("persistentVolumeReclaimPolicy"), spec.PersistentVolumeReclaimPolicy, "Retain", "Delete", "Recycle")
-	p.at("storageClassName").optional(dnsName, spec.StorageClassName)
+	checkCapacity(p.child("capacity"), spec.Capacity)
+	reclaimPolicy := spec.PersistentVolumeReclaimPolicy
+	defaultOr(p.child("persistentVolumeReclaimPolicy"), reclaimPolicy, "Retain", "Delete", "Recycle")
+	p.child("storageClassName").optional(dnsName, spec.StorageClassName)
 	if !p.atMostOne(spec.PersistentVolumeSource) && !p.hasMisspeltChild() {
 		p.fail("needs a source, such as csi, nfs or local")
 	}
 	if spec.HostPath != nil {
-		checkHostPath(p.at("hostPath"), spec.HostPath)
+		checkHostPath(p.child("hostPath"), spec.HostPath)
 	}
 	if spec.Local != nil {
-		p.at("nodeAffinity").require(spec.NodeAffinity != nil)
+		p.child("nodeAffinity").require(spec.NodeAffinity != nil)
 	}
 	if spec.CSI != nil {
-		p.at("csi", "driver").required(dnsName, strings.ToLower(spec.CSI.Driver))
-		p.at("csi", "volumeHandle").require(spec.CSI.VolumeHandle != "")
+		p.child("csi", "driver").required(dnsName, strings.ToLower(spec.CSI.Driver))
+		p.child("csi", "volumeHandle").require(spec.CSI.VolumeHandle != "")
 	}
 }
 
 func checkAccess(p place, modes []corev1.PersistentVolumeAccessMode, volumeMode *corev1.PersistentVolumeMode) {
-	unsetOr(p.at("volumeMode"), volumeMode, "Filesystem", "Block")
-	p.at("accessModes").require(len(modes) > 0)
+	unsetOr(p.child("volumeMode"), volumeMode, "Filesystem", "Block")
+	p.child("accessModes").require(len(modes) > 0)
 	for i, mode := range modes {
 		oneOf(p.item("accessModes", i), mode, "ReadWriteOnce", "ReadOnlyMany", "ReadWriteMany", "ReadWriteOncePod")
 		if mode != corev1.ReadWriteOncePod && slices.Contains(modes, corev1.ReadWriteOncePod) {
@@ -111,15 +117,16 @@ func checkAccess(p place, modes []corev1.PersistentVolumeAccessMode, volumeMode 
 }
 
 func checkCapacity(p place, resources corev1.ResourceList) {
-	if size, ok := resources[corev1.ResourceStorage]; p.at("storage").require(ok) && size.Sign() <= 0 {
-		p.at("storage").fail("must be greater than 0")
+	size, isSet := resources[corev1.ResourceStorage]
+	if p.child("storage").require(isSet) && size.Sign() <= 0 {
+		p.child("storage").fail("must be greater than 0")
 	}
 }
 
 func checkStorageClass(root place, class *storagev1.StorageClass) {
-	root.at("provisioner").required(qualifiedName, strings.ToLower(class.Provisioner))
+	root.child("provisioner").required(qualifiedName, strings.ToLower(class.Provisioner))
 	if class.ReclaimPolicy != nil {
-		defaultOr(root.at("reclaimPolicy"), *class.ReclaimPolicy, "Delete", "Retain")
+		defaultOr(root.child("reclaimPolicy"), *class.ReclaimPolicy, "Delete", "Retain")
 	}
-	unsetOr(root.at("volumeBindingMode"), class.VolumeBindingMode, "Immediate", "WaitForFirstConsumer")
+	unsetOr(root.child("volumeBindingMode"), class.VolumeBindingMode, "Immediate", "WaitForFirstConsumer")
 }

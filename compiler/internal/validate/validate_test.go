@@ -75,7 +75,8 @@ spec:
 }
 
 func problemsOf(objects []*model.Object, version kube.Version) string {
-	validator, crds := New(), map[string]*model.Object{}
+	validator := New()
+	crds := map[string]*model.Object{}
 	var lines strings.Builder
 	for _, o := range objects {
 		if crd, ok := kube.ParseCRD(o); ok {
@@ -112,8 +113,14 @@ metadata: {name: prd-web, namespace: argocd, annotations: {argocd.argoproj.io/sy
 spec:
   project: infra
   destination: {name: prd, namespace: web}
-  source: {repoURL: "https://git.example.com/fleet.git", targetRevision: hydrated, path: web, directory: {exclude: kustomization.yaml}}
-  syncPolicy: {automated: {prune: true, selfHeal: true}, retry: {limit: -1, refresh: true, backoff: {duration: 5s, factor: 2}}}
+  source:
+    repoURL: https://git.example.com/fleet.git
+    targetRevision: hydrated
+    path: web
+    directory: {exclude: kustomization.yaml}
+  syncPolicy:
+    automated: {prune: true, selfHeal: true}
+    retry: {limit: -1, refresh: true, backoff: {duration: 5s, factor: 2}}
 `))[0]
 	validator := New()
 	for b.Loop() {

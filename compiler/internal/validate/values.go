@@ -4,62 +4,16 @@ import (
 	"math"
 	"path"
 	"reflect"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
-	"k8s.io/apimachinery/pkg/api/validate/content"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/apimachinery/pkg/util/validation"
 	netutils "k8s.io/utils/net"
 
 	"github.com/garboard/garboard/internal/suggest"
 )
-
-// format is a rule for a string, with the words that explain it.
-type format struct {
-	name, rule string
-	faults     func(string) []string
-}
-
-var (
-	dnsLabel      = format{"name", "use at most 63 lower-case letters, digits and '-', with a letter or digit at each end", validation.IsDNS1123Label}
-	serviceName   = format{"name", "use at most 63 lower-case letters, digits and '-'; start with a letter, and end with a letter or digit", validation.IsDNS1035Label}
-	dnsName       = format{"name", "use at most 253 lower-case letters, digits, '-' and '.', with a letter or digit at each end", validation.IsDNS1123Subdomain}
-	wildcardName  = format{"host name", `a wildcard is a whole first label, as in "*.example.com"`, validation.IsWildcardDNS1123Subdomain}
-	pathSegment   = format{"name", `it cannot be "." or "..", or hold '/' or '%'`, content.IsPathSegmentName}
-	qualifiedName = format{"key", `use at most 63 letters, digits, '-', '_' and '.', with a letter or digit at each end, after an optional prefix such as "example.com/"`, validation.IsQualifiedName}
-	labelValue    = format{"label value", "use at most 63 letters, digits, '-', '_' and '.', with a letter or digit at each end", validation.IsValidLabelValue}
-	dataKey       = format{"key", "use at most 253 letters, digits, '-', '_' and '.'", validation.IsConfigMapKey}
-	portName      = format{"port name", "use at most 15 lower-case letters, digits and single '-', with at least one letter; a port number takes no quotes", validation.IsValidPortName}
-	headerName    = format{"header name", "use letters, digits and '-'", validation.IsHTTPHeaderName}
-	envName       = format{"variable name", "use printable ASCII characters other than '='", validation.IsRelaxedEnvVarName}
-	strictEnvName = format{"variable name", "use letters, digits, '_', '-' and '.', and do not start with a digit", validation.IsEnvVarName}
-	sysctlName    = format{"sysctl", `use lower-case words between dots, as in "net.core.somaxconn"`, patternFaults(`^([a-z0-9]([-_a-z0-9]*[a-z0-9])?[./])*[a-z0-9]([-_a-z0-9]*[a-z0-9])?$`)}
-)
-
-func (f format) allows(text string) bool { return len(f.faults(text)) == 0 }
-
-// matches checks a string, even an empty one, and returns whether it is valid.
-func (p place) matches(f format, text string) bool {
-	valid := f.allows(text)
-	if !valid {
-		p.failWithHint(f.rule, "%s is not a valid %s", quote(text), f.name)
-	}
-	return valid
-}
-
-func (p place) required(f format, text string) bool {
-	return p.require(text != "") && p.matches(f, text)
-}
-
-func (p place) optional(f format, text string) {
-	if text != "" {
-		p.matches(f, text)
-	}
-}
 
 // oneOf checks a keyword that must be given.
 func oneOf[T ~string](p place, value T, allowed ...string) {
@@ -128,8 +82,8 @@ func (p place) cidr(text string) {
 	}
 }
 
-// amount checks a count or a percentage, if it is set, and reports whether it is zero.
-func (p place) amount(value *intstr.IntOrString, maxPercent int) (zero bool) {
+// countOrPercent checks a count or a percentage, if it is set, and reports whether it is zero.
+func (p place) countOrPercent(value *intstr.IntOrString, maxPercent int) (zero bool) {
 	if value == nil {
 		return false
 	}
@@ -161,10 +115,10 @@ func (p place) relativePath(file string) {
 	p.noParentSteps(file)
 }
 
-// seen holds the names that earlier items of a list took.
-type seen map[string]bool
+// nameSet holds the names that earlier items of a list took.
+type nameSet map[string]bool
 
-func (s seen) add(p place, name string) {
+func (s nameSet) add(p place, name string) {
 	if s[name] && name != "" {
 		p.fail("%s is used twice", quote(name))
 	}
@@ -182,7 +136,8 @@ func (p place) atMostOne(union any) bool {
 
 // exactlyOne is atMostOne where a choice must be made.
 func (p place) exactlyOne(union any) {
-	if all, _ := alternatives(union); !p.atMostOne(union) && !p.hasMisspeltChild() {
+	all, _ := alternatives(union)
+	if !p.atMostOne(union) && !p.hasMisspeltChild() {
 		p.fail("needs one of %s", orList(all))
 	}
 }
@@ -206,14 +161,4 @@ func alternatives(union any) (all, set []string) {
 		}
 	}
 	return all, set
-}
-
-func patternFaults(pattern string) func(string) []string {
-	compiled := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-	return func(text string) []string {
-		if compiled().MatchString(text) {
-			return nil
-		}
-		return []string{pattern}
-	}
 }

@@ -13,40 +13,48 @@ import (
 func checkMutatingWebhooks(root place, hooks []admissionv1.MutatingWebhook) {
 	common := make([]admissionv1.ValidatingWebhook, len(hooks))
 	for i, hook := range hooks {
-		unsetOr(root.item("webhooks", i).at("reinvocationPolicy"), hook.ReinvocationPolicy, "Never", "IfNeeded")
+		unsetOr(root.item("webhooks", i).child("reinvocationPolicy"), hook.ReinvocationPolicy, "Never", "IfNeeded")
 		common[i] = admissionv1.ValidatingWebhook{
-			Name: hook.Name, ClientConfig: hook.ClientConfig, Rules: hook.Rules, FailurePolicy: hook.FailurePolicy, MatchPolicy: hook.MatchPolicy,
-			NamespaceSelector: hook.NamespaceSelector, ObjectSelector: hook.ObjectSelector, SideEffects: hook.SideEffects,
-			TimeoutSeconds: hook.TimeoutSeconds, AdmissionReviewVersions: hook.AdmissionReviewVersions, MatchConditions: hook.MatchConditions,
+			Name:                    hook.Name,
+			ClientConfig:            hook.ClientConfig,
+			Rules:                   hook.Rules,
+			FailurePolicy:           hook.FailurePolicy,
+			MatchPolicy:             hook.MatchPolicy,
+			NamespaceSelector:       hook.NamespaceSelector,
+			ObjectSelector:          hook.ObjectSelector,
+			SideEffects:             hook.SideEffects,
+			TimeoutSeconds:          hook.TimeoutSeconds,
+			AdmissionReviewVersions: hook.AdmissionReviewVersions,
+			MatchConditions:         hook.MatchConditions,
 		}
 	}
 	checkWebhooks(root, common)
 }
 
 func checkWebhooks(root place, hooks []admissionv1.ValidatingWebhook) {
-	names := seen{}
+	names := nameSet{}
 	for i, hook := range hooks {
 		p := root.item("webhooks", i)
-		if p.at("name").required(dnsName, hook.Name) && strings.Count(hook.Name, ".") < 2 {
-			p.at("name").fail(`must have at least three parts, as in "check.example.com"`)
+		if p.child("name").required(dnsName, hook.Name) && strings.Count(hook.Name, ".") < 2 {
+			p.child("name").fail(`must have at least three parts, as in "check.example.com"`)
 		}
-		names.add(p.at("name"), hook.Name)
-		checkClientConfig(p.at("clientConfig"), hook.ClientConfig)
-		checkReviewVersions(p.at("admissionReviewVersions"), hook.AdmissionReviewVersions)
-		if p.at("sideEffects").require(hook.SideEffects != nil) {
-			oneOf(p.at("sideEffects"), *hook.SideEffects, "None", "NoneOnDryRun")
+		names.add(p.child("name"), hook.Name)
+		checkClientConfig(p.child("clientConfig"), hook.ClientConfig)
+		checkReviewVersions(p.child("admissionReviewVersions"), hook.AdmissionReviewVersions)
+		if p.child("sideEffects").require(hook.SideEffects != nil) {
+			oneOf(p.child("sideEffects"), *hook.SideEffects, "None", "NoneOnDryRun")
 		}
-		unsetOr(p.at("failurePolicy"), hook.FailurePolicy, "Fail", "Ignore")
-		unsetOr(p.at("matchPolicy"), hook.MatchPolicy, "Equivalent", "Exact")
-		between(p.at("timeoutSeconds"), hook.TimeoutSeconds, 1, 30)
-		checkSelector(p.at("namespaceSelector"), hook.NamespaceSelector)
-		checkSelector(p.at("objectSelector"), hook.ObjectSelector)
+		unsetOr(p.child("failurePolicy"), hook.FailurePolicy, "Fail", "Ignore")
+		unsetOr(p.child("matchPolicy"), hook.MatchPolicy, "Equivalent", "Exact")
+		between(p.child("timeoutSeconds"), hook.TimeoutSeconds, 1, 30)
+		checkSelector(p.child("namespaceSelector"), hook.NamespaceSelector)
+		checkSelector(p.child("objectSelector"), hook.ObjectSelector)
 		for j, rule := range hook.Rules {
 			checkWebhookRule(p.item("rules", j), rule)
 		}
 		for j, condition := range hook.MatchConditions {
-			p.item("matchConditions", j).at("name").required(qualifiedName, condition.Name)
-			p.item("matchConditions", j).at("expression").require(strings.TrimSpace(condition.Expression) != "")
+			p.item("matchConditions", j).child("name").required(qualifiedName, condition.Name)
+			p.item("matchConditions", j).child("expression").require(strings.TrimSpace(condition.Expression) != "")
 		}
 	}
 }
@@ -55,7 +63,7 @@ func checkReviewVersions(p place, versions []string) {
 	if p.require(len(versions) > 0) && !slices.Contains(versions, "v1") && !slices.Contains(versions, "v1beta1") {
 		p.fail("must include v1 or v1beta1")
 	}
-	names := seen{}
+	names := nameSet{}
 	for i, version := range versions {
 		p.index(i).matches(serviceName, version)
 		names.add(p.index(i), version)
@@ -63,11 +71,11 @@ func checkReviewVersions(p place, versions []string) {
 }
 
 func checkWebhookRule(p place, rule admissionv1.RuleWithOperations) {
-	checkWildcardList(p.at("operations"), rule.Operations)
-	checkWildcardList(p.at("apiGroups"), rule.APIGroups)
-	checkWildcardList(p.at("apiVersions"), rule.APIVersions)
-	p.at("resources").require(len(rule.Resources) > 0)
-	unsetOr(p.at("scope"), rule.Scope, "*", "Cluster", "Namespaced")
+	checkWildcardList(p.child("operations"), rule.Operations)
+	checkWildcardList(p.child("apiGroups"), rule.APIGroups)
+	checkWildcardList(p.child("apiVersions"), rule.APIVersions)
+	p.child("resources").require(len(rule.Resources) > 0)
+	unsetOr(p.child("scope"), rule.Scope, "*", "Cluster", "Namespaced")
 	for i, operation := range rule.Operations {
 		oneOf(p.item("operations", i), operation, "CREATE", "UPDATE", "DELETE", "CONNECT", "*")
 	}
@@ -87,28 +95,40 @@ func checkWildcardList[T ~string](p place, items []T) {
 
 func checkClientConfig(p place, config admissionv1.WebhookClientConfig) {
 	p.exactlyOne(config)
-	if config.URL != nil {
-		address, err := url.Parse(*config.URL)
-		if err != nil || address.Scheme != "https" || address.Host == "" || address.User != nil || address.RawQuery != "" || address.Fragment != "" {
-			p.at("url").fail("must be an https URL with no user, query or fragment")
-		}
+	if config.URL != nil && !isWebhookURL(*config.URL) {
+		p.child("url").fail("must be an https URL with no user, query or fragment")
 	}
 	if config.Service == nil {
 		return
 	}
-	checkServiceRef(p.at("service"), config.Service.Namespace, config.Service.Name, config.Service.Port)
-	if path, at := config.Service.Path, p.at("service", "path"); path != nil && *path != "" && *path != "/" {
-		steps, absolute := strings.CutPrefix(strings.TrimSuffix(*path, "/"), "/")
-		if !absolute || slices.ContainsFunc(strings.Split(steps, "/"), func(step string) bool { return !dnsName.allows(step) }) {
-			at.fail(`must start with "/" and hold only lower-case letters, digits, '-' and '.' between slashes`)
-		}
+	checkServiceRef(p.child("service"), config.Service.Namespace, config.Service.Name, config.Service.Port)
+	if path := config.Service.Path; path != nil && !isWebhookPath(*path) {
+		p.child("service", "path").
+			fail(`must start with "/" and hold only lower-case letters, digits, '-' and '.' between slashes`)
 	}
 }
 
+func isWebhookURL(text string) bool {
+	address, err := url.Parse(text)
+	if err != nil || address.Scheme != "https" || address.Host == "" {
+		return false
+	}
+	return address.User == nil && address.RawQuery == "" && address.Fragment == ""
+}
+
+func isWebhookPath(path string) bool {
+	if path == "" || path == "/" {
+		return true
+	}
+	steps, isAbsolute := strings.CutPrefix(strings.TrimSuffix(path, "/"), "/")
+	isInvalid := func(step string) bool { return !dnsName.allows(step) }
+	return isAbsolute && !slices.ContainsFunc(strings.Split(steps, "/"), isInvalid)
+}
+
 func checkServiceRef(p place, namespace, name string, port *int32) {
-	p.at("namespace").require(namespace != "")
-	p.at("name").require(name != "")
-	between(p.at("port"), port, 1, 65535)
+	p.child("namespace").require(namespace != "")
+	p.child("name").require(name != "")
+	between(p.child("port"), port, 1, 65535)
 }
 
 // apiService stands in for a type whose module would bring a whole API server with it.
@@ -132,17 +152,20 @@ type apiService struct {
 }
 
 func checkAPIService(root place, api *apiService) {
-	p, spec := root.at("spec"), api.Spec
-	p.at("group").optional(dnsName, spec.Group)
-	if want := spec.Version + "." + spec.Group; p.at("version").required(serviceName, spec.Version) && api.Name != want {
-		root.at("metadata", "name").fail("must be %s, the version and then the group", quote(want))
+	p := root.child("spec")
+	spec := api.Spec
+	p.child("group").optional(dnsName, spec.Group)
+	wantName := spec.Version + "." + spec.Group
+	if p.child("version").required(serviceName, spec.Version) && api.Name != wantName {
+		root.child("metadata", "name").fail("must be %s, the version and then the group", quote(wantName))
 	}
-	between(p.at("groupPriorityMinimum"), &spec.GroupPriorityMinimum, 1, 20000)
-	between(p.at("versionPriority"), &spec.VersionPriority, 1, 1000)
+	between(p.child("groupPriorityMinimum"), &spec.GroupPriorityMinimum, 1, 20000)
+	between(p.child("versionPriority"), &spec.VersionPriority, 1, 1000)
 	if spec.Service == nil {
-		p.at("service").require(!spec.InsecureSkipTLSVerify && len(spec.CABundle) == 0)
+		p.child("service").require(!spec.InsecureSkipTLSVerify && len(spec.CABundle) == 0)
 		return
 	}
-	checkServiceRef(p.at("service"), spec.Service.Namespace, spec.Service.Name, spec.Service.Port)
-	p.at("insecureSkipTLSVerify").forbid(spec.InsecureSkipTLSVerify && len(spec.CABundle) > 0, "together with caBundle")
+	checkServiceRef(p.child("service"), spec.Service.Namespace, spec.Service.Name, spec.Service.Port)
+	setsBoth := spec.InsecureSkipTLSVerify && len(spec.CABundle) > 0
+	p.child("insecureSkipTLSVerify").forbid(setsBoth, "together with caBundle")
 }

@@ -2,6 +2,7 @@
 package kinds
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/garboard/garboard/compiler/internal/cache"
@@ -37,14 +38,17 @@ func (r *Reader) CRD(object *model.Object) *kube.CRD {
 	return r.crds.Get(object.Digest, func() *kube.CRD {
 		crd, _ := cache.Value(r.store, memo.Key("crd", object.Digest), func() (kube.CRD, error) {
 			crd, ok := kube.ParseCRD(object)
-			if crd.Object = nil; !ok {
+			if !ok {
 				return kube.CRD{}, nil
 			}
+			// The object is cached on its own, so this entry leaves it out.
+			crd.Object = nil
 			return crd, nil
 		})
-		if crd.Object = object; crd.Kind == "" {
+		if crd.Kind == "" {
 			return nil
 		}
+		crd.Object = object
 		return &crd
 	})
 }
@@ -85,19 +89,22 @@ func (t *Table) AddCRDs(resources []model.Resource, addon string) {
 // AddAPIs adds kinds that are declared as "group/version/Kind".
 func (t *Table) AddAPIs(apis []string, addon string) {
 	for _, api := range apis {
+		// The slash in front gives "version/Kind" the core group's empty name.
 		parts := strings.Split("/"+api, "/")
 		parts = parts[len(parts)-3:]
-		key := groupKind{parts[0], parts[2]}
+		key := groupKind{group: parts[0], kind: parts[2]}
+		version := parts[1]
+
 		custom, known := t.custom[key]
 		if !known {
 			custom.Addon = addon
 		}
-		custom.Versions = append(custom.Versions[:len(custom.Versions):len(custom.Versions)], parts[1])
+		custom.Versions = append(slices.Clip(custom.Versions), version)
 		t.custom[key] = custom
 	}
 }
 
-// Custom returns how the cluster comes by an object's kind, in any version.
+// Custom returns where the cluster gets an object's kind from, in any version.
 func (t *Table) Custom(object *model.Object) (Custom, bool) {
 	return t.Lookup(object.Group(), object.Kind)
 }
@@ -144,7 +151,8 @@ func (t *Table) Definition(object *model.Object) *model.Object {
 
 // Validate returns what this cluster's API server would refuse in an object.
 func (t *Table) Validate(object *model.Object) []validate.Problem {
-	crd, definition := t.Definition(object), model.Digest{}
+	crd := t.Definition(object)
+	var definition model.Digest
 	if crd != nil {
 		definition = crd.Digest
 	}
