@@ -44,9 +44,16 @@ func ParseCRD(o *model.Object) (CRD, bool) {
 	if spec.Group == "" || spec.Names.Kind == "" {
 		return CRD{}, false
 	}
-	crd := CRD{Object: o, Group: spec.Group, Kind: spec.Names.Kind, Plural: spec.Names.Plural, Namespaced: spec.Scope != "Cluster"}
+	crd := CRD{
+		Object:     o,
+		Group:      spec.Group,
+		Kind:       spec.Names.Kind,
+		Plural:     spec.Names.Plural,
+		Namespaced: spec.Scope != "Cluster",
+	}
 	if len(spec.Versions) == 0 && spec.Version != "" {
-		crd.Versions, crd.Storage = []string{spec.Version}, spec.Version
+		crd.Versions = []string{spec.Version}
+		crd.Storage = spec.Version
 	}
 	for _, version := range spec.Versions {
 		if version.Served {

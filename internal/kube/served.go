@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"sync"
@@ -19,7 +20,7 @@ const (
 	OffByDefault
 )
 
-// Availability is the standing of an API in one release.
+// Availability says whether one release serves an API.
 type Availability struct {
 	State State
 	// Since is the release that removed the API if it is Removed, and else the one that brought it.
@@ -32,8 +33,10 @@ type groupKind struct{ group, kind string }
 
 var kindIndex = sync.OnceValue(func() map[groupKind]builtinKind {
 	index := map[groupKind]builtinKind{}
-	for _, kind := range builtinKinds() {
-		index[groupKind{kind.group, kind.kind}] = kind
+	for group, kinds := range builtinKinds() {
+		for _, kind := range kinds {
+			index[groupKind{group, kind.kind}] = kind
+		}
 	}
 	return index
 })
@@ -52,10 +55,10 @@ func BuiltinAPIs(v Version) []string { return apisByMinor()[max(v.tableMinor(), 
 
 func listAPIs(minor int) []string {
 	var apis []string
-	for _, kind := range kindIndex() {
+	for key, kind := range kindIndex() {
 		for _, life := range kind.versions {
 			if life.state(minor) == Available {
-				apiVersion := kind.apiVersion(life)
+				apiVersion := life.apiVersion(key.group)
 				apis = append(apis, apiVersion, apiVersion+"/"+kind.kind)
 			}
 		}
@@ -92,7 +95,7 @@ func Served(v Version, apiVersion, kind string) Availability {
 	var found Availability
 	known := kindIndex()[groupKind{group, kind}]
 	for _, life := range known.versions {
-		if known.apiVersion(life) != apiVersion {
+		if life.apiVersion(group) != apiVersion {
 			continue
 		}
 		found = Availability{State: life.state(v.tableMinor()), Since: Version{Major: 1, Minor: life.introduced}}
@@ -103,16 +106,17 @@ func Served(v Version, apiVersion, kind string) Availability {
 			found.Since.Minor = life.removed
 		}
 	}
-	found.Replacement = known.preferred(v.tableMinor())
+	found.Replacement = preferredVersion(group, kind, v.tableMinor())
 	// The kinds of "extensions" moved to other groups.
-	if found.Replacement == "" && group == "extensions" {
-		for _, heir := range []string{"apps", "networking.k8s.io", "policy"} {
-			found.Replacement += kindIndex()[groupKind{heir, kind}].preferred(v.tableMinor())
+	if group == "extensions" {
+		for _, newGroup := range []string{"apps", "networking.k8s.io", "policy"} {
+			found.Replacement = cmp.Or(found.Replacement, preferredVersion(newGroup, kind, v.tableMinor()))
 		}
 	}
 	return found
 }
 
+// tableMinor returns the release of the table of kinds that describes v.
 func (v Version) tableMinor() int {
 	if v.Before(newestMinor) {
 		return v.Minor
@@ -132,17 +136,18 @@ func (l lifetime) state(minor int) State {
 	return Available
 }
 
-func (k builtinKind) apiVersion(life lifetime) string {
-	if k.group == "" {
-		return life.version
+func (l lifetime) apiVersion(group string) string {
+	if group == "" {
+		return l.version
 	}
-	return k.group + "/" + life.version
+	return group + "/" + l.version
 }
 
-func (k builtinKind) preferred(minor int) string {
-	for _, life := range k.versions {
+// preferredVersion returns the newest apiVersion in which a release serves a kind, or "".
+func preferredVersion(group, kind string, minor int) string {
+	for _, life := range kindIndex()[groupKind{group, kind}].versions {
 		if life.state(minor) == Available {
-			return k.apiVersion(life)
+			return life.apiVersion(group)
 		}
 	}
 	return ""

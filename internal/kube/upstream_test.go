@@ -21,7 +21,9 @@ func TestKindsFollowTheLifecycleOfTheGoTypes(t *testing.T) {
 	notResources := []string{"Scale", "TokenRequest", "RangeAllocation"}
 	for gvk, goType := range scheme.Scheme.AllKnownTypes() {
 		value := reflect.New(goType).Interface()
-		if _, stored := value.(metav1.Object); !stored || slices.Contains(notResources, gvk.Kind) || gvk.Group == "policy" && gvk.Kind == "Eviction" {
+		_, hasMetadata := value.(metav1.Object)
+		isSubresource := gvk.Group == "policy" && gvk.Kind == "Eviction"
+		if !hasMetadata || isSubresource || slices.Contains(notResources, gvk.Kind) {
 			continue
 		}
 		served := func(minor int) kube.Availability {
@@ -30,13 +32,16 @@ func TestKindsFollowTheLifecycleOfTheGoTypes(t *testing.T) {
 		if served(37).State == kube.Unknown {
 			t.Errorf("%s is not in the table", gvk)
 		}
-		if life, ok := value.(interface{ APILifecycleIntroduced() (int, int) }); ok && !slices.Contains(misdated, gvk.Kind) {
+		life, isDated := value.(interface{ APILifecycleIntroduced() (int, int) })
+		if isDated && !slices.Contains(misdated, gvk.Kind) {
 			if _, minor := life.APILifecycleIntroduced(); served(minor).Since != release(minor) {
 				t.Errorf("%s came in 1.%d; got %+v", gvk, minor, served(minor))
 			}
 		}
 		if life, ok := value.(interface{ APILifecycleRemoved() (int, int) }); ok {
-			if _, minor := life.APILifecycleRemoved(); minor <= 37 && (served(minor).State != kube.Removed || served(minor-1).State == kube.Removed) {
+			_, minor := life.APILifecycleRemoved()
+			wentThen := served(minor).State == kube.Removed && served(minor-1).State != kube.Removed
+			if minor <= 37 && !wentThen {
 				t.Errorf("%s went in 1.%d; got %+v", gvk, minor, served(minor))
 			}
 		}
@@ -68,8 +73,10 @@ func TestKindsMatchTheDiscoveryOfARealServer(t *testing.T) {
 			}
 			want = append(want, list.GroupVersion+"/"+resource.Kind)
 			namespaced, _ := kube.Builtin(group, resource.Kind)
-			if plural, _ := kube.Plural(group, resource.Kind); plural != resource.Name || namespaced != resource.Namespaced {
-				t.Errorf("%s: got %q, namespaced %t; want %q, %t", resource.Kind, plural, namespaced, resource.Name, resource.Namespaced)
+			plural, _ := kube.Plural(group, resource.Kind)
+			if plural != resource.Name || namespaced != resource.Namespaced {
+				t.Errorf("%s: got %q, namespaced %t; want %q, %t",
+					resource.Kind, plural, namespaced, resource.Name, resource.Namespaced)
 			}
 		}
 	}

@@ -44,3 +44,11 @@ func (v Version) Release() string { return fmt.Sprintf("%d.%d", v.Major, v.Minor
 
 // Before reports whether v is known, and older than Kubernetes 1.<minor>.
 func (v Version) Before(minor int) bool { return v != Version{} && v.Minor < minor }
+
+// OrNewest returns v or, if it is not known, the newest release that garboard knows.
+func (v Version) OrNewest() Version {
+	if v == (Version{}) {
+		return Version{Major: 1, Minor: newestMinor}
+	}
+	return v
+}

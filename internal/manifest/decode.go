@@ -18,6 +18,8 @@ import (
 // MaxDepth is the limit on how deeply maps and lists may nest.
 const MaxDepth = 500
 
+var tooDeepMessage = fmt.Sprintf("maps and lists nest deeper than the limit of %d levels", MaxDepth)
+
 // Error is a fault in a document. Its message quotes no value from it.
 type Error struct {
 	// Line is the line of the file.
@@ -36,7 +38,8 @@ func Decode(document Document) (any, error) {
 	// YAML reads nearly all JSON, but not its "\/" or its surrogate pairs.
 	if !json.Valid(data) {
 		var err error
-		if data, err = yaml.YAMLToJSON(data); err != nil {
+		data, err = yaml.YAMLToJSON(data)
+		if err != nil {
 			return nil, explain(err, document)
 		}
 	}
@@ -45,7 +48,7 @@ func Decode(document Document) (any, error) {
 		return nil, explain(err, document)
 	}
 	if TooDeep(value) {
-		return nil, &Error{Line: document.FirstLine(), Message: fmt.Sprintf("maps and lists nest deeper than the limit of %d levels", MaxDepth)}
+		return nil, &Error{Line: document.FirstLine(), Message: tooDeepMessage}
 	}
 	return value, nil
 }
@@ -77,51 +80,72 @@ var (
 	quotedValue = regexp.MustCompile("(?s) `.*`|: map\\[.*|: \\[\\].*|, key: .*| '.*'")
 )
 
+// explain turns the parser's error into one with the file's line and a message that helps.
 func explain(err error, document Document) *Error {
-	line, message := document.FirstLine(), err.Error()
-	if match := yamlLine.FindStringSubmatch(message); match != nil {
-		message = match[2]
-		if n, err := strconv.Atoi(match[1]); err == nil {
-			// The parser counts the lines of its grammar's faults from 0, and of its scanner's from 1.
-			if strings.HasPrefix(message, "did not find expected") && !strings.Contains(message, "comment or line break") {
-				n++
-			}
-			last := bytes.Count(bytes.TrimRight(document.Text, "\r\n"), []byte("\n")) + 1
-			line = document.Line + min(n, last) - 1
-		}
-	}
-	if at := nearNoBreakSpace(document, line); at > 0 {
-		return &Error{Line: at, Message: "invalid YAML: the line has a non-breaking space (U+00A0) where a plain one belongs"}
-	}
-	switch {
-	case strings.Contains(message, "max depth"):
-		message = fmt.Sprintf("maps and lists nest deeper than the limit of %d levels", MaxDepth)
-	case strings.Contains(message, "excessive aliasing"):
-		message = "its aliases expand past the limit"
-	case strings.Contains(message, "unknown anchor"):
-		message = "a value starts with *, which names an anchor that is not defined; quote the value"
-	case strings.Contains(message, "cannot start any token"):
-		message = "a line is indented with a tab, or an unquoted value starts with @, % or `"
-	case strings.Contains(message, "mapping values are not allowed"):
-		message = `": " cannot stand here; check the indentation, or quote the value`
-	case strings.Contains(message, "invalid map key"):
-		message = "a map or list is used as a key, as happens with an unquoted {{ template }}"
-	case strings.Contains(message, "UTF-8"):
-		message = "the file is not UTF-8 text"
-	case strings.Contains(message, "unsupported value"):
-		message = ".inf and .nan are not JSON numbers; quote them"
-	case !strings.Contains(message, "expected"):
-		message = quotedValue.ReplaceAllString(message, "")
+	line, message := locateError(err, document)
+	if spaceLine := nearNoBreakSpace(document, line); spaceLine > 0 {
+		line = spaceLine
+		message = "the line has a non-breaking space (U+00A0) where a plain one belongs"
+	} else {
+		message = reword(message)
 	}
 	return &Error{Line: line, Message: "invalid YAML: " + message}
 }
 
-// nearNoBreakSpace finds such a space, as pasting from a web page leaves, in the
-// indentation or after the colon of a line or the one before it.
+// locateError splits the parser's error into a line of the file and the rest of its message.
+func locateError(err error, document Document) (line int, message string) {
+	match := yamlLine.FindStringSubmatch(err.Error())
+	if match == nil {
+		return document.FirstLine(), err.Error()
+	}
+	message = match[2]
+	n, err := strconv.Atoi(match[1])
+	if err != nil {
+		return document.FirstLine(), message
+	}
+
+	// The parser counts lines from 0 in its grammar's errors, and from 1 in its scanner's.
+	if strings.HasPrefix(message, "did not find expected") && !strings.Contains(message, "comment or line break") {
+		n++
+	}
+	last := bytes.Count(bytes.TrimRight(document.Text, "\r\n"), []byte("\n")) + 1
+	return document.Line + min(n, last) - 1, message
+}
+
+func reword(message string) string {
+	switch {
+	case strings.Contains(message, "max depth"):
+		return tooDeepMessage
+	case strings.Contains(message, "excessive aliasing"):
+		return "its aliases expand past the limit"
+	case strings.Contains(message, "unknown anchor"):
+		return "a value starts with *, which names an anchor that is not defined; quote the value"
+	case strings.Contains(message, "cannot start any token"):
+		return "a line is indented with a tab, or an unquoted value starts with @, % or `"
+	case strings.Contains(message, "mapping values are not allowed"):
+		return `": " cannot stand here; check the indentation, or quote the value`
+	case strings.Contains(message, "invalid map key"):
+		return "a map or list is used as a key, as happens with an unquoted {{ template }}"
+	case strings.Contains(message, "UTF-8"):
+		return "the file is not UTF-8 text"
+	case strings.Contains(message, "unsupported value"):
+		return ".inf and .nan are not JSON numbers; quote them"
+	case strings.Contains(message, "expected"):
+		// These quote only punctuation.
+		return message
+	}
+	return quotedValue.ReplaceAllString(message, "")
+}
+
+// nearNoBreakSpace looks for a non-breaking space, which pasting from a web page leaves, in the indentation or after
+// the colon of a line or the one before it. It returns the line that has one, or 0.
 func nearNoBreakSpace(document Document, line int) int {
 	number := document.Line
 	for text := range bytes.Lines(document.Text) {
-		if number >= line-1 && number <= line && (bytes.Contains(text, []byte(":\u00a0")) || bytes.HasPrefix(bytes.TrimLeft(text, " -"), []byte("\u00a0"))) {
+		isNear := number == line-1 || number == line
+		afterColon := bytes.Contains(text, []byte(":\u00a0"))
+		inIndentation := bytes.HasPrefix(bytes.TrimLeft(text, " -"), []byte("\u00a0"))
+		if isNear && (afterColon || inIndentation) {
 			return number
 		}
 		number++
@@ -158,7 +182,8 @@ func Flatten(value any) ([]*model.Object, error) {
 	// Argo CD takes any object with such items for a list, whatever its kind.
 	items, hasItems := body["items"]
 	list, isList := items.([]any)
-	if !isList && (!hasItems || items != nil || body["spec"] != nil || body["status"] != nil) {
+	isEmptyList := hasItems && items == nil && body["spec"] == nil && body["status"] == nil
+	if !isList && !isEmptyList {
 		object, err := New(body)
 		if err != nil {
 			return nil, err

@@ -145,7 +145,9 @@ func fitsLiteral(text string) bool {
 	}
 	previous := '\n'
 	for _, r := range text {
-		if r == '\n' && (previous == ' ' || previous == '\t') || r != '\n' && r != '\t' && !isPrintable(r) {
+		endsInBlank := r == '\n' && (previous == ' ' || previous == '\t')
+		needsEscape := r != '\n' && r != '\t' && !isPrintable(r)
+		if endsInBlank || needsEscape {
 			return false
 		}
 		previous = r

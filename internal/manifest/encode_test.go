@@ -13,11 +13,15 @@ import (
 )
 
 var fragments = []string{
-	"", " ", "  ", "\n", "\n\n", "\t", "\r\n", "\r", "a", "word", "Z", "y", "No", "ON", "off", "true", "null", "Null", "~", "=", "<<",
-	"0", "010", "089", "0o17", "0x1F", "0b11", "1_000", "1e3", "4471e02", "1.10", ".5", ".inf", "-.INF", ".nan", "+1", "-1", "1:30",
-	"100m", "1Gi", "1p3", "0x1p-2", "2024-01-02", "2024-01-02T03:04:05Z", "2024-01-02 03:04:05", "-", "--", "---", "...", "--flag", ":", ": ", " #", "#",
+	"", " ", "  ", "\n", "\n\n", "\t", "\r\n", "\r", "a", "word", "Z",
+	"y", "No", "ON", "off", "true", "null", "Null", "~", "=", "<<",
+	"0", "010", "089", "0o17", "0x1F", "0b11", "1_000", "1e3", "4471e02", "1.10", ".5",
+	".inf", "-.INF", ".nan", "+1", "-1", "1:30", "100m", "1Gi", "1p3", "0x1p-2",
+	"2024-01-02", "2024-01-02T03:04:05Z", "2024-01-02 03:04:05",
+	"-", "--", "---", "...", "--flag", ":", ": ", " #", "#",
 	"?", "|", ">", "!", "&a", "*a", "%", "@", "`", "'", `"`, `\`, "{", "}", "[", "]", ",", "/", "$", "(", "^",
-	"\x00", "\x07", "\x1b", "\x7f", "\u0085", "\u00a0", "\u2028", "\ufeff", "\ufffd", "\uffff", "é", "한글", "😀", strings.Repeat("long ", 250),
+	"\x00", "\x07", "\x1b", "\x7f", "\u0085", "\u00a0", "\u2028", "\ufeff", "\ufffd", "\uffff",
+	"é", "한글", "😀", strings.Repeat("long ", 250),
 }
 
 func randomText(r *rand.Rand) string {
@@ -43,7 +47,8 @@ func randomValue(r *rand.Rand, depth int) any {
 		}
 		return items
 	case choice == 4:
-		return []any{nil, true, false, int64(0), int64(math.MaxInt64), int64(math.MinInt64), int64(r.Uint64())}[r.IntN(7)]
+		scalars := []any{nil, true, false, int64(0), int64(math.MaxInt64), int64(math.MinInt64), int64(r.Uint64())}
+		return scalars[r.IntN(len(scalars))]
 	case choice == 5:
 		return []float64{0.25, -1.5, 1e21, 1e-7, 1.5e300, r.Float64()}[r.IntN(6)]
 	}

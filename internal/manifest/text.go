@@ -29,29 +29,42 @@ type Document struct {
 // but blanks and comments are left out.
 func Split(text []byte) []Document {
 	var documents []Document
-	start, startLine, offset, number, hasContent := 0, 1, 0, 0, false
-	end := func() {
+	current := Document{Line: 1}
+	start := 0
+	hasContent := false
+	offset := 0
+	number := 0
+
+	finish := func() {
 		if hasContent {
-			documents = append(documents, Document{text[start:offset], startLine})
+			current.Text = text[start:offset]
+			documents = append(documents, current)
 		}
 	}
 	for line := range bytes.Lines(text) {
 		number++
-		if rest, ok := cutMarker(line); ok {
-			end()
+		rest, isMarker := cutMarker(line)
+		if isMarker {
+			finish()
+		}
+
+		isDirective := !hasContent && line[0] == '%'
+		switch {
+		case isMarker && isContent(rest):
 			// A document may begin on its marker's line, as in "--- {a: 1}".
-			start, startLine, hasContent = offset+len(line), number+1, isContent(rest)
-			if hasContent {
-				start, startLine = offset, number
-			}
-		} else if !hasContent {
-			if hasContent = isContent(line); hasContent && line[0] == '%' {
-				start, startLine, hasContent = offset+len(line), number+1, false
-			}
+			start = offset
+			current.Line = number
+			hasContent = true
+		case isMarker || isDirective:
+			start = offset + len(line)
+			current.Line = number + 1
+			hasContent = false
+		case !hasContent:
+			hasContent = isContent(line)
 		}
 		offset += len(line)
 	}
-	end()
+	finish()
 	return documents
 }
 

@@ -5,7 +5,6 @@ package secret
 import (
 	"regexp"
 	"strings"
-	"sync"
 )
 
 // Hidden stands for a value that is not shown.
@@ -15,40 +14,42 @@ type pattern struct {
 	what string
 	// cues are cheap to search for; the expression runs only where one occurs.
 	cues       []string
-	expression *regexp.Regexp
+	expression func() *regexp.Regexp
 }
 
-var patterns = sync.OnceValue(func() []pattern {
-	return []pattern{
-		// Line breaks may be escaped, as they are in JSON.
-		{"a private key", []string{"PRIVATE KEY"}, regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----(?:\s|\\+[rn])+(?:[A-Za-z-]+: [^\n\\]*(?:\s|\\+[rn])+)*[A-Za-z0-9+/]{40,}(?:[A-Za-z0-9+/=\s]|\\+[rn])*`)},
-		{"a GitHub token", []string{"ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"}, regexp.MustCompile(`gh[pousr]_[A-Za-z0-9]{36,}|github_pat_\w{40,}`)},
-		{"a GitLab token", []string{"glpat-", "gldt-", "glrt-"}, regexp.MustCompile(`gl(?:pat|dt|rt)-[\w-]{20,}`)},
-		{"a Slack token", []string{"xox"}, regexp.MustCompile(`xox[abeprs]-\d{6,}-[A-Za-z0-9-]{10,}`)},
-		{"an AWS access key", []string{"AKIA", "ASIA"}, regexp.MustCompile(`\b(?:AKIA|ASIA)[A-Z2-7]{16}\b`)},
-		{"a Vault token", []string{"hvs."}, regexp.MustCompile(`hvs\.[\w-]{24,}`)},
-		{"a Docker Hub token", []string{"dckr_pat_"}, regexp.MustCompile(`dckr_pat_[\w-]{20,}`)},
-		{"a signed bearer token", []string{".eyJ"}, regexp.MustCompile(`eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{20,}`)},
-	}
-})
+// A line break in a private key may be escaped, as it is in JSON.
+const (
+	lineBreaks = `(?:\s|\\+[rn])+`
+	pemBegin   = `-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----` + lineBreaks
+	pemHeaders = `(?:[A-Za-z-]+: [^\n\\]*` + lineBreaks + `)*`
+	pemBody    = `[A-Za-z0-9+/]{40,}(?:[A-Za-z0-9+/=\s]|\\+[rn])*`
+)
 
-func (p pattern) mayOccurIn(text string) bool {
-	for _, cue := range p.cues {
-		if strings.Contains(text, cue) {
-			return true
-		}
-	}
-	return false
+var patterns = []pattern{
+	{"a private key", []string{"PRIVATE KEY"}, lazyRegexp(pemBegin + pemHeaders + pemBody)},
+	{
+		"a GitHub token",
+		[]string{"ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"},
+		lazyRegexp(`gh[pousr]_[A-Za-z0-9]{36,}|github_pat_\w{40,}`),
+	},
+	{"a GitLab token", []string{"glpat-", "gldt-", "glrt-"}, lazyRegexp(`gl(?:pat|dt|rt)-[\w-]{20,}`)},
+	{"a Slack token", []string{"xox"}, lazyRegexp(`xox[abeprs]-\d{6,}-[A-Za-z0-9-]{10,}`)},
+	{"an AWS access key", []string{"AKIA", "ASIA"}, lazyRegexp(`\b(?:AKIA|ASIA)[A-Z2-7]{16}\b`)},
+	{"a Vault token", []string{"hvs."}, lazyRegexp(`hvs\.[\w-]{24,}`)},
+	{"a Docker Hub token", []string{"dckr_pat_"}, lazyRegexp(`dckr_pat_[\w-]{20,}`)},
+	{"a signed bearer token", []string{".eyJ"}, lazyRegexp(`eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{20,}`)},
 }
+
+func (p pattern) mayOccurIn(text string) bool { return containsAny(text, p.cues...) }
 
 // Find names the first kind of credential that text holds, or returns "".
 // The placeholders that documentation uses do not count.
 func Find(text string) string {
-	for _, p := range patterns() {
+	for _, p := range patterns {
 		if !p.mayOccurIn(text) {
 			continue
 		}
-		for _, match := range p.expression.FindAllString(text, -1) {
+		for _, match := range p.expression().FindAllString(text, -1) {
 			if !strings.HasSuffix(match, "EXAMPLE") && !strings.HasSuffix(strings.ToLower(match), "xxxxxxxx") {
 				return p.what
 			}
@@ -57,15 +58,13 @@ func Find(text string) string {
 	return ""
 }
 
-var userInfo = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(https?://|oci://)[^\s/@"']+@|(://)[^\s/@:"']*:[^\s/@"']+@`)
-})
+var userInfo = lazyRegexp(`(https?://|oci://)[^\s/@"']+@|(://)[^\s/@:"']*:[^\s/@"']+@`)
 
 // Mask hides the tokens, keys and URL credentials in text.
 func Mask(text string) string {
-	for _, p := range patterns() {
+	for _, p := range patterns {
 		if p.mayOccurIn(text) {
-			text = p.expression.ReplaceAllString(text, Hidden)
+			text = p.expression().ReplaceAllString(text, Hidden)
 		}
 	}
 	if strings.Contains(text, "@") {

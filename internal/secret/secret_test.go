@@ -39,7 +39,13 @@ func TestLineHidesCredentials(t *testing.T) {
 }
 
 func TestLineShowsWhatIsHarmless(t *testing.T) {
-	for _, line := range []string{"kind: Secret", "  existingSecret: db", "  tokenPath: /run/a", "url: ssh://git@example.com/a", "secretName: tls"} {
+	for _, line := range []string{
+		"kind: Secret",
+		"  existingSecret: db",
+		"  tokenPath: /run/a",
+		"url: ssh://git@example.com/a",
+		"secretName: tls",
+	} {
 		if got := Line([]string{line}, 0); got != line {
 			t.Errorf("%q is shown as %q", line, got)
 		}
@@ -82,7 +88,8 @@ fine:
 	for _, credential := range Credentials(settings) {
 		got = append(got, credential.Path.String())
 	}
-	if want := "leaks.env[0].value leaks.password leaks.pin.password leaks.secretKey leaks.url"; strings.Join(got, " ") != want {
+	const want = "leaks.env[0].value leaks.password leaks.pin.password leaks.secretKey leaks.url"
+	if strings.Join(got, " ") != want {
 		t.Errorf("got %v, want %s", got, want)
 	}
 }

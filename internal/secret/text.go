@@ -1,18 +1,14 @@
 package secret
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/garboard/garboard/compiler/model"
 )
 
 // A setting's value ends where a word or a quotation does, which leaves out calls and expressions in scripts.
-var setting = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`([\w.-]+)["']?(=|: +| += +)["']?(\w[^\s"'()\[\]{};,&]*)(?:["';,&]|\s*$|\s+-)`)
-})
+var setting = lazyRegexp(`([\w.-]+)["']?(=|: +| += +)["']?(\w[^\s"'()\[\]{};,&]*)(?:["';,&]|\s*$|\s+-)`)
 
 // AssignedIn returns the name of a credential that is set inside text, such as a
 // .env file, a configuration file or an argument, or "".
@@ -21,13 +17,18 @@ func AssignedIn(text string) string {
 		return ""
 	}
 	for line := range strings.Lines(text) {
-		if line = strings.TrimSpace(line); strings.IndexAny(line, "#;") == 0 || strings.HasPrefix(line, "//") {
+		line = strings.TrimSpace(line)
+		if hasAnyPrefix(line, "#", ";", "//") {
 			continue
 		}
 		for _, match := range setting().FindAllStringSubmatch(line, -1) {
-			name, value := match[1], match[3]
-			isCode := match[2] != "=" && strings.Contains(value, ".") || slices.Contains([]string{"null", "nil", "none"}, strings.ToLower(value))
-			if !isCode && isNamedCredential(model.Path{name}, value) {
+			name := match[1]
+			operator := match[2]
+			value := match[3]
+			// As in `token = args.token`.
+			isReference := operator != "=" && strings.Contains(value, ".")
+			isNull := slices.Contains([]string{"null", "nil", "none"}, strings.ToLower(value))
+			if !isReference && !isNull && isNamedCredential(model.Path{name}, value) {
 				return name
 			}
 		}

@@ -8,16 +8,21 @@ import (
 )
 
 // Closest returns the candidate nearest to word, if one is near enough to be a
-// slip of the hand. Case, "-" and "_" make no distance.
+// typing mistake. Case, "-" and "_" are ignored.
 func Closest(word string, candidates []string) (string, bool) {
 	folded := fold(word)
-	best, bestDistance := "", min(max(len(folded)/3, 1), 3)+1
+	// Allow one edit for every three letters, from one up to three.
+	maxDistance := min(max(len(folded)/3, 1), 3)
+	best := ""
+	bestDistance := maxDistance + 1
 	for _, candidate := range slices.Sorted(slices.Values(candidates)) {
 		if candidate == word {
 			continue
 		}
-		if d := distance(folded, fold(candidate)); d < bestDistance && d < len(folded) {
-			best, bestDistance = candidate, d
+		d := distance(folded, fold(candidate))
+		if d < bestDistance && d < len(folded) {
+			best = candidate
+			bestDistance = d
 		}
 	}
 	return best, best != ""
@@ -56,7 +61,10 @@ func fold(word string) []rune { return []rune(separators.Replace(strings.ToLower
 
 // distance counts insertions, deletions, replacements and swaps of neighbours.
 func distance(a, b []rune) int {
-	beforeLast, last, row := make([]int, len(b)+1), make([]int, len(b)+1), make([]int, len(b)+1)
+	// These are the last three rows of the table of distances between prefixes.
+	beforeLast := make([]int, len(b)+1)
+	last := make([]int, len(b)+1)
+	row := make([]int, len(b)+1)
 	for j := range last {
 		last[j] = j
 	}
@@ -72,7 +80,10 @@ func distance(a, b []rune) int {
 				row[j+1] = min(row[j+1], beforeLast[j-1]+1)
 			}
 		}
-		beforeLast, last, row = last, row, beforeLast
+		spare := beforeLast
+		beforeLast = last
+		last = row
+		row = spare
 	}
 	return last[len(b)]
 }

@@ -64,7 +64,8 @@ func (s *Status) draw(w io.Writer, columns int) {
 			fmt.Fprint(w, erase)
 			return
 		case <-time.After(wait):
-			fmt.Fprintf(w, "%s%.*s", erase, columns-1, fmt.Sprintf("[%4.1fs] %s", time.Since(started).Seconds(), s.text.Load()))
+			line := fmt.Sprintf("[%4.1fs] %s", time.Since(started).Seconds(), s.text.Load())
+			fmt.Fprintf(w, "%s%.*s", erase, columns-1, line)
 		}
 	}
 }

@@ -15,8 +15,10 @@ import (
 
 // Build returns the files of the generated Applications' folders, sorted by path.
 func Build(applications []*model.Application) []model.File {
-	applications = slices.DeleteFunc(slices.Clone(applications), func(each *model.Application) bool { return each.Folder == "" })
+	isHandWritten := func(application *model.Application) bool { return application.Folder == "" }
+	applications = slices.DeleteFunc(slices.Clone(applications), isHandWritten)
 	slices.SortFunc(applications, func(a, b *model.Application) int { return cmp.Compare(a.Folder+"/", b.Folder+"/") })
+
 	total := 1
 	for _, application := range applications {
 		total += len(application.Resources) + 1
@@ -73,8 +75,10 @@ func lastOfEach(resources []model.Resource) []*model.Object {
 	var objects []*model.Object
 	seen := map[string]bool{}
 	for _, resource := range slices.Backward(resources) {
-		if id := identity(resource.Object); resource.Name == "" || !seen[id] {
-			seen[id], objects = true, append(objects, resource.Object)
+		id := identity(resource.Object)
+		if resource.Name == "" || !seen[id] {
+			seen[id] = true
+			objects = append(objects, resource.Object)
 		}
 	}
 	return objects
@@ -92,11 +96,16 @@ func index(files []model.File) []byte {
 	listed := []any{}
 	for _, file := range files {
 		phases := argo.PhasesOf(file.Object)
-		if file.Object.Name != "" && (phases.Sync || !phases.PreDelete && !phases.PostDelete && !phases.Rollback) {
+		runsOutsideSync := phases.PreDelete || phases.PostDelete || phases.Rollback
+		if file.Object.Name != "" && (phases.Sync || !runsOutsideSync) {
 			listed = append(listed, file.Path)
 		}
 	}
-	return manifest.Encode(map[string]any{"apiVersion": "kustomize.config.k8s.io/v1beta1", "kind": "Kustomization", "resources": listed})
+	return manifest.Encode(map[string]any{
+		"apiVersion": "kustomize.config.k8s.io/v1beta1",
+		"kind":       "Kustomization",
+		"resources":  listed,
+	})
 }
 
 // longestStem leaves room for the folders above a file within Windows' 260 characters.

@@ -135,7 +135,9 @@ func (s *Store) Close() {
 		}
 		trim(filepath.Dir(s.path), MaxSize)
 	}
-	s.entries, s.saved, s.next = nil, nil, nil
+	s.entries = nil
+	s.saved = nil
+	s.next = nil
 }
 
 // carryOver copies the saved entries that are still worth keeping to the next

@@ -22,11 +22,16 @@ func cutField(data []byte) (field, rest []byte) {
 	return data[n:end:end], data[end:]
 }
 
+// textFields returns an object's short fields, in the order in which they are stored.
+func textFields(object *model.Object) []*string {
+	return []*string{&object.APIVersion, &object.Kind, &object.Namespace, &object.Name, &object.GenerateName}
+}
+
 func encodeObject(object *model.Object) []byte {
 	const roomForMetadata = 1024
 	data := make([]byte, 0, len(object.JSON)+len(object.YAML)+roomForMetadata)
-	for _, text := range []string{object.APIVersion, object.Kind, object.Namespace, object.Name, object.GenerateName} {
-		data = appendField(data, text)
+	for _, text := range textFields(object) {
+		data = appendField(data, *text)
 	}
 	for _, texts := range []map[string]string{object.Labels, object.Annotations} {
 		var pairs []byte
@@ -41,7 +46,7 @@ func encodeObject(object *model.Object) []byte {
 func decodeObject(digest model.Digest, data []byte) *model.Object {
 	object := &model.Object{Digest: digest}
 	var field []byte
-	for _, text := range []*string{&object.APIVersion, &object.Kind, &object.Namespace, &object.Name, &object.GenerateName} {
+	for _, text := range textFields(object) {
 		field, data = cutField(data)
 		*text = string(field)
 	}

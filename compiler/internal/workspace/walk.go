@@ -30,7 +30,8 @@ func (s *Space) walk(dir string, parents []string, visit func(string, bool) erro
 		if entry.Name() == ".git" {
 			continue
 		}
-		name, isDir := path.Join(dir, entry.Name()), entry.IsDir()
+		name := path.Join(dir, entry.Name())
+		isDir := entry.IsDir()
 		if entry.Type()&fs.ModeSymlink != 0 {
 			info, err := s.Stat(name)
 			isDir = err == nil && info.IsDir()

@@ -34,16 +34,21 @@ type Explanation struct {
 func FindCluster(clusters []model.Cluster, name string) (model.Cluster, error) {
 	var names []string
 	for _, cluster := range clusters {
-		if names = append(names, cluster.Name); cluster.Name == name {
+		if cluster.Name == name {
 			return cluster, nil
 		}
+		names = append(names, cluster.Name)
 	}
 	return model.Cluster{}, Unknown("cluster", name, names)
 }
 
 // Unknown returns the error for a name on the command line that the fleet does not have.
 func Unknown(noun, name string, known []string) error {
-	return fmt.Errorf("there is no %s named %q; %s", noun, name, cmp.Or(suggest.Hint(name, known), "the fleet has: "+cmp.Or(words.List(known), "none")))
+	hint := suggest.Hint(name, known)
+	if hint == "" {
+		hint = "the fleet has: " + cmp.Or(words.List(known), "none")
+	}
+	return fmt.Errorf("there is no %s named %q; %s", noun, name, hint)
 }
 
 // Explain explains an addon on a cluster. A key that is not empty narrows it to one Helm value, or those under it.
@@ -61,12 +66,21 @@ func Explain(result *compiler.Result, clusterName, addon, key string) (Explanati
 		return Explanation{}, Unknown("addon", addon, names)
 	}
 	placement := cluster.Addons[i]
-	e := Explanation{Cluster: clusterName, Addon: addon, On: placement.On, Reason: placement.Reason, Position: placement.At()}
+
+	e := Explanation{
+		Cluster:  clusterName,
+		Addon:    addon,
+		On:       placement.On,
+		Reason:   placement.Reason,
+		Position: placement.At(),
+	}
 	for _, application := range addonsOf(result)[clusterName] {
 		if application.Addon != addon {
 			continue
 		}
-		e.Wave, e.After, e.Manual = application.Wave, application.After, !argo.Automated(application.Body())
+		e.Wave = application.Wave
+		e.After = application.After
+		e.Manual = !argo.Automated(application.Body())
 		chart := chartOf(application)
 		e.Chart = strings.TrimSpace(chart.Chart + " " + chart.Version)
 		e.Values, err = traceValues(application, result.ChartDefaults(clusterName, addon), key)
@@ -87,8 +101,10 @@ func (e Explanation) String() string {
 	if !e.On {
 		return out.String()
 	}
+
 	line("")
-	if line("wave %d", e.Wave); len(e.After) == 0 && !e.Manual {
+	line("wave %d", e.Wave)
+	if len(e.After) == 0 && !e.Manual {
 		line("  it waits for no other addon")
 	}
 	for _, first := range e.After {
@@ -100,15 +116,17 @@ func (e Explanation) String() string {
 	if e.Chart == "" {
 		return out.String()
 	}
+
 	line("")
-	if line("values of %s", e.Chart); len(e.Values) == 0 {
+	line("values of %s", e.Chart)
+	if len(e.Values) == 0 {
 		line("  none is set; the chart's defaults apply")
 	}
 	for _, value := range e.Values {
 		line("  %s: %s", value.Key, value.Value)
 		line("    set by %s", value.source())
-		for _, lost := range value.Overrode {
-			line("    overrides %s from %s", lost.Value, lost.source())
+		for _, overridden := range value.Overrode {
+			line("    overrides %s from %s", overridden.Value, overridden.source())
 		}
 	}
 	return out.String()

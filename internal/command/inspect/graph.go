@@ -17,22 +17,28 @@ type notation struct {
 	escape                *strings.Replacer
 }
 
-func notationOf(format string) notation {
-	if format == "dot" {
-		return notation{
-			open: "digraph fleet {\n  rankdir=LR\n  node [shape=box]\n", close: "}\n",
-			openGroup: "  subgraph cluster_%d {\n    label=\"%s\"\n", closeGroup: "  }\n",
-			node: "    n%d [label=\"%s\\nwave %d\"]\n", edge: "    n%d -> n%d [label=\"%s\"]\n",
-			escape: strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", " ", "\r", " "),
-		}
+var (
+	dot = notation{
+		open:       "digraph fleet {\n  rankdir=LR\n  node [shape=box]\n",
+		close:      "}\n",
+		openGroup:  "  subgraph cluster_%d {\n    label=\"%s\"\n",
+		closeGroup: "  }\n",
+		node:       "    n%d [label=\"%s\\nwave %d\"]\n",
+		edge:       "    n%d -> n%d [label=\"%s\"]\n",
+		escape:     strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", " ", "\r", " "),
 	}
-	return notation{
-		open:      "flowchart LR\n",
-		openGroup: "  subgraph c%d[\"%s\"]\n", closeGroup: "  end\n",
-		node: "    n%d[\"%s<br>wave %d\"]\n", edge: "    n%d -->|\"%[3]s\"| n%[2]d\n",
-		escape: strings.NewReplacer("#", "#35;", `"`, "#quot;", "<", "#lt;", ">", "#gt;", "&", "#amp;", "`", "#96;", "|", "#124;", "\n", " ", "\r", " "),
+	mermaid = notation{
+		open:       "flowchart LR\n",
+		openGroup:  "  subgraph c%d[\"%s\"]\n",
+		closeGroup: "  end\n",
+		node:       "    n%d[\"%s<br>wave %d\"]\n",
+		edge:       "    n%d -->|\"%[3]s\"| n%[2]d\n",
+		escape: strings.NewReplacer(
+			"#", "#35;", `"`, "#quot;", "<", "#lt;", ">", "#gt;", "&", "#amp;", "`", "#96;", "|", "#124;",
+			"\n", " ", "\r", " ",
+		),
 	}
-}
+)
 
 // Drawing is a graph in the language that was asked for.
 type Drawing string
@@ -52,7 +58,12 @@ func Graph(result *compiler.Result, clusters []string, format string) (Drawing, 
 			clusters = append(clusters, cluster.Name)
 		}
 	}
-	n, addons := notationOf(format), addonsOf(result)
+	n := mermaid
+	if format == "dot" {
+		n = dot
+	}
+
+	addons := addonsOf(result)
 	var out strings.Builder
 	out.WriteString(n.open)
 	count := 0
@@ -62,7 +73,8 @@ func Graph(result *compiler.Result, clusters []string, format string) (Drawing, 
 		slices.SortStableFunc(ordered, func(a, b *model.Application) int { return a.Wave - b.Wave })
 		ids := map[string]int{}
 		for _, application := range ordered {
-			ids[application.Addon], count = count, count+1
+			ids[application.Addon] = count
+			count++
 			fmt.Fprintf(&out, n.node, ids[application.Addon], application.Addon, application.Wave)
 		}
 		for _, application := range ordered {

@@ -27,7 +27,9 @@ type ListedImage struct {
 // ListImages returns the images of the clusters whose labels match a selector.
 func ListImages(result *compiler.Result, selector labels.Selector) ImageListing {
 	addons := addonsOf(result)
-	imagesOf, byName := map[*model.Object][]string{}, map[string]ListedImage{}
+	// Clusters share objects, so each is searched only once.
+	imagesOf := map[*model.Object][]string{}
+	byName := map[string]ListedImage{}
 	for _, cluster := range List(result, selector).Clusters {
 		for _, application := range addons[cluster.Name] {
 			for _, resource := range application.Resources {
@@ -35,16 +37,24 @@ func ListImages(result *compiler.Result, selector labels.Selector) ImageListing 
 					imagesOf[resource.Object] = manifest.Images(resource.Object)
 				}
 				for _, image := range imagesOf[resource.Object] {
-					byName[image] = ListedImage{image, append(byName[image].Addons, application.Addon), append(byName[image].Clusters, cluster.Name)}
+					listed := byName[image]
+					listed.Addons = append(listed.Addons, application.Addon)
+					listed.Clusters = append(listed.Clusters, cluster.Name)
+					byName[image] = listed
 				}
 			}
 		}
 	}
+
 	listing := ImageListing{Images: []ListedImage{}}
 	for _, name := range slices.Sorted(maps.Keys(byName)) {
 		image := byName[name]
 		slices.Sort(image.Addons)
-		listing.Images = append(listing.Images, ListedImage{name, slices.Compact(image.Addons), slices.Compact(image.Clusters)})
+		listing.Images = append(listing.Images, ListedImage{
+			Image:    name,
+			Addons:   slices.Compact(image.Addons),
+			Clusters: slices.Compact(image.Clusters),
+		})
 	}
 	return listing
 }

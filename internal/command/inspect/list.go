@@ -60,15 +60,28 @@ func chartOf(application *model.Application) model.Source {
 
 // List returns the clusters whose labels match a selector.
 func List(result *compiler.Result, selector labels.Selector) Listing {
-	listing, addons := Listing{Clusters: []ListedCluster{}}, addonsOf(result)
+	listing := Listing{Clusters: []ListedCluster{}}
+	addons := addonsOf(result)
 	for _, cluster := range result.Clusters {
 		if !selector.Matches(labels.Set(cluster.Labels)) {
 			continue
 		}
-		listed := ListedCluster{Name: cluster.Name, Hub: cluster.Hub, Kubernetes: cluster.Kubernetes, Labels: cluster.Labels, Addons: []ListedAddon{}}
+		listed := ListedCluster{
+			Name:       cluster.Name,
+			Hub:        cluster.Hub,
+			Kubernetes: cluster.Kubernetes,
+			Labels:     cluster.Labels,
+			Addons:     []ListedAddon{},
+		}
 		for _, application := range addons[cluster.Name] {
 			chart := chartOf(application)
-			listed.Addons = append(listed.Addons, ListedAddon{application.Addon, application.Destination.Namespace, chart.Chart, chart.Version, application.Wave})
+			listed.Addons = append(listed.Addons, ListedAddon{
+				Name:      application.Addon,
+				Namespace: application.Destination.Namespace,
+				Chart:     chart.Chart,
+				Version:   chart.Version,
+				Wave:      application.Wave,
+			})
 		}
 		listing.Clusters = append(listing.Clusters, listed)
 	}
@@ -80,7 +93,9 @@ func (l Listing) String() string {
 	cells := map[string]map[string]string{}
 	grid := [][]string{{""}, {"(hub)"}, {"(kubernetes)"}}
 	for _, cluster := range l.Clusters {
-		grid[0], grid[1], grid[2] = append(grid[0], cluster.Name), append(grid[1], cluster.Hub), append(grid[2], cluster.Kubernetes)
+		grid[0] = append(grid[0], cluster.Name)
+		grid[1] = append(grid[1], cluster.Hub)
+		grid[2] = append(grid[2], cluster.Kubernetes)
 		for _, addon := range cluster.Addons {
 			if cells[addon.Name] == nil {
 				cells[addon.Name] = map[string]string{}

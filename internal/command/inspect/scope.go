@@ -47,7 +47,11 @@ func Scoped(result *compiler.Result, name string) (Scopes, error) {
 	}
 	scopes := Scopes{Projects: []Scope{}}
 	for _, name := range names {
-		scopes.Projects = append(scopes.Projects, Scope{name, scope.Tightest(users[name]), append([]model.Note{}, result.UnusedRights(name)...)})
+		scopes.Projects = append(scopes.Projects, Scope{
+			Name:   name,
+			Spec:   scope.Tightest(users[name]),
+			Unused: append([]model.Note{}, result.UnusedRights(name)...),
+		})
 	}
 	return scopes, nil
 }
@@ -61,7 +65,8 @@ func (s Scopes) String() string {
 			block += "\n// Granted but unused:\n"
 		}
 		for _, right := range project.Unused {
-			block += fmt.Sprintf("//   %s (%s)\n", right.Message, report.Printable(strings.ReplaceAll(shortPlace(right.Position), "\n", " ")))
+			place := strings.ReplaceAll(shortPlace(right.Position), "\n", " ")
+			block += fmt.Sprintf("//   %s (%s)\n", right.Message, report.Printable(place))
 		}
 		blocks = append(blocks, block)
 	}

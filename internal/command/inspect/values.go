@@ -56,6 +56,7 @@ func traceValues(application *model.Application, defaults map[string]any, key st
 	if key != "" {
 		final = manifest.Merge(defaults, final)
 	}
+
 	var values []Value
 	var keys []string
 	eachLeaf(final, nil, func(path model.Path) {
@@ -70,7 +71,8 @@ func traceValues(application *model.Application, defaults map[string]any, key st
 		}
 	})
 	if key != "" && values == nil {
-		return nil, fmt.Errorf("neither the fleet nor the chart sets %s; %s", key, cmp.Or(suggest.Hint(key, keys), "leave the key out to see what the fleet sets"))
+		hint := cmp.Or(suggest.Hint(key, keys), "leave the key out to see what the fleet sets")
+		return nil, fmt.Errorf("neither the fleet nor the chart sets %s; %s", key, hint)
 	}
 	return values, nil
 }
@@ -85,26 +87,43 @@ func eachLeaf(values map[string]any, path model.Path, visit func(model.Path)) {
 	}
 }
 
+// history returns what each layer says about a path. The first layer is the chart's defaults.
 func history(application *model.Application, layers []model.Layer, path model.Path) Value {
 	var settings []Setting
-	erased := false
+	parentReplaced := false
 	for i, layer := range slices.Backward(layers) {
-		if value, set := manifest.Map(layer.Values, path[:len(path)-1]...)[path[len(path)-1]]; set && (!erased || settings != nil || i == 0) {
-			var text bytes.Buffer
-			encoder := json.NewEncoder(&text)
-			encoder.SetEscapeHTML(false)
-			_ = encoder.Encode(hideSecrets(value, slices.ContainsFunc(path, secret.Suspect), application))
-			settings = append(settings, Setting{bytes.TrimSpace(text.Bytes()), layer.Name, layer.Origin.At(path...)})
+		value, isSet := lookUp(layer.Values, path)
+		// A value that a later layer discarded cannot be the final one. The chart's defaults are never discarded.
+		discarded := parentReplaced && settings == nil && i > 0
+		if isSet && !discarded {
+			shown := hideSecrets(value, slices.ContainsFunc(path, secret.Suspect), application)
+			settings = append(settings, Setting{compactJSON(shown), layer.Name, layer.Origin.At(path...)})
 		}
-		erased = erased || replacesParent(layer, path)
+		parentReplaced = parentReplaced || replacesParent(layer, path)
 	}
 	return Value{Key: path.String(), Setting: settings[0], Overrode: settings[1:]}
 }
 
-// replacesParent reports whether a layer puts something other than a map above a path, which discards what earlier layers set there.
+// lookUp tells a key that is set to null from one that is not set.
+func lookUp(values map[string]any, path model.Path) (value any, isSet bool) {
+	last := len(path) - 1
+	value, isSet = manifest.Map(values, path[:last]...)[path[last]]
+	return value, isSet
+}
+
+func compactJSON(value any) json.RawMessage {
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value)
+	return bytes.TrimSpace(text.Bytes())
+}
+
+// replacesParent reports whether a layer puts something other than a map above a path,
+// which discards what earlier layers set there.
 func replacesParent(layer model.Layer, path model.Path) bool {
 	for n := 1; n < len(path); n++ {
-		if value, set := manifest.Map(layer.Values, path[:n-1]...)[path[n-1]]; set && manifest.Map(value) == nil {
+		if value, isSet := lookUp(layer.Values, path[:n]); isSet && manifest.Map(value) == nil {
 			return true
 		}
 	}
@@ -117,7 +136,8 @@ func hideSecrets(value any, named bool, application *model.Application) any {
 	case map[string]any:
 		hidden := map[string]any{}
 		for key, child := range value {
-			hidden[key] = hideSecrets(child, named || secret.Suspect(key) || key == "value" && secret.Suspect(manifest.String(value, "name")), application)
+			isSecretVariable := key == "value" && secret.Suspect(manifest.String(value, "name"))
+			hidden[key] = hideSecrets(child, named || secret.Suspect(key) || isSecretVariable, application)
 		}
 		return hidden
 	case []any:
@@ -146,7 +166,8 @@ func endsUpInSecret(text string, application *model.Application) bool {
 		}
 		for _, field := range []string{"data", "stringData"} {
 			for _, stored := range manifest.StringMap(resource.Body(), field) {
-				if decoded, _ := base64.StdEncoding.DecodeString(stored); strings.Contains(stored, text) || bytes.Contains(decoded, []byte(text)) {
+				decoded, _ := base64.StdEncoding.DecodeString(stored)
+				if strings.Contains(stored, text) || bytes.Contains(decoded, []byte(text)) {
 					return true
 				}
 			}
