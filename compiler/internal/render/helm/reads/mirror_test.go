@@ -2,6 +2,7 @@ package reads_test
 
 import (
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -29,17 +30,23 @@ type realChart struct {
 	outline *outline.Chart
 }
 
+// realCharts returns each chart of the mirror once, though some are there under two addresses.
 func realCharts(t testing.TB) []realChart {
-	var charts []realChart
+	archives := map[string]string{}
 	must(0, filepath.WalkDir(testenv.Shared(t, "mirror")+"/", func(path string, _ fs.DirEntry, err error) error {
 		if name, ok := strings.CutSuffix(filepath.Base(path), ".tgz"); ok {
-			ref := helm.Ref{Space: must(workspace.Open(filepath.Dir(path))), Path: filepath.Base(path)}
-			chart := must(helm.New(nil, new(decode.Decoder)).Load(t.Context(), ref))
-			charts = append(charts, realChart{name, chart, must(chart.Outline())})
+			archives[name] = path
 		}
 		return err
 	}))
-	slices.SortFunc(charts, func(a, b realChart) int { return strings.Compare(a.name, b.name) })
+
+	var charts []realChart
+	for _, name := range slices.Sorted(maps.Keys(archives)) {
+		dir, file := filepath.Split(archives[name])
+		ref := helm.Ref{Space: must(workspace.Open(dir)), Path: file}
+		chart := must(helm.New(nil, new(decode.Decoder)).Load(t.Context(), ref))
+		charts = append(charts, realChart{name, chart, must(chart.Outline())})
+	}
 	return charts
 }
 

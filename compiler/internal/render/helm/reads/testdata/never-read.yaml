@@ -12,6 +12,11 @@ argo-cd-9.0.5:
   - commitServer.extraEnvFrom
   - controller.metrics.scrapeTimeout
   - redis-ha.haproxy.tolerations
+argo-cd-10.1.1:
+  - commitServer.extraEnvFrom
+  - controller.metrics.scrapeTimeout
+  - redis-ha.haproxy.annotations
+  - redis-ha.haproxy.tolerations
 argo-rollouts-2.41.0:
   - dashboard.serviceAccount.name
 base-1.28.10:
