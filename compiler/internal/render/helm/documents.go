@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/manifest"
 )
 
@@ -41,17 +42,16 @@ const (
 )
 
 func roleOf(document manifest.Document) role {
-	const annotation = "helm.sh/hook"
-	if !bytes.Contains(document.Text, []byte(annotation)) {
+	if !bytes.Contains(document.Text, []byte(argo.HelmHookAnnotation)) {
 		return ordinary
 	}
 	body, _ := manifest.Decode(document)
 	annotations := manifest.Map(body, "metadata", "annotations")
-	if _, isHook := annotations[annotation]; !isHook {
+	if _, isHook := annotations[argo.HelmHookAnnotation]; !isHook {
 		return ordinary
 	}
 	found := hook
-	for event := range strings.SplitSeq(manifest.String(annotations, annotation), ",") {
+	for event := range strings.SplitSeq(manifest.String(annotations, argo.HelmHookAnnotation), ",") {
 		switch strings.ToLower(strings.TrimSpace(event)) {
 		case "test", "test-success":
 			found = test

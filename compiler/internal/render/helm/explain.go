@@ -32,8 +32,8 @@ func (e *execution) explain(err error) error {
 	var message, hint string
 	if limit, ok := errors.AsType[*probe.LimitError](err); ok {
 		message = limit.Message
-	} else if refusal, ok := errors.AsType[*probe.Refusal](err); ok {
-		message = "the chart refuses to render: " + e.withoutSecrets(strings.TrimSpace(refusal.Message))
+	} else if failed, ok := errors.AsType[*probe.FailError](err); ok {
+		message = "the chart refuses to render: " + e.withoutSecrets(strings.TrimSpace(failed.Message))
 	} else {
 		message, hint = e.reword(f)
 		message = e.withoutSecrets(message)

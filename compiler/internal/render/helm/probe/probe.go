@@ -140,18 +140,18 @@ func (f *Frame) TplText() string { return f.tplText }
 // TplData returns the data for Helm's tpl.
 func (f *Frame) TplData() any { return f.tplData }
 
-// Refusal is a message of the chart's own, from fail or required.
-type Refusal struct{ Message string }
+// FailError is a message of the chart's own, from the template function fail or required.
+type FailError struct{ Message string }
 
-func (e *Refusal) Error() string { return e.Message }
+func (e *FailError) Error() string { return e.Message }
 
 // Fail is Helm's fail, whose error would lose the line of a helper.
-func (Call) Fail(message string) (string, error) { return "", &Refusal{message} }
+func (Call) Fail(message string) (string, error) { return "", &FailError{message} }
 
 // Required is Helm's required, for the same reason.
 func (Call) Required(message string, value any) (any, error) {
 	if value == nil || value == "" {
-		return nil, &Refusal{message}
+		return nil, &FailError{message}
 	}
 	return value, nil
 }

@@ -12,18 +12,28 @@ import (
 
 const maxHomes, maxSiblings = 3, 12
 
+// Correction returns the key that an unread one is a misspelling of, or the zero value.
+// A key that the chart's values.yaml lists is spelt as the chart meant, so it has none.
+func (r *Reads) Correction(unread Unread) suggest.Correction {
+	if r.isIdle(unread.Path) {
+		return suggest.Correction{}
+	}
+	return suggest.Correct(unread.name(), unread.siblings())
+}
+
 // Hint says what to write instead of an unread key. It quotes no value.
 func (r *Reads) Hint(unread Unread) string {
 	if r.isIdle(unread.Path) {
 		return "the chart's values.yaml lists it, but no template uses it; remove it"
 	}
-	siblings := unread.siblings()
-	if hint := suggest.Hint(unread.name(), siblings); hint != "" {
+	if hint := r.Correction(unread).Hint(); hint != "" {
 		return hint
 	}
 	if homes := r.homes(unread); len(homes) > 0 && len(homes) <= maxHomes {
 		return fmt.Sprintf("the chart reads %s; move it there", strings.Join(homes, " and "))
 	}
+
+	siblings := unread.siblings()
 	if slices.ContainsFunc(unread.beside, func(key *Key) bool { return key.Chart }) {
 		siblings = slices.DeleteFunc(siblings, func(name string) bool { return name == "global" }) // every chart has it
 	}

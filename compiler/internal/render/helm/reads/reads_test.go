@@ -12,6 +12,7 @@ import (
 	"github.com/garboard/garboard/compiler/internal/render/helm/reads"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/manifest"
+	"github.com/garboard/garboard/internal/suggest"
 )
 
 func must[T any](value T, err error) T {
@@ -204,6 +205,22 @@ func TestHints(t *testing.T) {
 	} {
 		if got := read.Hint(read.Check([]model.Layer{{Values: decodeValues(values)}})[0]); got != want {
 			t.Errorf("%s: got %q, want %q", values, got, want)
+		}
+	}
+}
+
+func TestCorrections(t *testing.T) {
+	chart := chartOf(`{{ .Values.log.level }}{{ .Values.port }}`)
+	chart.Defaults = decodeValues(`ports: 1`)
+	read := analyze(chart)
+	for values, want := range map[string]suggest.Correction{
+		`log: {lvel: a}`:     {Written: "lvel", Meant: "level"},
+		`log: {colour: red}`: {},
+		`ports: 2`:           {},
+	} {
+		unread := read.Check([]model.Layer{{Values: decodeValues(values)}})
+		if got := read.Correction(unread[0]); got != want {
+			t.Errorf("%s: got %+v, want %+v", values, got, want)
 		}
 	}
 }
