@@ -4,6 +4,10 @@
 //
 // Neither contacts a cluster, starts helm or kustomize, or writes anywhere but
 // the cache. Faults in the input are diagnostics in the Result, not errors.
+//
+// Neither changes os.Stderr or the global logger. Helm and kustomize write their
+// own warnings to that logger, and Helm's can quote a value. kustomize also warns
+// on os.Stderr of a kustomization that uses vars.
 package compiler
 
 import (

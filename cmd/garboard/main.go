@@ -4,6 +4,8 @@ package main
 
 import (
 	"context"
+	"io"
+	"log"
 	"os"
 	"os/signal"
 	"syscall"
@@ -14,5 +16,17 @@ func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// A second signal ends the process at once.
 	context.AfterFunc(ctx, stop)
-	os.Exit(run(ctx, os.Args[1:], os.Stdout, os.Stderr))
+	stderr := os.Stderr
+	silenceLibraries()
+	os.Exit(run(ctx, os.Args[1:], os.Stdout, stderr))
+}
+
+// silenceLibraries drops what Helm and kustomize print by themselves. Both warn
+// through the global logger, where Helm can quote a secret value, and kustomize
+// warns of `vars` on os.Stderr. A panic still reaches the real standard error.
+func silenceLibraries() {
+	log.SetOutput(io.Discard)
+	if null, err := os.OpenFile(os.DevNull, os.O_WRONLY, 0); err == nil {
+		os.Stderr = null
+	}
 }

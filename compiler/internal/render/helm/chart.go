@@ -28,7 +28,6 @@ func (r *Renderer) Load(ctx context.Context, ref Ref) (*Chart, error) {
 	}
 	return r.charts.Do(ref, func() (_ *Chart, err error) {
 		defer recoverAsFault(&err)
-		silenceHelm()
 		bundle, err := r.read(ctx, ref, nil)
 		if err != nil {
 			return nil, err

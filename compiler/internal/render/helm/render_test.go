@@ -1,9 +1,7 @@
 package helm_test
 
 import (
-	"bytes"
 	"fmt"
-	"log"
 	"strings"
 	"sync"
 	"testing"
@@ -111,22 +109,4 @@ func TestRendersDoNotSeeEachOther(t *testing.T) {
 		})
 	}
 	group.Wait()
-}
-
-// logged gets the global logger's output before the first chart is loaded.
-var logged bytes.Buffer
-
-func TestMain(m *testing.M) {
-	log.SetOutput(&logged)
-	log.SetFlags(0)
-	m.Run()
-}
-
-func TestHelmIsKeptOutOfTheLog(t *testing.T) {
-	logged.Reset()
-	render(t, folderChart(t, files{"values.yaml": "a: {b: hunter2}"}), release("a: {b: {c: d}}"))
-	log.Print("other code")
-	if got := logged.String(); got != "other code\n" {
-		t.Errorf("logged %q", got)
-	}
 }

@@ -57,6 +57,7 @@ func (g *gatherer) restoreNames(object []byte) []byte {
 }
 
 func (g *gatherer) restoreOrigin(origin *resource.Origin) bool {
+	hideComponent(origin)
 	name := &origin.Path
 	if origin.ConfiguredIn != "" {
 		name = &origin.ConfiguredIn

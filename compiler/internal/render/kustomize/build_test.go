@@ -137,21 +137,6 @@ func TestClusterCountsOnlyForCharts(t *testing.T) {
 	}
 }
 
-func TestNoWarnings(t *testing.T) {
-	root := testenv.WriteFiles(t, files{
-		"kustomization.yaml": "bases: [web.yaml]\ncommonLabels: {a: b}\nvars: [{name: UNUSED, objref: {apiVersion: apps/v1, kind: Deployment, name: web}}]\n",
-		"web.yaml":           deployment,
-	})
-	if os.Getenv("BUILD_QUIETLY") != "" {
-		build(t, "", request(root, "."))
-		log.SetFlags(0)
-		log.Print("other lines pass")
-		return
-	}
-	t.Setenv("BUILD_QUIETLY", "1")
-	equal(t, "other lines pass\n", stderrOfSelf(t))
-}
-
 func TestCustomSchemaDoesNotLeak(t *testing.T) {
 	const patch = "resources: [web.yaml]\npatches: [{patch: '{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {template: {spec: {containers: [{name: other}]}}}}'}]\n"
 	root := testenv.WriteFiles(t, files{
@@ -161,4 +146,25 @@ func TestCustomSchemaDoesNotLeak(t *testing.T) {
 	_, err := newBuilder("").Build(t.Context(), request(root, "own"))
 	equal(t, "own/kustomization.yaml:2:11: kustomize cannot process this input | look for an empty file, a field of the wrong type, or an invalid openapi schema", describe(err))
 	equal(t, true, bytes.Contains(build(t, "", request(root, "plain")).Resources[0].JSON, []byte("web:1")))
+}
+
+func TestDeprecatedFieldsCauseNoWarnings(t *testing.T) {
+	root := testenv.WriteFiles(t, files{
+		"kustomization.yaml": `
+bases: [web.yaml]
+commonLabels: {a: b}
+imageTags: [{name: web, newTag: "2"}]
+patchesStrategicMerge: [web.yaml]
+patchesJson6902: [{target: {name: web}, patch: '[{"op": "add", "path": "/spec/paused", "value": true}]'}]
+`,
+		"web.yaml": deployment,
+	})
+	if os.Getenv("BUILD_QUIETLY") != "" {
+		build(t, "", request(root, "."))
+		log.SetFlags(0)
+		log.Print("other lines pass")
+		return
+	}
+	t.Setenv("BUILD_QUIETLY", "1")
+	equal(t, "other lines pass\n", stderrOfSelf(t))
 }

@@ -37,7 +37,6 @@ type Builder struct {
 
 // New returns a builder that shares the run's sources, charts and decoder.
 func New(sources *source.Resolver, charts *helm.Renderer, decoder *decode.Decoder) *Builder {
-	silenceLog()
 	b := &Builder{sources: sources, charts: charts, decoder: decoder}
 	b.outcomes.Clock = decoder.Clock
 	b.builds.Clock = decoder.Clock

@@ -1,11 +1,8 @@
 package kustomize
 
 import (
-	"bytes"
-	"io"
-	"log"
 	"maps"
-	"os"
+	"path"
 	"slices"
 	"strconv"
 	"sync"
@@ -47,29 +44,16 @@ func (t tree) key() model.Digest {
 // build runs the library on the kustomization in the folder root.
 func (t tree) build(root string) (documents []built, err error) {
 	defer recoverAsFault(&err)
-	files := filesys.MakeFsInMemory()
-	var hasSchema, warns bool
-	for name, data := range t {
-		if err := files.WriteFile(name, data); err != nil {
-			return nil, err
-		}
-		var k types.Kustomization
-		if isKustomization(name) && k.Unmarshal(data) == nil {
-			hasSchema = hasSchema || len(k.OpenAPI) > 0
-			warns = warns || len(*k.CheckDeprecatedFields()) > 0
-		}
+	files, hasSchema, err := t.fileSystem()
+	if err != nil {
+		return nil, err
 	}
+
 	libraryLock.Lock()
 	defer libraryLock.Unlock()
 	if hasSchema {
 		openapi.ResetOpenAPI()
 		defer openapi.ResetOpenAPI()
-	}
-	// The library warns of deprecated fields straight to os.Stderr. Those that
-	// have an exact replacement are gone by now; the others leave only this way.
-	if warns {
-		defer func(stderr *os.File) { os.Stderr = stderr }(os.Stderr)
-		os.Stderr = nil
 	}
 	options := krusty.MakeDefaultOptions()
 	options.Reorder = krusty.ReorderOptionUnspecified
@@ -77,6 +61,7 @@ func (t tree) build(root string) (documents []built, err error) {
 	if err != nil {
 		return nil, err
 	}
+
 	for _, object := range objects.Resources() {
 		mark, err := object.Pipe(yaml.Clear(markField))
 		if err != nil {
@@ -84,7 +69,8 @@ func (t tree) build(root string) (documents []built, err error) {
 		}
 		var document built
 		document.Mark, _ = strconv.Atoi(yaml.GetValue(mark))
-		if document.JSON, err = object.MarshalJSON(); err != nil {
+		document.JSON, err = object.MarshalJSON()
+		if err != nil {
 			return nil, err
 		}
 		documents = append(documents, document)
@@ -92,23 +78,33 @@ func (t tree) build(root string) (documents []built, err error) {
 	return documents, nil
 }
 
+// fileSystem returns the tree as the library reads it. hasSchema is set if any
+// kustomization brings its own OpenAPI schema.
+func (t tree) fileSystem() (files filesys.FileSystem, hasSchema bool, err error) {
+	modern := maps.Clone(t)
+	for name, data := range t {
+		var k types.Kustomization
+		if !isKustomization(name) || k.Unmarshal(data) != nil {
+			continue
+		}
+		hasSchema = hasSchema || len(k.OpenAPI) > 0
+		if err := modern.replaceDeprecatedPatches(path.Dir(name), &k); err != nil {
+			return nil, false, err
+		}
+	}
+
+	files = filesys.MakeFsInMemory()
+	for name, data := range modern {
+		if err := files.WriteFile(name, data); err != nil {
+			return nil, false, err
+		}
+	}
+	return files, hasSchema, nil
+}
+
 // recoverAsFault leaves out the panic's value, which can quote a whole object.
 func recoverAsFault(err *error) {
 	if recover() != nil {
 		*err = &diag.Finding{Message: "kustomize cannot process this input", Hint: "look for an empty file, a field of the wrong type, or an invalid openapi schema"}
 	}
-}
-
-// silenceLog keeps the library's remarks on vars out of the global logger.
-var silenceLog = sync.OnceFunc(func() { log.SetOutput(withoutRemarks{log.Writer()}) })
-
-type withoutRemarks struct{ io.Writer }
-
-func (w withoutRemarks) Write(line []byte) (int, error) {
-	for _, remark := range []string{"well-defined vars that were never replaced", "MakePrimitiveReplacer", "ParseInt failed for value"} {
-		if bytes.Contains(line, []byte(remark)) {
-			return len(line), nil
-		}
-	}
-	return w.Writer.Write(line)
 }

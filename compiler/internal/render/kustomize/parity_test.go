@@ -111,3 +111,48 @@ func TestEditsMatchTheBinary(t *testing.T) {
 	}
 	equal(t, bodies(objectsOf(run(t, root, "kustomize", "build"))), bodies(got.Resources))
 }
+
+// Each step here gives another result if it runs before or after its turn.
+func TestDeprecatedPatchesKeepTheirTurn(t *testing.T) {
+	const patch = "apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: web}\n"
+	const kustomization = `
+resources: [web.yaml]
+components: [part]
+patchesStrategicMerge: [first.yaml]
+patches: [{path: second.yaml}]
+namespace: team
+namePrefix: a-
+nameSuffix: -z
+labels: [{pairs: {team: a}}]
+commonAnnotations: {note: a}
+patchesJson6902:
+  - {target: {kind: Deployment, name: web}, path: ops.yaml}
+  - target: {kind: Deployment, name: web}
+    patch: '[{"op": "add", "path": "/spec/replicas", "value": 5}]'
+replicas: [{name: web, count: 7}]
+images: [{name: patched, newTag: "2"}]
+`
+	const operations = `
+- {op: copy, from: /metadata/name, path: /spec/template/spec/hostname}
+- {op: copy, from: /metadata/namespace, path: /spec/template/spec/subdomain}
+- {op: remove, path: /metadata/labels/team}
+- {op: replace, path: /metadata/annotations/note, value: b}
+- {op: replace, path: /spec/template/spec/containers/0/image, value: patched}
+`
+	const buildMetadata = "buildMetadata: [originAnnotations, transformerAnnotations]\n"
+	all := files{"overlay/kustomization.yaml": "resources: [../plain]\n" + buildMetadata}
+	for dir, extra := range map[string]string{"plain": "", "annotated": buildMetadata} {
+		all[dir+"/kustomization.yaml"] = kustomization + extra
+		all[dir+"/web.yaml"] = deployment
+		all[dir+"/part/kustomization.yaml"] = "kind: Component\npatches: [{path: patch.yaml}]\n"
+		all[dir+"/part/patch.yaml"] = patch + "spec: {revisionHistoryLimit: 9}\n"
+		all[dir+"/first.yaml"] = patch + "spec: {revisionHistoryLimit: 1, minReadySeconds: 1}\n"
+		all[dir+"/second.yaml"] = patch + "spec: {minReadySeconds: 2}\n"
+		all[dir+"/ops.yaml"] = operations
+	}
+
+	root := testenv.WriteFiles(t, all)
+	for _, dir := range []string{"plain", "annotated", "overlay"} {
+		t.Run(dir, func(t *testing.T) { sameAsBinary(t, root, dir) })
+	}
+}
