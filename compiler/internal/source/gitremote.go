@@ -4,22 +4,18 @@ import (
 	"context"
 	"errors"
 	"io"
+	"maps"
 	"net/http"
 	"os"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/go-git/go-git/v5/plumbing"
-	"github.com/go-git/go-git/v5/plumbing/protocol/packp"
-	"github.com/go-git/go-git/v5/plumbing/protocol/packp/capability"
-	"github.com/go-git/go-git/v5/plumbing/protocol/packp/sideband"
 	"github.com/go-git/go-git/v5/plumbing/transport"
-	gitprotocol "github.com/go-git/go-git/v5/plumbing/transport/git"
 	githttp "github.com/go-git/go-git/v5/plumbing/transport/http"
-	gitssh "github.com/go-git/go-git/v5/plumbing/transport/ssh"
 
 	"github.com/garboard/garboard/internal/git/gitauth"
+	"github.com/garboard/garboard/internal/git/remote"
 )
 
 // remoteRepository is a git repository on the network.
@@ -28,45 +24,40 @@ type remoteRepository struct {
 	address
 }
 
-func (g remoteRepository) advertised(ctx context.Context) (*packp.AdvRefs, error) {
-	return g.resolver.refs.Do(g.canonical, func() (*packp.AdvRefs, error) {
-		answer, err := g.ask(ctx, nil, false)
-		if errors.Is(err, transport.ErrEmptyRemoteRepository) {
-			return packp.NewAdvRefs(), nil
-		}
+// offer lists the repository's refs, once in a run.
+func (g remoteRepository) offer(ctx context.Context) (remote.Offer, error) {
+	return g.resolver.offers.Do(g.canonical, func() (remote.Offer, error) {
+		offer, _, err := g.fetch(ctx, remote.Request{})
 		if isNotFound(err) {
-			return nil, missing("check the URL; some hosts also say this of a private repository", "there is no git repository at %s", Redact(g.canonical))
+			const hint = "check the URL; some hosts also say this of a private repository"
+			return offer, missing(hint, "there is no git repository at %s", Redact(g.canonical))
 		}
-		return answer.refs, err
+		return offer, err
 	})
 }
 
 func (g remoteRepository) refs(ctx context.Context) (map[string]plumbing.Hash, error) {
-	advertised, err := g.advertised(ctx)
+	offer, err := g.offer(ctx)
 	if err != nil {
 		return nil, err
 	}
 	refs := map[string]plumbing.Hash{}
-	for name, hash := range advertised.References {
-		if commit, annotated := advertised.Peeled[name]; annotated {
-			hash = commit
-		}
-		refs[name] = hash
-	}
-	if advertised.Head != nil {
-		refs[head] = *advertised.Head
+	maps.Copy(refs, offer.Refs)
+	maps.Copy(refs, offer.Peeled)
+	if !offer.Head.IsZero() {
+		refs[head] = offer.Head
 	}
 	return refs, nil
 }
 
 func (g remoteRepository) history(ctx context.Context) (objectStore, error) {
-	advertised, err := g.advertised(ctx)
+	offer, err := g.offer(ctx)
 	if err != nil {
 		return nil, err
 	}
 	return g.resolver.histories.Do(g.canonical, func() (*pack, error) {
 		var tips []plumbing.Hash
-		for name, hash := range advertised.References {
+		for name, hash := range offer.Refs {
 			if ref := plumbing.ReferenceName(name); ref.IsBranch() || ref.IsTag() {
 				tips = append(tips, hash)
 			}
@@ -75,122 +66,90 @@ func (g remoteRepository) history(ctx context.Context) (objectStore, error) {
 			return nil, plumbing.ErrObjectNotFound
 		}
 		plumbing.HashesSort(tips)
-		return g.download(ctx, slices.Compact(tips), false)
+		return g.download(ctx, remote.Request{Wants: slices.Compact(tips)})
 	})
 }
 
 // objects fetches the one commit where the server allows that, and else the whole history.
 func (g remoteRepository) objects(ctx context.Context, commit plumbing.Hash) (objectStore, error) {
-	advertised, err := g.advertised(ctx)
+	offer, err := g.offer(ctx)
 	if err != nil {
 		return nil, err
 	}
-	for name, hash := range advertised.References {
-		if peeled, annotated := advertised.Peeled[name]; hash == commit || annotated && peeled == commit {
-			return g.download(ctx, []plumbing.Hash{hash}, true)
+	for name, hash := range offer.Refs {
+		peeled, annotated := offer.Peeled[name]
+		if hash == commit || annotated && peeled == commit {
+			return g.download(ctx, remote.Request{Wants: []plumbing.Hash{hash}, Depth: 1})
 		}
 	}
-	if advertised.Capabilities.Supports(capability.AllowReachableSHA1InWant) {
-		if objects, err := g.download(ctx, []plumbing.Hash{commit}, true); err == nil {
+	if offer.AnyCommit {
+		objects, err := g.download(ctx, remote.Request{Wants: []plumbing.Hash{commit}, Depth: 1})
+		if err == nil {
 			return objects, nil
 		}
 	}
 	return g.history(ctx)
 }
 
-func (g remoteRepository) download(ctx context.Context, wants []plumbing.Hash, shallow bool) (*pack, error) {
-	answer, err := g.ask(ctx, wants, shallow)
+func (g remoteRepository) download(ctx context.Context, request remote.Request) (*pack, error) {
+	_, data, err := g.fetch(ctx, request)
 	if err != nil {
 		return nil, err
 	}
-	return indexPack(answer.pack)
+	return indexPack(data)
 }
 
-type gitAnswer struct {
-	refs *packp.AdvRefs
-	pack []byte
-	err  error
-}
-
-// ask lists the refs and fetches wants, if any. go-git's SSH transport heeds no
-// context while it connects, so a conversation that stalls is left behind.
-func (g remoteRepository) ask(ctx context.Context, wants []plumbing.Hash, shallow bool) (answer gitAnswer, err error) {
-	network := g.resolver.network
-	err = network.try(ctx, g.url, func(ctx context.Context) error {
-		stalled := time.NewTimer(network.stall)
-		defer stalled.Stop()
-		done := make(chan gitAnswer, 1)
-		go func() { done <- g.converse(ctx, wants, shallow, func() { stalled.Reset(network.stall) }) }()
-		select {
-		case answer = <-done:
-			return gitError(answer.err)
-		case <-stalled.C:
-			return os.ErrDeadlineExceeded
-		case <-ctx.Done():
-			return ctx.Err()
+// fetch lists the refs and downloads the pack that a request wants, if any, with the network's retries.
+func (g remoteRepository) fetch(ctx context.Context, request remote.Request) (remote.Offer, []byte, error) {
+	var offer remote.Offer
+	var data []byte
+	err := g.resolver.network.try(ctx, g.url, func(ctx context.Context) error {
+		client, err := g.client()
+		if err != nil {
+			return err
 		}
+
+		// An attempt that timed out may still be running, so each has a variable of its own.
+		var received []byte
+		receive := func(pack io.Reader) (err error) {
+			received, err = readAtMost(pack, -1, maxPack)
+			return err
+		}
+		offer, err = client.Fetch(ctx, func(remote.Offer) remote.Request { return request }, receive)
+		if err != nil {
+			return gitError(err)
+		}
+		data = received
+		return nil
 	})
-	return answer, err
+	return offer, data, err
 }
 
-func (g remoteRepository) converse(ctx context.Context, wants []plumbing.Hash, shallow bool, alive func()) gitAnswer {
-	session, err := g.connect()
-	if err != nil {
-		return gitAnswer{err: err}
-	}
-	defer session.Close()
-	refs, err := session.AdvertisedReferencesContext(ctx)
-	if err != nil || len(wants) == 0 {
-		return gitAnswer{refs: refs, err: err}
-	}
-	alive()
-	request := packp.NewUploadPackRequestFromCapabilities(refs.Capabilities)
-	request.Wants = wants
-	if shallow && refs.Capabilities.Supports(capability.Shallow) {
-		request.Depth = packp.DepthCommits(1)
-		_ = request.Capabilities.Set(capability.Shallow) // fails only for a capability with values
-	}
-	response, err := session.UploadPack(ctx, request)
-	if err != nil {
-		return gitAnswer{err: err}
-	}
-	defer response.Close()
-	var stream io.Reader = watchedReader{response, alive}
-	if request.Capabilities.Supports(capability.Sideband64k) {
-		stream = sideband.NewDemuxer(sideband.Sideband64k, stream)
-	} else if request.Capabilities.Supports(capability.Sideband) {
-		stream = sideband.NewDemuxer(sideband.Sideband, stream)
-	}
-	data, err := readAtMost(stream, -1, maxPack)
-	return gitAnswer{pack: data, err: err}
-}
-
-func (g remoteRepository) connect() (transport.UploadPackSession, error) {
-	endpoint, err := transport.NewEndpoint(g.canonical)
+func (g remoteRepository) client() (*remote.Client, error) {
+	network := g.resolver.network
+	auth, err := g.auth()
 	if err != nil {
 		return nil, err
 	}
-	login, err := g.login()
+	httpClient, err := network.client(g.account())
 	if err != nil {
 		return nil, err
 	}
-	switch g.url.Scheme {
-	case "ssh":
-		return gitssh.NewClient(nil).NewUploadPackSession(endpoint, login)
-	case "git":
-		return gitprotocol.DefaultClient.NewUploadPackSession(endpoint, nil)
-	}
-	client, err := g.resolver.network.client(g.account())
-	if err != nil {
-		return nil, err
-	}
-	return githttp.NewClient(client).NewUploadPackSession(endpoint, login)
+	return remote.NewClient(g.canonical, remote.ClientOptions{
+		Auth:          auth,
+		HTTP:          httpClient,
+		AnswerTimeout: network.stall,
+		StallTimeout:  network.stall,
+	})
 }
 
-func (g remoteRepository) login() (transport.AuthMethod, error) {
+// auth prefers a password in the URL to the run's token.
+func (g remoteRepository) auth() (transport.AuthMethod, error) {
 	options, written := g.resolver.options, g.account()
 	hasToken := options.GitToken != "" && gitauth.SameHost(g.canonical, options.GitTokenURL)
 	switch {
+	case g.url.Scheme == "git":
+		return nil, nil // the git protocol has no authentication
 	case written.Password != "" || written.Username != "" && !hasToken:
 		return &githttp.BasicAuth{Username: written.Username, Password: written.Password}, nil
 	case hasToken:
@@ -208,7 +167,8 @@ func gitError(err error) error {
 		return statusError(response.StatusCode())
 	}
 	switch {
-	case err == nil:
+	case errors.Is(err, remote.ErrTimeout):
+		return os.ErrDeadlineExceeded
 	case errors.Is(err, transport.ErrAuthenticationRequired):
 		return statusError(http.StatusUnauthorized)
 	case errors.Is(err, transport.ErrAuthorizationFailed):
@@ -225,14 +185,4 @@ func gitError(err error) error {
 		return errors.New("the server does not answer in git's protocol")
 	}
 	return err
-}
-
-type watchedReader struct {
-	io.Reader
-	alive func()
-}
-
-func (w watchedReader) Read(p []byte) (int, error) {
-	w.alive()
-	return w.Reader.Read(p)
 }

@@ -6,9 +6,8 @@ import (
 	"context"
 	"sync"
 
-	"github.com/go-git/go-git/v5/plumbing/protocol/packp"
-
 	"github.com/garboard/garboard/compiler/internal/workspace"
+	"github.com/garboard/garboard/internal/git/remote"
 	"github.com/garboard/garboard/internal/memo"
 )
 
@@ -46,7 +45,7 @@ type Resolver struct {
 	archives  memo.Map[input, []byte]
 	indexes   memo.Map[string, *index]
 	tags      memo.Map[input, []string]
-	refs      memo.Map[string, *packp.AdvRefs]
+	offers    memo.Map[string, remote.Offer]
 	histories memo.Map[string, *pack]
 	commits   memo.Map[input, *snapshot]
 	spaces    memo.Map[input, *workspace.Space]

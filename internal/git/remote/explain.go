@@ -14,7 +14,6 @@ import (
 	"unicode"
 
 	"github.com/go-git/go-git/v5/plumbing"
-	"github.com/go-git/go-git/v5/plumbing/protocol/packp"
 	"github.com/go-git/go-git/v5/plumbing/transport"
 	githttp "github.com/go-git/go-git/v5/plumbing/transport/http"
 	"golang.org/x/crypto/ssh/knownhosts"
@@ -23,28 +22,13 @@ import (
 // TokenVariable is the environment variable that holds the token for HTTPS.
 const TokenVariable = "GARBOARD_GIT_TOKEN"
 
-// newRejection quotes what the server and its hooks said.
-func newRejection(branch string, report *packp.ReportStatus, said string) error {
-	reason := report.UnpackStatus
-	if reason == "ok" {
-		reason = report.CommandStatuses[0].Status
-	}
-	text := fmt.Sprintf("it rejected the commit on branch %s: %s", branch, reason)
-	for line := range strings.Lines(said) {
-		if line = strings.TrimSpace(line); line != "" {
-			text += "\nremote: " + line
-		}
-	}
-	return errors.New(text)
-}
-
 // explain names the cause of a failure, and leaves out credentials even where the server repeats them.
 func (r *Remote) explain(action string, err error) error {
 	if err == nil || errors.Is(err, context.Canceled) {
 		return err
 	}
 	cause := withoutCredentials(r.cause(err))
-	for _, secret := range []string{r.token, r.endpoint.Password} {
+	for _, secret := range []string{r.token, r.client.endpoint.Password} {
 		if secret != "" {
 			cause = strings.ReplaceAll(cause, secret, "(hidden)")
 		}
@@ -62,13 +46,15 @@ func (r *Remote) cause(err error) string {
 	if wrapper, ok := errors.AsType[*plumbing.UnexpectedError](err); ok {
 		err = wrapper.Err
 	}
-	anonymous := r.auth == nil && r.endpoint.User == ""
+	anonymous := r.client.options.Auth == nil && r.client.endpoint.User == ""
+	unauthenticated := errors.Is(err, transport.ErrAuthenticationRequired)
+	unauthorized := errors.Is(err, transport.ErrAuthorizationFailed)
 	switch {
-	case anonymous && (errors.Is(err, transport.ErrAuthenticationRequired) || errors.Is(err, transport.ErrAuthorizationFailed)):
+	case anonymous && (unauthenticated || unauthorized):
 		return "authentication is required; set " + TokenVariable
-	case errors.Is(err, transport.ErrAuthenticationRequired):
+	case unauthenticated:
 		return "authentication failed: the server does not accept the token; check " + TokenVariable
-	case errors.Is(err, transport.ErrAuthorizationFailed):
+	case unauthorized:
 		return "permission denied: the token lacks the right to do so"
 	case errors.Is(err, transport.ErrRepositoryNotFound) && r.Local():
 		return "there is no git repository at that path"
@@ -79,11 +65,17 @@ func (r *Remote) cause(err error) string {
 	case strings.Contains(err.Error(), "ssh: unable to authenticate"):
 		return "authentication failed: the server does not accept the SSH key"
 	}
+	return connectionCause(err)
+}
+
+// connectionCause words a failure to reach the server, or to trust it.
+func connectionCause(err error) string {
 	if key, ok := errors.AsType[*knownhosts.KeyError](err); ok {
 		if len(key.Want) > 0 {
 			return "its host key differs from the one in known_hosts; find out why before you replace that"
 		}
-		return "its host key is not in known_hosts; add it to ~/.ssh/known_hosts, or to the file that SSH_KNOWN_HOSTS names"
+		return "its host key is not in known_hosts; " +
+			"add it to ~/.ssh/known_hosts, or to the file that SSH_KNOWN_HOSTS names"
 	}
 	if status, ok := errors.AsType[*githttp.Err](err); ok {
 		return "the server answered " + status.Response.Status
