@@ -3,13 +3,12 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"github.com/garboard/garboard/compiler"
 	"github.com/garboard/garboard/internal/command/report"
+	"github.com/garboard/garboard/internal/git/clone"
 	"github.com/garboard/garboard/internal/secret"
 	"github.com/garboard/garboard/internal/terminal"
 )
@@ -43,7 +42,7 @@ func (c *checking) conclude(result *compiler.Result, err error) error {
 		out.Failure = secret.Mask(err.Error())
 	}
 	if result != nil {
-		out.Diagnostics, out.Prefix = result.Diagnostics, repositoryPrefix(result.Root)
+		out.Diagnostics, out.Prefix = result.Diagnostics, clone.PathInWorkTree(result.Root)
 	}
 	if err = errors.Join(err, out.Write(c.stdout, c.format)); err != nil {
 		return err
@@ -64,15 +63,4 @@ func (c *checking) verdict(result *compiler.Result) error {
 		return errReported
 	}
 	return nil
-}
-
-// repositoryPrefix returns a folder's path within its git work tree, which CI annotations need.
-func repositoryPrefix(root string) string {
-	for top := root; top != filepath.Dir(top); top = filepath.Dir(top) {
-		if _, err := os.Lstat(filepath.Join(top, ".git")); err == nil {
-			prefix, _ := filepath.Rel(top, root)
-			return filepath.ToSlash(prefix)
-		}
-	}
-	return ""
 }

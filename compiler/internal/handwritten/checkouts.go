@@ -1,7 +1,6 @@
 package handwritten
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -10,10 +9,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/go-git/go-git/v5/plumbing/format/config"
 	"github.com/go-git/go-git/v5/plumbing/transport"
 
 	"github.com/garboard/garboard/compiler/internal/workspace"
+	"github.com/garboard/garboard/internal/git/clone"
 )
 
 // Checkouts is the paths to lint, and the repositories that they are in.
@@ -52,15 +51,16 @@ func Open(dir string, paths, repos []string) (*Checkouts, error) {
 		if err != nil {
 			return nil, err
 		}
-		top, inGit := workspace.FindUp(folder, ".git")
+		top, inGit := clone.FindTop(folder)
 		if !inGit {
 			if top = folder; workspace.Holds(dir, folder) && dir != filepath.Dir(dir) {
 				top = dir
 			}
 		}
 		found := checkout{top: relative(dir, top)}
-		var remotes []string
-		remotes, found.branch = readGit(top)
+		workTree := clone.ReadWorkTree(top)
+		found.branch = workTree.Head()
+		remotes := slices.DeleteFunc(workTree.RemoteURLs(), isFolderURL)
 		for _, url := range slices.Concat(repos, remotes) {
 			if found.urls = append(found.urls, identity(url)); c.Repo == "" {
 				c.Repo = url
@@ -106,42 +106,8 @@ func relative(dir, target string) string {
 	return filepath.ToSlash(name)
 }
 
-// readGit returns a work tree's remotes, origin first, and its branch. It reads
-// the two files itself, as go-git refuses to open some checkouts.
-func readGit(top string) (remotes []string, branch string) {
-	follow := func(folder, file, prefix string) string {
-		text, err := os.ReadFile(filepath.Join(folder, file))
-		if err != nil {
-			return ""
-		}
-		target := strings.TrimSpace(strings.TrimPrefix(string(text), prefix))
-		if filepath.IsAbs(target) {
-			return target
-		}
-		return filepath.Join(folder, target)
-	}
-	folder := follow(top, ".git", "gitdir:")
-	if folder == "" {
-		folder = filepath.Join(top, ".git")
-	}
-	head, _ := os.ReadFile(filepath.Join(folder, "HEAD"))
-	if common := follow(folder, "commondir", ""); common != "" {
-		folder = common
-	}
-	text, _ := os.ReadFile(filepath.Join(folder, "config"))
-	settings := config.New()
-	_ = config.NewDecoder(bytes.NewReader(text)).Decode(settings) // what came before a faulty line still counts
-	for _, remote := range settings.Section("remote").Subsections {
-		if remote.Name == "origin" {
-			remotes = append(remote.OptionAll("url"), remotes...)
-		} else {
-			remotes = append(remotes, remote.OptionAll("url")...)
-		}
-	}
-	// A clone of a folder says nothing of the URL that Argo CD uses.
-	remotes = slices.DeleteFunc(remotes, func(url string) bool { return strings.HasPrefix(identity(url), "/") })
-	return remotes, strings.TrimSpace(strings.TrimPrefix(string(head), "ref: refs/heads/"))
-}
+// isFolderURL reports a remote that is a folder, which says nothing of the URL that Argo CD uses.
+func isFolderURL(url string) bool { return strings.HasPrefix(identity(url), "/") }
 
 // identity is the same for the HTTPS and SSH URLs of one repository. That of a folder begins with a slash.
 func identity(url string) string {

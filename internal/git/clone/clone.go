@@ -6,17 +6,13 @@
 package clone
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing/format/config"
-
-	"github.com/garboard/garboard/internal/manifest"
 )
 
 // ErrNone is returned for a folder that is in no git work tree.
@@ -24,49 +20,41 @@ var ErrNone = errors.New("the fleet is not in a git repository")
 
 // Clone is a work tree with its repository.
 type Clone struct {
+	*WorkTree
 	*database
-	// Top is the work tree's top folder.
-	Top string
-	// private holds this work tree's HEAD and index; common holds the refs and
-	// objects. They differ in a linked work tree.
-	private, common string
-	config          *config.Config
 }
 
 // Open returns the clone that holds a folder.
 func Open(dir string) (*Clone, error) {
-	top, err := filepath.EvalSymlinks(dir)
+	dir, err := filepath.EvalSymlinks(dir)
 	if err != nil {
 		return nil, err
 	}
-	for !exists(filepath.Join(top, ".git")) {
-		if top == filepath.Dir(top) {
-			return nil, ErrNone
-		}
-		top = filepath.Dir(top)
+	top, found := FindTop(dir)
+	if !found {
+		return nil, ErrNone
 	}
-	c := &Clone{Top: top, private: follow(top, ".git", filepath.Join(top, ".git"))}
-	c.common = follow(c.private, "commondir", c.private)
-	if !exists(filepath.Join(c.private, "HEAD")) {
+
+	tree := ReadWorkTree(top)
+	if !exists(filepath.Join(tree.gitDir, "HEAD")) {
 		return nil, errors.New("the checkout's .git does not lead to a git repository")
 	}
-	c.config = readConfig(filepath.Join(c.common, "config"))
-	for _, extension := range [][2]string{{"objectFormat", "sha1"}, {"refStorage", "files"}} {
-		if value := c.config.Section("extensions").Option(extension[0]); value != "" && value != extension[1] {
-			return nil, fmt.Errorf("garboard cannot read a git repository with extensions.%s = %s", extension[0], value)
-		}
+	if err := tree.checkFormat(); err != nil {
+		return nil, err
 	}
-	c.database = openDatabase(filepath.Join(c.common, "objects"))
-	return c, nil
+	return &Clone{tree, openDatabase(filepath.Join(tree.commonDir, "objects"))}, nil
 }
 
-// follow returns the folder that a file in dir points to, or fallback without such a file.
-func follow(dir, name, fallback string) string {
-	text, err := os.ReadFile(filepath.Join(dir, name))
-	if err != nil {
-		return fallback
+// checkFormat refuses the formats of objects and refs that this package cannot read.
+func (w *WorkTree) checkFormat() error {
+	extensions := []struct{ name, supported string }{{"objectFormat", "sha1"}, {"refStorage", "files"}}
+	for _, extension := range extensions {
+		value := w.config.Section("extensions").Option(extension.name)
+		if value != "" && value != extension.supported {
+			return fmt.Errorf("garboard cannot read a git repository with extensions.%s = %s", extension.name, value)
+		}
 	}
-	return resolve(dir, strings.TrimSpace(strings.TrimPrefix(string(text), "gitdir:")))
+	return nil
 }
 
 func resolve(dir, path string) string {
@@ -81,62 +69,25 @@ func exists(path string) bool {
 	return err == nil
 }
 
-// readConfig returns as much of a file as can be read: none of its settings is essential.
-func readConfig(path string) *config.Config {
-	settings := config.New()
-	text, _ := os.ReadFile(path)
-	_ = config.NewDecoder(bytes.NewReader(manifest.Text(text))).Decode(settings)
-	return settings
-}
-
-// User returns git's user.name or user.email, from the clone's settings or the user's own.
-func (c *Clone) User(key string) string {
-	if value := c.config.Section("user").Option(key); value != "" {
-		return value
-	}
-	home, err := os.UserHomeDir()
-	if err != nil {
-		return ""
-	}
-	return readConfig(filepath.Join(home, ".gitconfig")).Section("user").Option(key)
-}
-
-// Remote is a remote of the clone.
-type Remote struct{ Name, URL string }
-
-// Remotes returns the configured remotes.
-func (c *Clone) Remotes() []Remote {
-	var remotes []Remote
-	for _, section := range c.config.Section("remote").Subsections {
-		remotes = append(remotes, Remote{section.Name, section.Option("url")})
-	}
-	return remotes
-}
-
 // Shallow reports whether the clone's history is cut short.
-func (c *Clone) Shallow() bool { return exists(filepath.Join(c.common, "shallow")) }
+func (c *Clone) Shallow() bool { return exists(filepath.Join(c.commonDir, "shallow")) }
 
 // Partial reports whether the clone may have a commit without its files.
 func (c *Clone) Partial() bool {
+	isPromisor := func(remote *config.Subsection) bool { return remote.Option("promisor") == "true" }
 	return c.config.Section("extensions").HasOption("partialClone") ||
-		slices.ContainsFunc(c.config.Section("remote").Subsections, func(remote *config.Subsection) bool { return remote.Option("promisor") == "true" })
+		slices.ContainsFunc(c.config.Section("remote").Subsections, isPromisor)
 }
 
 // CheckedOut reports whether any work tree of the repository is on a branch.
 func (c *Clone) CheckedOut(branch string) bool {
 	var folders []string
 	if c.config.Section("core").Option("bare") != "true" {
-		folders = append(folders, c.common)
+		folders = append(folders, c.commonDir)
 	}
-	linked, _ := os.ReadDir(filepath.Join(c.common, "worktrees"))
+	linked, _ := os.ReadDir(filepath.Join(c.commonDir, "worktrees"))
 	for _, entry := range linked {
-		folders = append(folders, filepath.Join(c.common, "worktrees", entry.Name()))
+		folders = append(folders, filepath.Join(c.commonDir, "worktrees", entry.Name()))
 	}
-	for _, folder := range folders {
-		head, _ := os.ReadFile(filepath.Join(folder, "HEAD"))
-		if strings.TrimSpace(string(head)) == "ref: refs/heads/"+branch {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(folders, func(gitDir string) bool { return readHead(gitDir) == branch })
 }

@@ -37,9 +37,9 @@ func (c *Clone) Ref(name string) (objects.Hash, error) {
 }
 
 func (c *Clone) refText(name string) (string, error) {
-	path := filepath.Join(c.common, filepath.FromSlash(name))
+	path := filepath.Join(c.commonDir, filepath.FromSlash(name))
 	if name == "HEAD" {
-		path = filepath.Join(c.private, name)
+		path = filepath.Join(c.gitDir, name)
 	}
 	text, err := os.ReadFile(path)
 	if err == nil {
@@ -58,7 +58,7 @@ func isFolder(path string) bool {
 }
 
 func (c *Clone) packedRefs() (map[string]objects.Hash, error) {
-	text, err := os.ReadFile(filepath.Join(c.common, "packed-refs"))
+	text, err := os.ReadFile(filepath.Join(c.commonDir, "packed-refs"))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}

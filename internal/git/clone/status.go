@@ -158,14 +158,14 @@ func (s *Status) asCheckedOut(name string, committed objects.Hash, info fs.FileI
 		return false
 	}
 	// An edit in the very tick in which the index was written would not show.
-	written, err := os.Stat(filepath.Join(s.clone.private, "index"))
+	written, err := os.Stat(filepath.Join(s.clone.gitDir, "index"))
 	return err == nil && written.ModTime().After(info.ModTime())
 }
 
 // readIndex returns as much of the index as go-git can read.
 func (c *Clone) readIndex() *index.Index {
 	staged := &index.Index{}
-	if file, err := os.Open(filepath.Join(c.private, "index")); err == nil {
+	if file, err := os.Open(filepath.Join(c.gitDir, "index")); err == nil {
 		defer file.Close()
 		_ = index.NewDecoder(bufio.NewReader(file)).Decode(staged)
 	}

@@ -25,7 +25,7 @@ const lockPatience = time.Second
 // holds a journal locked through the operating system, and notes there which ref
 // it is about to lock. Whoever finds such a note knows that its writer is dead.
 func (c *Clone) Update(ref string, old, next objects.Hash) error {
-	journal, err := osfs.Default.OpenFile(filepath.Join(c.common, "garboard-journal"), os.O_RDWR|os.O_CREATE, 0o666)
+	journal, err := osfs.Default.OpenFile(filepath.Join(c.commonDir, "garboard-journal"), os.O_RDWR|os.O_CREATE, 0o666)
 	if err == nil {
 		defer journal.Close()
 		err = journal.Lock()
@@ -46,7 +46,7 @@ func (c *Clone) update(journal billy.File, ref string, old, next objects.Hash) e
 	if err := c.checkNameIsFree(ref); err != nil {
 		return err
 	}
-	path := filepath.Join(c.common, filepath.FromSlash(ref))
+	path := filepath.Join(c.commonDir, filepath.FromSlash(ref))
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
@@ -101,7 +101,7 @@ func (c *Clone) clearAbandonedLock(journal billy.File) error {
 		return err
 	}
 	if ref, hash, ok := strings.Cut(string(note), " "); ok && filepath.IsLocal(ref) {
-		lock := filepath.Join(c.common, filepath.FromSlash(ref)) + ".lock"
+		lock := filepath.Join(c.commonDir, filepath.FromSlash(ref)) + ".lock"
 		content, err := os.ReadFile(lock)
 		// An empty lock may be one that git has only just taken.
 		if err == nil && (string(content) == hash+"\n" || len(content) == 0 && !vanishes(lock)) {
