@@ -1,4 +1,4 @@
-// Package cuetext writes data as CUE that a person would be glad to read.
+// Package cuetext writes data as readable CUE.
 package cuetext
 
 import (
@@ -72,10 +72,13 @@ func enclose(open string, parts []string, closing, separator string) string {
 	return open + "\n" + strings.Join(parts, separator) + separator + closing
 }
 
+// fitsBlock reports whether text has several lines, and survives being written as a """ block.
 func fitsBlock(text string) bool {
-	return strings.Contains(strings.TrimSuffix(text, "\n"), "\n") && !strings.Contains(text, `"""`) &&
-		!strings.Contains(text, " \n") && !strings.Contains(text, "\t\n") && !strings.HasSuffix(text, " ") && !strings.HasSuffix(text, "\t") &&
-		!strings.ContainsFunc(text, func(r rune) bool { return r != '\n' && r != '\t' && !unicode.IsPrint(r) })
+	isMultiline := strings.Contains(strings.TrimSuffix(text, "\n"), "\n")
+	hasTrailingBlank := strings.Contains(text+"\n", " \n") || strings.Contains(text+"\n", "\t\n")
+	needsEscape := func(r rune) bool { return r != '\n' && r != '\t' && !unicode.IsPrint(r) }
+	isLiteral := !strings.Contains(text, `"""`) && !strings.ContainsFunc(text, needsEscape)
+	return isMultiline && isLiteral && !hasTrailingBlank
 }
 
 // scalar relies on JSON being CUE, but for a byte order mark within a string.

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/garboard/garboard/internal/argo"
@@ -25,8 +24,12 @@ type addonWriter struct {
 func (d *drafter) addonText(a *addon) string {
 	w := &addonWriter{drafter: d, addon: a}
 	var body block
-	body.add("project: " + w.varying("project", d.projectOf))
-	if namespace := w.varying("namespace", func(p *placement) string { return cmp.Or(p.Destination.Namespace, "default") }); namespace != cuetext.Value(a.name) {
+	body.add("project: " + w.expression("project", d.projectOf))
+
+	namespace := w.expression("namespace", func(p *placement) string {
+		return cmp.Or(p.Destination.Namespace, "default")
+	})
+	if namespace != cuetext.Value(a.name) {
 		body.add("namespace: " + namespace)
 	}
 	if selector, ok := w.selector(); ok {
@@ -36,12 +39,14 @@ func (d *drafter) addonText(a *addon) string {
 			w.override(p, "enabled", true)
 		}
 	}
-	if after := w.earlier(); len(after) > 0 {
+	if after := w.previousWave(); len(after) > 0 {
 		body.field("after", after)
 	}
+
 	w.addSources(&body)
 	w.addApplication(&body)
 	w.addIgnores(&body)
+
 	if len(w.params) > 0 {
 		body = slices.Insert(body, 0, "params: "+block(w.params).String())
 	}
@@ -56,16 +61,29 @@ func (w *addonWriter) selector() (map[string]any, bool) {
 	if len(w.placements) == len(w.used) {
 		return map[string]any{}, true
 	}
+	if len(w.placements) < 2 {
+		return nil, false
+	}
 	labels := w.placements[0].cluster.labels
 	for _, key := range slices.Sorted(maps.Keys(labels)) {
-		if len(w.placements) > 1 && !slices.ContainsFunc(w.used, func(each *cluster) bool {
-			value, set := each.labels[key]
-			return (set && value == labels[key]) != (w.on(each) != nil)
-		}) {
+		if w.selectsExactly(key, labels[key]) {
 			return map[string]any{key: labels[key]}, true
 		}
 	}
 	return nil, false
+}
+
+// selectsExactly reports whether the clusters with a label are just those that have the addon.
+func (w *addonWriter) selectsExactly(key, value string) bool {
+	for _, cluster := range w.used {
+		actual, isSet := cluster.labels[key]
+		hasLabel := isSet && actual == value
+		hasAddon := w.placementOn(cluster) != nil
+		if hasLabel != hasAddon {
+			return false
+		}
+	}
+	return true
 }
 
 func (w *addonWriter) override(p *placement, field string, value any) {
@@ -73,36 +91,50 @@ func (w *addonWriter) override(p *placement, field string, value any) {
 }
 
 // pattern returns a CUE string that gives each placement's text, if one can, perhaps through its cluster's name.
-func (w *addonWriter) pattern(of func(*placement) string) (string, bool) {
-	if text, agreed := same(w.placements, of); agreed {
+func (w *addonWriter) pattern(of textOf) (string, bool) {
+	if text, agreed := commonValue(w.placements, of); agreed {
 		return cuetext.Value(text), true
 	}
-	around := func(index func(text, name string) int) ([2]string, bool) {
-		return same(w.placements, func(p *placement) [2]string {
-			text := of(p)
-			if i := index(text, p.cluster.name); i >= 0 {
-				return [2]string{text[:i], text[i+len(p.cluster.name):]}
-			}
-			return [2]string{text, "\n"}
-		})
+
+	before, after, ok := w.aroundClusterName(of, strings.Index)
+	if !ok {
+		before, after, ok = w.aroundClusterName(of, strings.LastIndex)
 	}
-	halves, agreed := around(strings.Index)
-	if !agreed {
-		halves, agreed = around(strings.LastIndex)
-	}
-	if !agreed || strings.Contains(halves[0]+halves[1], "\n") {
+	if !ok || strings.Contains(before+after, "\n") {
 		return "", false
 	}
 	w.usesCluster = true
-	return strings.TrimSuffix(cuetext.Value(halves[0]), `"`) + `\(cluster.name)` + strings.TrimPrefix(cuetext.Value(halves[1]), `"`), true
+	opening := strings.TrimSuffix(cuetext.Value(before), `"`)
+	closing := strings.TrimPrefix(cuetext.Value(after), `"`)
+	return opening + `\(cluster.name)` + closing, true
 }
 
-// varying returns the expression for a field that no override can set. What has no pattern becomes a param.
-func (w *addonWriter) varying(param string, of func(*placement) string) string {
+// aroundClusterName returns the text on each side of the cluster's name, if it is the same for every placement.
+func (w *addonWriter) aroundClusterName(of textOf, index func(text, name string) int) (before, after string, ok bool) {
+	type sides struct {
+		before, after string
+		found         bool
+	}
+	first, agreed := commonValue(w.placements, func(p *placement) sides {
+		text := of(p)
+		i := index(text, p.cluster.name)
+		if i < 0 {
+			return sides{}
+		}
+		return sides{before: text[:i], after: text[i+len(p.cluster.name):], found: true}
+	})
+	return first.before, first.after, agreed && first.found
+}
+
+// textOf reads one setting of a placement.
+type textOf = func(*placement) string
+
+// expression returns the expression for a field that no override can set. Without a pattern, it declares a param.
+func (w *addonWriter) expression(param string, of textOf) string {
 	if expression, ok := w.pattern(of); ok {
 		return expression
 	}
-	usual := commonest(w.placements, of)
+	usual := mostCommon(w.placements, of)
 	w.params = append(w.params, fmt.Sprintf("%s: string | *%s", param, cuetext.Value(usual)))
 	for _, p := range w.placements {
 		if of(p) != usual {
@@ -112,9 +144,9 @@ func (w *addonWriter) varying(param string, of func(*placement) string) string {
 	return "params." + param
 }
 
-// shared returns the usual value of a field that an override can set, and sets it where it differs.
-func (w *addonWriter) shared(field string, of func(*placement) string) string {
-	usual := commonest(w.placements, of)
+// usualValue returns the usual value of a field that an override can set, and sets it where it differs.
+func (w *addonWriter) usualValue(field string, of textOf) string {
+	usual := mostCommon(w.placements, of)
 	for _, p := range w.placements {
 		if of(p) != usual {
 			w.override(p, field, of(p))
@@ -123,8 +155,8 @@ func (w *addonWriter) shared(field string, of func(*placement) string) string {
 	return usual
 }
 
-// factored is shared for a field that is layered.
-func (w *addonWriter) factored(field string, of func(*placement) map[string]any) map[string]any {
+// commonLayer returns what all placements have in a field that is layered, and overrides it with the rest.
+func (w *addonWriter) commonLayer(field string, of func(*placement) map[string]any) map[string]any {
 	var all []map[string]any
 	for _, p := range w.placements {
 		all = append(all, of(p))
@@ -138,7 +170,7 @@ func (w *addonWriter) factored(field string, of func(*placement) map[string]any)
 	return common
 }
 
-func commonest(placements []*placement, of func(*placement) string) string {
+func mostCommon(placements []*placement, of textOf) string {
 	counts := map[string]int{}
 	for _, p := range placements {
 		counts[of(p)]++
@@ -147,18 +179,20 @@ func commonest(placements []*placement, of func(*placement) string) string {
 }
 
 func (w *addonWriter) addApplication(body *block) {
-	name := func(p *placement) string { return p.Name }
-	expression, patterned := "", true
-	if slices.ContainsFunc(w.placements, func(p *placement) bool { return p.Name != p.cluster.name+"-"+w.name }) {
-		expression, patterned = w.pattern(name)
+	hasOwnName := func(p *placement) bool { return p.Name != p.cluster.name+"-"+w.name }
+	overrideNames := false
+	if slices.ContainsFunc(w.placements, hasOwnName) {
+		if expression, ok := w.pattern(func(p *placement) string { return p.Name }); ok {
+			body.add("application: metadata: name: " + expression)
+		} else {
+			overrideNames = true
+		}
 	}
-	if expression != "" {
-		body.add("application: metadata: name: " + expression)
-	}
+
 	argoNamespace := w.argoNamespace()
-	layer := w.factored("application", func(p *placement) map[string]any {
+	layer := w.commonLayer("application", func(p *placement) map[string]any {
 		layer := applicationLayer(p, argoNamespace, w.projectOf(p) == p.Project)
-		if !patterned && p.Name != p.cluster.name+"-"+w.name {
+		if overrideNames && hasOwnName(p) {
 			return manifest.With(layer, p.Name, "metadata", "name")
 		}
 		return layer
@@ -166,7 +200,8 @@ func (w *addonWriter) addApplication(body *block) {
 	if len(layer) > 0 {
 		body.field("application", layer)
 	}
-	onRemove := w.shared("onRemove", func(p *placement) string {
+
+	onRemove := w.usualValue("onRemove", func(p *placement) string {
 		if argo.CascadingFinalizer(p.Body()) >= 0 {
 			return "delete"
 		}
@@ -178,15 +213,17 @@ func (w *addonWriter) addApplication(body *block) {
 }
 
 func (w *addonWriter) addIgnores(body *block) {
-	all := map[[2]string]bool{}
+	all := map[ignore]bool{}
 	for _, p := range w.placements {
 		maps.Copy(all, p.ignores)
 	}
+	byRule := func(a, b ignore) int { return cmp.Or(cmp.Compare(a.rule, b.rule), cmp.Compare(a.object, b.object)) }
+
 	var entries []any
-	for _, each := range slices.SortedFunc(maps.Keys(all), func(a, b [2]string) int { return slices.Compare(a[:], b[:]) }) {
-		entry := map[string]any{"rule": each[0], "reason": importedReason}
-		if each[1] != "" {
-			entry["object"] = each[1]
+	for _, each := range slices.SortedFunc(maps.Keys(all), byRule) {
+		entry := map[string]any{"rule": each.rule, "reason": importedReason}
+		if each.object != "" {
+			entry["object"] = each.object
 		}
 		entries = append(entries, entry)
 	}
@@ -195,21 +232,24 @@ func (w *addonWriter) addIgnores(body *block) {
 	}
 }
 
-// earlier returns the addons of the sync wave before this one's, under the same parent.
-func (w *addonWriter) earlier() (names []any) {
-	wave := func(a *addon) int {
-		number, _ := strconv.Atoi(a.placements[0].Annotations[argo.WaveAnnotation])
-		return number
-	}
+// previousWave returns the addons of the sync wave before this one's, under the same parent.
+func (w *addonWriter) previousWave() (names []any) {
 	parent := w.placements[0].Parent
-	before := slices.DeleteFunc(slices.Clone(w.addons), func(other *addon) bool {
-		return parent == nil || other.placements[0].Set != nil || other.placements[0].Parent != parent || wave(other) >= wave(w.addon)
-	})
+	if parent == nil {
+		return nil
+	}
+	var before []*addon
+	for _, other := range w.addons {
+		first := other.placements[0]
+		if first.Set == nil && first.Parent == parent && other.wave() < w.wave() {
+			before = append(before, other)
+		}
+	}
+
 	for _, other := range before {
-		// A later wave stands for it only on the clusters that have both.
-		if !slices.ContainsFunc(before, func(later *addon) bool {
-			return wave(later) > wave(other) && !slices.ContainsFunc(w.placements, func(p *placement) bool { return later.on(p.cluster) == nil })
-		}) {
+		// Waiting for a later wave implies waiting for this one, but only if it is on all of the addon's clusters.
+		implies := func(later *addon) bool { return later.wave() > other.wave() && later.covers(w.addon) }
+		if !slices.ContainsFunc(before, implies) {
 			names = append(names, other.name)
 		}
 	}

@@ -16,16 +16,12 @@ func compare(original, generated *model.Application) (differences []string) {
 	if original.Name != generated.Name {
 		differences = append(differences, "its name becomes "+generated.Name)
 	}
-	unmatched := func(these, those []model.Resource) []model.Resource {
-		digests := map[model.Digest]bool{}
-		for _, each := range those {
-			digests[each.Digest] = true
-		}
-		return slices.DeleteFunc(slices.Clone(these), func(each model.Resource) bool { return digests[each.Digest] })
-	}
-	added := unmatched(generated.Resources, original.Resources)
-	for _, was := range unmatched(original.Resources, generated.Resources) {
-		i := slices.IndexFunc(added, func(is model.Resource) bool { return is.String() == was.String() && is.Group() == was.Group() })
+
+	added := resourcesNotIn(generated.Resources, original.Resources)
+	for _, was := range resourcesNotIn(original.Resources, generated.Resources) {
+		i := slices.IndexFunc(added, func(each model.Resource) bool {
+			return each.String() == was.String() && each.Group() == was.Group()
+		})
 		if i < 0 {
 			differences = append(differences, was.String()+" is missing")
 			continue
@@ -37,6 +33,15 @@ func compare(original, generated *model.Application) (differences []string) {
 		differences = append(differences, each.String()+" is new")
 	}
 	return differences
+}
+
+// resourcesNotIn returns the resources that have no exact copy among others.
+func resourcesNotIn(resources, others []model.Resource) []model.Resource {
+	digests := map[model.Digest]bool{}
+	for _, each := range others {
+		digests[each.Digest] = true
+	}
+	return slices.DeleteFunc(slices.Clone(resources), func(each model.Resource) bool { return digests[each.Digest] })
 }
 
 // differingFields names the fields in which two objects differ.

@@ -29,24 +29,36 @@ func (c *conversion) findCredential(p *placement) string {
 	}
 	for _, name := range p.files {
 		data, _ := os.ReadFile(c.onDisk(name)) // a failure shows when it is copied
-		text := manifest.Text(data)
-		if what := secret.Find(string(text)); what != "" {
+		if what := credentialInFile(name, manifest.Text(data)); what != "" {
 			return name + " holds " + what + advice
 		}
-		if !slices.Contains([]string{".yaml", ".yml", ".json", ".md", ".tpl"}, filepath.Ext(name)) && filepath.Base(name) != "NOTES.txt" {
-			if setting := secret.AssignedIn(string(text)); setting != "" {
-				return name + " holds a credential in " + setting + advice
-			}
+	}
+	return ""
+}
+
+// credentialInFile describes the first credential in a file, or returns "".
+func credentialInFile(name string, text []byte) string {
+	if what := secret.Find(string(text)); what != "" {
+		return what
+	}
+
+	// YAML and JSON are decoded below. In prose and templates, what looks like a setting is seldom one.
+	skipSettings := slices.Contains([]string{".yaml", ".yml", ".json", ".md", ".tpl"}, filepath.Ext(name)) ||
+		filepath.Base(name) == "NOTES.txt"
+	if !skipSettings {
+		if setting := secret.AssignedIn(string(text)); setting != "" {
+			return "a credential in " + setting
 		}
-		for _, document := range manifest.Split(text) {
-			value, _ := manifest.Decode(document)
-			// One names such fields without filling them, and the other fills them with ciphertext.
-			if kind := manifest.String(value, "kind"); kind == "CustomResourceDefinition" || kind == "SealedSecret" {
-				continue
-			}
-			if path := credentialIn(value); path != nil {
-				return name + " holds a credential in " + path.String() + advice
-			}
+	}
+
+	for _, document := range manifest.Split(text) {
+		value, _ := manifest.Decode(document)
+		// A CRD only declares fields such as password, and a SealedSecret fills them with ciphertext.
+		if kind := manifest.String(value, "kind"); kind == "CustomResourceDefinition" || kind == "SealedSecret" {
+			continue
+		}
+		if path := credentialIn(value); path != nil {
+			return "a credential in " + path.String()
 		}
 	}
 	return ""
@@ -64,7 +76,7 @@ func credentialIn(value any) (path model.Path) {
 	return path
 }
 
-// secretValues returns a Secret's data, decoded, less the placeholders.
+// secretValues returns a Secret's data, decoded, without the placeholders.
 func secretValues(object *model.Object) (values []string) {
 	for _, field := range []string{"data", "stringData"} {
 		for _, value := range manifest.StringMap(object.Body(), field) {
@@ -84,7 +96,8 @@ func isChartsOwn(p *placement, object *model.Object) bool {
 	if object == nil || object.Kind != "Secret" {
 		return false
 	}
-	own, data := true, strings.Join(secretValues(object), "\n")
+	data := strings.Join(secretValues(object), "\n")
+	own := true
 	manifest.EachLeaf(p.values, nil, func(_ model.Path, leaf any) {
 		const shortest = 4 // anything shorter is there by chance
 		text := manifest.String(leaf)

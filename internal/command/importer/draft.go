@@ -37,7 +37,13 @@ func (b block) String() string { return "{\n" + strings.Join(b, "\n") + "\n}" }
 
 // draft returns the files of the fleet as it is planned now.
 func (c *conversion) draft() (map[string][]byte, error) {
-	d := &drafter{copies: c.planCopies(), used: c.usedClusters(), overrides: map[*placement]map[string]any{}, written: map[string][]byte{}}
+	d := &drafter{
+		copies:    c.planCopies(),
+		used:      c.usedClusters(),
+		overrides: map[*placement]map[string]any{},
+		written:   map[string][]byte{},
+	}
+	// The addons come before the clusters, since writing them collects the clusters' overrides.
 	texts := map[string]string{"fleet.cue": d.fleetText(), projectsFile: d.projectsText()}
 	for _, each := range c.addons {
 		texts[each.file()] = d.addonText(each)
@@ -45,16 +51,20 @@ func (c *conversion) draft() (map[string][]byte, error) {
 	for _, each := range d.used {
 		texts[each.file()] = d.clusterText(each)
 	}
-	var err error
+
 	for name, text := range texts {
-		if d.written[name], err = cuetext.Format([]byte("package fleet\n\n" + text + "\n")); err != nil {
+		formatted, err := cuetext.Format([]byte("package fleet\n\n" + text + "\n"))
+		if err != nil {
 			return nil, fmt.Errorf("%s cannot be written: %w", name, err)
 		}
+		d.written[name] = formatted
 	}
 	for _, name := range d.files {
-		if d.written[d.place(name)], err = os.ReadFile(c.onDisk(name)); err != nil {
+		data, err := os.ReadFile(c.onDisk(name))
+		if err != nil {
 			return nil, fmt.Errorf("%s can no longer be read", name)
 		}
+		d.written[d.copiedPath(name)] = data
 	}
 	return d.written, nil
 }
@@ -62,13 +72,14 @@ func (c *conversion) draft() (map[string][]byte, error) {
 func (c *conversion) usedClusters() []*cluster {
 	used := map[*cluster]bool{}
 	for _, p := range c.active() {
-		used[p.cluster], used[p.cluster.hub] = true, true
+		used[p.cluster] = true
+		used[p.cluster.hub] = true
 	}
 	return slices.DeleteFunc(slices.Clone(c.clusters), func(each *cluster) bool { return !used[each] })
 }
 
 func (c *conversion) argoNamespace() string {
-	return commonest(c.active(), func(p *placement) string { return cmp.Or(p.Namespace, "argocd") })
+	return mostCommon(c.active(), func(p *placement) string { return cmp.Or(p.Namespace, "argocd") })
 }
 
 // fleetRepo returns the URL for fleet.repo, without any login.
@@ -90,14 +101,14 @@ func (c *conversion) kubernetes() string {
 func (d *drafter) fleetText() string {
 	var body block
 	body.field("repo", d.fleetRepo())
-	if name := unique("garboard", d.isTaken); name != "garboard" {
+	if name := uniqueLabel("garboard", d.isTaken); name != "garboard" {
 		body.field("name", name)
 	}
 	if namespace := d.argoNamespace(); namespace != "argocd" {
 		body.field("argoNamespace", namespace)
 	}
 	var entries []any
-	for _, rule := range slices.Sorted(maps.Keys(d.accepted)) {
+	for _, rule := range slices.Sorted(maps.Keys(d.ignoredRules)) {
 		entries = append(entries, map[string]any{"rule": rule, "reason": importedReason})
 	}
 	if len(entries) > 0 {
@@ -108,7 +119,8 @@ func (d *drafter) fleetText() string {
 
 // isTaken reports whether a fleet of this name would overwrite a project or Application of the original.
 func (c *conversion) isTaken(name string) bool {
-	return c.isProject(name) || slices.ContainsFunc(c.original.Applications, func(each *model.Application) bool { return each.Name == name })
+	hasName := func(application *model.Application) bool { return application.Name == name }
+	return c.isProject(name) || slices.ContainsFunc(c.original.Applications, hasName)
 }
 
 // apisOf returns the kinds that some clusters must have from elsewhere, sorted.
@@ -142,8 +154,9 @@ func (d *drafter) clusterText(c *cluster) string {
 		body.field("apis", apis)
 	}
 	body.add("")
-	for _, each := range slices.SortedFunc(slices.Values(d.addons), func(a, b *addon) int { return cmp.Compare(a.name, b.name) }) {
-		if override := d.overrides[each.on(c)]; len(override) > 0 {
+	byName := func(a, b *addon) int { return cmp.Compare(a.name, b.name) }
+	for _, each := range slices.SortedFunc(slices.Values(d.addons), byName) {
+		if override := d.overrides[each.placementOn(c)]; len(override) > 0 {
 			body.add("addons: " + cuetext.Field(each.name, override))
 		}
 	}

@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"cmp"
 	"maps"
 	"os"
 	"path"
@@ -28,40 +29,55 @@ func (c *conversion) filesOf(source model.Source, components []string) []string 
 
 // collect adds a file, or a kustomization or chart with all that it names.
 func (c *conversion) collect(name string, isChart bool, found map[string]bool) {
-	add := func(file string) (added bool) {
-		if !found[file] && c.wasRead(file) {
-			found[file], added = true, true
+	c.addFile(name, found)
+	if isChart {
+		if c.addFile(path.Join(name, "Chart.yaml"), found) {
+			c.collectChart(name, found)
 		}
-		return added
+		return
 	}
-	add(name)
 	for _, base := range []string{"kustomization.yaml", "kustomization.yml", "Kustomization"} {
-		if file := path.Join(name, base); !isChart && add(file) {
-			body := c.decode(file)
-			manifest.EachLeaf(body, nil, func(_ model.Path, leaf any) {
-				text := manifest.String(leaf)
-				c.collect(path.Join(name, text[strings.Index(text, "=")+1:]), false, found)
-			})
-			for _, chart := range manifest.List(body, "helmCharts") {
-				home := manifest.String(body, "helmGlobals", "chartHome")
-				if home == "" {
-					home = "charts"
-				}
-				c.collect(path.Join(name, home, manifest.String(chart, "name")), true, found)
-			}
+		if file := path.Join(name, base); c.addFile(file, found) {
+			c.collectKustomization(file, found)
 		}
 	}
-	if file := path.Join(name, "Chart.yaml"); isChart && add(file) {
-		for _, input := range c.original.Inputs {
-			// Other values files hold what has gone into the addon.
-			if inside, ok := below(name, input); ok && (strings.Contains(inside, "/") || !isSideValues(inside)) {
-				add(input)
-			}
+}
+
+// addFile adds a file if it was read, and reports whether it is new.
+func (c *conversion) addFile(name string, found map[string]bool) bool {
+	if found[name] || !c.wasRead(name) {
+		return false
+	}
+	found[name] = true
+	return true
+}
+
+func (c *conversion) collectKustomization(file string, found map[string]bool) {
+	folder := path.Dir(file)
+	body := c.decode(file)
+
+	// Try every string as a path, since only files that were read are added. A generator writes key=path.
+	manifest.EachLeaf(body, nil, func(_ model.Path, leaf any) {
+		text := manifest.String(leaf)
+		name := text[strings.Index(text, "=")+1:]
+		c.collect(path.Join(folder, name), false, found)
+	})
+
+	chartHome := cmp.Or(manifest.String(body, "helmGlobals", "chartHome"), "charts")
+	for _, chart := range manifest.List(body, "helmCharts") {
+		c.collect(path.Join(folder, chartHome, manifest.String(chart, "name")), true, found)
+	}
+}
+
+func (c *conversion) collectChart(folder string, found map[string]bool) {
+	for _, input := range c.original.Inputs {
+		if inside, ok := below(folder, input); ok && !isExtraValues(inside) {
+			c.addFile(input, found)
 		}
-		for _, dependency := range manifest.List(c.decode(file), "dependencies") {
-			if folder, local := strings.CutPrefix(manifest.String(dependency, "repository"), "file://"); local {
-				c.collect(path.Join(name, folder), true, found)
-			}
+	}
+	for _, dependency := range manifest.List(c.decode(path.Join(folder, "Chart.yaml")), "dependencies") {
+		if subchart, isLocal := strings.CutPrefix(manifest.String(dependency, "repository"), "file://"); isLocal {
+			c.collect(path.Join(folder, subchart), true, found)
 		}
 	}
 }
@@ -73,15 +89,23 @@ func (c *conversion) wasRead(name string) bool {
 		return false
 	}
 	target, err := filepath.EvalSymlinks(c.onDisk(name))
-	if info, failed := os.Stat(target); err != nil || failed != nil || !info.Mode().IsRegular() {
+	if err != nil {
+		return false
+	}
+	if info, err := os.Stat(target); err != nil || !info.Mode().IsRegular() {
 		return false
 	}
 	folder, err := filepath.Rel(c.original.Root, filepath.Dir(target))
 	return target == c.onDisk(name) || err == nil && c.inputs[filepath.ToSlash(folder)+"/"]
 }
 
-func isSideValues(base string) bool {
-	return strings.HasPrefix(base, ".argocd-source") || strings.Contains(base, "values") && base != "values.yaml" && (path.Ext(base) == ".yaml" || path.Ext(base) == ".yml")
+// isExtraValues reports whether a file of a chart holds values that have gone into the addon, and so stays behind.
+func isExtraValues(name string) bool {
+	if strings.Contains(name, "/") || name == "values.yaml" {
+		return false
+	}
+	isYAML := path.Ext(name) == ".yaml" || path.Ext(name) == ".yml"
+	return strings.HasPrefix(name, ".argocd-source") || isYAML && strings.Contains(name, "values")
 }
 
 func below(folder, name string) (string, bool) {
@@ -101,9 +125,10 @@ func (c *conversion) decode(name string) any {
 	return value
 }
 
-// copies is the files that come along. They keep their places relative to each other, so that their references hold.
+// copies is the files that are copied into the fleet. They keep their relative places, so that their references hold.
 type copies struct {
 	*conversion
+	// top is the nearest folder on disk that holds them all.
 	top   string
 	files []string
 }
@@ -121,12 +146,7 @@ func (c *conversion) planCopies() copies {
 			}
 		}
 		for _, name := range names {
-			if plan.top == "" {
-				plan.top = filepath.Dir(c.onDisk(name))
-			}
-			for !strings.HasPrefix(c.onDisk(name), plan.top+string(filepath.Separator)) && plan.top != filepath.Dir(plan.top) {
-				plan.top = filepath.Dir(plan.top)
-			}
+			plan.top = commonFolder(plan.top, c.onDisk(name))
 		}
 	}
 	slices.Sort(plan.files)
@@ -134,8 +154,17 @@ func (c *conversion) planCopies() copies {
 	return plan
 }
 
-// place returns where a file or folder of the original goes in the fleet.
-func (c copies) place(name string) string {
+// commonFolder returns the nearest folder, from folder upward, that holds a file. An empty folder means the file's own.
+func commonFolder(folder, file string) string {
+	folder = cmp.Or(folder, filepath.Dir(file))
+	for !strings.HasPrefix(file, folder+string(filepath.Separator)) && folder != filepath.Dir(folder) {
+		folder = filepath.Dir(folder)
+	}
+	return folder
+}
+
+// copiedPath returns where a file or folder of the original goes in the fleet.
+func (c copies) copiedPath(name string) string {
 	inside, _ := filepath.Rel(c.top, c.onDisk(name)) // top holds it
 	return path.Join(copiesFolder, filepath.ToSlash(inside))
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/garboard/garboard/compiler"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/refusal"
 )
 
@@ -26,15 +27,18 @@ type placement struct {
 	recipe
 	cluster *cluster
 	addon   *addon
-	// ignores holds the rules, each with an object, that it breaks and that a fleet may accept.
-	ignores map[[2]string]bool
+	// ignores holds the findings that it has and that a fleet may accept.
+	ignores map[ignore]bool
 	// apis are its kinds that no addon provides.
 	apis []string
-	// unseen holds the revisions that it follows and that the clone lacks.
-	unseen []string
-	// left says why it is not converted.
-	left string
+	// missingRevisions holds the revisions that it follows and that the clone lacks.
+	missingRevisions []string
+	// skipReason says why it is not converted, or is empty.
+	skipReason string
 }
+
+// ignore is an entry of an addon's ignore list. Its object may be empty.
+type ignore struct{ rule, object string }
 
 // conversion is the state of one import.
 type conversion struct {
@@ -49,8 +53,8 @@ type conversion struct {
 	// compiled is the last compile of the draft; nil before the first.
 	compiled *compiler.Result
 	drafts   int
-	// accepted holds the rules that are ignored for the whole fleet.
-	accepted map[string]bool
+	// ignoredRules holds the rules that are ignored for the whole fleet.
+	ignoredRules map[string]bool
 	// refused holds the projects that a fleet cannot take over as they are.
 	refused []string
 }
@@ -64,7 +68,8 @@ func Import(ctx context.Context, options Options) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &conversion{Options: options, original: original, inputs: map[string]bool{}, accepted: map[string]bool{}}
+
+	c := &conversion{Options: options, original: original, inputs: map[string]bool{}, ignoredRules: map[string]bool{}}
 	for _, name := range original.Inputs {
 		c.inputs[name] = true
 	}
@@ -74,12 +79,13 @@ func Import(ctx context.Context, options Options) (*Report, error) {
 		}
 	}
 	c.sortApplications()
+
 	scratch, err := os.MkdirTemp("", "garboard-import-")
 	if err != nil {
 		return nil, err
 	}
 	defer os.RemoveAll(scratch)
-	files, err := c.settle(ctx, scratch)
+	files, err := c.converge(ctx, scratch)
 	if err != nil {
 		return nil, err
 	}
@@ -95,39 +101,43 @@ func Import(ctx context.Context, options Options) (*Report, error) {
 // sortApplications tells parents from the Applications that become addons.
 func (c *conversion) sortApplications() {
 	for _, application := range c.original.Applications {
-		if slices.ContainsFunc(application.Resources, isArgo) || len(application.Resources) > 0 && !slices.ContainsFunc(application.Resources, isWorkload) {
+		if isParent(application) {
 			c.parents = append(c.parents, application)
 			continue
 		}
-		p := &placement{Application: application, ignores: map[[2]string]bool{}, left: application.Failure}
-		if p.left == "" {
-			p.recipe, p.left = c.recipeOf(application)
+		p := &placement{Application: application, ignores: map[ignore]bool{}, skipReason: application.Failure}
+		if p.skipReason == "" {
+			p.recipe, p.skipReason = c.recipeOf(application)
 		}
-		if p.left == "" {
-			p.left = c.checkRevisions(p)
+		if p.skipReason == "" {
+			p.skipReason = c.checkRevisions(p)
 		}
-		if p.left == "" {
-			p.left = c.findCredential(p)
+		if p.skipReason == "" {
+			p.skipReason = c.findCredential(p)
 		}
-		if p.left == "" {
+		if p.skipReason == "" {
 			p.cluster = c.clusterOf(application)
 		}
 		c.placements = append(c.placements, p)
 	}
 }
 
-func isArgo(resource model.Resource) bool {
-	return resource.Group() == "argoproj.io" && slices.Contains([]string{"Application", "ApplicationSet", "AppProject"}, resource.Kind)
+// isParent reports whether an Application deploys what the fleet itself describes:
+// any of Argo CD's own objects, or nothing but cluster Secrets.
+func isParent(application *model.Application) bool {
+	onlyClusters := len(application.Resources) > 0
+	for _, resource := range application.Resources {
+		if argo.IsOwnKind(resource.Object) {
+			return true
+		}
+		if resource.Labels[argo.SecretTypeLabel] != "cluster" {
+			onlyClusters = false
+		}
+	}
+	return onlyClusters
 }
-
-// isWorkload is false for what the fleet itself describes: Argo CD's own objects, and clusters.
-func isWorkload(resource model.Resource) bool {
-	return !isArgo(resource) && resource.Labels[secretTypeLabel] != "cluster"
-}
-
-const secretTypeLabel = "argocd.argoproj.io/secret-type"
 
 // active returns the placements that are still being converted.
 func (c *conversion) active() []*placement {
-	return slices.DeleteFunc(slices.Clone(c.placements), func(p *placement) bool { return p.left != "" })
+	return slices.DeleteFunc(slices.Clone(c.placements), func(p *placement) bool { return p.skipReason != "" })
 }

@@ -59,7 +59,11 @@ metadata: {name: %[1]s, namespace: argocd}
 spec:
   goTemplate: true
   goTemplateOptions: [missingkey=error]
-  generators: [{git: {repoURL: 'https://git.example.com/acme/gitops.git', revision: main, files: [{path: 'config/%[1]s/*.yaml'}]}}]
+  generators:
+  - git:
+      repoURL: 'https://git.example.com/acme/gitops.git'
+      revision: main
+      files: [{path: 'config/%[1]s/*.yaml'}]
   template:
     metadata: {name: '{{.name}}'}
     spec:
@@ -96,7 +100,8 @@ func chartObjects(applications []*model.Application) map[string][]string {
 	for _, application := range applications {
 		for _, resource := range application.Resources {
 			if application.Addon != "" && resource.Origin.Via != "" {
-				objects[application.Name] = append(objects[application.Name], fmt.Sprintf("%s %x", resource, resource.Digest))
+				described := fmt.Sprintf("%s %x", resource, resource.Digest)
+				objects[application.Name] = append(objects[application.Name], described)
 			}
 		}
 		slices.Sort(objects[application.Name])
@@ -104,35 +109,63 @@ func chartObjects(applications []*model.Application) map[string][]string {
 	return objects
 }
 
+func releaseOf(application *model.Application) release {
+	chart := application.Sources[0]
+	values := map[string]any{}
+	for _, layer := range chart.Values {
+		values = manifest.Merge(values, layer.Values)
+	}
+	return release{
+		Name:      application.Name,
+		Server:    application.Destination.Server,
+		Namespace: application.Destination.Namespace,
+		Repo:      strings.TrimPrefix(chart.URL, "oci://"),
+		Chart:     chart.Chart,
+		Version:   chart.Version,
+		Release:   chart.Release,
+		Values:    values,
+	}
+}
+
 func TestTheHelmAddonsOfARealFleetComeBack(t *testing.T) {
-	options := compiler.Options{Dir: testenv.Shared(t, "fleets", "eks"), Mirror: testenv.Shared(t, "mirror"), Offline: true}
+	options := compiler.Options{
+		Dir:     testenv.Shared(t, "fleets", "eks"),
+		Mirror:  testenv.Shared(t, "mirror"),
+		Offline: true,
+	}
 	originals := slices.DeleteFunc(compile(t, options).Applications, func(each *model.Application) bool {
 		return each.Hub != "mgmt" || len(each.Sources) == 0 || each.Sources[0].Release == ""
 	})
+
+	const clusters = "[{name: mgmt, server: 'https://kubernetes.default.svc'}]"
 	var releases []release
-	sets := map[string]string{}
+	sets := map[string]string{"clusters.txt": clusters}
 	addons := map[string]bool{}
 	for _, each := range originals {
-		chart := each.Sources[0]
-		one := release{each.Name, each.Destination.Server, each.Destination.Namespace, strings.TrimPrefix(chart.URL, "oci://"), chart.Chart, chart.Version, chart.Release, map[string]any{}}
-		for _, layer := range chart.Values {
-			one.Values = manifest.Merge(one.Values, layer.Values)
-		}
-		releases, addons[each.Addon] = append(releases, one), true
-		sets[each.Addon+".yaml"], sets["config/"+each.Addon+"/"+each.Cluster+".yaml"] = fmt.Sprintf(setTemplate, each.Addon), asYAML(t, one)
+		releases = append(releases, releaseOf(each))
+		addons[each.Addon] = true
+		sets[each.Addon+".yaml"] = fmt.Sprintf(setTemplate, each.Addon)
+		sets["config/"+each.Addon+"/"+each.Cluster+".yaml"] = asYAML(t, releaseOf(each))
 	}
-	const clusters = "[{name: mgmt, server: 'https://kubernetes.default.svc'}]"
-	sets["clusters.txt"] = clusters
-	for name, files := range map[string]map[string]string{"ApplicationSets": sets, "app-of-apps": {
-		"root.yaml": rootApplication, "apps/Chart.yaml": "{apiVersion: v2, name: apps, version: 0.1.0}", "clusters.txt": clusters,
-		"apps/templates/apps.yaml": appsTemplate, "apps/values.yaml": asYAML(t, map[string]any{"releases": releases}),
-	}} {
+	appOfApps := map[string]string{
+		"root.yaml":                rootApplication,
+		"clusters.txt":             clusters,
+		"apps/Chart.yaml":          "{apiVersion: v2, name: apps, version: 0.1.0}",
+		"apps/templates/apps.yaml": appsTemplate,
+		"apps/values.yaml":         asYAML(t, map[string]any{"releases": releases}),
+	}
+
+	for name, files := range map[string]map[string]string{"ApplicationSets": sets, "app-of-apps": appOfApps} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			options, written := options, testenv.WriteFiles(t, files)
+			written := testenv.WriteFiles(t, files)
+			options := options
 			options.Dir = t.TempDir()
 			report, err := importer.Import(t.Context(), importer.Options{LintOptions: compiler.LintOptions{
-				Options: options, Paths: []string{written}, Kubernetes: "1.32.8", Clusters: filepath.Join(written, "clusters.txt"),
+				Options:    options,
+				Paths:      []string{written},
+				Kubernetes: "1.32.8",
+				Clusters:   filepath.Join(written, "clusters.txt"),
 			}})
 			if err != nil {
 				t.Fatal(err)

@@ -9,6 +9,7 @@ import (
 	"github.com/garboard/garboard/internal/command/cuetext"
 	"github.com/garboard/garboard/internal/command/scope"
 	"github.com/garboard/garboard/internal/manifest"
+	"github.com/garboard/garboard/internal/ruleid"
 )
 
 const projectsFile = "projects.cue"
@@ -17,7 +18,9 @@ const projectsFile = "projects.cue"
 func (c *conversion) refuseProject(found model.Diagnostic) bool {
 	message := strings.ReplaceAll(found.Message, `"`, "") + "."
 	i := slices.IndexFunc(c.original.Projects, func(each model.Project) bool {
-		return found.Object == each.String() || strings.Contains(message, "projects."+each.Name+".") || strings.Contains(message, "projects."+each.Name+" ")
+		prefix := "projects." + each.Name
+		namesProject := strings.Contains(message, prefix+".") || strings.Contains(message, prefix+" ")
+		return found.Object == each.String() || namesProject
 	})
 	if i >= 0 {
 		c.refused = append(c.refused, c.original.Projects[i].Name)
@@ -28,7 +31,8 @@ func (c *conversion) refuseProject(found model.Diagnostic) bool {
 // declared returns the original's project of a name, if the fleet can take it over.
 func (c *conversion) declared(name string) (model.Project, bool) {
 	i := slices.IndexFunc(c.original.Projects, func(each model.Project) bool { return each.Name == name })
-	if i < 0 || name == "default" || slices.Contains(c.refused, name) || unique(name, func(string) bool { return false }) != name {
+	isValidName := uniqueLabel(name, func(string) bool { return false }) == name
+	if i < 0 || !isValidName || name == "default" || slices.Contains(c.refused, name) {
 		return model.Project{}, false
 	}
 	return c.original.Projects[i], true
@@ -44,18 +48,26 @@ func (c *conversion) projectOf(p *placement) string {
 	if p.Project == "" || p.Project == "default" {
 		name = "platform"
 	}
-	return unique(name, c.isProject)
+	return uniqueLabel(name, c.isProject)
 }
 
 func (c *conversion) isProject(name string) bool {
-	return slices.ContainsFunc(c.original.Applications, func(each *model.Application) bool { return each.Project == name }) ||
-		slices.ContainsFunc(c.original.Projects, func(each model.Project) bool { return each.Name == name })
+	isUser := func(application *model.Application) bool { return application.Project == name }
+	hasName := func(project model.Project) bool { return project.Name == name }
+	return slices.ContainsFunc(c.original.Applications, isUser) || slices.ContainsFunc(c.original.Projects, hasName)
 }
 
 // hasStaleProject reports whether a finding is only that a project is one draft behind its addons.
-func (c *conversion) hasStaleProject(p *placement, rule string) bool {
+func (c *conversion) hasStaleProject(p *placement, rule ruleid.ID) bool {
 	_, isDeclared := c.declared(p.Project)
-	return strings.HasPrefix(rule, "project-") && (!isDeclared || rule == "project-source" && c.drafts == 1)
+	switch rule {
+	case ruleid.ProjectSource:
+		// The second draft adds bases and subcharts to a declared project.
+		return !isDeclared || c.drafts == 1
+	case ruleid.ProjectDestination, ruleid.ProjectResource:
+		return !isDeclared
+	}
+	return false
 }
 
 func (d *drafter) projectsText() string {
@@ -106,17 +118,20 @@ func keptSpec(project model.Project, used scope.Spec, originals []*model.Applica
 	spec := manifest.WithoutNulls(manifest.Map(project.Body(), "spec"))
 	listed := manifest.Strings(spec, "sourceRepos")
 	for _, repo := range used.SourceRepos {
+		isRepo := func(source model.Source) bool { return source.URL == repo || "oci://"+source.URL == repo }
 		isDirect := slices.ContainsFunc(originals, func(each *model.Application) bool {
-			return each.Project == project.Name && slices.ContainsFunc(each.Sources, func(source model.Source) bool { return source.URL == repo || "oci://"+source.URL == repo })
+			return each.Project == project.Name && slices.ContainsFunc(each.Sources, isRepo)
 		})
 		if !isDirect && !slices.Contains(listed, "*") && !slices.Contains(listed, repo) {
 			spec["sourceRepos"] = append(slices.Clip(manifest.List(spec, "sourceRepos")), repo)
 		}
 	}
-	for field, all := range map[string]map[string]string{"labels": project.Labels, "annotations": ownAnnotations(project.Object)} {
-		for key, value := range all {
-			spec = manifest.With(spec, value, "metadata", field, key)
-		}
+
+	for key, value := range project.Labels {
+		spec = manifest.With(spec, value, "metadata", "labels", key)
+	}
+	for key, value := range ownAnnotations(project.Object) {
+		spec = manifest.With(spec, value, "metadata", "annotations", key)
 	}
 	return spec
 }

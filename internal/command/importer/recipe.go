@@ -20,7 +20,7 @@ type recipe struct {
 	kustomization *model.Source
 	edits         map[string]any
 	directories   []model.Source
-	// files are the user's files that come along.
+	// files are the user's files that are copied into the fleet.
 	files []string
 }
 
@@ -33,8 +33,10 @@ func (c *conversion) recipeOf(application *model.Application) (r recipe, problem
 	if len(specs) == 0 {
 		specs = []any{manifest.Get(application.Body(), "spec", "source")}
 	}
-	// A source that only lends its files is not among Sources.
-	specs = slices.DeleteFunc(slices.Clone(specs), func(spec any) bool { return manifest.String(spec, "path")+manifest.String(spec, "chart") == "" })
+	// A source that only has a ref, for other sources' value files, is not among Sources.
+	specs = slices.DeleteFunc(slices.Clone(specs), func(spec any) bool {
+		return manifest.String(spec, "path") == "" && manifest.String(spec, "chart") == ""
+	})
 	if len(specs) != len(application.Sources) {
 		return r, "the Source Hydrator renders it"
 	}
@@ -43,12 +45,14 @@ func (c *conversion) recipeOf(application *model.Application) (r recipe, problem
 		case source.Tool == model.Helm && r.chart != nil, source.Tool == model.Kustomize && r.kustomization != nil:
 			return r, "it has two " + string(source.Tool) + " sources, and an addon takes one; split it in two"
 		case source.Tool == model.Helm:
-			r.chart, r.skipCRDs = &source, manifest.Get(specs[i], "helm", "skipCrds") == true
+			r.chart = &source
+			r.skipCRDs = manifest.Get(specs[i], "helm", "skipCrds") == true
 			for _, layer := range source.Values {
 				r.values = manifest.Merge(r.values, layer.Values)
 			}
 		case source.Tool == model.Kustomize:
-			r.kustomization, r.edits = &source, editsAsKustomization(manifest.Map(specs[i], "kustomize"))
+			r.kustomization = &source
+			r.edits = editsAsKustomization(manifest.Map(specs[i], "kustomize"))
 		default:
 			r.directories = append(r.directories, source)
 		}
@@ -72,14 +76,19 @@ func pinned(source *model.Source) string {
 // editsAsKustomization turns an Application's kustomize block into the fields of an overlay.
 func editsAsKustomization(edits map[string]any) map[string]any {
 	fields := map[string]any{}
-	for _, name := range []string{"namePrefix", "nameSuffix", "namespace", "commonAnnotations", "replicas", "patches", "components"} {
+	copied := []string{
+		"namePrefix", "nameSuffix", "namespace", "commonAnnotations", "replicas", "patches", "components",
+	}
+	for _, name := range copied {
 		if edits[name] != nil {
 			fields[name] = edits[name]
 		}
 	}
 	if labels := edits["commonLabels"]; labels != nil {
 		fields["labels"] = []any{map[string]any{
-			"pairs": labels, "includeSelectors": edits["labelWithoutSelector"] != true, "includeTemplates": edits["labelIncludeTemplates"] == true,
+			"pairs":            labels,
+			"includeSelectors": edits["labelWithoutSelector"] != true,
+			"includeTemplates": edits["labelIncludeTemplates"] == true,
 		}}
 	}
 	for _, image := range manifest.Strings(edits, "images") {
@@ -100,10 +109,14 @@ func imageEntry(text string) map[string]any {
 		entry["digest"] = digest
 	}
 	if _, tag, tagged := strings.Cut(path.Base(name), ":"); tagged {
-		name, entry["newTag"] = strings.TrimSuffix(name, ":"+tag), tag
+		name = strings.TrimSuffix(name, ":"+tag)
+		entry["newTag"] = tag
 	}
-	if entry["name"] = name; renamed {
-		entry["name"], entry["newName"] = old, cmp.Or(name, old)
+	if renamed {
+		entry["name"] = old
+		entry["newName"] = cmp.Or(name, old)
+	} else {
+		entry["name"] = name
 	}
 	return entry
 }

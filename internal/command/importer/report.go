@@ -3,13 +3,14 @@ package importer
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/command/report"
 	"github.com/garboard/garboard/internal/manifest"
+	"github.com/garboard/garboard/internal/ruleid"
 	"github.com/garboard/garboard/internal/secret"
 	"github.com/garboard/garboard/internal/words"
 )
@@ -18,7 +19,7 @@ import (
 type Report struct {
 	// Files are those that were written.
 	Files []string
-	// Applications counts the original's, less the parents that the fleet replaces.
+	// Applications counts the original's, without the parents that the fleet replaces.
 	// Exact ones have the same name and objects in the fleet.
 	Applications, Converted, Exact int
 	// Differences, Left and Review hold a sentence each.
@@ -32,12 +33,13 @@ type Report struct {
 func (c *conversion) report(files []string) *Report {
 	r := &Report{Files: files, Applications: len(c.placements)}
 	for _, p := range c.placements {
-		if p.left != "" {
-			r.Left = append(r.Left, fmt.Sprintf("%s (%s): %s", p.Name, p.Origin.Position, p.left))
+		if p.skipReason != "" {
+			r.Left = append(r.Left, fmt.Sprintf("%s (%s): %s", p.Name, p.Origin.Position, p.skipReason))
 			continue
 		}
 		differences := compare(p.Application, c.generated(p))
-		if r.Converted++; len(differences) == 0 {
+		r.Converted++
+		if len(differences) == 0 {
 			r.Exact++
 		}
 		for _, each := range differences {
@@ -46,8 +48,10 @@ func (c *conversion) report(files []string) *Report {
 	}
 	r.Left = append(r.Left, c.leftBehind()...)
 	if len(files) > 0 {
-		r.Review, r.Steps = c.review(), c.steps()
-		r.Errors = slices.DeleteFunc(slices.Clone(c.compiled.Diagnostics), func(each model.Diagnostic) bool { return each.Severity != model.Error })
+		r.Review = c.review()
+		r.Steps = c.steps()
+		isWarning := func(each model.Diagnostic) bool { return each.Severity != model.Error }
+		r.Errors = slices.DeleteFunc(slices.Clone(c.compiled.Diagnostics), isWarning)
 	}
 	return r
 }
@@ -57,61 +61,94 @@ func (c *conversion) leftBehind() (left []string) {
 	for _, parent := range c.parents {
 		var others []string
 		for _, resource := range parent.Resources {
-			if !isArgo(resource) {
+			if !argo.IsOwnKind(resource.Object) {
 				others = append(others, resource.String())
 			}
 		}
 		if len(others) > 0 {
-			left = append(left, fmt.Sprintf("%s (%s): the fleet replaces this parent, but not its %s", parent.Name, parent.Origin.Position, words.List(others)))
+			left = append(left, fmt.Sprintf("%s (%s): the fleet replaces this parent, but not its %s",
+				parent.Name, parent.Origin.Position, words.List(others)))
 		}
 	}
 	for _, found := range c.original.Diagnostics {
-		hides := slices.Contains([]string{"not-checked", "applicationset", "schema", "render"}, found.Rule) || found.Rule == "missing-key" && found.Object == ""
-		if hides && !slices.ContainsFunc(c.placements, func(p *placement) bool { return p.Failure == found.Message }) {
+		isListed := slices.ContainsFunc(c.placements, func(p *placement) bool { return p.Failure == found.Message })
+		if hidesApplications(found) && !isListed {
 			left = append(left, fmt.Sprintf("%s: %s", found.Position, found.Message))
 		}
 	}
 	return left
 }
 
-// review lists the choices that were made without knowing.
+// hidesApplications reports whether a finding means that the original may have Applications that were not seen.
+func hidesApplications(found model.Diagnostic) bool {
+	switch ruleid.ID(found.Rule) {
+	case ruleid.NotChecked, ruleid.ApplicationSet, ruleid.Schema, ruleid.Render:
+		return true
+	case ruleid.MissingKey:
+		return found.Object == ""
+	}
+	return false
+}
+
+// review lists the choices that import had to guess at, sorted.
 func (c *conversion) review() []string {
-	notes := map[string]bool{}
-	note := func(when bool, format string, args ...any) {
-		if when {
-			notes[fmt.Sprintf(format, args...)] = true
-		}
+	var notes []string
+	note := func(format string, args ...any) { notes = append(notes, fmt.Sprintf(format, args...)) }
+
+	if c.FleetRepo == "" {
+		note("fleet.cue: repo is %s; Argo CD will read the hydrated branch there", c.fleetRepo())
 	}
-	note(c.FleetRepo == "", "fleet.cue: repo is %s; Argo CD will read the hydrated branch there", c.fleetRepo())
-	note(c.Kubernetes == "", "clusters/: kubernetes is %s, a guess; set each cluster's version, or import with --kubernetes", c.kubernetes())
-	for _, rule := range slices.Sorted(maps.Keys(c.accepted)) {
-		note(true, "fleet.cue: the original breaks %s, which is ignored", rule)
+	if c.Kubernetes == "" {
+		note("clusters/: kubernetes is %s, a guess; set each cluster's version, or import with --kubernetes",
+			c.kubernetes())
 	}
+	for rule := range c.ignoredRules {
+		note("fleet.cue: the original breaks %s, which is ignored", rule)
+	}
+
 	for _, p := range c.active() {
-		note(c.projectOf(p) != p.Project, "projects.cue: %s takes the place of %s, with only the rights in use", c.projectOf(p), cmp.Or(p.Project, "default"))
-		for _, project := range c.original.Projects {
-			for _, field := range []string{"syncWindows", "roles", "signatureKeys"} {
-				note(project.Name == p.Project && c.projectOf(p) != p.Project && manifest.Get(project.Body(), "spec", field) != nil,
-					"projects.cue: %s lacks the %s of %s", c.projectOf(p), field, p.Project)
+		if project := c.projectOf(p); project != p.Project {
+			original := cmp.Or(p.Project, "default")
+			note("projects.cue: %s takes the place of %s, with only the rights in use", project, original)
+			for _, field := range c.safeguardsOf(p.Project) {
+				note("projects.cue: %s lacks the %s of %s", project, field, p.Project)
 			}
 		}
-		for _, revision := range p.unseen {
-			note(true, "%s: it followed %s, which the clone lacks, so its files are the work tree's", p.addon.file(), revision)
+
+		file := p.addon.file()
+		for _, revision := range p.missingRevisions {
+			note("%s: it followed %s, which the clone lacks, so its files are the work tree's", file, revision)
 		}
 		for each := range p.ignores {
-			note(true, "%s: it breaks %s, which is ignored", p.addon.file(), each[0])
+			note("%s: it breaks %s, which is ignored", file, each.rule)
 		}
 		for _, source := range p.Sources {
-			note(source.URL != "" && pinned(&source) != source.Version, "%s: %s is pinned to %s", p.addon.file(), cmp.Or(source.Version, "HEAD"), pinned(&source))
+			if source.URL != "" && pinned(&source) != source.Version {
+				note("%s: %s is pinned to %s", file, cmp.Or(source.Version, "HEAD"), pinned(&source))
+			}
 		}
 	}
-	return slices.Sorted(maps.Keys(notes))
+	slices.Sort(notes)
+	return slices.Compact(notes)
+}
+
+// safeguardsOf names the fields of one of the original's projects that a project which replaces it does not get.
+func (c *conversion) safeguardsOf(name string) (fields []string) {
+	for _, project := range c.original.Projects {
+		for _, field := range []string{"syncWindows", "roles", "signatureKeys"} {
+			if project.Name == name && manifest.Get(project.Body(), "spec", field) != nil {
+				fields = append(fields, field)
+			}
+		}
+	}
+	return fields
 }
 
 // Text returns the report for a terminal.
 func (r *Report) Text() string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "Converted %d of %s; %d render exactly the same objects.\n", r.Converted, words.Count(r.Applications, "Application"), r.Exact)
+	fmt.Fprintf(&text, "Converted %d of %s; %d render exactly the same objects.\n",
+		r.Converted, words.Count(r.Applications, "Application"), r.Exact)
 	section := func(title string, lines []string) {
 		if len(lines) > 0 {
 			text.WriteString("\n" + title + "\n")

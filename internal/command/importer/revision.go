@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"fmt"
 	"path"
 	"path/filepath"
 	"slices"
@@ -18,15 +19,17 @@ func (c *conversion) checkRevisions(p *placement) (problem string) {
 		}
 		switch changed, known := c.changedSince(source, p); {
 		case changed != "":
-			return "it follows " + source.Version + ", at which " + changed + " is not as in the work tree; check that revision out to import it"
+			return fmt.Sprintf("it follows %s, at which %s is not as in the work tree; "+
+				"check that revision out to import it", source.Version, changed)
 		case !known:
-			p.unseen = append(p.unseen, source.Version)
+			p.missingRevisions = append(p.missingRevisions, source.Version)
 		}
 	}
 	return ""
 }
 
-// changedSince returns a file that is different at a source's revision. Where there is no history, the work tree is all there is.
+// changedSince returns a file that is different at a source's revision.
+// Without any history there is nothing to compare with, so the work tree counts as unchanged.
 func (c *conversion) changedSince(source model.Source, p *placement) (changed string, known bool) {
 	repo, err := clone.Open(c.onDisk(source.Path))
 	if err != nil {
@@ -48,6 +51,7 @@ func (c *conversion) changedSince(source model.Source, p *placement) (changed st
 	if err != nil {
 		return "", false
 	}
+
 	inRepo := func(name string) string {
 		relative, _ := filepath.Rel(repo.Top, c.onDisk(name))
 		return filepath.ToSlash(relative)
@@ -60,8 +64,8 @@ func (c *conversion) changedSince(source model.Source, p *placement) (changed st
 		}
 	}
 	for _, name := range read {
-		if name = inRepo(name); filepath.IsLocal(name) {
-			names = append(names, name)
+		if relative := inRepo(name); filepath.IsLocal(relative) {
+			names = append(names, relative)
 		}
 	}
 	for _, name := range names {

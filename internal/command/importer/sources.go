@@ -11,57 +11,71 @@ import (
 
 func (w *addonWriter) addSources(body *block) {
 	first := w.placements[0]
-	if chart := first.chart; chart != nil {
-		var helm block
-		switch {
-		case chart.URL == "":
-			helm.field("chart", w.place(chart.Path))
-		case chart.Chart == "":
-			helm.field("git", chart.URL)
-			helm.field("chart", chart.Path)
-		case strings.Contains(chart.URL, "://"):
-			helm.field("repo", chart.URL)
-			helm.field("chart", chart.Chart)
-		default:
-			helm.field("repo", "oci://"+chart.URL)
-			helm.field("chart", chart.Chart)
-		}
-		if chart.URL != "" {
-			helm.field("version", w.shared("version", func(p *placement) string { return pinned(p.chart) }))
-		}
-		if release := w.varying("release", func(p *placement) string { return p.chart.Release }); release != cuetext.Value(w.name) {
-			helm.add("release: " + release)
-		}
-		if first.skipCRDs {
-			helm.field("skipCrds", true)
-		}
-		if values := w.factored("values", func(p *placement) map[string]any { return p.values }); len(values) > 0 {
-			helm.field("values", values)
-		}
-		body.add("helm: " + helm.String())
+	if first.chart != nil {
+		body.add("helm: " + w.helmBlock(first.recipe).String())
 	}
 	if first.kustomization != nil {
-		body.add("kustomize: " + w.varying("overlay", w.overlayOf))
+		body.add("kustomize: " + w.expression("overlay", w.overlayOf))
 	}
 	if manifests := w.manifestsOf(first); len(manifests) > 0 {
 		body.field("manifests", manifests)
 	}
 }
 
+// helmBlock takes from one recipe what all of the addon's placements have in common.
+func (w *addonWriter) helmBlock(recipe recipe) block {
+	var helm block
+	chart := recipe.chart
+	switch {
+	case chart.URL == "":
+		helm.field("chart", w.copiedPath(chart.Path))
+	case chart.Chart == "":
+		helm.field("git", chart.URL)
+		helm.field("chart", chart.Path)
+	case strings.Contains(chart.URL, "://"):
+		helm.field("repo", chart.URL)
+		helm.field("chart", chart.Chart)
+	default:
+		helm.field("repo", "oci://"+chart.URL)
+		helm.field("chart", chart.Chart)
+	}
+
+	if chart.URL != "" {
+		helm.field("version", w.usualValue("version", func(p *placement) string { return pinned(p.chart) }))
+	}
+	release := w.expression("release", func(p *placement) string { return p.chart.Release })
+	if release != cuetext.Value(w.name) {
+		helm.add("release: " + release)
+	}
+	if recipe.skipCRDs {
+		helm.field("skipCrds", true)
+	}
+	values := w.commonLayer("values", func(p *placement) map[string]any { return p.values })
+	if len(values) > 0 {
+		helm.field("values", values)
+	}
+	return helm
+}
+
 // overlayOf returns the folder to build for a placement. It writes an overlay for a remote base, or for edits.
 func (w *addonWriter) overlayOf(p *placement) string {
 	source := p.kustomization
 	if source.URL == "" && len(p.edits) == 0 {
-		return w.place(source.Path)
+		return w.copiedPath(source.Path)
 	}
 	folder := path.Join("addons", w.name, p.cluster.name)
 	reference := func(name string) string {
-		if name = path.Join(source.Path, name); source.URL != "" {
+		name = path.Join(source.Path, name)
+		if source.URL != "" {
 			return strings.TrimSuffix(source.URL, "/") + "//" + name + "?ref=" + pinned(source)
 		}
-		return "../../../" + w.place(name)
+		return "../../../" + w.copiedPath(name)
 	}
-	fields := manifest.Merge(p.edits, map[string]any{"apiVersion": "kustomize.config.k8s.io/v1beta1", "kind": "Kustomization", "resources": []any{reference(".")}})
+	fields := manifest.Merge(p.edits, map[string]any{
+		"apiVersion": "kustomize.config.k8s.io/v1beta1",
+		"kind":       "Kustomization",
+		"resources":  []any{reference(".")},
+	})
 	delete(fields, "components")
 	for _, component := range manifest.Strings(p.edits, "components") {
 		fields["components"] = append(manifest.List(fields, "components"), reference(component))
@@ -72,17 +86,18 @@ func (w *addonWriter) overlayOf(p *placement) string {
 
 func (w *addonWriter) manifestsOf(p *placement) (entries []any) {
 	for _, directory := range p.directories {
+		// The folder can stand for its files unless it holds other copied files, or hidden ones.
 		whole := directory.URL == "" && !slices.ContainsFunc(w.files, func(file string) bool {
 			inside, isBelow := below(directory.Path, file)
 			return isBelow && (!slices.Contains(directory.Files, file) || strings.Contains("/"+inside, "/."))
 		})
 		if whole && len(directory.Files) > 0 {
-			entries = append(entries, w.place(directory.Path))
+			entries = append(entries, w.copiedPath(directory.Path))
 			continue
 		}
 		for _, file := range directory.Files {
 			if directory.URL == "" {
-				entries = append(entries, w.place(file))
+				entries = append(entries, w.copiedPath(file))
 			} else {
 				entries = append(entries, map[string]any{"git": directory.URL, "ref": pinned(&directory), "path": file})
 			}

@@ -12,13 +12,15 @@ import (
 // steps returns the commands that detach the old parents without a cascade, and start the fleet.
 func (c *conversion) steps() []string {
 	// The parents go first: one that watches the fleet's repository would apply the new files.
-	steps, last := []string{"garboard compile"}, []string{"# Commit the fleet, then:", "garboard publish --push"}
+	steps := []string{"garboard compile"}
+	last := []string{"# Commit the fleet, then:", "garboard publish --push"}
 	for _, hub := range c.usedClusters() {
 		if hub.hub != nil {
 			continue
 		}
-		if detach := c.detach(hub.argo); len(detach) > 0 {
-			steps = append(append(steps, "# With kubectl pointing at "+hub.name+":"), detach...)
+		if detach := c.detach(hub.instance); len(detach) > 0 {
+			steps = append(steps, "# With kubectl pointing at "+hub.name+":")
+			steps = append(steps, detach...)
 		}
 		last = append(last, "garboard bootstrap "+hub.name+"  # prints the last steps")
 	}
@@ -27,7 +29,7 @@ func (c *conversion) steps() []string {
 
 // detach removes each parent and ApplicationSet above a converted Application,
 // from the top down, so that none is put back by the one above it.
-func (c *conversion) detach(argo string) (steps []string) {
+func (c *conversion) detach(instance string) (steps []string) {
 	done := map[*model.Object]bool{}
 	remove := func(object *model.Object) {
 		if object == nil || done[object] {
@@ -44,28 +46,34 @@ func (c *conversion) detach(argo string) (steps []string) {
 	removeAbove = func(application *model.Application) {
 		if parent := application.Parent; parent != nil {
 			removeAbove(parent)
-			if parent.Hub == argo {
+			if parent.Hub == instance {
 				remove(parent.Object)
 			}
 		}
-		if application.Hub == argo {
+		if application.Hub == instance {
 			remove(application.Set)
 		}
 	}
 	for _, p := range c.active() {
 		removeAbove(p.Application)
 	}
-	// A parent of projects alone would fight the fleet for them.
+
+	// A parent that only deploys projects would keep overwriting the fleet's.
+	isProject := func(resource model.Resource) bool { return resource.Kind == "AppProject" }
 	for _, parent := range c.parents {
-		if parent.Hub == argo && slices.ContainsFunc(parent.Resources, func(each model.Resource) bool { return each.Kind == "AppProject" }) {
+		if parent.Hub == instance && slices.ContainsFunc(parent.Resources, isProject) {
 			removeAbove(parent)
 			remove(parent.Object)
 		}
 	}
-	if slices.ContainsFunc(c.placements, func(p *placement) bool {
-		return p.left != "" && (done[p.Set] || p.Parent != nil && done[p.Parent.Object])
-	}) {
-		steps = slices.Insert(steps, 0, "# The Applications that were not converted go on syncing, but nothing will update their own manifests.")
+
+	isOrphaned := func(p *placement) bool {
+		return p.skipReason != "" && (done[p.Set] || p.Parent != nil && done[p.Parent.Object])
+	}
+	if slices.ContainsFunc(c.placements, isOrphaned) {
+		const warning = "# The Applications that were not converted go on syncing, " +
+			"but nothing will update their own manifests."
+		steps = slices.Insert(steps, 0, warning)
 	}
 	return steps
 }

@@ -32,10 +32,11 @@ func inTheWay(name string) error {
 func writeNew(dir string, files map[string][]byte) (err error) {
 	var made []string
 	defer func() {
+		if err == nil {
+			return
+		}
 		for _, name := range slices.Backward(made) {
-			if err != nil {
-				_ = os.Remove(name)
-			}
+			_ = os.Remove(name)
 		}
 	}()
 	for _, name := range slices.Sorted(maps.Keys(files)) {

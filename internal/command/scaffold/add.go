@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -45,10 +46,12 @@ func Add(ctx context.Context, dir string, names []string) (Added, error) {
 	for _, name := range names {
 		addon, ok := catalog.Find(name)
 		if !ok {
-			return Added{}, refusal.Errorf("the catalog has no addon named %q; %s", name, cmp.Or(nearName(name), "`garboard add` lists them"))
+			hint := cmp.Or(nearName(name), "`garboard add` lists them")
+			return Added{}, refusal.Errorf("the catalog has no addon named %q; %s", name, hint)
 		}
 		if files[addon.Path()] == "" {
-			addons, files[addon.Path()] = append(addons, addon), addon.Source()
+			addons = append(addons, addon)
+			files[addon.Path()] = addon.Source()
 		}
 	}
 	// Without a cache or a mirror, remote charts fail at once. Only the fleet's outline is needed.
@@ -60,15 +63,18 @@ func Add(ctx context.Context, dir string, names []string) (Added, error) {
 	if err != nil {
 		return Added{}, err
 	}
+
 	var added Added
 	var advice []string
 	for _, addon := range addons {
 		if at, taken := declared[addon.Name]; taken {
-			return Added{}, refusal.Errorf("%s already has an addon named %s, so nothing was written", at.File, addon.Name)
+			const format = "%s already has an addon named %s, so nothing was written"
+			return Added{}, refusal.Errorf(format, at.File, addon.Name)
 		}
 		advice = append(advice, Advice(addon, exampleCluster(result)))
 		for _, needed := range addon.Needs {
-			if declared[needed].File == "" && !slices.Contains(names, needed) && !slices.Contains(added.Missing, needed) {
+			isPresent := declared[needed].File != "" || slices.Contains(names, needed)
+			if !isPresent && !slices.Contains(added.Missing, needed) {
 				added.Missing = append(added.Missing, needed)
 			}
 		}
@@ -83,7 +89,12 @@ func nearName(word string) string {
 	if hint := suggest.Hint(word, catalog.Names()); hint != "" {
 		return hint
 	}
-	containing := slices.DeleteFunc(catalog.Names(), func(name string) bool { return word == "" || !strings.Contains(name, word) })
+	var containing []string
+	for _, name := range catalog.Names() {
+		if word != "" && strings.Contains(name, word) {
+			containing = append(containing, name)
+		}
+	}
 	if len(containing) == 0 {
 		return ""
 	}
@@ -100,9 +111,12 @@ func exampleCluster(result *compiler.Result) string {
 // Advice returns CUE that turns an addon on for a cluster, with the vars and rights that it needs.
 // The rights go to a new project, since CUE cannot append to the lists of one that exists.
 func Advice(addon catalog.Addon, cluster string) string {
-	name, cluster := cuetext.Label(addon.Name), cuetext.Label(cluster)
+	name := cuetext.Label(addon.Name)
+	cluster = cuetext.Label(cluster)
+
 	var text strings.Builder
-	fmt.Fprintf(&text, "// %s is off. Turn it on for a cluster, or give it a selector in %s.\n", addon.Name, addon.Path())
+	fmt.Fprintf(&text, "// %s is off. Turn it on for a cluster, or give it a selector in %s.\n",
+		addon.Name, addon.Path())
 	if len(addon.Needs) > 0 {
 		fmt.Fprintf(&text, "// It needs %s on the same clusters.\n", strings.Join(addon.Needs, " and "))
 	}
@@ -115,7 +129,8 @@ func Advice(addon catalog.Addon, cluster string) string {
 		text.WriteString("\n")
 	}
 	text.WriteString("// The rights that it needs, as a project of its own. Or add them to \"infra\", its default.\n")
-	fmt.Fprintf(&text, "addons: %s: project: %s\nprojects: %[1]s: %[3]s\n", name, cuetext.Value(addon.Name), rights(addon).CUE())
+	fmt.Fprintf(&text, "addons: %s: project: %s\n", name, cuetext.Value(addon.Name))
+	fmt.Fprintf(&text, "projects: %s: %s\n", name, rights(addon).CUE())
 	return text.String()
 }
 
@@ -124,9 +139,10 @@ func rights(addon catalog.Addon) scope.Spec {
 	for _, namespace := range addon.Namespaces {
 		spec.Destinations = append(spec.Destinations, model.Destination{Server: "*", Namespace: namespace})
 	}
-	for _, kind := range addon.ClusterKinds {
-		slash := strings.LastIndex(kind, "/")
-		spec.ClusterResourceWhitelist = append(spec.ClusterResourceWhitelist, argo.GroupKind{Group: kind[:max(slash, 0)], Kind: kind[slash+1:]})
+	for _, groupKind := range addon.ClusterKinds {
+		group, kind := path.Split(groupKind)
+		entry := argo.GroupKind{Group: strings.TrimSuffix(group, "/"), Kind: kind}
+		spec.ClusterResourceWhitelist = append(spec.ClusterResourceWhitelist, entry)
 	}
 	return spec
 }

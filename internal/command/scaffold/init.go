@@ -1,7 +1,6 @@
 package scaffold
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"net/url"
@@ -39,14 +38,20 @@ func Init(start Start) (string, error) {
 	}
 	repo, ok := gitURL(start.Repo)
 	if start.Repo != "" && !ok {
-		return "", refusal.Errorf("--repo takes a git URL, such as %s or git@git.example.com:acme/fleet.git", catalog.PlaceholderRepo)
+		return "", refusal.Errorf("--repo takes a git URL, such as %s or git@git.example.com:acme/fleet.git",
+			catalog.PlaceholderRepo)
 	}
 	checkout, _ := clone.Open(dir)
 	if repo == "" && checkout != nil {
 		repo = remoteOf(checkout)
 	}
+
 	files := catalog.Preset(start.Preset)
-	files["fleet.cue"] = strings.Replace(files["fleet.cue"], cuetext.Value(catalog.PlaceholderRepo), cuetext.Value(cmp.Or(repo, catalog.PlaceholderRepo)), 1)
+	if repo != "" {
+		placeholder := cuetext.Value(catalog.PlaceholderRepo)
+		files["fleet.cue"] = strings.Replace(files["fleet.cue"], placeholder, cuetext.Value(repo), 1)
+	}
+
 	automation := automationFiles(start, repo)
 	fleetIsFree := len(obstacles(dir, files)) == 0
 	maps.Copy(files, automation)
@@ -70,9 +75,15 @@ func remoteOf(checkout *clone.Clone) string {
 	return repo
 }
 
+var (
+	scpLikeURL     = regexp.MustCompile(`^[\w.-]+@[\w.-]+:[^\s@]+$`)
+	gitLabURL      = regexp.MustCompile(`^(\w+://)?[^/:]*gitlab`)
+	releaseVersion = regexp.MustCompile(`^v\d+\.\d+\.\d+$`)
+)
+
 // gitURL returns a URL that Argo CD could read, without the credentials that it may hold.
 func gitURL(text string) (string, bool) {
-	if regexp.MustCompile(`^[\w.-]+@[\w.-]+:[^\s@]+$`).MatchString(text) {
+	if scpLikeURL.MatchString(text) {
 		return text, true
 	}
 	parsed, err := url.Parse(text)
@@ -84,20 +95,21 @@ func gitURL(text string) (string, bool) {
 	} else {
 		parsed.User = nil
 	}
-	parsed.RawQuery, parsed.Fragment = "", ""
+	parsed.RawQuery = ""
+	parsed.Fragment = ""
 	return parsed.String(), true
 }
 
 func automationFiles(start Start, repo string) map[string]string {
 	ref := "main"
-	if regexp.MustCompile(`^v\d+\.\d+\.\d+$`).MatchString(start.Version) {
+	if releaseVersion.MatchString(start.Version) {
 		ref = start.Version
 	}
 	files := setup.PreCommit(ref)
 	switch {
 	case start.CI == "none":
 		return nil
-	case start.CI == "gitlab", start.CI == "auto" && regexp.MustCompile(`^(\w+://)?[^/:]*gitlab`).MatchString(repo):
+	case start.CI == "gitlab", start.CI == "auto" && gitLabURL.MatchString(repo):
 		maps.Copy(files, setup.GitLab(ref))
 	default:
 		maps.Copy(files, setup.GitHub(ref))
@@ -111,7 +123,8 @@ func nextSteps(start Start, written []string, repo, dir string) string {
 	if checkout == nil {
 		steps = append(steps, "git init")
 	} else if resolved, _ := filepath.EvalSymlinks(dir); resolved != checkout.Top && start.CI != "none" {
-		steps = append(steps, "Move the hook and CI files to the top of the repository, and point garboard here with -C.")
+		const move = "Move the hook and CI files to the top of the repository, and point garboard here with -C."
+		steps = append(steps, move)
 	}
 	if repo == "" {
 		steps = append(steps, "Set fleet.repo in fleet.cue: it is a placeholder.")

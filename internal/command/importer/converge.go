@@ -14,18 +14,20 @@ import (
 
 	"github.com/garboard/garboard/compiler"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/ruleid"
 )
 
 const lockFile = "garboard.lock"
 
-// settle drafts the fleet and compiles it, over again until it stands still. Each
+// converge drafts the fleet and compiles it, again and again until the draft stops changing. Each
 // compile shows what the next draft needs: the projects' rights, the kinds that
 // clusters have from elsewhere, and the Applications that a fleet cannot hold.
-func (c *conversion) settle(ctx context.Context, scratch string) (map[string][]byte, error) {
+func (c *conversion) converge(ctx context.Context, scratch string) (map[string][]byte, error) {
 	const mostDrafts = 10
 	var files map[string][]byte
 	for c.drafts < mostDrafts {
-		if c.addons = groupAddons(c.active()); len(c.addons) == 0 {
+		c.addons = groupAddons(c.active())
+		if len(c.addons) == 0 {
 			return nil, nil
 		}
 		draft, err := c.draft()
@@ -36,18 +38,15 @@ func (c *conversion) settle(ctx context.Context, scratch string) (map[string][]b
 			break
 		}
 		files = draft
-		options := c.Options.Options
-		options.Dir, options.FilesOnly, options.NoResults = filepath.Join(scratch, strconv.Itoa(c.drafts)), false, true
-		if err := writeNew(options.Dir, files); err != nil {
+		if err := c.compileDraft(ctx, filepath.Join(scratch, strconv.Itoa(c.drafts)), files); err != nil {
 			return nil, err
 		}
-		if c.compiled, err = compiler.Compile(ctx, options); err != nil {
-			return nil, err
-		}
-		if c.drafts++; c.drafts < mostDrafts {
-			c.learn()
+		c.drafts++
+		if c.drafts < mostDrafts {
+			c.revisePlan()
 		}
 	}
+
 	if c.compiled.Failed() {
 		return files, nil
 	}
@@ -63,8 +62,22 @@ func (c *conversion) settle(ctx context.Context, scratch string) (map[string][]b
 	return files, nil
 }
 
-// learn changes the plan for each error of the last compile.
-func (c *conversion) learn() {
+func (c *conversion) compileDraft(ctx context.Context, dir string, files map[string][]byte) error {
+	if err := writeNew(dir, files); err != nil {
+		return err
+	}
+	options := c.Options.Options
+	options.Dir = dir
+	options.FilesOnly = false
+	options.NoResults = true
+
+	var err error
+	c.compiled, err = compiler.Compile(ctx, options)
+	return err
+}
+
+// revisePlan changes the plan for each error of the last compile.
+func (c *conversion) revisePlan() {
 	mandatory := map[string]bool{}
 	for _, rule := range compiler.Rules() {
 		mandatory[rule.ID] = rule.Mandatory
@@ -76,33 +89,37 @@ func (c *conversion) learn() {
 		if found.File == projectsFile && found.Addon == "" && c.refuseProject(found) {
 			continue
 		}
-		concerned := c.concerned(found)
-		if found.Addon == "" && len(concerned) == 0 && !mandatory[found.Rule] && found.Rule != "plaintext-secret" {
-			c.accepted[found.Rule] = true
+
+		rule := ruleid.ID(found.Rule)
+		placements := c.placementsOf(found)
+		if found.Addon == "" && len(placements) == 0 && !mandatory[found.Rule] && rule != ruleid.PlaintextSecret {
+			c.ignoredRules[found.Rule] = true
 		}
-		for _, p := range concerned {
+		for _, p := range placements {
 			object := c.objectNamed(p, found.Object)
 			switch {
-			case found.Rule == "missing-crd" && object != nil:
+			case rule == ruleid.MissingCRD && object != nil:
 				p.apis = append(p.apis, object.APIVersion+"/"+object.Kind)
-			case c.hasStaleProject(p, found.Rule):
-			case mandatory[found.Rule], found.Rule == "plaintext-secret" && !isChartsOwn(p, object):
-				p.left = fmt.Sprintf("a fleet refuses it (%s): %s", found.Rule, found.Message)
+			case c.hasStaleProject(p, rule):
+				// The next draft widens the project.
+			case mandatory[found.Rule], rule == ruleid.PlaintextSecret && !isChartsOwn(p, object):
+				p.skipReason = fmt.Sprintf("a fleet refuses it (%s): %s", found.Rule, found.Message)
 			default:
-				p.ignores[[2]string{found.Rule, found.Object}] = true
+				p.ignores[ignore{found.Rule, found.Object}] = true
 			}
 		}
 	}
 }
 
-// concerned returns the placements that a finding is about.
-func (c *conversion) concerned(found model.Diagnostic) []*placement {
+// placementsOf returns the placements that a finding is about.
+func (c *conversion) placementsOf(found model.Diagnostic) []*placement {
 	where := func(test func(*placement) bool) []*placement {
 		return slices.DeleteFunc(c.active(), func(p *placement) bool { return !test(p) })
 	}
-	if found.Rule == "schema" && found.Addon == "" && strings.HasPrefix(found.File, "clusters/") {
+	if ruleid.ID(found.Rule) == ruleid.Schema && found.Addon == "" && strings.HasPrefix(found.File, "clusters/") {
+		isNamed := func(api string) bool { return strings.Contains(found.Message, strconv.Quote(api)) }
 		naming := where(func(p *placement) bool {
-			return slices.ContainsFunc(p.apis, func(api string) bool { return strings.Contains(found.Message, strconv.Quote(api)) })
+			return slices.ContainsFunc(p.apis, isNamed)
 		})
 		if len(naming) > 0 || strings.Contains(found.Message, ".apis[") {
 			return naming
@@ -110,7 +127,9 @@ func (c *conversion) concerned(found model.Diagnostic) []*placement {
 		return where(func(p *placement) bool { return found.File == p.cluster.file() })
 	}
 	return where(func(p *placement) bool {
-		return (found.Addon == p.addon.name || found.File == p.addon.file()) && (len(found.Clusters) == 0 || slices.Contains(found.Clusters, p.cluster.name))
+		isAddon := found.Addon == p.addon.name || found.File == p.addon.file()
+		isCluster := len(found.Clusters) == 0 || slices.Contains(found.Clusters, p.cluster.name)
+		return isAddon && isCluster
 	})
 }
 
@@ -126,9 +145,13 @@ func (c *conversion) generated(p *placement) *model.Application {
 }
 
 func (c *conversion) objectNamed(p *placement, name string) *model.Object {
-	if application := c.generated(p); application != nil {
-		if i := slices.IndexFunc(application.Resources, func(each model.Resource) bool { return each.String() == name }); i >= 0 {
-			return application.Resources[i].Object
+	application := c.generated(p)
+	if application == nil {
+		return nil
+	}
+	for _, resource := range application.Resources {
+		if resource.String() == name {
+			return resource.Object
 		}
 	}
 	return nil
