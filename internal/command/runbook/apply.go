@@ -39,7 +39,8 @@ func (p *planner) sendText(function, cluster string, objects []*model.Object) {
 	var documents strings.Builder
 	for _, object := range objects {
 		if holdsSecret(object) && p.err == nil {
-			p.err = fmt.Errorf("%s holds a secret, which a script may not carry; set fleet.out and run `garboard compile`, so that the script can read it there", label(object))
+			p.err = fmt.Errorf("%s holds a secret, which a script may not carry; "+
+				"set fleet.out and run `garboard compile`, so that the script can read it there", label(object))
 		}
 		documents.WriteString("---\n" + string(object.YAML))
 	}
@@ -64,9 +65,10 @@ func (p *planner) pathsIn(folder string) map[model.Digest]string {
 	return paths
 }
 
-// generated makes an object that is not in the tree, of an API version, a kind, metadata and other fields.
-func (p *planner) generated(apiVersion, kind string, metadata metadata, fields map[string]any) *model.Object {
-	object, err := manifest.From(manifest.Merge(fields, map[string]any{"apiVersion": apiVersion, "kind": kind, "metadata": metadata}))
+// newObject makes an object that is not in the tree.
+func (p *planner) newObject(apiVersion, kind string, metadata metadata, fields map[string]any) *model.Object {
+	header := map[string]any{"apiVersion": apiVersion, "kind": kind, "metadata": metadata}
+	object, err := manifest.From(manifest.Merge(fields, header))
 	if err != nil {
 		p.err = cmp.Or(p.err, err)
 		return &model.Object{}
@@ -90,18 +92,20 @@ func (p *planner) sync(addon *model.Application, objects []*model.Object, onFail
 			defined[strings.ToLower(crd.Kind)+"."+crd.Group] = true
 		}
 	}
+
 	for _, wave := range groupBy(objects, argo.WaveOf) {
 		slices.SortStableFunc(wave, func(a, b *model.Object) int { return cmp.Compare(rank(a), rank(b)) })
-		single, wave := split(wave, func(object *model.Object) bool {
+		oneByOne, together := split(wave, func(object *model.Object) bool {
 			return object.Name == "" || argo.IsHook(object) && runsOnce(object)
 		})
-		// The addon's own webhook may have to admit these, so its controller comes first.
-		own, wave := split(wave, func(object *model.Object) bool { return defined[kindOf(object)] })
-		p.send("apply", addon, wave)
-		p.awaitRollouts(addon.Cluster, wave)
-		p.send("apply", addon, own)
-		for _, object := range single {
-			p.run(addon, object, onFailure)
+		// The addon's own webhook may have to admit its custom resources, so its controller comes first.
+		custom, ordinary := split(together, func(object *model.Object) bool { return defined[kindOf(object)] })
+
+		p.send("apply", addon, ordinary)
+		p.awaitRollouts(addon.Cluster, ordinary)
+		p.send("apply", addon, custom)
+		for _, object := range oneByOne {
+			p.runHook(addon, object, onFailure)
 		}
 	}
 }
@@ -117,9 +121,10 @@ func (p *planner) awaitRollouts(cluster string, objects []*model.Object) {
 	}
 }
 
-// run starts a hook afresh, and waits for it.
-func (p *planner) run(addon *model.Application, object *model.Object, onFailure string) {
-	context, name := contextOf(addon.Cluster), `"$created"`
+// runHook starts a hook afresh, and waits for it.
+func (p *planner) runHook(addon *model.Application, object *model.Object, onFailure string) {
+	context := contextOf(addon.Cluster)
+	name := `"$created"`
 	switch {
 	case !argo.IsHook(object):
 		p.comment("%s is left to Argo CD: it has no name, so each run would add another.", label(object))

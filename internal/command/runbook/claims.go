@@ -9,14 +9,14 @@ import (
 	"github.com/garboard/garboard/internal/manifest"
 )
 
-// claimPrefixes returns how the names of the claims that a StatefulSet makes begin, for those that are not to be kept.
+// claimPrefixes returns the name prefixes of the claims that a StatefulSet creates, except those marked to be kept.
 func claimPrefixes(object *model.Object) []string {
 	if kindOf(object) != statefulSetKind {
 		return nil
 	}
 	var prefixes []string
 	for _, template := range manifest.List(object.Body(), "spec", "volumeClaimTemplates") {
-		if markToKeep(manifest.StringMap(template, "metadata", "annotations"), nil) == "" {
+		if keepPolicy(manifest.StringMap(template, "metadata", "annotations"), nil) == "" {
 			prefixes = append(prefixes, manifest.String(template, "metadata", "name")+"-"+object.Name+"-")
 		}
 	}
@@ -25,25 +25,39 @@ func claimPrefixes(object *model.Object) []string {
 
 // mountsClaim looks for a volume at any depth, as a custom workload can keep its pod template anywhere.
 func mountsClaim(object *model.Object) bool {
-	return claimPrefixes(object) != nil || hasField(manifest.Map(object.Body(), "spec"), "", func(key, _ string) bool { return key == "claimName" })
+	isClaimName := func(key, _ string) bool { return key == "claimName" }
+	return claimPrefixes(object) != nil || hasField(manifest.Map(object.Body(), "spec"), "", isClaimName)
 }
 
 // claimUsers returns the objects whose pods would keep a claim from being deleted.
 func claimUsers(objects []*model.Object) []*model.Object {
-	claims, mounting := filter(objects, isKind(claimKind)), filter(objects, mountsClaim)
+	claims := filter(objects, isKind(claimKind))
+	mounting := filter(objects, mountsClaim)
 	return filter(objects, func(object *model.Object) bool {
-		if _, builtin := kube.Builtin(object.Group(), object.Kind); builtin || slices.Contains(mounting, object) {
-			return slices.Contains(mounting, object)
+		if slices.Contains(mounting, object) {
+			return true
 		}
-		isAmong := func(others []*model.Object, name string) bool {
-			return slices.ContainsFunc(others, func(other *model.Object) bool { return other.Namespace == object.Namespace && other.Name == name })
+		if _, builtin := kube.Builtin(object.Group(), object.Kind); builtin {
+			return false
 		}
-		// A Rollout can borrow a Deployment's template, and an operator takes a claim in a field such as existingClaim.
+
 		spec := manifest.Map(object.Body(), "spec")
-		return isAmong(mounting, manifest.String(spec, "workloadRef", "name")) || hasField(spec, "", func(key, value string) bool {
+		// A Rollout can borrow a Deployment's template.
+		if containsNamed(mounting, object.Namespace, manifest.String(spec, "workloadRef", "name")) {
+			return true
+		}
+		// An operator takes a claim in a field such as existingClaim.
+		return hasField(spec, "", func(key, value string) bool {
 			key = strings.ToLower(key)
-			return (strings.Contains(key, "claim") || strings.Contains(key, "pvc")) && isAmong(claims, value)
+			namesClaim := strings.Contains(key, "claim") || strings.Contains(key, "pvc")
+			return namesClaim && containsNamed(claims, object.Namespace, value)
 		})
+	})
+}
+
+func containsNamed(objects []*model.Object, namespace, name string) bool {
+	return slices.ContainsFunc(objects, func(object *model.Object) bool {
+		return object.Namespace == namespace && object.Name == name
 	})
 }
 

@@ -13,28 +13,29 @@ func isPreDelete(object *model.Object) bool  { return argo.PhasesOf(object).PreD
 func isPostDelete(object *model.Object) bool { return argo.PhasesOf(object).PostDelete }
 
 // runPreDeleteHooks stops the script at a hook that fails, which may be the last backup.
-func (p *planner) runPreDeleteHooks(addon doomedAddon) {
+func (p *planner) runPreDeleteHooks(addon removedAddon) {
 	if !slices.ContainsFunc(objectsOf(addon.Application), isPreDelete) {
 		return
 	}
 	p.step("%s: the PreDelete hooks of %s", addon.Cluster, addon.Addon)
-	// The cluster knows best: a spoke that was once unreachable has its addons, but no Applications.
+	// Ask the cluster itself if possible: a spoke that was once unreachable has its addons, but no Applications.
 	deployed := applicationExists(addon)
-	if witnesses := witnessesOf(addon.objects); witnesses != nil {
-		deployed = p.anyExists(addon.Cluster, witnesses)
+	if probes := probesOf(addon.objects); probes != nil {
+		deployed = p.anyExists(addon.Cluster, probes)
 	}
-	p.runDeleteHooks(addon, isPreDelete, deployed, fmt.Sprintf(
-		` || fail "a PreDelete hook of %s did not succeed, so the teardown stops. Mend it or, to do without it, set GARBOARD_SKIP_HOOKS=${GARBOARD_SKIP_HOOKS:+$GARBOARD_SKIP_HOOKS,}%[1]s."`,
-		addon.Cluster+"/"+addon.Addon))
+	const onFailure = ` || fail "a PreDelete hook of %[1]s did not succeed, so the teardown stops. ` +
+		`Mend it or, to do without it, set GARBOARD_SKIP_HOOKS=${GARBOARD_SKIP_HOOKS:+$GARBOARD_SKIP_HOOKS,}%[1]s."`
+	p.runDeleteHooks(addon, isPreDelete, deployed, fmt.Sprintf(onFailure, addon.Cluster+"/"+addon.Addon))
 }
 
-func applicationExists(addon doomedAddon) string {
+func applicationExists(addon removedAddon) string {
 	return onHub + "exists " + contextOf(addon.Hub) + " " + shell.Join(addon.Namespace, applicationKind, addon.Name)
 }
 
 // runDeleteHooks runs the hooks that are due, if the shell condition deployed holds.
-func (p *planner) runDeleteHooks(addon doomedAddon, due func(*model.Object) bool, deployed, onFailure string) {
-	objects, id := filter(objectsOf(addon.Application), due), addon.Cluster+"/"+addon.Addon
+func (p *planner) runDeleteHooks(addon removedAddon, due func(*model.Object) bool, deployed, onFailure string) {
+	objects := filter(objectsOf(addon.Application), due)
+	id := addon.Cluster + "/" + addon.Addon
 	switch {
 	case len(objects) == 0:
 	case p.NoWait:

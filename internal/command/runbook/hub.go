@@ -15,39 +15,20 @@ import (
 const applicationCRD = "applications.argoproj.io"
 
 func (p *planner) bootstrapHub() {
-	hub, addons := p.cluster.Name, p.foundation()
-	root := p.syncing(tree.Hub(hub))
+	hub := p.cluster.Name
+	addons := p.bootstrapAddons()
+	root := p.applicationFor(tree.Hub(hub))
+
 	p.describe("Bootstraps the hub %s. It can be run again, and from any folder.", hub)
 	p.describe("Run `garboard publish --push` first: Argo CD will follow the branch %s.", p.result.Fleet.Branch)
 	p.describeSettings()
-	p.requireAnswer(hub)
-	if p.Tree != "" {
-		p.code(`[ -f "$tree/%s" ] || fail "$tree holds no generated tree. Run garboard compile, or name another in GARBOARD_TREE."`, tree.Marker)
-	}
-	if !slices.ContainsFunc(addons, definesApplications) {
-		p.code(`exists %s '' customresourcedefinitions %s ||`, contextOf(hub), applicationCRD)
-		p.code("\tfail %s", shell.Quote("no addon installs Argo CD on "+hub+", and it has none. Install it yourself, or see: garboard add argocd"))
-	}
+	p.checkPrerequisites(addons)
 
 	p.step("Namespaces")
 	p.applyNamespaces(addons)
-	if crds := filter(objectsOf(addons...), isPreparatory(crdKind)); len(crds) > 0 {
-		p.step("CRDs")
-		for _, addon := range addons {
-			p.send("apply", addon, filter(objectsOf(addon), isPreparatory(crdKind)))
-		}
-		p.retry("established "+contextOf(hub)+" "+shell.Join(namesOf(crds)...), "")
-	}
+	p.applyCRDs(addons)
 	for _, addon := range addons {
-		p.step("%s, in wave %d", addon.Addon, addon.Wave)
-		for _, dependency := range addon.After {
-			p.comment("It follows %s: %s.", dependency.Addon, dependency.Reason)
-		}
-		_, objects := split(objectsOf(addon), isPreparatory("namespace", crdKind))
-		for _, phase := range []argo.SyncPhase{argo.PreSync, argo.Sync, argo.PostSync} {
-			inPhase := func(object *model.Object) bool { return slices.Contains(argo.SyncPhasesOf(object), phase) }
-			p.sync(addon, filter(objects, inPhase), "")
-		}
+		p.applyAddon(addon)
 	}
 
 	p.step("%s: Argo CD takes over from here", root.Folder)
@@ -60,22 +41,63 @@ func (p *planner) bootstrapHub() {
 	}
 }
 
+func (p *planner) checkPrerequisites(addons []*model.Application) {
+	hub := p.cluster.Name
+	p.requireAnswer(hub)
+	if p.Tree != "" {
+		const message = "$tree holds no generated tree. Run garboard compile, or name another in GARBOARD_TREE."
+		p.code(`[ -f "$tree/%s" ] || fail "%s"`, tree.Marker, message)
+	}
+	if !slices.ContainsFunc(addons, definesApplications) {
+		message := "no addon installs Argo CD on " + hub + ", and it has none. " +
+			"Install it yourself, or see: garboard add argocd"
+		p.code(`exists %s '' customresourcedefinitions %s ||`, contextOf(hub), applicationCRD)
+		p.code("\tfail %s", shell.Quote(message))
+	}
+}
+
+func (p *planner) applyCRDs(addons []*model.Application) {
+	crds := filter(objectsOf(addons...), appliedEarly(crdKind))
+	if len(crds) == 0 {
+		return
+	}
+	p.step("CRDs")
+	for _, addon := range addons {
+		p.send("apply", addon, filter(objectsOf(addon), appliedEarly(crdKind)))
+	}
+	p.retry("established "+contextOf(p.cluster.Name)+" "+shell.Join(namesOf(crds)...), "")
+}
+
+// applyAddon applies all of an addon but its namespaces and CRDs, which are there already.
+func (p *planner) applyAddon(addon *model.Application) {
+	p.step("%s, in wave %d", addon.Addon, addon.Wave)
+	for _, dependency := range addon.After {
+		p.comment("It follows %s: %s.", dependency.Addon, dependency.Reason)
+	}
+	_, objects := split(objectsOf(addon), appliedEarly("namespace", crdKind))
+	for _, phase := range []argo.SyncPhase{argo.PreSync, argo.Sync, argo.PostSync} {
+		inPhase := func(object *model.Object) bool { return slices.Contains(argo.SyncPhasesOf(object), phase) }
+		p.sync(addon, filter(objects, inPhase), "")
+	}
+}
+
 func (p *planner) describeSettings() {
 	p.describe("")
 	p.describe("It needs a kubeconfig. The settings come after the functions, and the")
 	p.describe("environment can replace each, as in %s=my-context.", environmentName(contextVariable(p.cluster.Name)))
 }
 
-// isPreparatory tests for objects of the given kinds that can be applied ahead of their addon.
-func isPreparatory(kinds ...string) func(*model.Object) bool {
+// appliedEarly tests for objects of the given kinds that can be applied ahead of their addon.
+func appliedEarly(kinds ...string) func(*model.Object) bool {
 	return func(object *model.Object) bool {
 		return isKind(kinds...)(object) && object.Name != "" && argo.PhasesOf(object).Sync
 	}
 }
 
-// foundation returns the addons without which Argo CD cannot start to sync, in wave order.
-func (p *planner) foundation() []*model.Application {
-	addons, needed := p.addonsOf(p.cluster.Name), map[string]bool{}
+// bootstrapAddons returns the addons without which Argo CD cannot start to sync, in wave order.
+func (p *planner) bootstrapAddons() []*model.Application {
+	addons := p.addonsOf(p.cluster.Name)
+	needed := map[string]bool{}
 	var need func(name string)
 	need = func(name string) {
 		i := slices.IndexFunc(addons, func(each *model.Application) bool { return each.Addon == name })
@@ -88,7 +110,8 @@ func (p *planner) foundation() []*model.Application {
 		}
 	}
 	for _, addon := range addons {
-		if argo.HoldsController(addon.Resources) || definesApplications(addon) || slices.ContainsFunc(objectsOf(addon), p.configuresArgoCD) {
+		installsArgoCD := argo.HoldsController(addon.Resources) || definesApplications(addon)
+		if installsArgoCD || slices.ContainsFunc(objectsOf(addon), p.configuresArgoCD) {
 			need(addon.Addon)
 		}
 	}
@@ -101,8 +124,16 @@ func definesApplications(addon *model.Application) bool {
 
 // configuresArgoCD reports whether an object is, or makes, Argo CD's settings or its credentials for a repository.
 func (p *planner) configuresArgoCD(object *model.Object) bool {
-	return object.Namespace == p.result.Fleet.ArgoNamespace &&
-		(kindOf(object) == "configmap" && object.Name == "argocd-cm" || bytes.Contains(object.JSON, []byte(`"`+argo.SecretTypeLabel+`":"repo`)))
+	if object.Namespace != p.result.Fleet.ArgoNamespace {
+		return false
+	}
+	// The label can be at any depth, as in an ExternalSecret's template. Its value is "repository" or "repo-creds".
+	const repositoryLabel = `"` + argo.SecretTypeLabel + `":"repo`
+	return isArgoSettings(object) || bytes.Contains(object.JSON, []byte(repositoryLabel))
+}
+
+func isArgoSettings(object *model.Object) bool {
+	return kindOf(object) == "configmap" && object.Name == "argocd-cm"
 }
 
 // applyNamespaces applies those that the addons render, and bare ones for the others that they use.
@@ -114,7 +145,7 @@ func (p *planner) applyNamespaces(addons []*model.Application) {
 		}
 	}
 	for _, addon := range addons {
-		rendered := filter(objectsOf(addon), isPreparatory("namespace"))
+		rendered := filter(objectsOf(addon), appliedEarly("namespace"))
 		p.send("apply", addon, rendered)
 		for _, namespace := range rendered {
 			delete(bare, namespace.Name)

@@ -13,7 +13,7 @@ import (
 type inventory struct {
 	cluster model.Cluster
 	// addons are those that go, in the order of their removal.
-	addons []doomedAddon
+	addons []removedAddon
 	kept   []keptObject
 	// access is the hub's account on a spoke.
 	access []*model.Object
@@ -21,7 +21,7 @@ type inventory struct {
 	onHub []*model.Object
 }
 
-type doomedAddon struct {
+type removedAddon struct {
 	*model.Application
 	objects []*model.Object
 }
@@ -34,38 +34,59 @@ type keptObject struct {
 const orphanReason = "its addon has onRemove: orphan"
 
 func (p *planner) inventoryOf(cluster model.Cluster) inventory {
-	stock, parent := inventory{cluster: cluster}, p.syncing(tree.Apps(cluster.Name))
+	inv := inventory{cluster: cluster}
 	for _, addon := range slices.Backward(p.addonsOf(cluster.Name)) {
-		// Argo CD's own Application never has the finalizer, so there only the fleet can tell.
-		orphaned := !cascades(addon) && !argo.HoldsController(addon.Resources) ||
-			slices.ContainsFunc(cluster.Addons, func(each model.Placement) bool { return each.Addon == addon.Addon && each.Orphan })
-		doomed := doomedAddon{Application: addon}
-		for _, object := range objectsOf(addon) {
-			switch reason := reasonToKeep(object, argo.SyncOptions(addon.Object)); {
-			case !orphaned && reason == "":
-				doomed.objects = append(doomed.objects, object)
-			case orphaned && argo.PhasesOf(object).Sync:
-				stock.kept = append(stock.kept, keptObject{object, orphanReason})
-			case !orphaned:
-				stock.kept = append(stock.kept, keptObject{object, reason})
-			}
+		if isOrphaned(addon, cluster) {
+			inv.keepAddon(addon)
+		} else {
+			inv.removeAddon(addon)
 		}
-		if !orphaned {
-			stock.addons = append(stock.addons, doomed)
-		}
-		stock.onHub = append(stock.onHub, addon.Object)
+		inv.onHub = append(inv.onHub, addon.Object)
 	}
+
 	if !isHub(cluster) {
-		stock.access = p.access(cluster)
+		inv.access = p.access(cluster)
 	}
 	if cluster.Registration != nil {
-		stock.onHub = append(stock.onHub, cluster.Registration)
+		inv.onHub = append(inv.onHub, cluster.Registration)
 	}
 	if !isHub(cluster) && loginOf(cluster) != identity {
-		stock.onHub = append(stock.onHub, p.generated("v1", "Secret", registrationMetadata(p.result.Fleet, cluster), nil))
+		clusterSecret := p.newObject("v1", "Secret", registrationMetadata(p.result.Fleet, cluster), nil)
+		inv.onHub = append(inv.onHub, clusterSecret)
 	}
-	stock.onHub = append(stock.onHub, parent.Object)
-	return stock
+	inv.onHub = append(inv.onHub, p.applicationFor(tree.Apps(cluster.Name)).Object)
+	return inv
+}
+
+func (i *inventory) keepAddon(addon *model.Application) {
+	for _, object := range objectsOf(addon) {
+		if argo.PhasesOf(object).Sync {
+			i.kept = append(i.kept, keptObject{object, orphanReason})
+		}
+	}
+}
+
+func (i *inventory) removeAddon(addon *model.Application) {
+	removed := removedAddon{Application: addon}
+	for _, object := range objectsOf(addon) {
+		if reason := reasonToKeep(object, argo.SyncOptions(addon.Object)); reason != "" {
+			i.kept = append(i.kept, keptObject{object, reason})
+		} else {
+			removed.objects = append(removed.objects, object)
+		}
+	}
+	i.addons = append(i.addons, removed)
+}
+
+// isOrphaned reports whether an addon's objects stay when its Application is deleted.
+func isOrphaned(addon *model.Application, cluster model.Cluster) bool {
+	for _, placement := range cluster.Addons {
+		if placement.Addon == addon.Addon && placement.Orphan {
+			return true
+		}
+	}
+	// Argo CD's own Application never has the finalizer, so its absence there says nothing.
+	return !cascades(addon) && !argo.HoldsController(addon.Resources)
 }
 
 func cascades(application *model.Application) bool {
@@ -84,10 +105,10 @@ func reasonToKeep(object *model.Object, inherited []string) string {
 	case object.Name == "":
 		return "its name is not known"
 	}
-	return markToKeep(object.Annotations, inherited)
+	return keepPolicy(object.Annotations, inherited)
 }
 
-func markToKeep(annotations map[string]string, inherited []string) string {
+func keepPolicy(annotations map[string]string, inherited []string) string {
 	if annotations["helm.sh/resource-policy"] == "keep" {
 		return "helm.sh/resource-policy: keep"
 	}
@@ -100,8 +121,8 @@ func markToKeep(annotations map[string]string, inherited []string) string {
 	return ""
 }
 
-// describeInventories lists what goes, then what stays. top is what a hub holds beside them.
-func (p *planner) describeInventories(stocks []inventory, top []*model.Object) {
+// describeInventories lists what is deleted, then what stays. top is a hub's root Application and its projects.
+func (p *planner) describeInventories(inventories []inventory, top []*model.Object) {
 	list := func(title string, objects []*model.Object) {
 		if len(objects) > 0 {
 			p.describe("  %s", title)
@@ -112,14 +133,14 @@ func (p *planner) describeInventories(stocks []inventory, top []*model.Object) {
 	}
 	p.describe("")
 	p.describe("WILL BE DELETED")
-	for _, stock := range stocks {
-		name := stock.cluster.Name
-		p.describeCloud(stock)
-		for _, addon := range stock.addons {
+	for _, inv := range inventories {
+		name := inv.cluster.Name
+		p.describeCloud(inv)
+		for _, addon := range inv.addons {
 			list("On "+name+", the addon "+addon.Addon+":", addon.objects)
 		}
-		list("On "+name+", the hub's account:", stock.access)
-		list("On "+stock.cluster.Hub+", for "+name+":", stock.onHub)
+		list("On "+name+", the hub's account:", inv.access)
+		list("On "+inv.cluster.Hub+", for "+name+":", inv.onHub)
 	}
 	list("On "+p.cluster.Hub+", the root and the projects:", top)
 
@@ -127,13 +148,13 @@ func (p *planner) describeInventories(stocks []inventory, top []*model.Object) {
 	p.describe("WILL STAY")
 	p.describe("  CRDs, namespaces, and whatever else the fleet does not deploy.")
 	p.describe("  Volumes, but for one whose claim is deleted and whose reclaim policy is Delete: its data is lost.")
-	for _, stock := range stocks {
+	for _, inv := range inventories {
 		byReason := map[string][]*model.Object{}
-		for _, each := range stock.kept {
+		for _, each := range inv.kept {
 			byReason[each.reason] = append(byReason[each.reason], each.Object)
 		}
 		for _, reason := range slices.Sorted(maps.Keys(byReason)) {
-			list("On "+stock.cluster.Name+" ("+reason+"):", byReason[reason])
+			list("On "+inv.cluster.Name+" ("+reason+"):", byReason[reason])
 		}
 	}
 }

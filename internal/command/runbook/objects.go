@@ -13,7 +13,7 @@ import (
 	"github.com/garboard/garboard/internal/shell"
 )
 
-// The kinds that scripts treat apart, as kindOf spells them.
+// The kinds that scripts treat specially, as kindOf spells them.
 const (
 	applicationKind = "application.argoproj.io"
 	projectKind     = "appproject.argoproj.io"

@@ -47,24 +47,31 @@ type planner struct {
 }
 
 func newPlanner(result *compiler.Result, name string, options Options) (*planner, error) {
+	i := slices.IndexFunc(result.Clusters, func(cluster model.Cluster) bool { return cluster.Name == name })
+	if i < 0 {
+		return nil, unknownCluster(name, result.Clusters)
+	}
+
+	options.Tree = filepath.ToSlash(options.Tree)
+	// kubectl reads the argument of -f as CSV, so it cannot be given such a path.
+	if strings.ContainsAny(options.Tree, ",\"\r\n") {
+		options.Tree = ""
+	}
+	p := &planner{Options: options, result: result, cluster: result.Clusters[i]}
+	p.declareSettings()
+	return p, nil
+}
+
+func unknownCluster(name string, clusters []model.Cluster) error {
+	if len(clusters) == 0 {
+		return errors.New("the fleet has no clusters")
+	}
 	var names []string
-	for _, cluster := range result.Clusters {
-		if cluster.Name != name {
-			names = append(names, cluster.Name)
-			continue
-		}
-		// kubectl reads the argument of -f as CSV.
-		if options.Tree = filepath.ToSlash(options.Tree); strings.ContainsAny(options.Tree, ",\"\r\n") {
-			options.Tree = ""
-		}
-		p := &planner{Options: options, result: result, cluster: cluster}
-		p.declareSettings()
-		return p, nil
+	for _, cluster := range clusters {
+		names = append(names, cluster.Name)
 	}
-	if names == nil {
-		return nil, errors.New("the fleet has no clusters")
-	}
-	return nil, fmt.Errorf("there is no cluster named %q; %s", name, cmp.Or(suggest.Hint(name, names), "the fleet has "+words.List(names)))
+	hint := cmp.Or(suggest.Hint(name, names), "the fleet has "+words.List(names))
+	return fmt.Errorf("there is no cluster named %q; %s", name, hint)
 }
 
 func (p *planner) declareSettings() {
@@ -88,13 +95,16 @@ func (p *planner) declareSettings() {
 	if p.NoWait {
 		retries = "retries=3"
 	}
-	p.settings = append(p.settings, definition{"$retries", retries}, definition{"$wait", fmt.Sprintf("wait=%t\n", !p.NoWait) +
-		`case $* in '') ;; --no-wait) wait=false ;; *) fail "the only option is --no-wait." ;; esac`})
+	p.declare("retries", retries)
+
+	const readOption = `case $* in '') ;; --no-wait) wait=false ;; *) fail "the only option is --no-wait." ;; esac`
+	p.declare("wait", fmt.Sprintf("wait=%t\n%s", !p.NoWait, readOption))
 }
 
 // overridable declares a setting that the environment can replace.
 func (p *planner) overridable(name, value string) {
-	p.settings = append(p.settings, definition{"$" + name, fmt.Sprintf("%s=${%s:-}\n[ -n \"$%[1]s\" ] || %[1]s=%[3]s", name, environmentName(name), value)})
+	const code = "%[1]s=${%[2]s:-}\n" + `[ -n "$%[1]s" ] || %[1]s=%[3]s`
+	p.declare(name, fmt.Sprintf(code, name, environmentName(name), value))
 }
 
 func environmentName(setting string) string { return "GARBOARD_" + strings.ToUpper(setting) }
@@ -108,7 +118,8 @@ func contextOf(cluster string) string { return `"$` + contextVariable(cluster) +
 
 func (p *planner) requireAnswer(cluster string) {
 	variable := contextVariable(cluster)
-	p.code(`answers %s || fail "%s does not answer through the context $%s. Name another in %s."`, contextOf(cluster), cluster, variable, environmentName(variable))
+	p.code(`answers %s || fail "%s does not answer through the context $%s. Name another in %s."`,
+		contextOf(cluster), cluster, variable, environmentName(variable))
 }
 
 func (p *planner) finish() (Script, error) {
@@ -134,14 +145,20 @@ func (p *planner) addonsOf(cluster string) []*model.Application {
 	return addons
 }
 
-// syncing returns the Application that syncs a folder. A fleet that compiles has one for each.
-func (p *planner) syncing(folder string) *model.Application {
+// applicationFor returns the Application that syncs a folder. A fleet that compiles has one for each.
+func (p *planner) applicationFor(folder string) *model.Application {
 	all := p.result.Applications
 	return all[slices.IndexFunc(all, func(each *model.Application) bool { return each.Folder == folder })]
 }
 
 func (p *planner) spokes() []model.Cluster {
-	return slices.DeleteFunc(slices.Clone(p.result.Clusters), func(each model.Cluster) bool { return isHub(each) || each.Hub != p.cluster.Name })
+	var spokes []model.Cluster
+	for _, cluster := range p.result.Clusters {
+		if !isHub(cluster) && cluster.Hub == p.cluster.Name {
+			spokes = append(spokes, cluster)
+		}
+	}
+	return spokes
 }
 
 // Bootstrap returns the script that installs Argo CD on a hub, or opens a spoke to its hub.

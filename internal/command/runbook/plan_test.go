@@ -36,8 +36,9 @@ func awkwardFleet(t *testing.T, further ...string) (*compiler.Result, string) {
 
 func TestQuoteSurvivesTheShell(t *testing.T) {
 	texts := []string{
-		"", "plain", "a b", "it's", `"`, "$(touch x)", "`touch x`", `back\slash\`, "a\nb", "end\n\n", "-\tx", "%s\x1b[0m", "*", "~", "#",
-		"a=b", "{a,b}", "!x", "‘curly’ “quotes”", "größe", "\u202e", "\xff", "'\n'", "a;b&c|d>e",
+		"", "plain", "a b", "it's", `"`, "$(touch x)", "`touch x`", `back\slash\`,
+		"a\nb", "end\n\n", "-\tx", "%s\x1b[0m", "*", "~", "#", "a=b", "{a,b}", "!x", "it's!",
+		"‘curly’ “quotes”", "größe", "\u202e", "\xff", "'\n'", "a;b&c|d>e",
 	}
 	script := "#!/bin/sh\nprintf '%s\\0' " + shell.Join(texts...) + "\n"
 	output, err := runScript(t, script)
@@ -53,10 +54,12 @@ func TestQuoteSurvivesTheShell(t *testing.T) {
 func TestScriptsPassShellcheck(t *testing.T) {
 	t.Parallel()
 	result, tree := awkwardFleet(t, "spokes.cue")
+	awkwardContexts := Options{NoWait: true, Context: "it's $(touch x)\n#", HubContext: "`touch x`"}
 	var scripts []string
 	for _, cluster := range result.Clusters {
-		for _, options := range []Options{{Tree: tree}, {NoWait: true, Context: "it's $(touch x)\n#", HubContext: "`touch x`"}} {
-			scripts = append(scripts, write(t, Bootstrap, result, cluster.Name, options), write(t, Teardown, result, cluster.Name, options))
+		for _, options := range []Options{{Tree: tree}, awkwardContexts} {
+			scripts = append(scripts, write(t, Bootstrap, result, cluster.Name, options))
+			scripts = append(scripts, write(t, Teardown, result, cluster.Name, options))
 		}
 	}
 	for _, script := range scripts {
@@ -70,9 +73,11 @@ func TestHooksRunInTheirPhase(t *testing.T) {
 	calls := recordCalls(t, write(t, Bootstrap, result, "mgmt", Options{Tree: tree}))
 	expectOrder(t, calls,
 		"/namespace_awkward.yaml", "--for=condition=Established",
-		"/serviceaccount_awkward_migrate.yaml", "job.batch -- migrate", "/job_awkward_migrate.yaml", "--for=condition=Complete --timeout=10m job.batch/migrate",
+		"/serviceaccount_awkward_migrate.yaml", "job.batch -- migrate", "/job_awkward_migrate.yaml",
+		"--for=condition=Complete --timeout=10m job.batch/migrate",
 		"/statefulset_awkward_db.yaml", "rollout status --timeout=10m statefulset.apps/db",
-		"create --output=name -f "+tree+"/clusters/mgmt/addons/awkward/job_awkward_smoke", "--for=condition=Complete --timeout=10m job/found",
+		"create --output=name -f "+tree+"/clusters/mgmt/addons/awkward/job_awkward_smoke",
+		"--for=condition=Complete --timeout=10m job/found",
 		"/deployment_argocd_argocd-server.yaml", "/argocd/mgmt/appproject", "/argocd/mgmt/application")
 	for _, never := range []string{"job_awkward_on-failure", "job_awkward_farewell", "addons/priorities"} {
 		if strings.Contains(strings.Join(calls, "\n"), never) {
@@ -81,16 +86,19 @@ func TestHooksRunInTheirPhase(t *testing.T) {
 	}
 	expectOrder(t, recordCalls(t, write(t, Teardown, result, "mgmt", Options{Tree: tree})),
 		"/job_awkward_farewell.yaml", "--timeout=10m job.batch/farewell",
-		"get ingress.networking.k8s.io", "--timeout=10m statefulset.apps -- db", "persistentvolumeclaim -- scratch", "serviceaccount -- migrate")
+		"get ingress.networking.k8s.io", "--timeout=10m statefulset.apps -- db",
+		"persistentvolumeclaim -- scratch", "serviceaccount -- migrate")
 }
 
 func TestNoWaitWaitsOnlyForCRDs(t *testing.T) {
 	result, tree := awkwardFleet(t)
 	for _, how := range []writer{Bootstrap, Teardown} {
 		generated := write(t, how, result, "mgmt", Options{Tree: tree, NoWait: true})
-		asked := strings.Replace(write(t, how, result, "mgmt", Options{Tree: tree}), "set -eu\n", "set -eu -- --no-wait\n", 1)
+		waiting := write(t, how, result, "mgmt", Options{Tree: tree})
+		asked := strings.Replace(waiting, "set -eu\n", "set -eu -- --no-wait\n", 1)
 		for _, call := range append(recordCalls(t, generated), recordCalls(t, asked)...) {
-			if strings.Contains(call, "rollout") || strings.Contains(call, "--wait=true") || strings.Contains(call, " wait ") && !strings.Contains(call, "Established") {
+			waitsForOther := strings.Contains(call, " wait ") && !strings.Contains(call, "Established")
+			if waitsForOther || strings.Contains(call, "rollout") || strings.Contains(call, "--wait=true") {
 				t.Errorf("it waits: kubectl %s", call)
 			}
 		}
@@ -106,7 +114,8 @@ addons: "lab-argocd": ignore: [{rule: "plaintext-secret", reason: "a lab"}]`
 	if strings.Contains(write(t, Bootstrap, result, "mgmt", Options{Tree: tree}), "hunter2") {
 		t.Error("the script holds the secret")
 	}
-	const want = "secret argocd/argocd-secret holds a secret, which a script may not carry; set fleet.out and run `garboard compile`, so that the script can read it there"
+	const want = "secret argocd/argocd-secret holds a secret, which a script may not carry; " +
+		"set fleet.out and run `garboard compile`, so that the script can read it there"
 	if _, err := Bootstrap(result, "mgmt", Options{}); err == nil || err.Error() != want {
 		t.Errorf("got %v, want %s", err, want)
 	}
@@ -127,7 +136,9 @@ func TestAnOrphanedClusterLosesOnlyItsApplications(t *testing.T) {
 	files["orphan.cue"] = "package fleet\nclusters: [_]: onRemove: \"orphan\"\n"
 	result, tree := compileFleet(t, files, "")
 	for _, call := range recordCalls(t, write(t, Teardown, result, "mgmt", Options{Tree: tree})) {
-		ours := strings.Contains(call, "argoproj.io") || strings.Contains(call, "secret -- cluster-") || strings.Contains(call, "-- argocd-garboard-")
+		ours := strings.Contains(call, "argoproj.io") ||
+			strings.Contains(call, "secret -- cluster-") ||
+			strings.Contains(call, "-- argocd-garboard-")
 		if strings.Contains(call, "--all-namespaces") || strings.Contains(call, " delete ") && !ours {
 			t.Errorf("kubectl %s", call)
 		}

@@ -43,7 +43,9 @@ func (n nameSets) each(visit func(key string, names []string)) {
 func rules(applications []*model.Application, respectsRBAC bool) []policyRule {
 	objects := objectsOf(applications...)
 	plural := plurals(objects)
-	written, escalated, bound := nameSets{}, nameSets{}, nameSets{}
+	written := nameSets{}
+	escalated := nameSets{}
+	bound := nameSets{}
 	for _, object := range objects {
 		written.add(object.Group(), plural(object))
 		switch kindOf(object) {
@@ -54,6 +56,7 @@ func rules(applications []*model.Application, respectsRBAC bool) []policyRule {
 			bound.add(strings.ToLower(role["kind"])+"s", role["name"])
 		}
 	}
+
 	var all []policyRule
 	grant := func(resources nameSets, verbs ...string) {
 		resources.each(func(group string, names []string) {
@@ -64,10 +67,15 @@ func rules(applications []*model.Application, respectsRBAC bool) []policyRule {
 	if slices.ContainsFunc(applications, createsNamespace) {
 		grant(nameSets{"": {"namespaces": true}}, "create", "patch")
 	}
-	// The API server does not know a role's name when it checks a create, so escalate cannot be held to names.
+	// The API server does not know a role's name when it checks a create, so escalate cannot be limited to names.
 	grant(escalated, "escalate")
 	bound.each(func(resource string, names []string) {
-		all = append(all, policyRule{APIGroups: []string{rbacGroup}, Resources: []string{resource}, ResourceNames: names, Verbs: []string{"bind"}})
+		all = append(all, policyRule{
+			APIGroups:     []string{rbacGroup},
+			Resources:     []string{resource},
+			ResourceNames: names,
+			Verbs:         []string{"bind"},
+		})
 	})
 	grant(watched(respectsRBAC), "get", "list", "watch")
 	return all

@@ -28,6 +28,11 @@ type script struct {
 
 type definition struct{ name, code string }
 
+// declare adds the code that sets a variable.
+func (s *script) declare(variable, code string) {
+	s.settings = append(s.settings, definition{"$" + variable, code})
+}
+
 // describe adds a line to the comment at the top.
 func (s *script) describe(format string, args ...any) {
 	s.header.WriteString(commentLine(fmt.Sprintf(format, args...)))
@@ -42,7 +47,7 @@ func commentLine(text string) string { return strings.TrimRight("# "+shell.OneLi
 // code adds a line. The caller quotes its arguments.
 func (s *script) code(format string, args ...any) {
 	line := fmt.Sprintf(format, args...)
-	s.note(line)
+	s.recordNames(line)
 	s.line(line)
 }
 
@@ -50,12 +55,12 @@ func (s *script) line(text string) { s.body.WriteString(strings.Repeat("\t", s.d
 
 // call adds a call of a function that takes a context, given as a shell word, and then plain text.
 func (s *script) call(function, context string, args ...string) {
-	s.note(function + " " + context)
+	s.recordNames(function + " " + context)
 	s.line(function + " " + context + " " + shell.Join(args...))
 }
 
 func (s *script) say(format string, args ...any) {
-	s.note("say")
+	s.recordNames("say")
 	s.line("say " + shell.Quote(shell.OneLine(fmt.Sprintf(format, args...))))
 }
 
@@ -72,7 +77,8 @@ func (s *script) step(format string, args ...any) {
 func (s *script) indented(write func()) {
 	s.depth++
 	start := s.body.Len()
-	if write(); s.body.Len() == start {
+	write()
+	if s.body.Len() == start {
 		s.code(":")
 	}
 	s.depth--
@@ -92,8 +98,8 @@ func (s *script) retry(command, input string) {
 	s.body.WriteString(input + end + "\n")
 }
 
-// note records what code may call, as "name", and read, as "$name".
-func (s *script) note(code string) {
+// recordNames records what code may call, as "name", and read, as "$name".
+func (s *script) recordNames(code string) {
 	if s.needed == nil {
 		s.needed = map[string]bool{}
 	}
@@ -113,7 +119,7 @@ func (s *script) used(definitions []definition) []string {
 	var kept []string
 	for _, each := range slices.Backward(definitions) {
 		if s.needed[each.name] {
-			s.note(each.code)
+			s.recordNames(each.code)
 			kept = append(kept, each.code)
 		}
 	}
@@ -121,15 +127,24 @@ func (s *script) used(definitions []definition) []string {
 	return kept
 }
 
-func (s *script) String() string {
+// libraryFunctions splits the library at its blank lines. Each part is one function, perhaps after a comment.
+func libraryFunctions() []definition {
 	var functions []definition
-	for code := range strings.SplitSeq(strings.TrimSpace(strings.ReplaceAll(library, "\r", "")), "\n\n") {
+	text := strings.TrimSpace(strings.ReplaceAll(library, "\r", ""))
+	for code := range strings.SplitSeq(text, "\n\n") {
 		head, _, _ := strings.Cut(code, "() {")
-		functions = append(functions, definition{head[strings.LastIndex(head, "\n")+1:], code})
+		name := head[strings.LastIndex(head, "\n")+1:]
+		functions = append(functions, definition{name, code})
 	}
-	// Settings call functions, and functions read settings.
+	return functions
+}
+
+func (s *script) String() string {
+	// Settings call functions, and functions read settings, so the settings are resolved before and after them.
 	s.used(s.settings)
-	called := s.used(functions)
-	return "#!/bin/sh\n" + s.header.String() + "set -eu\n\n" + strings.Join(called, "\n\n") + "\n\n" +
-		strings.Join(s.used(s.settings), "\n") + "\n\n" + s.body.String()
+	functions := strings.Join(s.used(libraryFunctions()), "\n\n")
+	settings := strings.Join(s.used(s.settings), "\n")
+
+	top := "#!/bin/sh\n" + s.header.String() + "set -eu"
+	return strings.Join([]string{top, functions, settings, s.body.String()}, "\n\n")
 }

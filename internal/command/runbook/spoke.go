@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"maps"
-	"slices"
 
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
@@ -18,10 +17,10 @@ const accountNamespace = "kube-system"
 type login int
 
 const (
-	// heldToken is a service account's token, in a Secret that the script writes on the hub.
-	heldToken login = iota
-	// storedToken is the same token, which an ExternalSecret brings to the hub.
-	storedToken
+	// tokenInSecret is a service account's token, in a Secret that the script writes on the hub.
+	tokenInSecret login = iota
+	// tokenInStore is the same token, which an ExternalSecret brings to the hub.
+	tokenInStore
 	// identity is the hub's own, from AWS or an exec plugin.
 	identity
 )
@@ -29,9 +28,9 @@ const (
 func loginOf(spoke model.Cluster) login {
 	switch {
 	case spoke.Registration == nil:
-		return heldToken
+		return tokenInSecret
 	case spoke.Registration.Kind == "ExternalSecret":
-		return storedToken
+		return tokenInStore
 	}
 	return identity
 }
@@ -44,29 +43,48 @@ func (p *planner) accountName(spoke model.Cluster) string {
 // access returns the objects that let the hub into a spoke.
 func (p *planner) access(spoke model.Cluster) []*model.Object {
 	name := p.accountName(spoke)
-	deployed := slices.DeleteFunc(slices.Clone(p.result.Applications), func(each *model.Application) bool { return each.Cluster != spoke.Name })
+	var deployed []*model.Application
+	for _, application := range p.result.Applications {
+		if application.Cluster == spoke.Name {
+			deployed = append(deployed, application)
+		}
+	}
+
 	subjects := []map[string]string{{"kind": "ServiceAccount", "name": name, "namespace": accountNamespace}}
 	if loginOf(spoke) == identity {
 		subjects = append(subjects, map[string]string{"apiGroup": rbacGroup, "kind": "Group", "name": name})
 	}
+	role := map[string]any{"rules": rules(deployed, p.respectsRBAC(spoke.Hub))}
+	binding := map[string]any{
+		"roleRef":  map[string]string{"apiGroup": rbacGroup, "kind": "ClusterRole", "name": name},
+		"subjects": subjects,
+	}
 	objects := []*model.Object{
-		p.generated("v1", "ServiceAccount", metadata{Name: name, Namespace: accountNamespace}, nil),
-		p.generated(rbacGroup+"/v1", "ClusterRole", metadata{Name: name}, map[string]any{"rules": rules(deployed, p.respectsRBAC(spoke.Hub))}),
-		p.generated(rbacGroup+"/v1", "ClusterRoleBinding", metadata{Name: name}, map[string]any{
-			"roleRef": map[string]string{"apiGroup": rbacGroup, "kind": "ClusterRole", "name": name}, "subjects": subjects,
-		}),
+		p.newObject("v1", "ServiceAccount", metadata{Name: name, Namespace: accountNamespace}, nil),
+		p.newObject(rbacGroup+"/v1", "ClusterRole", metadata{Name: name}, role),
+		p.newObject(rbacGroup+"/v1", "ClusterRoleBinding", metadata{Name: name}, binding),
 	}
 	if loginOf(spoke) == identity {
 		return objects
 	}
-	token := metadata{Name: name, Namespace: accountNamespace, Annotations: map[string]string{"kubernetes.io/service-account.name": name}}
-	return append(objects, p.generated("v1", "Secret", token, map[string]any{"type": "kubernetes.io/service-account-token"}))
+
+	tokenMetadata := metadata{
+		Name:        name,
+		Namespace:   accountNamespace,
+		Annotations: map[string]string{"kubernetes.io/service-account.name": name},
+	}
+	token := p.newObject("v1", "Secret", tokenMetadata, map[string]any{"type": "kubernetes.io/service-account-token"})
+	return append(objects, token)
 }
 
 func (p *planner) respectsRBAC(hub string) bool {
-	return slices.ContainsFunc(filter(objectsOf(p.addonsOf(hub)...), isKind("configmap")), func(object *model.Object) bool {
-		return object.Name == "argocd-cm" && slices.Contains([]string{"normal", "strict"}, manifest.String(object.Body(), "data", "resource.respectRBAC"))
-	})
+	for _, settings := range filter(objectsOf(p.addonsOf(hub)...), isArgoSettings) {
+		mode := manifest.String(settings.Body(), "data", "resource.respectRBAC")
+		if mode == "normal" || mode == "strict" {
+			return true
+		}
+	}
+	return false
 }
 
 func (p *planner) bootstrapSpoke() {
@@ -85,9 +103,9 @@ func (p *planner) bootstrapSpoke() {
 
 	p.step("Registration with %s", spoke.Hub)
 	switch loginOf(spoke) {
-	case heldToken:
+	case tokenInSecret:
 		p.registerToken()
-	case storedToken:
+	case tokenInStore:
 		p.explainStore()
 	case identity:
 		p.explainIdentity()
@@ -102,18 +120,24 @@ func registrationMetadata(fleet model.Fleet, spoke model.Cluster) metadata {
 }
 
 func (p *planner) registerToken() {
-	spoke, context := p.cluster, contextOf(p.cluster.Name)
-	p.comment("The fleet does not register %s, so this writes its cluster Secret. The token is never printed.", spoke.Name)
+	spoke := p.cluster
+	context := contextOf(spoke.Name)
+
+	p.comment("The fleet does not register %s, so this writes its cluster Secret. The token is never printed.",
+		spoke.Name)
 	p.requireAnswer(spoke.Hub)
 	p.call("ensure_namespace", contextOf(spoke.Hub), p.result.Fleet.ArgoNamespace)
 	p.call("log_in", context, accountNamespace, p.accountName(spoke))
+
 	server := quoteJSON(spoke.Server)
 	if spoke.Server == "" {
 		server = `"\"$server\""`
 		p.code("server=$(server_of %s)", context)
-		p.code(`say "The hub will use the address in your kubeconfig. If it cannot reach that, set clusters.%s.server."`, spoke.Name)
+		p.code(`say "The hub will use the address in your kubeconfig. `+
+			`If it cannot reach that, set clusters.%s.server."`, spoke.Name)
 	}
-	p.code("write_registration %s %s %s %s", contextOf(spoke.Hub), quoteJSON(registrationMetadata(p.result.Fleet, spoke)), quoteJSON(spoke.Name), server)
+	secretMetadata := quoteJSON(registrationMetadata(p.result.Fleet, spoke))
+	p.code("write_registration %s %s %s %s", contextOf(spoke.Hub), secretMetadata, quoteJSON(spoke.Name), server)
 	p.say("%s is registered with %s.", spoke.Name, spoke.Hub)
 }
 
@@ -127,8 +151,9 @@ func (p *planner) explainStore() {
 	p.say("One step is left. The hub reads its token from the key %q of the store %q.",
 		manifest.String(spec, "data", "0", "remoteRef", "key"), manifest.String(spec, "secretStoreRef", "name"))
 	p.say("Pipe the output of this command into that key:")
-	p.code(`say "  kubectl --context '$%s' --namespace %s get secret/%s --output=go-template='{{base64decode .data.token}}'"`,
-		contextVariable(p.cluster.Name), accountNamespace, p.accountName(p.cluster))
+	const output = "--output=go-template='{{base64decode .data.token}}'"
+	p.code(`say "  kubectl --context '$%s' --namespace %s get secret/%s %s"`,
+		contextVariable(p.cluster.Name), accountNamespace, p.accountName(p.cluster), output)
 }
 
 func (p *planner) explainIdentity() {
@@ -142,6 +167,7 @@ func (p *planner) explainIdentity() {
 		p.say("put the identity that register.exec logs in as into the group %s.", group)
 		return
 	}
+	role := cmp.Or(config.AWS.RoleARN, "ARN_OF_THE_ROLE_OF_ARGO_CD")
 	p.say("  aws eks create-access-entry --cluster-name %s --principal-arn %s --kubernetes-groups %s",
-		shell.Quote(config.AWS.ClusterName), shell.Quote(cmp.Or(config.AWS.RoleARN, "ARN_OF_THE_ROLE_OF_ARGO_CD")), group)
+		shell.Quote(config.AWS.ClusterName), shell.Quote(role), group)
 }

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -20,7 +21,8 @@ import (
 // compileFleet compiles files, writes the tree, and returns the result and the tree's path.
 func compileFleet(t *testing.T, files map[string]string, mirror string) (*compiler.Result, string) {
 	t.Helper()
-	result, err := compiler.Compile(t.Context(), compiler.Options{Dir: testenv.WriteFiles(t, files), Offline: true, Mirror: mirror})
+	options := compiler.Options{Dir: testenv.WriteFiles(t, files), Offline: true, Mirror: mirror}
+	result, err := compiler.Compile(t.Context(), options)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -53,7 +55,9 @@ func runScript(t *testing.T, script string, env ...string) (string, error) {
 	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
 	defer cancel()
 	command := exec.CommandContext(ctx, testenv.Program(t, "sh"))
-	command.Dir, command.Env, command.Stdin = t.TempDir(), env, strings.NewReader(script)
+	command.Dir = t.TempDir()
+	command.Env = env
+	command.Stdin = strings.NewReader(script)
 	output, err := command.CombinedOutput()
 	if left, _ := os.ReadDir(command.Dir); len(left) > 0 {
 		t.Errorf("the script made the file %s", left[0].Name())
@@ -91,7 +95,8 @@ func newBench(t *testing.T, contexts ...string) *bench {
 
 func (b *bench) try(stdin string, args ...string) (string, error) {
 	command := exec.Command(b.kubectl, append([]string{"--context=" + apiserver.Context}, args...)...)
-	command.Env, command.Stdin = b.env, strings.NewReader(stdin)
+	command.Env = b.env
+	command.Stdin = strings.NewReader(stdin)
 	output, err := command.CombinedOutput()
 	return string(output), err
 }
@@ -117,15 +122,18 @@ func (b *bench) run(t *testing.T, script string, env ...string) string {
 // present returns those of the labelled objects that the server has.
 func (b *bench) present(t *testing.T, labels []string) []string {
 	t.Helper()
-	kinds := nameSets{}
+	var kinds []string
 	for _, each := range labels {
-		kinds.add("", strings.Fields(each)[0])
+		kinds = append(kinds, strings.Fields(each)[0])
 	}
-	var listing string
-	kinds.each(func(_ string, names []string) {
-		listing = b.must(t, "", "get", strings.Join(names, ","), "--all-namespaces", "--output=go-template="+
-			`{{range .items}}{{.kind}} {{.apiVersion}} {{or .metadata.namespace "-"}} {{printf "%q" .metadata.name}}{{"\n"}}{{end}}`)
-	})
+	if kinds == nil {
+		return nil
+	}
+	slices.Sort(kinds)
+	const output = `--output=go-template={{range .items}}` +
+		`{{.kind}} {{.apiVersion}} {{or .metadata.namespace "-"}} {{printf "%q" .metadata.name}}{{"\n"}}{{end}}`
+	listing := b.must(t, "", "get", strings.Join(slices.Compact(kinds), ","), "--all-namespaces", output)
+
 	live := map[string]bool{}
 	for line := range strings.Lines(listing) {
 		var kind, apiVersion, namespace, name string
@@ -150,7 +158,9 @@ func promised(script string) (deleted, staying []string) {
 		if line == "# WILL STAY\n" {
 			list = &staying
 		}
-		if item, ok := strings.CutPrefix(strings.TrimSpace(line), "#     "); ok && !strings.HasPrefix(item, "every ") && !strings.HasSuffix(item, "-*") {
+		item, isItem := strings.CutPrefix(strings.TrimSpace(line), "#     ")
+		isPattern := strings.HasPrefix(item, "every ") || strings.HasSuffix(item, "-*")
+		if isItem && !isPattern {
 			*list = append(*list, item)
 		}
 	}
@@ -173,8 +183,10 @@ func fakeKubectl(t *testing.T, branches string) (string, func() []string) {
 	t.Helper()
 	dir := t.TempDir()
 	log := filepath.Join(dir, "log")
-	stand := "#!/bin/sh\nprintf '%s\\0' \"$*\" >>" + strconv.Quote(log) + "\ncase $* in " + branches + " *--output=name*) echo job/found ;; esac\n"
-	if err := os.WriteFile(filepath.Join(dir, "kubectl"), []byte(stand), 0o755); err != nil {
+	fake := "#!/bin/sh\n" +
+		`printf '%s\0' "$*" >>` + strconv.Quote(log) + "\n" +
+		"case $* in " + branches + " *--output=name*) echo job/found ;; esac\n"
+	if err := os.WriteFile(filepath.Join(dir, "kubectl"), []byte(fake), 0o755); err != nil {
 		t.Fatal(err)
 	}
 	return "PATH=" + dir, func() []string { return readCalls(t, log) }
@@ -198,7 +210,8 @@ func readCalls(t *testing.T, log string) []string {
 // expectOrder checks that the first call with each text comes after the first with the one before.
 func expectOrder(t *testing.T, calls []string, texts ...string) {
 	t.Helper()
-	all, last := strings.Join(calls, "\n")+"\n", -1
+	all := strings.Join(calls, "\n") + "\n"
+	last := -1
 	for _, text := range texts {
 		at := strings.Index(all, text)
 		if at <= last {

@@ -28,7 +28,8 @@ func TestAFailedPreDeleteHookStopsTheTeardown(t *testing.T) {
 	// The hook is due even though its Application is gone.
 	path, calls := fakeKubectl(t, `*job.batch/farewell) exit 1 ;; *"get --output=name application"*) ;;`)
 	output, err := runScript(t, script, path)
-	const want = "error: a PreDelete hook of mgmt/awkward did not succeed, so the teardown stops. Mend it or, to do without it, set GARBOARD_SKIP_HOOKS=mgmt/awkward."
+	const want = "error: a PreDelete hook of mgmt/awkward did not succeed, so the teardown stops. " +
+		"Mend it or, to do without it, set GARBOARD_SKIP_HOOKS=mgmt/awkward."
 	if diff := cmp.Diff(want, lastLine(output)); diff != "" || err == nil {
 		t.Errorf("%v: %s", err, diff)
 	}
@@ -37,7 +38,9 @@ func TestAFailedPreDeleteHookStopsTheTeardown(t *testing.T) {
 			t.Errorf("kubectl %s", call)
 		}
 	}
-	if output, err := runScript(t, script, path, "GARBOARD_SKIP_HOOKS=mgmt/awkward"); err != nil || !strings.Contains(output, "warning: the delete hooks of mgmt/awkward are skipped.") {
+
+	output, err = runScript(t, script, path, "GARBOARD_SKIP_HOOKS=mgmt/awkward")
+	if err != nil || !strings.Contains(output, "warning: the delete hooks of mgmt/awkward are skipped.") {
 		t.Errorf("%v:\n%s", err, output)
 	}
 }
@@ -46,7 +49,8 @@ func TestCustomWorkloadsGoBeforeTheirClaims(t *testing.T) {
 	result, tree := awkwardFleet(t, "custom.cue")
 	script := write(t, Teardown, result, "mgmt", Options{Tree: tree})
 	expectOrder(t, recordCalls(t, script),
-		"job.batch -- found", "cache.example.com -- cache", "rollout.argoproj.io -- borrower own\n", "persistentvolumeclaim -- scratch", "stateless")
+		"job.batch -- found", "cache.example.com -- cache", "rollout.argoproj.io -- borrower own\n",
+		"persistentvolumeclaim -- scratch", "stateless")
 	shellcheck(t, script)
 }
 
@@ -55,15 +59,20 @@ func TestOnlyAClusterThatIsGoneIsSkipped(t *testing.T) {
 	const (
 		otherwise = " GARBOARD_CONTEXT_DEV. If dev is gone for good, set GARBOARD_GONE=dev. Nothing was changed."
 		missing   = "error: there is no context dev for dev. Name one in" + otherwise
-		refused   = "error: cannot log in to dev through the context dev. Renew the login, or name another context in" + otherwise
+		refused   = "error: cannot log in to dev through the context dev. " +
+			"Renew the login, or name another context in" + otherwise
+
+		unauthorized = "error: You must be logged in to the server (Unauthorized)"
+		pluginFailed = "sts: i/o timeout\n" +
+			"Unable to connect to the server: getting credentials: exec: executable aws failed"
 	)
 	for _, each := range []struct{ reply, gone, stop string }{
 		{reply: `error: context "dev" does not exist`, stop: missing},
-		{reply: "error: You must be logged in to the server (Unauthorized)", stop: refused},
-		{reply: "error: You must be logged in to the server (Unauthorized)", gone: "devel", stop: strings.Replace(refused, "GONE=", "GONE=devel,", 1)},
-		{reply: "sts: i/o timeout\nUnable to connect to the server: getting credentials: exec: executable aws failed", stop: refused},
+		{reply: unauthorized, stop: refused},
+		{reply: unauthorized, gone: "devel", stop: strings.Replace(refused, "GONE=", "GONE=devel,", 1)},
+		{reply: pluginFailed, stop: refused},
 		{reply: "Unable to connect to the server: tls: failed to verify certificate", stop: refused},
-		{reply: "error: You must be logged in to the server (Unauthorized)", gone: "other,dev"},
+		{reply: unauthorized, gone: "other,dev"},
 		{reply: "The connection to the server dev was refused - did you specify the right host or port?"},
 		{reply: "Unable to connect to the server: dial tcp: lookup dev: no such host"},
 		{reply: "Unable to connect to the server: context deadline exceeded"},
@@ -74,11 +83,18 @@ func TestOnlyAClusterThatIsGoneIsSkipped(t *testing.T) {
 				branches += `"--context dev config"*) echo server ;;`
 			}
 			path, calls := fakeKubectl(t, branches)
-			output, err := runScript(t, write(t, Teardown, result, cluster, Options{}), path, "GARBOARD_GONE="+each.gone)
-			ok := err != nil && lastLine(output) == each.stop && !called(calls(), " patch ") && !called(calls(), " delete ")
-			if each.stop == "" {
-				ok = err == nil && strings.Contains(output, "warning: the teardown of "+cluster+" skipped every step on dev.\n") &&
-					!strings.Contains(output, "is done") && called(calls(), "secret -- cluster-dev") && !called(calls(), "--context dev --namespace")
+			script := write(t, Teardown, result, cluster, Options{})
+			output, err := runScript(t, script, path, "GARBOARD_GONE="+each.gone)
+
+			var ok bool
+			if each.stop != "" {
+				changed := called(calls(), " patch ") || called(calls(), " delete ")
+				ok = err != nil && lastLine(output) == each.stop && !changed
+			} else {
+				warns := strings.Contains(output, "warning: the teardown of "+cluster+" skipped every step on dev.\n")
+				unregisters := called(calls(), "secret -- cluster-dev")
+				touchesDev := called(calls(), "--context dev --namespace")
+				ok = err == nil && warns && unregisters && !touchesDev && !strings.Contains(output, "is done")
 			}
 			if !ok {
 				t.Errorf("teardown %s after %q: %v\n%s", cluster, each.reply, err, output)
@@ -98,8 +114,11 @@ func TestAPipedScriptAsksAtTheTerminal(t *testing.T) {
 		deletes      bool
 	}{{"dev", "", true}, {"no", "", false}, {"no", "dev", true}} {
 		path, calls := fakeKubectl(t, "")
-		command := exec.CommandContext(t.Context(), testenv.Program(t, "script"), "--quiet", "--command", "/bin/sh <down.sh", "/dev/null")
-		command.Dir, command.Env, command.Stdin = dir, []string{path, "GARBOARD_CONFIRM=" + each.given}, strings.NewReader(each.typed+"\n")
+		arguments := []string{"--quiet", "--command", "/bin/sh <down.sh", "/dev/null"}
+		command := exec.CommandContext(t.Context(), testenv.Program(t, "script"), arguments...)
+		command.Dir = dir
+		command.Env = []string{path, "GARBOARD_CONFIRM=" + each.given}
+		command.Stdin = strings.NewReader(each.typed + "\n")
 		if output, _ := command.CombinedOutput(); called(calls(), " delete ") != each.deletes {
 			t.Errorf("%+v:\n%s", each, output)
 		}
