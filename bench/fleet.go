@@ -30,8 +30,10 @@ clusters: %[1]s: {
 `
 
 // distinctValues gives every addon a value of the cluster's own, which reaches its objects.
-const distinctValues = `	for name in ["argo-rollouts", "aws-load-balancer-controller", "aws-node-termination-handler", "cert-manager",
-		"external-dns", "istio-control", "karpenter", "metrics-server"] {
+const distinctValues = `	for name in [
+		"argo-rollouts", "aws-load-balancer-controller", "aws-node-termination-handler", "cert-manager",
+		"external-dns", "istio-control", "karpenter", "metrics-server",
+	] {
 		addons: (name): values: podLabels: site: %[1]q
 	}
 	addons: "istio-base": values: global: imagePullSecrets: [%[1]q]
@@ -49,7 +51,8 @@ type fleet struct {
 // generate writes the EKS fleet's addons and hub, with clusters like its prd.
 func (s settings) generate(size int, distinct bool) (fleet, error) {
 	f := fleet{filepath.Join(s.work, fmt.Sprintf("fleet-%d-%t", size, distinct)), distinct}
-	if err := errors.Join(os.RemoveAll(f.dir), os.CopyFS(f.dir, os.DirFS(filepath.Join(s.shared, "fleets", "eks")))); err != nil {
+	eks := os.DirFS(filepath.Join(s.shared, "fleets", "eks"))
+	if err := errors.Join(os.RemoveAll(f.dir), os.CopyFS(f.dir, eks)); err != nil {
 		return f, err
 	}
 	var err error
@@ -63,7 +66,8 @@ func (s settings) generate(size int, distinct bool) (fleet, error) {
 }
 
 func (f fleet) writeCluster(i int, domain string) error {
-	name, values := fmt.Sprintf("c%04d", i), ""
+	name := fmt.Sprintf("c%04d", i)
+	var values string
 	if f.distinct {
 		values = fmt.Sprintf(distinctValues, name)
 	}

@@ -37,7 +37,8 @@ func measure(command *exec.Cmd) (sample, error) {
 	if err := command.Run(); err != nil {
 		return sample{}, fmt.Errorf("%s: %w\n%s", command.Args[:2], err, &stderr)
 	}
-	peak := int64(command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) //nolint:unconvert // 32 bits on some systems
+	usage := command.ProcessState.SysUsage().(*syscall.Rusage)
+	peak := int64(usage.Maxrss) //nolint:unconvert // 32 bits on some systems
 	if runtime.GOOS != "darwin" {
 		peak *= 1024
 	}
@@ -47,8 +48,12 @@ func measure(command *exec.Cmd) (sample, error) {
 func (s settings) command(f fleet, program string, args ...string) *exec.Cmd {
 	command := exec.Command(program, args...)
 	command.Dir = f.dir
-	command.Env = append(os.Environ(), "GARBOARD_MIRROR="+filepath.Join(s.shared, "mirror"), "GARBOARD_CACHE="+f.dir+"-cache",
-		"GIT_AUTHOR_NAME=bench", "GIT_AUTHOR_EMAIL=bench@example.com", "GIT_COMMITTER_NAME=bench", "GIT_COMMITTER_EMAIL=bench@example.com")
+	command.Env = append(os.Environ(),
+		"GARBOARD_MIRROR="+filepath.Join(s.shared, "mirror"),
+		"GARBOARD_CACHE="+f.dir+"-cache",
+		"GIT_AUTHOR_NAME=bench", "GIT_AUTHOR_EMAIL=bench@example.com",
+		"GIT_COMMITTER_NAME=bench", "GIT_COMMITTER_EMAIL=bench@example.com",
+	)
 	return command
 }
 
@@ -66,10 +71,13 @@ func (s settings) median(f fleet, prepare func() error, args ...string) (sample,
 		if err != nil {
 			return sample{}, err
 		}
-		samples, peak = append(samples, one), max(peak, one.peak)
+		samples = append(samples, one)
+		peak = max(peak, one.peak)
 	}
 	slices.SortFunc(samples, func(a, b sample) int { return cmp.Compare(a.wall, b.wall) })
-	log.Println(filepath.Base(f.dir), args, samples[0].wall.Round(time.Millisecond), "to", samples[len(samples)-1].wall.Round(time.Millisecond))
+	fastest := samples[0].wall.Round(time.Millisecond)
+	slowest := samples[len(samples)-1].wall.Round(time.Millisecond)
+	log.Println(filepath.Base(f.dir), args, fastest, "to", slowest)
 	return sample{samples[len(samples)/2].wall, peak}, nil
 }
 

@@ -46,13 +46,15 @@ func main() {
 
 func run(s settings) (err error) {
 	if s.work == "" {
-		if s.work, err = os.MkdirTemp("", "garboard-bench-"); err != nil {
+		s.work, err = os.MkdirTemp("", "garboard-bench-")
+		if err != nil {
 			return err
 		}
 		defer os.RemoveAll(s.work)
 	}
 	for _, path := range []*string{&s.garboard, &s.shared, &s.work} {
-		if *path, err = filepath.Abs(*path); err != nil {
+		*path, err = filepath.Abs(*path)
+		if err != nil {
 			return err
 		}
 	}

@@ -50,26 +50,46 @@ func (s settings) timePeers() (peerTimes, error) {
 		return times, err
 	}
 	distinct, err := s.releases(true)
-	for _, each := range []struct {
+	if err != nil {
+		return times, err
+	}
+
+	for _, peer := range []struct {
 		result   *time.Duration
 		releases []release
-		render   func([]release) (time.Duration, []byte, error)
-	}{{&times.helm, shared, withHelm}, {&times.helmDistinct, distinct, withHelm}, {&times.helmfile, shared, s.withHelmfile}} {
-		var walls []time.Duration
-		for range min(s.runs, 3) {
-			if err != nil {
-				return times, err
-			}
-			wall, output, failure := each.render(each.releases)
-			if walls, err = append(walls, wall), failure; err == nil {
-				err = confirm(each.releases, output)
-			}
+		render   renderer
+	}{
+		{&times.helm, shared, withHelm},
+		{&times.helmDistinct, distinct, withHelm},
+		{&times.helmfile, shared, s.withHelmfile},
+	} {
+		*peer.result, err = s.timePeer(peer.render, peer.releases)
+		if err != nil {
+			return times, err
 		}
-		slices.Sort(walls)
-		log.Println("a peer renders the same objects for", s.sample, "clusters in", walls)
-		*each.result = walls[len(walls)/2] / time.Duration(s.sample)
 	}
-	return times, err
+	return times, nil
+}
+
+// renderer runs a peer, and returns the time that it took and what it printed.
+type renderer func([]release) (time.Duration, []byte, error)
+
+// timePeer returns a peer's median time for one cluster, having checked its output.
+func (s settings) timePeer(render renderer, releases []release) (time.Duration, error) {
+	var walls []time.Duration
+	for range min(s.runs, 3) {
+		wall, output, err := render(releases)
+		if err != nil {
+			return 0, err
+		}
+		if err := confirm(releases, output); err != nil {
+			return 0, err
+		}
+		walls = append(walls, wall)
+	}
+	slices.Sort(walls)
+	log.Println("a peer renders the same objects for", s.sample, "clusters in", walls)
+	return walls[len(walls)/2] / time.Duration(s.sample), nil
 }
 
 // releases compiles a sample fleet, and returns what its spokes were rendered from and to.
@@ -98,10 +118,15 @@ func (s settings) releases(distinct bool) ([]release, error) {
 			err = errors.Join(err, os.WriteFile(file, manifest.Encode(manifest.Merge(values)), 0o644))
 			_, repo, _ := strings.Cut(chart.URL, "://")
 			releases = append(releases, release{
-				Name: chart.Release, Namespace: application.Destination.Namespace, KubeVersion: cluster.Kubernetes, KubeContext: cluster.Name,
-				Chart: filepath.Join(mirror, repo, chart.Chart+"-"+chart.Version+".tgz"), Values: []string{file},
+				Name:        chart.Release,
+				Namespace:   application.Destination.Namespace,
+				KubeVersion: cluster.Kubernetes,
+				KubeContext: cluster.Name,
+				Chart:       filepath.Join(mirror, repo, chart.Chart+"-"+chart.Version+".tgz"),
+				Values:      []string{file},
 				// The one kind that these charts ask about and Helm's defaults lack.
-				APIVersions: []string{"policy/v1/PodDisruptionBudget"}, want: application.Resources,
+				APIVersions: []string{"policy/v1/PodDisruptionBudget"},
+				want:        application.Resources,
 			})
 		}
 	}
@@ -110,7 +135,8 @@ func (s settings) releases(distinct bool) ([]release, error) {
 
 // withHelm runs `helm template` for each release, one process for each core.
 func withHelm(releases []release) (time.Duration, []byte, error) {
-	outputs, failures := make([][]byte, len(releases)), make([]error, len(releases))
+	outputs := make([][]byte, len(releases))
+	failures := make([]error, len(releases))
 	slots := make(chan struct{}, runtime.NumCPU())
 	var running sync.WaitGroup
 	started := time.Now()
@@ -118,8 +144,13 @@ func withHelm(releases []release) (time.Duration, []byte, error) {
 		slots <- struct{}{}
 		running.Go(func() {
 			defer func() { <-slots }()
-			outputs[i], failures[i] = exec.Command("helm", "template", r.Name, r.Chart, "--namespace", r.Namespace, "--values", r.Values[0],
-				"--kube-version", r.KubeVersion, "--api-versions", strings.Join(r.APIVersions, ","), "--include-crds", "--skip-tests").Output()
+			command := exec.Command("helm", "template", r.Name, r.Chart,
+				"--namespace", r.Namespace,
+				"--values", r.Values[0],
+				"--kube-version", r.KubeVersion,
+				"--api-versions", strings.Join(r.APIVersions, ","),
+				"--include-crds", "--skip-tests")
+			outputs[i], failures[i] = command.Output()
 		})
 	}
 	running.Wait()
@@ -130,26 +161,35 @@ func (s settings) withHelmfile(releases []release) (time.Duration, []byte, error
 	state, err := manifest.Plain(struct {
 		Releases []release `json:"releases"`
 	}{releases})
-	file := filepath.Join(s.work, "helmfile.yaml")
-	if err = errors.Join(err, os.WriteFile(file, manifest.Encode(state), 0o644)); err != nil {
+	if err != nil {
 		return 0, nil, err
 	}
+	file := filepath.Join(s.work, "helmfile.yaml")
+	if err := os.WriteFile(file, manifest.Encode(state), 0o644); err != nil {
+		return 0, nil, err
+	}
+
 	var output bytes.Buffer
-	command := exec.Command("helmfile", "--file", file, "template", "--concurrency", strconv.Itoa(runtime.NumCPU()), "--include-crds", "--skip-tests", "--skip-deps")
-	command.Stdout, command.Env = &output, append(os.Environ(), "HELMFILE_UPGRADE_NOTICE_DISABLED=true")
+	command := exec.Command("helmfile", "--file", file, "template",
+		"--concurrency", strconv.Itoa(runtime.NumCPU()), "--include-crds", "--skip-tests", "--skip-deps")
+	command.Stdout = &output
+	command.Env = append(os.Environ(), "HELMFILE_UPGRADE_NOTICE_DISABLED=true")
 	timed, err := measure(command)
 	return timed.wall, output.Bytes(), err
 }
 
 // confirm fails unless a peer printed the objects that garboard renders, as often
-// as it does. Helm leaves some namespaces to the client, so those are set aside.
+// as it does. Helm leaves some namespaces to the client, so namespaces are ignored.
 func confirm(releases []release, output []byte) error {
-	balance, names := map[model.Digest]int{}, map[model.Digest]string{}
+	balance := map[model.Digest]int{}
+	names := map[model.Digest]string{}
+	// keys maps an object's digest to that of the object without its namespace.
 	keys := map[model.Digest]model.Digest{}
 	count := func(object *model.Object, n int) {
 		if _, known := keys[object.Digest]; !known {
 			bare, _ := manifest.WithNamespace(object, "")
-			keys[object.Digest], names[bare.Digest] = bare.Digest, bare.String()
+			keys[object.Digest] = bare.Digest
+			names[bare.Digest] = bare.String()
 		}
 		balance[keys[object.Digest]] += n
 	}
@@ -163,7 +203,8 @@ func confirm(releases []release, output []byte) error {
 		objects, known := decoded[string(document.Text)]
 		if !known {
 			var err error
-			if objects, err = manifest.Objects(document); err != nil {
+			objects, err = manifest.Objects(document)
+			if err != nil {
 				return err
 			}
 			decoded[string(document.Text)] = objects

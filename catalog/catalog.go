@@ -67,7 +67,8 @@ func Presets() []string { return []string{"lab", "eks"} }
 
 // Preset returns a preset's files by slash path, with the addons that it takes from the catalog.
 func Preset(name string) map[string]string {
-	content, top := map[string]string{}, "presets/"+name+"/"
+	content := map[string]string{}
+	top := "presets/" + name + "/"
 	for _, pattern := range []string{"*.cue", "*/*"} {
 		paths, _ := fs.Glob(files, top+pattern)
 		for _, path := range paths {

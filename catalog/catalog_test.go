@@ -36,7 +36,8 @@ func withCatalog(cue string) map[string]string {
 
 func compile(t *testing.T, files map[string]string, mirror string) *compiler.Result {
 	t.Helper()
-	result, err := compiler.Compile(t.Context(), compiler.Options{Dir: testenv.WriteFiles(t, files), Offline: true, Mirror: mirror})
+	options := compiler.Options{Dir: testenv.WriteFiles(t, files), Offline: true, Mirror: mirror}
+	result, err := compiler.Compile(t.Context(), options)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -130,7 +131,8 @@ func TestAdviceIsExactlyEnough(t *testing.T) {
 
 func TestListedVarsAreRequired(t *testing.T) {
 	cue := "projects: infra: {}\n"
-	want, got := map[string]bool{}, map[string]bool{}
+	want := map[string]bool{}
+	got := map[string]bool{}
 	for _, addon := range catalog.Addons() {
 		cue += "clusters: bare: addons: " + cuetext.Label(addon.Name) + ": enabled: true\n"
 		for _, each := range addon.Vars {
@@ -172,7 +174,11 @@ clusters: all: addons: {
 	"ingress-nginx": params: {serviceType: "NodePort", defaultClass: true, serviceAnnotations: team: "a"}
 	"istio-control": params: {accessLog: false, outboundTraffic: "REGISTRY_ONLY"}
 	"istio-ingressgateway": params: nlb: "none"
-	karpenter: params: {interruptionQueue: "events", featureGates: {nodeRepair: true, spotToSpotConsolidation: true}, nodePool: enabled: false}
+	karpenter: params: {
+		interruptionQueue: "events"
+		featureGates: {nodeRepair: true, spotToSpotConsolidation: true}
+		nodePool: enabled: false
+	}
 	"kube-prometheus-stack": params: {storage: "50Gi", controlPlane: true}
 	"metrics-server": params: {replicas: 1, insecureKubelets: true}
 }
@@ -211,11 +217,22 @@ func TestSettings(t *testing.T) {
 		}
 		return nil
 	}
-	const policy = "p,role:deployer,applications,sync,*/*,allow\ng,role:deployer,role:readonly\ng,acme:ops,role:admin\ng,\"cn=dev,o=acme\",role:deployer\n"
+	const (
+		policy = "p,role:deployer,applications,sync,*/*,allow\n" +
+			"g,role:deployer,role:readonly\n" +
+			"g,acme:ops,role:admin\n" +
+			"g,\"cn=dev,o=acme\",role:deployer\n"
+		certificate = "arn:aws:acm:eu-west-1:111122223333:certificate/a"
+		role        = "arn:aws:iam::111122223333:role/"
+
+		certificatePath = "metadata annotations alb.ingress.kubernetes.io/certificate-arn"
+		rolePath        = "metadata annotations eks.amazonaws.com/role-arn"
+		affinityPath    = "spec template spec affinity nodeAffinity requiredDuringSchedulingIgnoredDuringExecution"
+	)
 	for _, each := range []struct{ cluster, object, path, want string }{
 		{"all", "Ingress/argocd-server", "spec rules 0 host", "argocd.example.com"},
 		{"upstream", "Ingress/argocd-server", "spec rules 0 host", "cd.example.com"},
-		{"all", "Ingress/argocd-server", "metadata annotations alb.ingress.kubernetes.io/certificate-arn", "arn:aws:acm:eu-west-1:111122223333:certificate/a"},
+		{"all", "Ingress/argocd-server", certificatePath, certificate},
 		{"all", "ConfigMap/argocd-cmd-params-cm", "data server.insecure", "true"},
 		{"upstream", "ConfigMap/argocd-cmd-params-cm", "data server.insecure", "true"},
 		{"sso-helm", "ConfigMap/argocd-cm", "data url", "https://cd.acme.io"},
@@ -223,15 +240,21 @@ func TestSettings(t *testing.T) {
 		{"all", "ConfigMap/argocd-cm", "data admin.enabled", "false"},
 		{"all", "ConfigMap/argocd-rbac-cm", "data policy.csv", policy},
 		{"upstream", "ConfigMap/argocd-rbac-cm", "data policy.csv", policy},
-		{"upstream", "ServiceAccount/argocd-application-controller", "metadata annotations eks.amazonaws.com/role-arn", "arn:aws:iam::111122223333:role/chosen"},
+		{"upstream", "ServiceAccount/argocd-application-controller", rolePath, role + "chosen"},
 		{"all", "ExternalSecret/argocd-repository", "spec target template data url", catalog.PlaceholderRepo},
-		{"upstream", "ExternalSecret/argocd-repository", "spec target template data sshPrivateKey", "{{ .credential }}"},
+		{
+			"upstream", "ExternalSecret/argocd-repository",
+			"spec target template data sshPrivateKey", "{{ .credential }}",
+		},
 		{"plain", "AppProject/default", "spec namespaceResourceBlacklist 0 kind", "*"},
 		{"upstream", "AppProject/default", "spec clusterResourceBlacklist 0 kind", "*"},
 		{"all", "ClusterSecretStore/aws", "spec provider aws service", "SecretsManager"},
-		{"all", "ServiceAccount/karpenter", "metadata annotations eks.amazonaws.com/role-arn", "arn:aws:iam::111122223333:role/eks-all-karpenter-controller"},
-		{"all", "ServiceAccount/aws-node-termination-handler", "metadata annotations eks.amazonaws.com/role-arn", "arn:aws:iam::111122223333:role/eks-all-node-termination-handler"},
-		{"all", "Deployment/karpenter", "spec template spec affinity nodeAffinity requiredDuringSchedulingIgnoredDuringExecution nodeSelectorTerms 0 matchExpressions 0 operator", "DoesNotExist"},
+		{"all", "ServiceAccount/karpenter", rolePath, role + "eks-all-karpenter-controller"},
+		{"all", "ServiceAccount/aws-node-termination-handler", rolePath, role + "eks-all-node-termination-handler"},
+		{
+			"all", "Deployment/karpenter",
+			affinityPath + " nodeSelectorTerms 0 matchExpressions 0 operator", "DoesNotExist",
+		},
 	} {
 		object := find(each.cluster, each.object)
 		if object == nil {
@@ -240,12 +263,18 @@ func TestSettings(t *testing.T) {
 			t.Errorf("%s on %s has %s = %q, want %q", each.object, each.cluster, each.path, got, each.want)
 		}
 	}
-	for _, name := range []string{"ServiceMonitor/argocd-server", "StatefulSet/argocd-redis-ha-server", "Ingress/argocd-server", "ExternalSecret/argocd-sso"} {
+	for _, name := range []string{
+		"ServiceMonitor/argocd-server",
+		"StatefulSet/argocd-redis-ha-server",
+		"Ingress/argocd-server",
+		"ExternalSecret/argocd-sso",
+	} {
 		if find("all", name) == nil || find("plain", name) != nil {
 			t.Errorf("%s should be on all, and not on plain", name)
 		}
 	}
-	const gates = "ReservedCapacity=true,SpotToSpotConsolidation=true,NodeRepair=true,NodeOverlay=false,StaticCapacity=false"
+	const gates = "ReservedCapacity=true,SpotToSpotConsolidation=true,NodeRepair=true," +
+		"NodeOverlay=false,StaticCapacity=false"
 	if !strings.Contains(string(find("all", "Deployment/karpenter").JSON), gates) {
 		t.Errorf("Karpenter's feature gates are not %s", gates)
 	}

@@ -47,9 +47,9 @@ func TestEKS(t *testing.T) {
 
 	t.Run("spot nodes have an interruption queue", func(t *testing.T) {
 		for cluster, want := range map[string]bool{"dev": true, "prd": false} {
-			got := slices.ContainsFunc(applicationsOf(result, cluster, "karpenter")[0].Resources, func(each model.Resource) bool {
-				return strings.Contains(string(each.JSON), `{"name":"INTERRUPTION_QUEUE","value":"eks-`+cluster+`-karpenter"}`)
-			})
+			variable := `{"name":"INTERRUPTION_QUEUE","value":"eks-` + cluster + `-karpenter"}`
+			hasQueue := func(each model.Resource) bool { return strings.Contains(string(each.JSON), variable) }
+			got := slices.ContainsFunc(applicationsOf(result, cluster, "karpenter")[0].Resources, hasQueue)
 			if got != want {
 				t.Errorf("%s has a queue: %t, want %t", cluster, got, want)
 			}
@@ -58,10 +58,12 @@ func TestEKS(t *testing.T) {
 
 	t.Run("the project has no right to spare", func(t *testing.T) {
 		needed := scope.Tightest(applicationsOf(result, "", ""))
-		infra := result.Projects[slices.IndexFunc(result.Projects, func(each model.Project) bool { return each.Name == "infra" })]
+		isInfra := func(project model.Project) bool { return project.Name == "infra" }
+		infra := result.Projects[slices.IndexFunc(result.Projects, isInfra)]
 		// As the fleet compiles, a project with as many entries as are needed has no others.
 		for field, want := range map[string]int{
-			"sourceRepos": len(needed.SourceRepos) + 1, "destinations": len(needed.Destinations),
+			"sourceRepos":              len(needed.SourceRepos) + 1,
+			"destinations":             len(needed.Destinations),
 			"clusterResourceWhitelist": len(needed.ClusterResourceWhitelist),
 		} {
 			if got := len(manifest.List(infra.Body(), "spec", field)); got != want {

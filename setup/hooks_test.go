@@ -29,7 +29,8 @@ func snapshot(t *testing.T) (url, commit string) {
 func TestHooksWithPreCommit(t *testing.T) {
 	preCommit := testenv.Program(t, "pre-commit")
 	url, commit := snapshot(t)
-	config := strings.Replace(setup.PreCommit(commit)[".pre-commit-config.yaml"], "https://github.com/garboard/garboard", url, 1)
+	config := setup.PreCommit(commit)[".pre-commit-config.yaml"]
+	config = strings.Replace(config, "https://github.com/garboard/garboard", url, 1)
 	fleet := gittest.Init(t, map[string]string{
 		".pre-commit-config.yaml": config + "      - id: garboard-lint\n      - id: garboard-compile\n",
 		"fleet.cue":               "package fleet\n\nfleet: repo: \"https://git.example.com/acme/fleet.git\"\n",
@@ -41,12 +42,17 @@ func TestHooksWithPreCommit(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	environment := append(os.Environ(), "GOMODCACHE="+strings.TrimSpace(string(modules)), "PRE_COMMIT_HOME="+t.TempDir(), "GARBOARD_CACHE="+t.TempDir())
+	environment := append(os.Environ(),
+		"GOMODCACHE="+strings.TrimSpace(string(modules)),
+		"PRE_COMMIT_HOME="+t.TempDir(),
+		"GARBOARD_CACHE="+t.TempDir(),
+	)
 	expect := func(step, want string) {
 		t.Helper()
 		gittest.Git(t, fleet, "add", "-A")
 		command := exec.Command(preCommit, "run", "--color=never")
-		command.Dir, command.Env = fleet, slices.Concat(environment, gittest.Environment())
+		command.Dir = fleet
+		command.Env = slices.Concat(environment, gittest.Environment())
 		output, _ := command.CombinedOutput()
 		var verdicts []string
 		for _, match := range regexp.MustCompile(`(?m)^garboard .*\.(Passed|Failed)$`).FindAllSubmatch(output, -1) {

@@ -22,8 +22,11 @@ func TestFilesArePinned(t *testing.T) {
 	maps.Copy(files, setup.GitLab("v1.2.3"))
 	maps.Copy(files, setup.PreCommit("v1.2.3"))
 	want := []string{
-		".github/workflows/garboard-check.yml", ".github/workflows/garboard-diff.yml", ".github/workflows/garboard-publish.yml",
-		".gitlab-ci.yml", ".pre-commit-config.yaml",
+		".github/workflows/garboard-check.yml",
+		".github/workflows/garboard-diff.yml",
+		".github/workflows/garboard-publish.yml",
+		".gitlab-ci.yml",
+		".pre-commit-config.yaml",
 	}
 	if diff := cmp.Diff(want, slices.Sorted(maps.Keys(files))); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
@@ -49,7 +52,8 @@ func TestActionlint(t *testing.T) {
 	files := setup.GitHub("v1.2.3")
 	// actionlint reads an action's metadata when it is local, and its steps only in a workflow.
 	files["action.yml"] = action(t)
-	files[".github/workflows/local.yml"] = strings.ReplaceAll(files[".github/workflows/garboard-check.yml"], "garboard/garboard@v1.2.3", "./")
+	check := files[".github/workflows/garboard-check.yml"]
+	files[".github/workflows/local.yml"] = strings.ReplaceAll(check, "garboard/garboard@v1.2.3", "./")
 	_, steps, _ := strings.Cut(action(t), "  steps:\n")
 	files[".github/workflows/steps.yml"] = "on: push\njobs:\n  steps:\n    runs-on: ubuntu-latest\n    steps:\n" + steps
 	command := exec.Command(testenv.Program(t, "actionlint"))
@@ -65,14 +69,16 @@ func runStep(t *testing.T, name, function string) (output string, status int) {
 	var workflow struct {
 		Jobs map[string]struct{ Steps []struct{ Name, Run string } }
 	}
-	if err := yaml.Unmarshal([]byte(setup.GitHub("main")[".github/workflows/garboard-diff.yml"]), &workflow); err != nil {
+	text := setup.GitHub("main")[".github/workflows/garboard-diff.yml"]
+	if err := yaml.Unmarshal([]byte(text), &workflow); err != nil {
 		t.Fatal(err)
 	}
 	for _, step := range workflow.Jobs["diff"].Steps {
 		if step.Name == name {
 			command := exec.Command(testenv.Program(t, "bash"), "-e", "-c", function+"\n"+step.Run)
 			command.Dir = t.TempDir()
-			command.Env = append(os.Environ(), "RUNNER_TEMP=.", "GITHUB_STEP_SUMMARY=summary", "GITHUB_REPOSITORY=acme/fleet", "NUMBER=7")
+			command.Env = append(os.Environ(),
+				"RUNNER_TEMP=.", "GITHUB_STEP_SUMMARY=summary", "GITHUB_REPOSITORY=acme/fleet", "NUMBER=7")
 			printed, _ := command.CombinedOutput()
 			summary, _ := os.ReadFile(filepath.Join(command.Dir, "summary"))
 			return string(printed) + string(summary), command.ProcessState.ExitCode()
@@ -87,7 +93,8 @@ func TestCommentUpdatesItself(t *testing.T) {
 		``:         "api --silent --method POST repos/acme/fleet/issues/7/comments --field body=@./diff.md\n",
 		`12\n34\n`: "api --silent --method PATCH repos/acme/fleet/issues/comments/12 --field body=@./diff.md\n",
 	} {
-		got, status := runStep(t, "Comment", `gh() { if [ "$2" = --paginate ]; then printf '`+existing+`'; else echo "$@"; fi; }`)
+		gh := `gh() { if [ "$2" = --paginate ]; then printf '` + existing + `'; else echo "$@"; fi; }`
+		got, status := runStep(t, "Comment", gh)
 		if got != want || status != 0 {
 			t.Errorf("got %q and status %d, want %q", got, status, want)
 		}
@@ -95,15 +102,17 @@ func TestCommentUpdatesItself(t *testing.T) {
 }
 
 func TestDiffStepKeepsItsTextAndItsStatus(t *testing.T) {
+	const noDiff = "<!-- garboard diff -->\n### garboard: no diff for this commit\n\nThe log of the job says why.\n"
 	for _, test := range []struct {
 		garboard, want string
 		status         int
 	}{
 		{"echo changes", "changes\n", 0},
 		{"echo deletion; return 1", "deletion\n", 1},
-		{"return 2", "<!-- garboard diff -->\n### garboard: no diff for this commit\n\nThe log of the job says why.\n", 2},
+		{"return 2", noDiff, 2},
 	} {
-		if got, status := runStep(t, "Compare with the hydrated branch", "garboard() { "+test.garboard+"; }"); got != test.want || status != test.status {
+		got, status := runStep(t, "Compare with the hydrated branch", "garboard() { "+test.garboard+"; }")
+		if got != test.want || status != test.status {
 			t.Errorf("%s: got %q and status %d", test.garboard, got, status)
 		}
 	}

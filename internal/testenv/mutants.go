@@ -7,9 +7,14 @@ import "math/rand/v2"
 func Mutants(samples ...string) []string {
 	r := rand.New(rand.NewPCG(1, 1))
 	for range 300 {
-		host, donor := samples[r.IntN(len(samples))], samples[r.IntN(len(samples))]
-		at, from := r.IntN(len(host)+1), r.IntN(len(donor)+1)
-		samples = append(samples, host[:at]+donor[from:min(from+r.IntN(8), len(donor))]+host[min(at+r.IntN(4), len(host)):])
+		host := samples[r.IntN(len(samples))]
+		donor := samples[r.IntN(len(samples))]
+		at := r.IntN(len(host) + 1)
+		from := r.IntN(len(donor) + 1)
+
+		inserted := donor[from:min(from+r.IntN(8), len(donor))]
+		rest := host[min(at+r.IntN(4), len(host)):]
+		samples = append(samples, host[:at]+inserted+rest)
 	}
 	return samples
 }
