@@ -9,6 +9,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/git/objects"
 	"github.com/garboard/garboard/internal/manifest"
 	"github.com/garboard/garboard/internal/tree"
@@ -43,12 +45,16 @@ func (d *document) is(group, kind string) bool { return d.Group == group && d.Ki
 func (d *document) isApplication() bool { return d.is("argoproj.io", "Application") }
 
 // isHook reports whether Argo CD creates the object anew instead of applying and pruning it.
-func (d *document) isHook() bool {
-	return d.annotation("argocd.argoproj.io/hook") != "" || d.annotation("helm.sh/hook") != "" && !d.annotated("helm.sh/hook", "crd-install")
-}
+func (d *document) isHook() bool { return argo.IsHook(d.withAnnotations()) }
 
 func (d *document) isDeleteHook() bool {
-	return d.annotated("argocd.argoproj.io/hook", "PreDelete", "PostDelete") || d.annotated("helm.sh/hook", "pre-delete", "post-delete")
+	phases := argo.PhasesOf(d.withAnnotations())
+	return phases.PreDelete || phases.PostDelete
+}
+
+// withAnnotations returns an object that has only the document's annotations, which is all that hooks depend on.
+func (d *document) withAnnotations() *model.Object {
+	return &model.Object{Annotations: manifest.StringMap(d.body, "metadata", "annotations")}
 }
 
 // documents decodes each distinct file once.
