@@ -17,39 +17,17 @@ import (
 
 	"github.com/garboard/garboard/compiler/internal/cache"
 	"github.com/garboard/garboard/compiler/internal/fleet"
+	"github.com/garboard/garboard/compiler/internal/pipeline"
 	"github.com/garboard/garboard/compiler/internal/rules"
 	"github.com/garboard/garboard/compiler/internal/source"
 	"github.com/garboard/garboard/compiler/model"
 )
 
-// Options are the settings of a run. The environment is not consulted for them.
-type Options struct {
-	// Dir is where to start; empty for the current folder. A fleet's root is the
-	// nearest folder, from there upward, that holds fleet.cue.
-	Dir string
-	// CacheDir keeps downloads and results between runs; empty for none.
-	CacheDir string
-	// NoResults neither uses nor keeps the results of earlier runs. Downloads are still kept.
-	NoResults bool
-	// Mirror is a folder that replaces the network.
-	Mirror string
-	// Offline forbids the network.
-	Offline bool
-	// Update resolves every remote input afresh, whatever the lock says.
-	Update bool
-	// FrozenLock makes a lock that is out of date an error.
-	FrozenLock bool
-	// FilesOnly says that the caller needs only Diagnostics, Files, Inputs, Fleet.Out,
-	// Write and Check. A fleet that has not changed is then not even evaluated.
-	FilesOnly bool
-	// GitToken is sent over HTTPS to the host of fleet.repo, and to no other.
-	GitToken string
-	// Progress is told what the run is doing, from many goroutines. It may be nil.
-	Progress func(status string)
-}
-
 // ErrNoFleet is returned when neither the folder nor one above it holds fleet.cue.
 var ErrNoFleet = errors.New("there is no fleet.cue in this folder or above it")
+
+// ErrNoLabels is wrapped by Result.Unmatched when it is the labels that leave no cluster.
+var ErrNoLabels = pipeline.ErrNoLabels
 
 // Rules describes every rule.
 func Rules() []model.Rule { return rules.Descriptions() }
@@ -68,31 +46,8 @@ func ClearCache(dir string) error {
 	if dir == "" {
 		return nil
 	}
-	return errors.Join(os.RemoveAll(filepath.Join(dir, cache.Folder)), os.RemoveAll(filepath.Join(dir, source.CacheFolder)))
-}
-
-// results opens the results that are kept under a name.
-func (o Options) results(name string) *cache.Store {
-	if o.NoResults {
-		return nil
-	}
-	return cache.Open(o.CacheDir, name, nil)
-}
-
-func (o Options) progress(status string) {
-	if o.Progress != nil {
-		o.Progress(status)
-	}
-}
-
-// resolver returns the resolver for a lock. repo is the URL whose host may have the token.
-func (o Options) resolver(lock []byte, repo string) (*source.Resolver, error) {
-	return source.New(source.Options{
-		Lock: lock, Update: o.Update, Offline: o.Offline, CacheDir: o.CacheDir, Mirror: o.Mirror,
-		GitToken: o.GitToken, GitTokenURL: repo,
-		Progress: func(activity string) func() {
-			o.progress(activity)
-			return func() {}
-		},
-	})
+	return errors.Join(
+		os.RemoveAll(filepath.Join(dir, cache.Folder)),
+		os.RemoveAll(filepath.Join(dir, source.CacheFolder)),
+	)
 }

@@ -2,12 +2,10 @@ package compiler
 
 import (
 	"context"
-	"slices"
 
 	"github.com/garboard/garboard/compiler/internal/fleet"
-	"github.com/garboard/garboard/compiler/internal/generate"
+	"github.com/garboard/garboard/compiler/internal/pipeline"
 	"github.com/garboard/garboard/compiler/model"
-	"github.com/garboard/garboard/internal/argo"
 )
 
 // Clusters evaluates a fleet without rendering it, which is quick and contacts
@@ -17,13 +15,27 @@ func Clusters(ctx context.Context, dir string) ([]model.Cluster, error) {
 	if err != nil {
 		return nil, err
 	}
-	var clusters []model.Cluster
-	if spec, _ := fleet.Load(ctx, space); spec != nil {
-		for _, cluster := range spec.Clusters {
-			clusters = append(clusters, cluster.Cluster)
-		}
+	return pipeline.Clusters(ctx, space), ctx.Err()
+}
+
+// Outline is what is known of a fleet before any addon meets a cluster.
+type Outline struct {
+	Root string
+	// Clusters are without their addons. Faulty holds, with little more than
+	// their names, those that have a fault of their own.
+	Clusters []model.Cluster
+	Faulty   []model.Cluster
+}
+
+// ReadOutline is for a caller that must know the clusters in order to select some.
+func ReadOutline(ctx context.Context, dir string) (Outline, error) {
+	space, err := openFleet(dir)
+	if err != nil {
+		return Outline{}, err
 	}
-	return clusters, ctx.Err()
+	outline := Outline{Root: space.Root()}
+	outline.Clusters, outline.Faulty = pipeline.Outline(ctx, space)
+	return outline, ctx.Err()
 }
 
 // Addons returns where each of a fleet's addons is defined, as far as that can
@@ -38,41 +50,8 @@ func Addons(dir string) (map[string]model.Position, error) {
 
 // ChartDefaults returns the default values of an addon's chart, or nil.
 func (r *Result) ChartDefaults(cluster, addon string) map[string]any {
-	for _, each := range r.rendered {
-		for _, rendered := range each.Rendered {
-			if each.Name != cluster || rendered.Name != addon || rendered.Helm == nil || rendered.Err != nil {
-				continue
-			}
-			if outline, err := rendered.Output.Charts[0].Chart.Outline(); err == nil {
-				return outline.Defaults
-			}
-		}
-	}
-	return nil
+	return r.run.ChartDefaults(cluster, addon)
 }
 
 // UnusedRights returns the entries of a project that admit nothing of what its Applications deploy.
-func (r *Result) UnusedRights(name string) []model.Note {
-	i := slices.IndexFunc(r.Projects, func(project model.Project) bool { return project.Name == name })
-	if i < 0 {
-		return nil
-	}
-	project := r.Projects[i]
-	policy, err := argo.ReadPolicy(project.Object)
-	if err != nil {
-		return nil
-	}
-
-	addresses := map[string]model.Destination{}
-	for _, cluster := range r.rendered {
-		addresses[cluster.Name] = generate.Address(cluster.Cluster)
-	}
-	var usage argo.Usage
-	usage.AddSource(r.Fleet.Repo)
-	for _, application := range r.Applications {
-		if application.Project == name {
-			usage.Add(application, addresses[application.Cluster])
-		}
-	}
-	return usage.Unused(policy, project.Origin)
-}
+func (r *Result) UnusedRights(name string) []model.Note { return r.run.UnusedRights(name) }

@@ -3,10 +3,8 @@ package compiler
 import (
 	"slices"
 
-	"github.com/garboard/garboard/compiler/internal/findings"
-	"github.com/garboard/garboard/compiler/internal/render"
-	"github.com/garboard/garboard/compiler/internal/source"
-	"github.com/garboard/garboard/compiler/internal/workspace"
+	"github.com/garboard/garboard/compiler/internal/diag"
+	"github.com/garboard/garboard/compiler/internal/pipeline"
 	"github.com/garboard/garboard/compiler/model"
 )
 
@@ -20,27 +18,40 @@ type Result struct {
 	// EnvironmentFailed is set when an error lies with the machine or the
 	// network, so that the same input may pass later.
 	EnvironmentFailed bool
+	// Unmatched says, with the nearest name, which part of Options.Select matches nothing. It is nil if all do.
+	Unmatched error
 
-	Fleet        model.Fleet
+	Fleet model.Fleet
+	// Clusters has even those outside a selection, but each with only the addons that are selected.
 	Clusters     []model.Cluster
 	Projects     []model.Project
 	Applications []*model.Application
-	// Files is the generated tree, sorted by path.
-	Files []model.File
+	// Files is the generated tree, sorted by path. With a selection, it has the
+	// folders of the selected addons, and each selected cluster's Applications.
+	Files  []model.File
+	Totals model.Totals
 	// Inputs names every file that was read or looked for, relative to Root, and
 	// with a final slash every folder that was searched.
 	Inputs []string
 
-	options   Options
-	space     *workspace.Space
-	collector *findings.Collector
-	sources   *source.Resolver
-	rendered  []*render.Cluster
-	// tree is Files, but is also set when only the lock is at fault, so that Check can report both.
-	tree []model.File
-	// lock is what the lock file should hold, and lockChanged whether it does not.
-	lock        []byte
-	lockChanged bool
+	run *pipeline.Run
+}
+
+func newResult(run *pipeline.Run) *Result {
+	result := &Result{
+		Root:         run.Root(),
+		Unmatched:    run.Unmatched,
+		Fleet:        run.Fleet,
+		Clusters:     run.Clusters,
+		Projects:     run.Projects,
+		Applications: run.Applications,
+		Files:        run.Files(),
+		Totals:       run.Totals,
+		run:          run,
+	}
+	result.Report()
+	result.Inputs = run.Inputs()
+	return result
 }
 
 // Failed reports whether any diagnostic is an error.
@@ -48,29 +59,21 @@ func (r *Result) Failed() bool {
 	return slices.ContainsFunc(r.Diagnostics, func(each model.Diagnostic) bool { return each.Severity == model.Error })
 }
 
+// Selects reports whether Options.Select picks an addon on a cluster or, with no addon,
+// the whole cluster. It also answers for names that the fleet no longer has.
+func (r *Result) Selects(cluster, addon string) bool { return r.run.Selects(cluster, addon) }
+
+// SelectsCluster reports whether Options.Select picks a cluster, with all or some of its addons.
+func (r *Result) SelectsCluster(cluster string) bool { return r.run.SelectsCluster(cluster) }
+
 // Report adds findings that a later step makes. Like the others they are
 // subject to the fleet's ignores, merged across clusters and given source lines.
 func (r *Result) Report(diagnostics ...model.Diagnostic) {
 	for _, diagnostic := range diagnostics {
-		r.collector.Report(diagnostic)
+		r.run.Collector.Report(diag.FindingOf(diagnostic))
 	}
-	r.Diagnostics, r.EnvironmentFailed = r.collector.Sorted(), r.collector.EnvironmentFailed()
-}
-
-func newResult(space *workspace.Space, options Options) *Result {
-	return &Result{Root: space.Root(), options: options, space: space, collector: findings.New(space, Rules())}
-}
-
-// finish fills in what is known only at the end of a run.
-func (r *Result) finish() *Result {
-	r.Report()
-	for _, read := range r.space.Reads() {
-		switch read.Question {
-		case workspace.Content:
-			r.Inputs = append(r.Inputs, read.Name)
-		case workspace.Listing:
-			r.Inputs = append(r.Inputs, read.Name+"/")
-		}
-	}
-	return r
+	r.Diagnostics = r.run.Collector.Diagnostics()
+	r.EnvironmentFailed = slices.ContainsFunc(r.Diagnostics, func(each model.Diagnostic) bool {
+		return each.Severity == model.Error && each.Cause == model.CauseEnvironment
+	})
 }

@@ -39,8 +39,13 @@ func (a *app) options() compiler.Options {
 
 // compile compiles the fleet, showing progress if that takes long.
 func (a *app) compile(ctx context.Context, options compiler.Options) (*compiler.Result, error) {
-	status := terminal.NewStatus(a.stderr)
-	defer status.Close()
-	options.Progress = status.Set
+	defer a.showProgress(&options).Close()
 	return compiler.Compile(ctx, options)
+}
+
+// showProgress has a run report to a status line, which the caller closes.
+func (a *app) showProgress(options *compiler.Options) *terminal.Status {
+	status := terminal.NewStatus(a.stderr)
+	options.Progress = status.Set
+	return status
 }

@@ -3,12 +3,10 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/garboard/garboard/compiler"
-	"github.com/garboard/garboard/internal/tree"
 	"github.com/garboard/garboard/internal/words"
 )
 
@@ -31,17 +29,15 @@ garboard.lock up to date. On any error it writes nothing.`,
 	command.Flags().BoolVar(&update, "update", false, "resolve every remote input afresh")
 	command.MarkFlagsMutuallyExclusive("check", "update")
 	command.RunE = func(command *cobra.Command, _ []string) error {
-		ctx, options := command.Context(), a.options()
-		options.Update, options.FrozenLock, options.FilesOnly = update, check, true
-		result, err := a.compile(ctx, options)
-		var written compiler.Written
-		switch {
-		case err != nil:
-		case check:
-			err = result.Check(ctx, a.path(out))
-		case c.passes(result):
-			written, err = result.Write(ctx, a.path(out))
-		}
+		options := a.options()
+		options.Update = update
+		options.FrozenLock = check
+		options.FilesOnly = true
+		options.Keep = compiler.KeepNothing
+		status := a.showProgress(&options)
+		output := compiler.Output{Dir: a.path(out), Check: check, Strict: c.strict}
+		result, written, err := compiler.CompileTo(command.Context(), options, output)
+		status.Close()
 		if err := c.conclude(result, err); err != nil {
 			return err
 		}
@@ -52,16 +48,7 @@ garboard.lock up to date. On any error it writes nothing.`,
 }
 
 func describeFleet(result *compiler.Result) string {
-	addons, clusters := 0, 0
-	for _, file := range result.Files {
-		folder, isIndex := strings.CutSuffix(file.Path, "/"+tree.Index)
-		if steps := strings.Count(folder, "/"); isIndex && steps == strings.Count(tree.Addon("", ""), "/") {
-			addons++
-		} else if isIndex && steps == strings.Count(tree.Apps(""), "/") {
-			clusters++
-		}
-	}
-	return words.Count(addons, "addon") + " on " + words.Count(clusters, "cluster")
+	return words.Count(result.Totals.Addons, "addon") + " on " + words.Count(result.Totals.Clusters, "cluster")
 }
 
 func describeWritten(written compiler.Written, out string) string {

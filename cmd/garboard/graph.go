@@ -21,7 +21,7 @@ func newGraph(a *app) *cobra.Command {
 	}
 	choiceFlag(command, &format, "format", "the language of the drawing", "mermaid", "dot")
 	command.RunE = func(command *cobra.Command, args []string) error {
-		return a.show(command.Context(), format, func(result *compiler.Result) (fmt.Stringer, error) {
+		return a.show(command.Context(), onlyClusters(args...), format, func(result *compiler.Result) (fmt.Stringer, error) {
 			return inspect.Graph(result, args, format)
 		})
 	}

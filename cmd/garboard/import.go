@@ -6,7 +6,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/garboard/garboard/internal/command/importer"
-	"github.com/garboard/garboard/internal/terminal"
 	"github.com/garboard/garboard/internal/words"
 )
 
@@ -29,9 +28,9 @@ detach the old parents. It copies no credential and overwrites nothing.`,
 	writtenFlags(command, &options.LintOptions)
 	command.Flags().StringVar(&options.FleetRepo, "fleet-repo", "", "the git `URL` for fleet.repo (default: the imported repository)")
 	command.RunE = func(command *cobra.Command, paths []string) error {
-		status := terminal.NewStatus(a.stderr)
-		options.Options, options.Paths = a.options(), paths
-		options.Progress = status.Set
+		options.Options = a.options()
+		options.Paths = paths
+		status := a.showProgress(&options.Options)
 		report, err := importer.Import(command.Context(), options)
 		status.Close()
 		if report != nil {

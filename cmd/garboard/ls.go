@@ -1,11 +1,10 @@
 package main
 
 import (
+	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
-	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/garboard/garboard/compiler"
 	"github.com/garboard/garboard/internal/command/inspect"
@@ -13,7 +12,6 @@ import (
 
 func newLs(a *app) *cobra.Command {
 	var format string
-	var requirements []string
 	var images bool
 	command := &cobra.Command{
 		Use:   "ls",
@@ -24,18 +22,18 @@ func newLs(a *app) *cobra.Command {
 		Args: cobra.NoArgs,
 	}
 	choiceFlag(command, &format, "format", "how to write the result", "text", "json")
-	command.Flags().StringArrayVarP(&requirements, "selector", "l", nil, "only the clusters whose `LABELS` match, written as for kubectl")
+	selected := a.selectionFlags(command)
 	command.Flags().BoolVar(&images, "images", false, "list the container images instead")
 	command.RunE = func(command *cobra.Command, _ []string) error {
-		selector, err := labels.Parse(strings.Join(requirements, ","))
-		if err != nil {
-			return fmt.Errorf("--selector takes labels as in env=prd,tier!=edge: %w", err)
-		}
-		return a.show(command.Context(), format, func(result *compiler.Result) (fmt.Stringer, error) {
-			if images {
-				return inspect.ListImages(result, selector), nil
+		return a.show(command.Context(), selected.selection(), format, func(result *compiler.Result) (fmt.Stringer, error) {
+			// Asking which clusters have some labels is a question, and none is an answer.
+			if result.Unmatched != nil && !errors.Is(result.Unmatched, compiler.ErrNoLabels) {
+				return nil, result.Unmatched
 			}
-			return inspect.List(result, selector), nil
+			if images {
+				return inspect.ListImages(result), nil
+			}
+			return inspect.List(result), nil
 		})
 	}
 	return command

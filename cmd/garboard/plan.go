@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"path/filepath"
 
@@ -12,8 +13,40 @@ import (
 	"github.com/garboard/garboard/internal/refusal"
 )
 
-// planCommand gives bootstrap or teardown its flags and its body.
-func (a *app) planCommand(write func(*compiler.Result, string, runbook.Options) (runbook.Script, error), command *cobra.Command) *cobra.Command {
+// scriptWriter writes the script for a cluster.
+type scriptWriter func(*compiler.Result, string, runbook.Options) (runbook.Script, error)
+
+// compileAround compiles a cluster and its hub. For a hub, withSpokes adds the spokes.
+func (a *app) compileAround(ctx context.Context, name string, withSpokes bool) (*compiler.Result, error) {
+	outline, err := compiler.ReadOutline(ctx, a.dir)
+	if err != nil {
+		return nil, err
+	}
+	names := []string{name}
+	isHub := false
+	for _, cluster := range outline.Clusters {
+		if cluster.Name == name {
+			names = append(names, cluster.Hub)
+			isHub = cluster.Hub == name
+		} else if withSpokes && cluster.Hub == name {
+			names = append(names, cluster.Name)
+		}
+	}
+	// A faulty cluster may be one of its spokes, which a hub's script must not leave out in silence.
+	for _, cluster := range outline.Faulty {
+		if isHub {
+			names = append(names, cluster.Name)
+		}
+	}
+	options := a.options()
+	options.Select = onlyClusters(names...)
+	options.Select.WithHubs = true
+	return a.compile(ctx, options)
+}
+
+// planCommand gives bootstrap or teardown its flags and its body. withSpokes
+// says whether the script for a hub needs the objects of its spokes.
+func (a *app) planCommand(write scriptWriter, withSpokes bool, command *cobra.Command) *cobra.Command {
 	var options runbook.Options
 	flags := command.Flags()
 	flags.StringVar(&options.Context, "context", "", "the cluster's kubeconfig context `NAME` (default: the cluster's name, or else kind-<name>)")
@@ -21,14 +54,13 @@ func (a *app) planCommand(write func(*compiler.Result, string, runbook.Options) 
 	flags.BoolVar(&options.NoWait, "no-wait", false, "do not wait for pods, hooks or deletions")
 	command.Args, command.ValidArgsFunction = cobra.ExactArgs(1), a.completeClusters
 	command.RunE = func(command *cobra.Command, args []string) error {
-		result, err := a.compile(command.Context(), a.options())
+		result, err := a.compileAround(command.Context(), args[0], withSpokes)
 		if err != nil {
 			return err
 		}
 		// Findings go to stderr, since stdout may be piped into a shell.
 		if result.Failed() {
-			onStderr := checking{app: &app{stdout: a.stderr, stderr: a.stderr}, format: "text"}
-			return onStderr.conclude(result, nil)
+			return a.concludeOnStderr(result)
 		}
 		if err := result.Check(command.Context(), ""); err != nil {
 			return err

@@ -67,7 +67,7 @@ or the environment failed.`,
 	}{
 		{"Check and ship:", []*cobra.Command{newCompile(a), newLint(a), newDiff(a), newPublish(a)}},
 		{"Start a fleet:", []*cobra.Command{newInit(a), newAdd(a), newImport(a)}},
-		{"See the fleet:", []*cobra.Command{newLs(a), newExplain(a), newScope(a), newGraph(a)}},
+		{"See the fleet:", []*cobra.Command{newLs(a), newRender(a), newExplain(a), newScope(a), newGraph(a)}},
 		{"Operate:", []*cobra.Command{newBootstrap(a), newTeardown(a), newVendor(a), newCache(a)}},
 		{"Reference:", []*cobra.Command{newRules(a), newSchema(a), newVersion(a)}},
 	} {

@@ -7,7 +7,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/garboard/garboard/compiler"
+	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/command/inspect"
+	"github.com/garboard/garboard/internal/ruleid"
 )
 
 func newScope(a *app) *cobra.Command {
@@ -25,9 +27,12 @@ It works on a project that is too narrow, or not yet declared.`,
 	}
 	choiceFlag(command, &format, "format", "how to write the result", "text", "json")
 	command.RunE = func(command *cobra.Command, args []string) error {
-		return a.show(command.Context(), format, func(result *compiler.Result) (fmt.Stringer, error) {
+		view := func(result *compiler.Result) (fmt.Stringer, error) {
 			return inspect.Scoped(result, strings.Join(args, ""))
-		}, "default-project", "unknown-project", "project-source", "project-destination", "project-resource")
+		}
+		// These are the errors that its answer mends.
+		return a.show(command.Context(), model.Selection{}, format, view, ruleid.DefaultProject, ruleid.UnknownProject,
+			ruleid.ProjectSource, ruleid.ProjectDestination, ruleid.ProjectResource)
 	}
 	return command
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/garboard/garboard/compiler"
 	"github.com/garboard/garboard/internal/words"
 )
 
@@ -18,7 +19,9 @@ func newVendor(a *app) *cobra.Command {
 	}
 	c := a.checkFlags(command)
 	command.RunE = func(command *cobra.Command, args []string) error {
-		result, err := a.compile(command.Context(), a.options())
+		options := a.options()
+		options.Keep = compiler.KeepNothing
+		result, err := a.compile(command.Context(), options)
 		count := 0
 		if err == nil && c.passes(result) {
 			count, err = result.Vendor(command.Context(), a.path(args[0]))

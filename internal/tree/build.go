@@ -13,41 +13,57 @@ import (
 	"github.com/garboard/garboard/internal/manifest"
 )
 
-// Build returns the files of the generated Applications' folders, sorted by path.
-func Build(applications []*model.Application) []model.File {
-	isHandWritten := func(application *model.Application) bool { return application.Folder == "" }
-	applications = slices.DeleteFunc(slices.Clone(applications), isHandWritten)
-	slices.SortFunc(applications, func(a, b *model.Application) int { return cmp.Compare(a.Folder+"/", b.Folder+"/") })
+// Folder is one folder of the generated tree.
+type Folder struct {
+	Path string
+	// Digest is the same for folders with the same files. Most folders are the same on many clusters.
+	Digest model.Digest
+	// Files are sorted, and their paths are relative to the folder.
+	Files []model.File
+}
 
-	total := 1
-	for _, application := range applications {
-		total += len(application.Resources) + 1
+// Top returns the tree's root folder, which holds only the marker.
+func Top() Folder {
+	marker := TextFile(Marker, MarkerText())
+	return Folder{Path: ".", Digest: marker.Digest, Files: []model.File{marker}}
+}
+
+// DigestOf returns the digest of the folder that holds some objects.
+func DigestOf(resources []model.Resource) model.Digest {
+	hash := sha256.New()
+	for _, resource := range resources {
+		hash.Write(resource.Digest[:])
 	}
-	files := append(make([]model.File, 0, total), textFile(Marker, MarkerText()))
-	// Most folders are the same on many clusters.
-	folders := map[model.Digest][]model.File{}
-	for _, application := range applications {
-		hash := sha256.New()
-		for _, resource := range application.Resources {
-			hash.Write(resource.Digest[:])
-		}
-		key := model.Digest(hash.Sum(nil))
-		if folders[key] == nil {
-			folders[key] = folderOf(application.Resources)
-		}
-		for _, file := range folders[key] {
-			file.Path = application.Folder + "/" + file.Path
+	return model.Digest(hash.Sum(nil))
+}
+
+// Flatten returns the files of some folders with their whole paths, sorted.
+func Flatten(folders []Folder) []model.File {
+	folders = slices.Clone(folders)
+	slices.SortFunc(folders, func(a, b Folder) int { return cmp.Compare(a.Path+"/", b.Path+"/") })
+	total := 0
+	for _, folder := range folders {
+		total += len(folder.Files)
+	}
+	files := make([]model.File, 0, total)
+	for _, folder := range folders {
+		for _, file := range folder.Files {
+			if folder.Path != "." {
+				file.Path = folder.Path + "/" + file.Path
+			}
 			files = append(files, file)
 		}
 	}
 	return files
 }
 
-func textFile(path string, data []byte) model.File {
+// TextFile returns a file that holds no object.
+func TextFile(path string, data []byte) model.File {
 	return model.File{Path: path, Data: data, Digest: sha256.Sum256(data)}
 }
 
-func folderOf(resources []model.Resource) []model.File {
+// FilesOf returns the files of the folder that holds some objects: one for each, and their index.
+func FilesOf(resources []model.Resource) []model.File {
 	objects := lastOfEach(resources)
 	uses := map[string]int{}
 	for _, object := range objects {
@@ -65,7 +81,7 @@ func folderOf(resources []model.Resource) []model.File {
 	}
 	byPath := func(a, b model.File) int { return cmp.Compare(a.Path, b.Path) }
 	slices.SortFunc(files, byPath)
-	files = append(files, textFile(Index, index(files)))
+	files = append(files, TextFile(Index, index(files)))
 	slices.SortFunc(files, byPath)
 	return files
 }
@@ -91,13 +107,19 @@ func identity(object *model.Object) string {
 	return strings.Join([]string{object.Group(), object.Kind, object.Namespace, object.Name}, "\x00")
 }
 
+// IsForKubectl reports whether `kubectl apply` should be given an object. It
+// refuses one without a name, and would run a delete or rollback hook at once.
+func IsForKubectl(object *model.Object) bool {
+	phases := argo.PhasesOf(object)
+	runsOutsideSync := phases.PreDelete || phases.PostDelete || phases.Rollback
+	return object.Name != "" && (phases.Sync || !runsOutsideSync)
+}
+
 // index lists the files that `kubectl apply -k` should apply.
 func index(files []model.File) []byte {
 	listed := []any{}
 	for _, file := range files {
-		phases := argo.PhasesOf(file.Object)
-		runsOutsideSync := phases.PreDelete || phases.PostDelete || phases.Rollback
-		if file.Object.Name != "" && (phases.Sync || !runsOutsideSync) {
+		if IsForKubectl(file.Object) {
 			listed = append(listed, file.Path)
 		}
 	}

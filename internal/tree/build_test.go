@@ -28,7 +28,7 @@ func TestFileNames(t *testing.T) {
 		resources = append(resources, model.Resource{Object: object})
 	}
 	var got []string
-	for _, file := range folderOf(resources) {
+	for _, file := range FilesOf(resources) {
 		got = append(got, strings.Replace(file.Path, strings.Repeat("x", 136), "<136>", 1))
 	}
 	want := []string{

@@ -24,6 +24,7 @@ type Finding struct {
 	Hint    string
 	Notes   []model.Note
 	// Correction is the word on the line At that should be another, if that is known.
+	// It becomes an edit, and also the hint if there is none.
 	Correction suggest.Correction
 
 	// At is the user's line. A stage that does not know it leaves it empty, and
@@ -42,6 +43,9 @@ type Subject struct {
 	Addon         string
 	// Object is "Kind/name".
 	Object string
+	// OmitsObject keeps Object out of the diagnostic, so that findings merge although
+	// their objects are named differently. Ignores still see it.
+	OmitsObject bool
 	// Document is where the object starts. An ignore comment counts there too.
 	Document model.Position
 	// Handwritten marks a finding about Argo CD objects that garboard did not

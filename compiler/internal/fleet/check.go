@@ -11,6 +11,7 @@ import (
 
 	"cuelang.org/go/cue"
 
+	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/suggest"
 	"github.com/garboard/garboard/internal/words"
@@ -55,8 +56,11 @@ func (l *loader) checkFields(plain map[string]any, form *shape, path model.Path,
 		}
 		closest, _ := suggest.Closest(name, absent)
 		meant = append(meant, closest)
-		owner := cmp.Or(path.String(), "the top level")
-		ok = l.reject(where, extend(path, name), unknownFieldHint(name, form, path), "%s has no field %q", owner, name)
+		finding := unknownFieldAdvice(name, form, path)
+		finding.At = l.locateIn(where, extend(path, name))
+		finding.Message = fmt.Sprintf("%s has no field %q", cmp.Or(path.String(), "the top level"), name)
+		l.report(where.label(finding, extend(path, name)))
+		ok = false
 	}
 	for _, name := range form.required {
 		if slices.Contains(absent, name) && !slices.Contains(meant, name) && !where.unfinished {
@@ -68,12 +72,31 @@ func (l *loader) checkFields(plain map[string]any, form *shape, path model.Path,
 }
 
 func (l *loader) reject(where scope, path model.Path, hint, format string, args ...any) bool {
-	l.report(where.label(model.Diagnostic{Position: l.locateIn(where, path), Hint: hint, Message: fmt.Sprintf(format, args...)}, path))
+	l.report(where.label(diag.Finding{At: l.locateIn(where, path), Hint: hint, Message: fmt.Sprintf(format, args...)}, path))
 	return false
 }
 
-func unknownFieldHint(name string, form *shape, path model.Path) string {
+// unknownFieldAdvice returns a finding that has only the hint or correction for an unknown field.
+func unknownFieldAdvice(name string, form *shape, path model.Path) diag.Finding {
+	if hint := commonMistakeHint(name, form, path); hint != "" {
+		return diag.Finding{Hint: hint}
+	}
 	known := slices.Sorted(maps.Keys(form.fields))
+	if correction := suggest.Correct(name, known); correction.Meant != "" {
+		return diag.Finding{Correction: correction}
+	}
+	for _, parent := range known {
+		if form.fields[parent].fields[name] != nil {
+			return diag.Finding{Hint: "it belongs under " + parent}
+		}
+	}
+	if len(path) == 0 {
+		return diag.Finding{Hint: "if it is a helper, name it _" + name}
+	}
+	return diag.Finding{Hint: "its fields are " + strings.Join(known, ", ")}
+}
+
+func commonMistakeHint(name string, form *shape, path model.Path) string {
 	switch {
 	case len(path) == 0 && name == "cluster":
 		return "declare it inside each addon that reads it, as `cluster: _`; clusters themselves go under `clusters`"
@@ -84,18 +107,7 @@ func unknownFieldHint(name string, form *shape, path model.Path) string {
 	case name == "spec" && form.fields["sourceRepos"] != nil:
 		return "a project's fields stand directly under its name, without spec"
 	}
-	if hint := suggest.Hint(name, known); hint != "" {
-		return hint
-	}
-	for _, parent := range known {
-		if form.fields[parent].fields[name] != nil {
-			return fmt.Sprintf("it belongs under %s", parent)
-		}
-	}
-	if len(path) == 0 {
-		return fmt.Sprintf("if it is a helper, name it _%s", name)
-	}
-	return "its fields are " + strings.Join(known, ", ")
+	return ""
 }
 
 func typeHint(plain any, form *shape, path model.Path) string {

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/kube"
@@ -16,7 +17,7 @@ import (
 	"github.com/garboard/garboard/internal/secret"
 )
 
-type clusterSpec struct {
+type clusterFields struct {
 	Kubernetes  string                     `json:"kubernetes"`
 	Hub         string                     `json:"hub"`
 	Server      string                     `json:"server"`
@@ -35,59 +36,99 @@ type clusterOverride struct {
 	overrideSpec
 }
 
-// readClusters returns the clusters that have no fault of their own.
-func (l *loader) readClusters(ctx context.Context, names, addons []string) []*Cluster {
-	clusters := make([]*Cluster, len(names))
+// readClusters returns the clusters that have no fault of their own, and what is known of the others.
+func (l *loader) readClusters(ctx context.Context, names, addons []string) ([]*ClusterSpec, []model.Cluster) {
+	clusters := make([]*ClusterSpec, len(names))
 	parallel.Each(ctx, len(names), func(i int) { clusters[i] = l.readCluster(names[i], addons) })
-	var sound []*Cluster
-	servers := map[[2]string]*Cluster{}
-	for _, cluster := range clusters {
-		if cluster == nil {
+
+	var sound []*ClusterSpec
+	var faulty []model.Cluster
+	servers := map[hubServer]*ClusterSpec{}
+	for i, cluster := range clusters {
+		if cluster != nil && l.checkHub(cluster, names, clusters) && l.claimServer(cluster, servers) {
+			sound = append(sound, cluster)
 			continue
 		}
-		i, exists := slices.BinarySearch(names, cluster.Hub)
-		address := [2]string{cluster.Hub, cluster.Server}
-		switch {
-		case !exists:
-			l.failUnknown(cluster.Origin.At("hub"), "cluster", cluster.Hub, names)
-		case clusters[i] != nil && clusters[i].Hub != cluster.Hub:
-			l.fail(cluster.Origin.At("hub"), fmt.Sprintf("hub: %q", clusters[i].Hub), "%s is not a hub: it has a hub of its own", cluster.Hub)
-		case cluster.Server == argo.InClusterServer && cluster.Hub != cluster.Name:
-			l.fail(cluster.Origin.At("server"), "give the URL at which "+cluster.Hub+" reaches it", "%s has the address of its hub, so its addons would be deployed there", cluster.Name)
-		case cluster.Server != "" && servers[address] != nil:
-			l.report(model.Diagnostic{
-				Position: cluster.Origin.At("server"), Clusters: []string{cluster.Name},
-				Message: fmt.Sprintf("%s has the same server as %s, so Argo CD would take them for one cluster", cluster.Name, servers[address].Name),
-				Notes:   []model.Note{{Message: "the other", Position: servers[address].Origin.At("server")}},
-			})
-		default:
-			servers[address] = cluster
-			sound = append(sound, cluster)
+		known := model.Cluster{Name: names[i]}
+		if !slices.Contains(l.unreadClusters, known.Name) {
+			labels := export(lookup(l.root, "clusters", known.Name, "labels"), 1)
+			known.Labels = manifest.StringMap(labels)
 		}
+		faulty = append(faulty, known)
 	}
-	return sound
+	return sound, faulty
 }
 
-func (l *loader) readCluster(name string, addons []string) *Cluster {
+// reportCluster reports a finding about a field of a cluster.
+func (l *loader) reportCluster(name string, finding diag.Finding, field ...string) {
+	path := extend(model.Path{"clusters", name}, field...)
+	finding.At = l.locate(path...)
+	finding.Field = path
+	finding.Subject = withinCluster(name)
+	l.report(finding)
+}
+
+// checkHub checks that a cluster's hub is one. clusters has those of names, with nil for a faulty one.
+func (l *loader) checkHub(cluster *ClusterSpec, names []string, clusters []*ClusterSpec) bool {
+	i, exists := slices.BinarySearch(names, cluster.Hub)
+	switch {
+	case !exists:
+		l.reportCluster(cluster.Name, unknownName(model.Position{}, "cluster", cluster.Hub, names), "hub")
+	case clusters[i] != nil && !clusters[i].IsHub():
+		l.reportCluster(cluster.Name, diag.Finding{
+			Message: cluster.Hub + " is not a hub: it has a hub of its own",
+			Hint:    fmt.Sprintf("hub: %q", clusters[i].Hub),
+		}, "hub")
+	case cluster.Server == argo.InClusterServer && !cluster.IsHub():
+		l.reportCluster(cluster.Name, diag.Finding{
+			Message: cluster.Name + " has the address of its hub, so its addons would be deployed there",
+			Hint:    "give the URL at which " + cluster.Hub + " reaches it",
+		}, "server")
+	default:
+		return true
+	}
+	return false
+}
+
+type hubServer struct{ hub, server string }
+
+// claimServer checks that no other cluster of the same hub has a cluster's server.
+func (l *loader) claimServer(cluster *ClusterSpec, claimed map[hubServer]*ClusterSpec) bool {
+	key := hubServer{cluster.Hub, cluster.Server}
+	other := claimed[key]
+	if other == nil || cluster.Server == "" {
+		claimed[key] = cluster
+		return true
+	}
+	l.reportCluster(cluster.Name, diag.Finding{
+		Message: fmt.Sprintf("%s has the same server as %s, so Argo CD would take them for one cluster",
+			cluster.Name, other.Name),
+		Notes: []model.Note{{Message: "the other", Position: other.Origin.At("server")}},
+	}, "server")
+	return false
+}
+
+func (l *loader) readCluster(name string, addons []string) *ClusterSpec {
 	if slices.Contains(l.unreadClusters, name) {
 		return nil
 	}
-	var spec clusterSpec
+	var spec clusterFields
 	plain, ok := l.read(shapes().cluster, &spec, scope{}, "clusters", name)
 	origin := l.origin(scope{}, "clusters", name)
 	for _, addon := range manifest.Keys(plain, "addons") {
 		if !slices.Contains(addons, addon) {
-			l.failUnknown(origin.At("addons", addon), "addon", addon, addons)
+			l.reportCluster(name, unknownName(model.Position{}, "addon", addon, addons), "addons", addon)
 		}
 	}
-	version, err := kube.ParseVersion(spec.Kubernetes)
-	if ok && err != nil {
-		l.fail(origin.At("kubernetes"), "", "%v", err)
-	}
-	if !ok || err != nil {
+	if !ok {
 		return nil
 	}
-	cluster := &Cluster{
+	version, err := kube.ParseVersion(spec.Kubernetes)
+	if err != nil {
+		l.reportCluster(name, diag.Finding{Message: err.Error()}, "kubernetes")
+		return nil
+	}
+	cluster := &ClusterSpec{
 		Cluster: model.Cluster{
 			Name: name, Hub: cmp.Or(spec.Hub, name), Server: strings.TrimRight(spec.Server, "/"),
 			Kubernetes: version.String(), Labels: spec.Labels, Origin: origin,
@@ -114,11 +155,11 @@ func (l *loader) readCluster(name string, addons []string) *Cluster {
 }
 
 // checkAddress checks how the hub finds and authenticates to a cluster.
-func (l *loader) checkAddress(cluster *Cluster) bool {
+func (l *loader) checkAddress(cluster *ClusterSpec) bool {
 	reject := func(field, hint, format string) bool {
 		return l.reject(scope{}, model.Path{"clusters", cluster.Name, field}, hint, format, cluster.Name)
 	}
-	isHub := cluster.Hub == cluster.Name
+	isHub := cluster.IsHub()
 	if isHub {
 		if cluster.Server = cmp.Or(cluster.Server, argo.InClusterServer); cluster.Server != argo.InClusterServer {
 			return reject("server", `if another cluster's Argo CD deploys here, add hub: "<its name>"; if not, remove server`,

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/internal/workspace"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/manifest"
@@ -13,7 +14,7 @@ import (
 // Definitions returns where each addon is defined, even in a fleet that does not
 // evaluate. A mention that only says where an addon is on does not define it.
 func Definitions(space *workspace.Space) map[string]model.Position {
-	l := newLoader(space)
+	l := newLoader(space, diag.NewCollector(space, nil), nil)
 	built := l.build()
 	defined, placedOnly := map[string]model.Position{}, map[string]bool{}
 	for _, key := range slices.Sorted(maps.Keys(l.syntax.written)) {

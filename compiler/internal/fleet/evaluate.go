@@ -13,7 +13,7 @@ import (
 
 // addonFor evaluates an addon for a cluster and layers its overrides. It
 // returns nil after reporting a fault.
-func (l *loader) addonFor(d *definition, cluster *Cluster) *Addon {
+func (l *loader) addonFor(d *definition, cluster *ClusterSpec) *Addon {
 	where := scope{addon: d.declared.Name, cluster: cluster, filled: func() cue.Value { return d.fill(cluster, nil) }}
 	value := where.filled()
 	matching, ok := l.matchingOverrides(d, value, where)
@@ -63,7 +63,7 @@ func (l *loader) overridesWithParams(d *definition, value cue.Value, params map[
 }
 
 // fill returns the addon with its cluster and params.
-func (d *definition) fill(cluster *Cluster, params map[string]any) cue.Value {
+func (d *definition) fill(cluster *ClusterSpec, params map[string]any) cue.Value {
 	given := map[string]any{}
 	if d.readsCluster {
 		given["cluster"] = admitted(child(d.value, "cluster"), cluster.facts)

@@ -35,48 +35,51 @@ func (l *loader) reportSyntax(err error) {
 	l.fail(position(first.Position()), hint, "invalid CUE: %s", message)
 }
 
-func (l *loader) reportFaults(err error, at model.Position) {
+// reportFaults reports the findings in err. at is for those that have no place of their own.
+func (l *loader) reportFaults(err error, at model.Position, about diag.Subject) {
 	for _, each := range diag.All(err) {
-		l.report(model.Diagnostic{Rule: each.Rule.String(), Message: each.Message, Hint: each.Hint, Position: each.At.Or(at), Notes: each.Notes})
+		each.At = each.At.Or(at)
+		each.Subject = about
+		l.report(each)
 	}
 }
 
-func (l *loader) explain(c *complaint, where scope) model.Diagnostic {
+func (l *loader) explain(c *complaint, where scope) diag.Finding {
 	field := cmp.Or(c.path.String(), "the fleet")
-	diagnostic := model.Diagnostic{Message: field + ": " + c.text()}
+	finding := diag.Finding{Message: field + ": " + c.text()}
 	if len(c.places) > 0 {
-		diagnostic.Position = position(c.places[0])
+		finding.At = position(c.places[0])
 	} else {
-		diagnostic.Position = l.locateIn(where, c.path)
+		finding.At = l.locateIn(where, c.path)
 	}
 	if shadowed, ok := l.explainShadow(c, where); ok {
 		return shadowed
 	}
 	switch {
 	case c.has("reference %q not found"):
-		diagnostic.Message, diagnostic.Hint = l.explainReference(c.name())
+		finding.Message, finding.Hint = l.explainReference(c.name())
 	case c.has("conflicting values") || c.has("invalid value") || c.has("incompatible list") || c.has("empty disjunction"):
 		return l.explainConflict(c, where)
 	case c.isAbsentField():
 		reference := l.referenceOf(c)
-		diagnostic.Message = fmt.Sprintf("%s is not set", reference)
-		diagnostic.Hint = suggest.Hint(c.name(), l.siblings(reference, where))
+		finding.Message = fmt.Sprintf("%s is not set", reference)
+		finding.Correction = suggest.Correct(c.name(), l.siblings(reference, where))
 	case c.isUnset():
-		diagnostic.Position = l.locateIn(where, c.path)
-		diagnostic.Message = field + " has no value"
+		finding.At = l.locateIn(where, c.path)
+		finding.Message = field + " has no value"
 		if c.has("incomplete value") && c.arg(0) != "_" {
-			diagnostic.Message += ", only the constraint " + c.arg(0)
+			finding.Message += ", only the constraint " + c.arg(0)
 		}
-		diagnostic.Hint = "give it a value, or mark a default with *, as in `string | *\"text\"`"
+		finding.Hint = "give it a value, or mark a default with *, as in `string | *\"text\"`"
 	case c.has("cycle"):
-		diagnostic.Message = field + " refers to itself"
-		diagnostic.Hint = "a name refers to the nearest field that has it; reach an outer one through `let other = name`"
+		finding.Message = field + " refers to itself"
+		finding.Hint = "a name refers to the nearest field that has it; reach an outer one through `let other = name`"
 	case c.has("field not allowed"):
-		diagnostic.Position = l.locateIn(where, c.path)
-		diagnostic.Message = field + " is not among the fields of the #Definition that it is unified with"
-		diagnostic.Hint = "a definition is closed at every depth; add the field or `...` to it, or use a _hidden helper"
+		finding.At = l.locateIn(where, c.path)
+		finding.Message = field + " is not among the fields of the #Definition that it is unified with"
+		finding.Hint = "a definition is closed at every depth; add the field or `...` to it, or use a _hidden helper"
 	}
-	return diagnostic
+	return finding
 }
 
 func (l *loader) referenceOf(c *complaint) model.Path {
@@ -124,9 +127,9 @@ func (l *loader) explainReference(name string) (message, hint string) {
 	return fmt.Sprintf("nothing named %s is declared here", name), cmp.Or(suggest.Hint(name, known), fmt.Sprintf("if it is text, put it in quotes: %q", name))
 }
 
-func (l *loader) explainShadow(c *complaint, where scope) (model.Diagnostic, bool) {
+func (l *loader) explainShadow(c *complaint, where scope) (diag.Finding, bool) {
 	if !c.isAbsentField() && !c.isUnset() && !c.has("cycle") && !c.has("invalid operand") {
-		return model.Diagnostic{}, false
+		return diag.Finding{}, false
 	}
 	places := slices.Clone(c.places)
 	for _, node := range l.syntax.written[pathKey(c.path)] {
@@ -137,18 +140,18 @@ func (l *loader) explainShadow(c *complaint, where scope) (model.Diagnostic, boo
 	}
 	for _, place := range places {
 		if reference, captor := l.syntax.shadowAt(place); reference != nil {
-			return model.Diagnostic{
-				Position: position(reference.Pos()),
-				Message:  fmt.Sprintf("`%[1]s` here means a nearer field that is also named %[1]s, not the addon's", reference.Name),
-				Hint:     fmt.Sprintf(`put that field's name in quotes, as "%s": ..., and it hides nothing`, reference.Name),
-				Notes:    []model.Note{{Message: "the nearer field", Position: position(captor.Pos())}},
+			return diag.Finding{
+				At:      position(reference.Pos()),
+				Message: fmt.Sprintf("`%[1]s` here means a nearer field that is also named %[1]s, not the addon's", reference.Name),
+				Hint:    fmt.Sprintf(`put that field's name in quotes, as "%s": ..., and it hides nothing`, reference.Name),
+				Notes:   []model.Note{{Message: "the nearer field", Position: position(captor.Pos())}},
 			}, true
 		}
 	}
-	return model.Diagnostic{}, false
+	return diag.Finding{}, false
 }
 
-func (l *loader) explainConflict(c *complaint, where scope) model.Diagnostic {
+func (l *loader) explainConflict(c *complaint, where scope) diag.Finding {
 	var places []model.Position
 	for _, place := range c.places {
 		at := position(place)
@@ -159,28 +162,28 @@ func (l *loader) explainConflict(c *complaint, where scope) model.Diagnostic {
 	if at := l.locateIn(where, c.path); len(places) == 0 || !strings.HasSuffix(at.File, ".cue") {
 		places = append(places, at)
 	}
-	diagnostic := model.Diagnostic{Position: places[len(places)-1]}
+	finding := diag.Finding{At: places[len(places)-1]}
 	for _, place := range places[:len(places)-1] {
-		diagnostic.Notes = append(diagnostic.Notes, model.Note{Message: "also set here", Position: place})
+		finding.Notes = append(finding.Notes, model.Note{Message: "also set here", Position: place})
 	}
 	const layered = "CUE merges but never overrides: mark one as a default, as in `*1 | int`, or set it in the addon's overrides or in clusters.<name>.addons, which are layered"
 	switch {
 	case c.alternatives:
-		diagnostic.Message = fmt.Sprintf("%s is none of the alternatives that are allowed for it", c.path)
+		finding.Message = fmt.Sprintf("%s is none of the alternatives that are allowed for it", c.path)
 	case c.has("incompatible list"):
-		diagnostic.Message, diagnostic.Hint = fmt.Sprintf("%s is set to two lists of different lengths", c.path), "CUE does not append lists: write one list, or join them with list.Concat"
+		finding.Message, finding.Hint = fmt.Sprintf("%s is set to two lists of different lengths", c.path), "CUE does not append lists: write one list, or join them with list.Concat"
 	case c.has("conflicting values") && l.isConcrete(c.args[0]) && l.isConcrete(c.args[1]):
 		values := []string{c.arg(0), c.arg(1)}
 		slices.Sort(values)
-		diagnostic.Message, diagnostic.Hint = fmt.Sprintf("%s has two values, %s and %s", c.path, values[0], values[1]), layered
+		finding.Message, finding.Hint = fmt.Sprintf("%s has two values, %s and %s", c.path, values[0], values[1]), layered
 	case c.has("conflicting values") && l.isConcrete(c.args[1]):
-		diagnostic.Message = fmt.Sprintf("%s is %s, but must be %s", c.path, c.arg(1), c.arg(0))
+		finding.Message = fmt.Sprintf("%s is %s, but must be %s", c.path, c.arg(1), c.arg(0))
 	case c.has("conflicting values") || len(c.args) > 1:
-		diagnostic.Message = fmt.Sprintf("%s is %s, but must be %s", c.path, c.arg(0), c.arg(1))
+		finding.Message = fmt.Sprintf("%s is %s, but must be %s", c.path, c.arg(0), c.arg(1))
 	default:
-		diagnostic.Message = fmt.Sprintf("%s: %s", c.path, c.text())
+		finding.Message = fmt.Sprintf("%s: %s", c.path, c.text())
 	}
-	return diagnostic
+	return finding
 }
 
 // isConcrete tells a value from a constraint, given the text of either.

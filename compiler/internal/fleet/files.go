@@ -2,6 +2,7 @@ package fleet
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"path"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"cuelang.org/go/cue/build"
 	"cuelang.org/go/cue/parser"
 
+	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/manifest"
 )
@@ -26,14 +28,19 @@ func (l *loader) build() bool {
 			l.reportErrors(instance.AddSyntax(file), scope{})
 		}
 	}
-	parsed := len(l.diagnostics) == 0
+	parsed := l.reported.Load() == 0
 	for _, name := range dataFiles {
 		if file := l.clusterFile(name); file != nil {
 			l.reportErrors(instance.AddSyntax(file), scope{})
 		}
 	}
 	// A cluster's file can be done without, but any CUE file may be what the others build on.
-	if before := len(l.diagnostics); !parsed || !l.reportErrors(instance.Complete(), scope{}) || len(l.diagnostics) > before {
+	if !parsed {
+		return false
+	}
+	before := l.reported.Load()
+	l.reportErrors(instance.Complete(), scope{})
+	if l.reported.Load() > before {
 		return false
 	}
 	l.root = l.cue.BuildInstance(instance)
@@ -66,15 +73,15 @@ func (l *loader) findFiles() (cueFiles, dataFiles []string) {
 		return nil
 	}
 	top, err := l.space.FilesEndingIn(".", ".cue")
-	l.reportFaults(err, model.Position{})
+	l.reportFaults(err, model.Position{}, diag.Subject{})
 	for _, name := range top {
 		_ = visit(name, false)
 	}
 	for _, folder := range []string{"addons", "clusters"} {
 		if info, err := l.space.Stat(folder); err == nil && info.IsDir() {
-			l.reportFaults(l.space.Walk(folder, visit), model.Position{})
+			l.reportFaults(l.space.Walk(folder, visit), model.Position{}, diag.Subject{})
 		} else if !isNotExist(err) {
-			l.reportFaults(err, model.Position{})
+			l.reportFaults(err, model.Position{}, diag.Subject{})
 		}
 	}
 	return cueFiles, dataFiles
@@ -120,12 +127,17 @@ func (l *loader) inPackage(file *ast.File) bool {
 func (l *loader) clusterFile(name string) *ast.File {
 	cluster := strings.TrimSuffix(path.Base(name), path.Ext(name))
 	if other, ok := l.clusterFiles[cluster]; ok {
-		l.fail(model.Position{File: name, Line: 1}, "keep one of them", "cluster %s is also described in %s", cluster, other.File)
+		l.report(diag.Finding{
+			At:      model.Position{File: name, Line: 1},
+			Message: fmt.Sprintf("cluster %s is also described in %s", cluster, other.File),
+			Hint:    "keep one of them",
+			Subject: withinCluster(cluster),
+		})
 		return nil
 	}
 	fields, origin, err := readData(l.space, name, clusterMeaning)
 	if err != nil {
-		l.reportFaults(err, model.Position{File: name})
+		l.reportFaults(err, model.Position{File: name}, withinCluster(cluster))
 		l.unreadClusters = append(l.unreadClusters, cluster)
 	}
 	// A key with nothing under it, as when its entries are commented out, says nothing.

@@ -3,22 +3,32 @@
 // package that imports CUE.
 package fleet
 
-import "github.com/garboard/garboard/compiler/model"
+import (
+	"github.com/garboard/garboard/compiler/internal/diag"
+	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/argo"
+)
 
 // FileName is the file that marks a fleet's root.
 const FileName = "fleet.cue"
 
-// Fleet is what could be evaluated. Whatever is missing from it has a diagnostic.
+// Fleet is what could be read. Whatever is missing from it has a finding.
+// Its addons are evaluated for one cluster at a time, by Evaluate.
 type Fleet struct {
 	Settings model.Fleet
 	// Application is layered over every addon's Application.
 	Application model.Layer
-	Ignore      []Ignore
+	Ignore      []diag.Ignore
 	Projects    []Project
-	Clusters    []*Cluster
 	Policies    []*Policy
+	// Clusters holds, sorted by name, those that have no fault of their own, and Faulty what is known of the others.
+	Clusters []*ClusterSpec
+	Faulty   []model.Cluster
 	// Declared has every addon, on anywhere or not.
 	Declared []Declared
+
+	loader      *loader
+	definitions []*definition
 }
 
 // Declared is what is known of an addon before it meets a cluster.
@@ -27,17 +37,6 @@ type Declared struct {
 	// Project is nil when it depends on the cluster.
 	Project *string
 	Origin  model.Origin
-}
-
-// Ignore accepts the findings of one rule.
-type Ignore struct {
-	Rule    string `json:"rule"`
-	Reason  string `json:"reason"`
-	Object  string `json:"object"`
-	Cluster string `json:"cluster"`
-	// Addon is set when the entry belongs to one.
-	Addon  string       `json:"-"`
-	Origin model.Origin `json:"-"`
 }
 
 // Project is an AppProject as the user wrote it.
@@ -51,23 +50,41 @@ type Project struct {
 	Origin model.Origin
 }
 
-// Cluster is a cluster with the addons that are on for it.
-type Cluster struct {
+// ClusterSpec is a cluster as the fleet describes it.
+type ClusterSpec struct {
 	model.Cluster
 	CRDs        []Manifests
 	APIs        []string
 	Register    *Register
 	Application model.Layer
 	Orphan      bool
-	// Enabled has the addons that are on and could be evaluated, sorted by name.
-	Enabled []*Addon
-	// Partial is set when one that is on could not be.
-	Partial bool
 
 	// facts is what an addon sees as `cluster`.
 	facts     map[string]any
 	varLayers []varLayer
 	overrides map[string]clusterOverride
+}
+
+// IsHub reports whether the cluster runs its own Argo CD.
+func (c *ClusterSpec) IsHub() bool { return c.Hub == c.Name }
+
+// Address returns the server and name by which the cluster's hub knows it.
+func (c *ClusterSpec) Address() model.Destination {
+	if c.IsHub() && c.Register == nil {
+		return model.Destination{Server: c.Server, Name: argo.InClusterName}
+	}
+	return model.Destination{Server: c.Server, Name: c.Name}
+}
+
+// Evaluation is the fleet's addons as one cluster gets them.
+type Evaluation struct {
+	*ClusterSpec
+	// Placements has every addon, on or off, and Enabled those that are on and
+	// could be evaluated. Both are sorted by name.
+	Placements []model.Placement
+	Enabled    []*Addon
+	// Partial is set when an addon that is on could not be evaluated.
+	Partial bool
 }
 
 // Register says how a hub authenticates to a cluster.
@@ -111,7 +128,7 @@ type Addon struct {
 	// Application holds the layers over the generated Application, in order.
 	Application []model.Layer
 	Orphan      bool
-	Ignore      []Ignore
+	Ignore      []diag.Ignore
 	Origin      model.Origin
 }
 

@@ -10,8 +10,10 @@ import (
 	"cuelang.org/go/cue"
 	"cuelang.org/go/cue/format"
 
+	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/manifest"
+	"github.com/garboard/garboard/internal/ruleid"
 	"github.com/garboard/garboard/internal/suggest"
 	"github.com/garboard/garboard/internal/words"
 )
@@ -24,7 +26,7 @@ type missingKey struct{ addon, fact string }
 type missingUse struct {
 	fact     model.Path
 	at       model.Position
-	clusters map[string]*Cluster
+	clusters map[string]*ClusterSpec
 }
 
 // reportAddonErrors reports the errors of an addon that has met a cluster, and
@@ -73,10 +75,10 @@ func (l *loader) explainGiven(c *complaint, d *definition, where scope) bool {
 		}
 		l.reportRefused(d, where, inside, given, where.cluster.locateFact(inside[1:]))
 	case c.isUnset():
-		l.report(where.label(model.Diagnostic{
-			Position: l.locateIn(where, c.path),
-			Message:  fmt.Sprintf("%s has no default for %s, and nothing sets it", where.addon, inside),
-			Hint:     fmt.Sprintf("set clusters.<name>.%s, or mark a default with *", extend(d.path, inside...)),
+		l.report(where.label(diag.Finding{
+			At:      l.locateIn(where, c.path),
+			Message: fmt.Sprintf("%s has no default for %s, and nothing sets it", where.addon, inside),
+			Hint:    fmt.Sprintf("set clusters.<name>.%s, or mark a default with *", extend(d.path, inside...)),
 		}, nil))
 	default:
 		for _, layer := range slices.Backward(where.params) {
@@ -100,21 +102,24 @@ func (l *loader) reportRefused(d *definition, where scope, inside model.Path, gi
 	if text, err := format.Node(declared.Syntax()); err == nil && declared.Exists() && !strings.Contains(string(text), "\n") && !isSensitive(inside) {
 		constraint = shorten(string(text))
 	}
-	diagnostic := model.Diagnostic{
-		Position: at,
-		Message:  fmt.Sprintf("%s is %s, but %s needs %s", name, describe(given, inside), where.addon, constraint),
-		Notes:    []model.Note{{Message: "required here", Position: l.locateIn(where, extend(d.path, inside...))}},
+	finding := diag.Finding{
+		At:      at,
+		Message: fmt.Sprintf("%s is %s, but %s needs %s", name, describe(given, inside), where.addon, constraint),
+		Notes:   []model.Note{{Message: "required here", Position: l.locateIn(where, extend(d.path, inside...))}},
 	}
 	switch kind := kindOf(given); {
 	case declared.IncompleteKind() == cue.StringKind && kind&(cue.NumberKind|cue.BoolKind) != 0 && !isSensitive(inside):
-		diagnostic.Hint = fmt.Sprintf(`put it in quotes: "%v"`, given)
+		finding.Hint = fmt.Sprintf(`put it in quotes: "%v"`, given)
 	case inside[0] == "params" && declared.IsConcrete() && declared.Kind() == kind:
-		diagnostic.Hint = fmt.Sprintf("a param that may be overridden is declared with a default, as in `%s | *%s`", declared.Kind(), constraint)
+		finding.Hint = fmt.Sprintf("a param that may be overridden is declared with a default, as in `%s | *%s`", declared.Kind(), constraint)
 	}
-	l.report(where.label(diagnostic, nil))
+	l.report(where.label(finding, nil))
 }
 
 func (l *loader) noteMissing(d *definition, where scope, fact model.Path, at model.Position) {
+	if !l.collector.Covers(where.cluster.Name, where.addon) {
+		return
+	}
 	// The line that requires it says more than one that reads it.
 	declared := child(d.value, "cluster")
 	for _, step := range fact {
@@ -128,7 +133,7 @@ func (l *loader) noteMissing(d *definition, where scope, fact model.Path, at mod
 	key := missingKey{where.addon, fact.String()}
 	use := l.missing[key]
 	if use == nil {
-		use = &missingUse{fact: fact, at: at, clusters: map[string]*Cluster{}}
+		use = &missingUse{fact: fact, at: at, clusters: map[string]*ClusterSpec{}}
 		l.missing[key] = use
 	}
 	if cmp.Or(cmp.Compare(at.File, use.at.File), at.Line-use.at.Line, at.Column-use.at.Column) < 0 {
@@ -139,15 +144,20 @@ func (l *loader) noteMissing(d *definition, where scope, fact model.Path, at mod
 
 // reportMissing reports each missing var once, with all the clusters that lack it.
 func (l *loader) reportMissing() {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
 	for key, use := range l.missing {
 		names := slices.Sorted(maps.Keys(use.clusters))
 		who := fmt.Sprintf("cluster %s does not set", names[0])
 		if len(names) > 1 {
 			who = fmt.Sprintf("%d clusters do not set (%s)", len(names), words.List(names))
 		}
-		l.report(model.Diagnostic{
-			Rule: "missing-key", Position: use.at, Addon: key.addon, Clusters: names,
-			Message: fmt.Sprintf("%s needs %s, which %s", key.addon, key.fact, who), Hint: use.hint(names),
+		l.report(diag.Finding{
+			Rule:    ruleid.MissingKey,
+			At:      use.at,
+			Message: fmt.Sprintf("%s needs %s, which %s", key.addon, key.fact, who),
+			Hint:    use.hint(names),
+			Subject: diag.Subject{Addon: key.addon, Clusters: names, NamesClusters: true},
 		})
 	}
 }

@@ -9,8 +9,10 @@ import (
 
 	"github.com/Masterminds/semver/v3"
 
+	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/manifest"
+	"github.com/garboard/garboard/internal/ruleid"
 )
 
 // stack gathers the layers of one addon on one cluster.
@@ -54,7 +56,7 @@ func (l *loader) layer(d *definition, spec *addonSpec, matching []int, where sco
 
 func (s *stack) refuse(at model.Position, hint, format string, args ...any) {
 	s.failed = true
-	s.report(s.where.label(model.Diagnostic{Position: at, Hint: hint, Message: fmt.Sprintf(format, args...)}, nil))
+	s.report(s.where.label(diag.Finding{At: at, Hint: hint, Message: fmt.Sprintf(format, args...)}, nil))
 }
 
 func (s *stack) at(path model.Path, steps ...string) model.Origin {
@@ -80,7 +82,7 @@ func (s *stack) addChart(who string, spec chartSpec, path model.Path) {
 			chart.Values = append(chart.Values, layer)
 		} else if !file.Optional || !isNotExist(err) {
 			s.failed = true
-			s.reportFaults(err, s.at(path, "valuesFiles", strconv.Itoa(i)).At())
+			s.reportFaults(err, s.at(path, "valuesFiles", strconv.Itoa(i)).At(), s.where.subject(nil))
 		}
 	}
 	if spec.Values != nil {
@@ -136,7 +138,7 @@ func (s *stack) addPatch(spec patchSpec, origin model.Origin) {
 		data, err := s.space.ReadFile(spec.Path)
 		if err != nil {
 			s.failed = true
-			s.report(s.where.label(model.Diagnostic{Rule: "render", Position: origin.At("path"), Message: err.Error()}, nil))
+			s.report(s.where.label(diag.Finding{Rule: ruleid.Render, At: origin.At("path"), Message: err.Error()}, nil))
 		}
 		patch.Text = manifest.Text(data)
 	case json.Unmarshal(spec.Patch, &text) == nil:

@@ -7,13 +7,14 @@ import (
 	"cuelang.org/go/cue/ast"
 	"cuelang.org/go/cue/token"
 
+	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/model"
 )
 
 // scope says what is being evaluated: an addon for a cluster, or else the fleet as written.
 type scope struct {
 	addon   string
-	cluster *Cluster
+	cluster *ClusterSpec
 	// filled evaluates the addon for the cluster. It is a function so that the
 	// origins of ten thousand addons do not keep their CUE values alive.
 	filled func() cue.Value
@@ -23,17 +24,29 @@ type scope struct {
 	unfinished bool
 }
 
-// label names the addon and cluster that a diagnostic about path concerns.
-func (s scope) label(diagnostic model.Diagnostic, path model.Path) model.Diagnostic {
+// label says which field a finding is about, and which addon and cluster.
+func (s scope) label(finding diag.Finding, field model.Path) diag.Finding {
+	finding.Field = field
+	finding.Subject = s.subject(field)
+	return finding
+}
+
+// subject returns the addon and cluster that a field concerns.
+func (s scope) subject(field model.Path) diag.Subject {
 	switch {
 	case s.cluster != nil:
-		diagnostic.Addon, diagnostic.Clusters = s.addon, []string{s.cluster.Name}
-	case len(path) > 1 && path[0] == "addons":
-		diagnostic.Addon = path[1]
-	case len(path) > 1 && path[0] == "clusters":
-		diagnostic.Clusters = []string{path[1]}
+		return diag.Subject{Addon: s.addon, Clusters: []string{s.cluster.Name}}
+	case len(field) > 1 && field[0] == "addons":
+		return diag.Subject{Addon: field[1]}
+	case len(field) > 1 && field[0] == "clusters":
+		return withinCluster(field[1])
 	}
-	return diagnostic
+	return diag.Subject{}
+}
+
+// withinCluster is the subject of a finding in a cluster's own field or file, whose name says which cluster it is.
+func withinCluster(name string) diag.Subject {
+	return diag.Subject{Clusters: []string{name}, NamesClusters: true}
 }
 
 type located struct {

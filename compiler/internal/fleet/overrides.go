@@ -1,11 +1,13 @@
 package fleet
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 
 	"cuelang.org/go/cue"
 
+	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/manifest"
 	"github.com/garboard/garboard/internal/suggest"
@@ -84,11 +86,13 @@ func (l *loader) checkParams(declared cue.Value, layer model.Layer, path model.P
 			ok = l.checkParams(field, layer, at, where) && ok
 			continue
 		}
-		hint := suggest.Hint(name, known)
-		if hint == "" {
-			hint = "declare it in the addon's params, or set a chart's value under values"
-		}
-		l.report(where.label(model.Diagnostic{Position: layer.Origin.At(at...), Hint: hint, Message: fmt.Sprintf("%s has no param %s", where.addon, at)}, nil))
+		correction := suggest.Correct(name, known)
+		l.report(where.label(diag.Finding{
+			At:         layer.Origin.At(at...),
+			Message:    fmt.Sprintf("%s has no param %s", where.addon, at),
+			Hint:       cmp.Or(correction.Hint(), "declare it in the addon's params, or set a chart's value under values"),
+			Correction: correction,
+		}, nil))
 		ok = false
 	}
 	return ok
@@ -99,8 +103,8 @@ func (l *loader) checkParams(declared cue.Value, layer model.Layer, path model.P
 func (l *loader) warnOfDefaults(d *definition, params map[string]any, where scope) {
 	for _, reference := range d.paramReferences {
 		if name := reference.path[len(d.path)+1:]; len(params) > 0 && manifest.Get(params, name...) != nil {
-			l.report(where.label(model.Diagnostic{
-				Severity: model.Warning, Position: reference.at,
+			l.report(where.label(diag.Finding{
+				Severity: model.Warning, At: reference.at,
 				Message: fmt.Sprintf("%s is the default, not the value that an override gives it", reference.path),
 				Hint:    fmt.Sprintf("inside %s, write %s; to share a setting between addons, make it a var of the cluster", where.addon, reference.path[len(d.path):]),
 			}, nil))

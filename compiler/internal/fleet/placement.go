@@ -35,6 +35,7 @@ type definition struct {
 
 func (l *loader) readDefinition(name string, addons []string) *definition {
 	d := &definition{path: model.Path{"addons", name}, addons: addons}
+	d.evaluations.Clock = l.clock
 	d.value = lookup(l.root, d.path...)
 	d.declared = Declared{Name: name, Origin: l.origin(scope{}, d.path...)}
 	d.readsCluster = d.value.LookupPath(cue.MakePath(cue.Str("cluster").Optional())).Exists()
@@ -89,7 +90,8 @@ func (l *loader) checkOrder(d *definition, plain any, where scope) bool {
 	for _, field := range []string{"needs", "after"} {
 		for i, item := range manifest.List(plain, field) {
 			if name, isText := item.(string); isText && !slices.Contains(d.addons, name) {
-				l.failUnknown(l.locateIn(where, extend(d.path, field, strconv.Itoa(i))), "addon", name, d.addons)
+				path := extend(d.path, field, strconv.Itoa(i))
+				l.report(scope{}.label(unknownName(l.locateIn(where, path), "addon", name, d.addons), path))
 				ok = false
 			}
 		}
@@ -98,7 +100,8 @@ func (l *loader) checkOrder(d *definition, plain any, where scope) bool {
 }
 
 // placeAddons decides which addons are on for a cluster, and evaluates those.
-func (l *loader) placeAddons(cluster *Cluster, definitions []*definition) {
+func (l *loader) placeAddons(cluster *ClusterSpec, definitions []*definition) *Evaluation {
+	evaluation := &Evaluation{ClusterSpec: cluster}
 	for _, d := range definitions {
 		placement := l.place(d, cluster)
 		var addon *Addon
@@ -109,15 +112,17 @@ func (l *loader) placeAddons(cluster *Cluster, definitions []*definition) {
 			l.keepsSelector(d, filled(), scope{addon: d.declared.Name, cluster: cluster, filled: filled})
 		}
 		if addon != nil {
-			cluster.Enabled, placement.Orphan = append(cluster.Enabled, addon), addon.Orphan
+			evaluation.Enabled = append(evaluation.Enabled, addon)
+			placement.Orphan = addon.Orphan
 		} else if placement.On {
-			cluster.Partial = true
+			evaluation.Partial = true
 		}
-		cluster.Addons = append(cluster.Addons, placement)
+		evaluation.Placements = append(evaluation.Placements, placement)
 	}
+	return evaluation
 }
 
-func (l *loader) place(d *definition, cluster *Cluster) model.Placement {
+func (l *loader) place(d *definition, cluster *ClusterSpec) model.Placement {
 	name := d.declared.Name
 	placement := model.Placement{Addon: name, At: func() model.Position { return d.declared.Origin.At("selector") }}
 	switch enabled := cluster.overrides[name].Enabled; {

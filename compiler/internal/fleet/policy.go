@@ -10,6 +10,7 @@ import (
 
 	"cuelang.org/go/cue"
 
+	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/kube"
 	"github.com/garboard/garboard/internal/manifest"
@@ -36,6 +37,7 @@ func (l *loader) readPolicies(names []string) []*Policy {
 		at := model.Path{"policies", name}
 		value := lookup(l.root, at...)
 		policy := &Policy{Name: name, Severity: model.Error, Origin: l.origin(scope{}, at...), require: child(value, "require")}
+		policy.verdicts.Clock = l.clock
 		plain, ok := export(value, anyDepth), value.Validate() == nil
 		for _, field := range manifest.Keys(plain) {
 			if ok && field != "require" {
@@ -64,8 +66,8 @@ func (l *loader) checkKinds(policy *Policy) bool {
 			l.fail(at, fmt.Sprintf("write %q", kind), "%q starts with a version, where a group belongs", written)
 			ok = false
 		case isNear && !slices.Contains(builtin, kind) && !strings.Contains(group, "."):
-			l.report(model.Diagnostic{
-				Severity: model.Warning, Position: at, Message: fmt.Sprintf("%s is not a built-in kind", kind),
+			l.report(diag.Finding{
+				Severity: model.Warning, At: at, Message: fmt.Sprintf("%s is not a built-in kind", kind),
 				Hint: fmt.Sprintf("did you mean %q? If it is a custom kind, write it with its group", near),
 			})
 		}

@@ -11,7 +11,7 @@ import (
 func (l *loader) readProjects(names, clusters []string, fleet *Fleet) []Project {
 	var hubs, spokes []string
 	for _, cluster := range fleet.Clusters {
-		if cluster.Hub == cluster.Name {
+		if cluster.IsHub() {
 			hubs = append(hubs, cluster.Name)
 		} else {
 			spokes = append(spokes, cluster.Name)
@@ -31,7 +31,7 @@ func (l *loader) readProjects(names, clusters []string, fleet *Fleet) []Project 
 			project.Hubs = manifest.Strings(project.Spec, "hubs")
 			for i, hub := range project.Hubs {
 				if at := origin.At("hubs", strconv.Itoa(i)); !slices.Contains(clusters, hub) {
-					l.failUnknown(at, "hub", hub, hubs)
+					l.report(unknownName(at, "hub", hub, hubs))
 					ok = false
 				} else if slices.Contains(spokes, hub) {
 					l.fail(at, "name the hub that deploys to it", "%s is not a hub", hub)

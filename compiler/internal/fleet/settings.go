@@ -9,6 +9,7 @@ import (
 
 	"cuelang.org/go/cue"
 
+	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/manifest"
 )
@@ -22,7 +23,7 @@ type fleetSpec struct {
 	ArgoNamespace string         `json:"argoNamespace"`
 	Application   map[string]any `json:"application"`
 	AllowDelete   []string       `json:"allowDelete"`
-	Ignore        []Ignore       `json:"ignore"`
+	Ignore        []diag.Ignore  `json:"ignore"`
 }
 
 const (
@@ -70,8 +71,8 @@ func hasCredentials(address string) bool {
 	return hasPassword
 }
 
-func (l *loader) placeIgnores(entries []Ignore, where scope, owner ...string) []Ignore {
-	placed := make([]Ignore, len(entries))
+func (l *loader) placeIgnores(entries []diag.Ignore, where scope, owner ...string) []diag.Ignore {
+	placed := make([]diag.Ignore, len(entries))
 	for i, entry := range entries {
 		entry.Addon, entry.Origin = where.addon, l.origin(where, extend(owner, "ignore", strconv.Itoa(i))...)
 		placed[i] = entry

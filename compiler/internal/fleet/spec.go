@@ -2,10 +2,11 @@ package fleet
 
 import (
 	"bytes"
+	"encoding/json"
 
 	kjson "sigs.k8s.io/json"
 
-	"encoding/json"
+	"github.com/garboard/garboard/compiler/internal/diag"
 )
 
 type addonSpec struct {
@@ -24,7 +25,7 @@ type addonSpec struct {
 	Kustomize string         `json:"kustomize"`
 	APIs      []string       `json:"apis"`
 	Overrides []overrideSpec `json:"overrides"`
-	Ignore    []Ignore       `json:"ignore"`
+	Ignore    []diag.Ignore  `json:"ignore"`
 	contentSpec
 }
 

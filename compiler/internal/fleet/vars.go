@@ -4,6 +4,7 @@ import (
 	"path"
 	"strconv"
 
+	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/manifest"
 )
@@ -16,14 +17,14 @@ type varLayer struct {
 }
 
 // readVars layers a cluster's own vars over its varsFiles.
-func (l *loader) readVars(cluster *Cluster, files []fileSpec, own map[string]any) (map[string]any, bool) {
+func (l *loader) readVars(cluster *ClusterSpec, files []fileSpec, own map[string]any) (map[string]any, bool) {
 	ok := true
 	for i, file := range files {
 		layer, err := l.varsFile(path.Clean(file.Path))
 		if err == nil {
 			cluster.varLayers = append(cluster.varLayers, layer)
 		} else if !file.Optional || !isNotExist(err) {
-			l.reportFaults(err, cluster.Origin.At("varsFiles", strconv.Itoa(i)))
+			l.reportFaults(err, cluster.Origin.At("varsFiles", strconv.Itoa(i)), diag.Subject{Clusters: []string{cluster.Name}})
 			ok = false
 		}
 	}
@@ -86,7 +87,7 @@ func (v *varLayer) unwrapOutputs() {
 }
 
 // locateFact returns where a part of what addons see as `cluster` is set.
-func (c *Cluster) locateFact(path model.Path) model.Position {
+func (c *ClusterSpec) locateFact(path model.Path) model.Position {
 	if len(path) > 1 && path[0] == "vars" {
 		for i := len(c.varLayers) - 1; i >= 0; i-- {
 			if layer := c.varLayers[i]; manifest.Get(layer.Values, path[1:]...) != nil {

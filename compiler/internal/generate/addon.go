@@ -2,67 +2,103 @@ package generate
 
 import (
 	"cmp"
+	"fmt"
 	"path"
 	"slices"
 	"strconv"
 
+	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/internal/fleet"
 	"github.com/garboard/garboard/compiler/internal/render"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/kube"
 	"github.com/garboard/garboard/internal/manifest"
+	"github.com/garboard/garboard/internal/ruleid"
 	"github.com/garboard/garboard/internal/tree"
 )
 
-// addonApplications returns an Application for each rendered addon of a cluster, by name.
-func (g *Generator) addonApplications(hub Hub, cluster *render.Cluster) []*model.Application {
+// Addons returns an Application for each rendered addon of a cluster, sorted by addon.
+func (g *Generator) Addons(hub Hub, cluster *render.ClusterOutput) []*model.Application {
 	namespaces := renderedNamespaces(cluster)
 	nodes := make([]*node, len(cluster.Rendered))
 	for i, addon := range cluster.Rendered {
-		layers := append([]model.Layer{g.Fleet.Application}, addon.Application...)
+		layers := g.layersOf(addon.Addon)
 		body := layered(g.draftAddon(hub, cluster, addon, namespaces), layers)
 		if addon.Orphan {
 			body = withoutCascade(body)
 		}
-		nodes[i] = &node{Addon: addon, body: body, origin: layeredOrigin(layers, func(path model.Path) model.Position {
-			switch path.String() {
-			case "spec.project":
-				return addon.Origin.At("project")
-			case "spec.destination", "spec.destination.namespace":
-				return addon.Origin.At("namespace")
-			case "spec.source.repoURL":
-				return g.Fleet.Settings.Origin.At("repo")
-			}
-			return addon.Origin.At()
-		})}
+		nodes[i] = &node{Addon: addon, body: body, origin: layeredOrigin(body, layers, g.locateGenerated(addon.Origin))}
 	}
 	g.order(cluster, nodes, namespaces)
 
 	var applications []*model.Application
 	for _, each := range nodes {
 		application := &model.Application{
-			Hub: hub.name, Cluster: cluster.Name, Addon: each.Name, Folder: tree.Addon(cluster.Name, each.Name),
-			Sources: sourcesOf(each.Addon), Resources: each.Output.Resources, Wave: each.wave, After: each.dependencies(),
+			Hub:       hub.name,
+			Cluster:   cluster.Name,
+			Addon:     each.Name,
+			Folder:    tree.Addon(cluster.Name, each.Name),
+			Sources:   sourcesOf(each.Addon),
+			Resources: each.Output.Resources,
+			Wave:      each.wave,
+			After:     each.dependencies(),
 		}
 		body := withHookFinalizers(each.body, each.Output.Resources)
 		if manifest.Get(body, wavePath...) == nil {
 			body = manifest.With(body, strconv.Itoa(each.wave), wavePath...)
 		}
-		if want := path.Join(g.Fleet.Settings.Path, application.Folder); manifest.String(body, "spec", "source", "path") != want || manifest.Get(body, "spec", "sources") != nil {
-			g.Report(model.Diagnostic{
-				Rule: "not-checked", Addon: each.Name, Clusters: []string{cluster.Name}, Position: each.origin.At("spec", "source", "path"),
-				Message: "the Application of " + each.Name + " is pointed away from the folder that garboard renders and checks", Hint: "leave its source as it is generated",
-			})
-		}
-		if g.finish(application, body, each.origin) {
+		g.checkSource(application, body, each.origin)
+		if g.setManifest(application, body, each.origin) {
 			applications = append(applications, application)
 		}
 	}
 	return applications
 }
 
-func (g *Generator) draftAddon(hub Hub, cluster *render.Cluster, addon *render.Addon, namespaces map[string]renderedNamespace) object[applicationSpec] {
+// ProjectOf returns the project of an addon's Application, which takes no rendering.
+func (g *Generator) ProjectOf(addon *fleet.Addon) string {
+	draft := object[applicationSpec]{Spec: applicationSpec{Project: addon.Project}}
+	return manifest.String(layered(draft, g.layersOf(addon)), "spec", "project")
+}
+
+func (g *Generator) layersOf(addon *fleet.Addon) []model.Layer {
+	return append([]model.Layer{g.fleet.Application}, addon.Application...)
+}
+
+// locateGenerated returns the function that finds the line behind a field which no layer sets.
+// It takes only the addon's origin, so that it keeps none of the rendered objects alive.
+func (g *Generator) locateGenerated(addon model.Origin) func(model.Path) model.Position {
+	return func(field model.Path) model.Position {
+		switch field.String() {
+		case "spec.project":
+			return addon.At("project")
+		case "spec.destination", "spec.destination.namespace":
+			return addon.At("namespace")
+		case "spec.source.repoURL":
+			return g.fleet.Settings.Origin.At("repo")
+		}
+		return addon.At()
+	}
+}
+
+// checkSource warns when a layer makes the Application deploy something else than its folder.
+func (g *Generator) checkSource(application *model.Application, body map[string]any, origin model.Origin) {
+	folder := path.Join(g.fleet.Settings.Path, application.Folder)
+	if manifest.String(body, "spec", "source", "path") == folder && manifest.Get(body, "spec", "sources") == nil {
+		return
+	}
+	g.collector.Report(diag.Finding{
+		Rule: ruleid.NotChecked,
+		At:   origin.At("spec", "source", "path"),
+		Message: fmt.Sprintf("the Application of %s is pointed away from the folder that garboard renders and checks",
+			application.Addon),
+		Hint:    "leave its source as it is generated",
+		Subject: diag.Subject{Addon: application.Addon, Clusters: []string{application.Cluster}},
+	})
+}
+
+func (g *Generator) draftAddon(hub Hub, cluster *render.ClusterOutput, addon *render.Addon, namespaces map[string]renderedNamespace) object[applicationSpec] {
 	to := destination{Server: cluster.Server, Namespace: addon.Namespace}
 	if to.Server == "" {
 		to.Name = cluster.Name
@@ -93,7 +129,7 @@ type renderedNamespace struct {
 	labels map[string]string
 }
 
-func renderedNamespaces(cluster *render.Cluster) map[string]renderedNamespace {
+func renderedNamespaces(cluster *render.ClusterOutput) map[string]renderedNamespace {
 	namespaces := map[string]renderedNamespace{}
 	for _, addon := range cluster.Rendered {
 		for _, resource := range addon.Output.Resources {

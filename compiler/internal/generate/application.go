@@ -7,7 +7,6 @@ import (
 
 	"github.com/garboard/garboard/compiler/internal/fleet"
 	"github.com/garboard/garboard/compiler/model"
-	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/manifest"
 )
 
@@ -43,33 +42,31 @@ func mergeOptions(lower, upper []any) []any {
 	return merged
 }
 
-// layeredOrigin locates a field of a layered manifest in the last layer that
-// sets it, and a generated one through fallback. A sync option may stand for
-// its index, since merging moves them.
-func layeredOrigin(layers []model.Layer, fallback func(model.Path) model.Position) model.Origin {
-	return model.Origin{Locate: func(path model.Path) model.Position {
+// layeredOrigin locates a field of a layered body in the last layer that sets it,
+// and a generated one through fallback.
+func layeredOrigin(body map[string]any, layers []model.Layer, fallback func(model.Path) model.Position) model.Origin {
+	options := manifest.Strings(body, optionsPath...)
+	return model.Origin{Locate: func(field model.Path) model.Position {
 		for _, layer := range slices.Backward(layers) {
-			at := path
-			if len(path) == len(optionsPath)+1 && slices.Equal(path[:len(optionsPath)], optionsPath) {
-				if i := slices.Index(manifest.Strings(layer.Values, optionsPath...), path[len(optionsPath)]); i >= 0 {
-					at = append(slices.Clone(optionsPath), strconv.Itoa(i))
-				}
-			}
-			if len(at) == 0 {
-				break
-			}
-			if _, set := manifest.Map(layer.Values, at[:len(at)-1]...)[at[len(at)-1]]; set || manifest.Get(layer.Values, at...) != nil {
-				return layer.Origin.At(at...)
+			if inLayer, isSet := findInLayer(layer, field, options); isSet {
+				return layer.Origin.At(inLayer...)
 			}
 		}
-		return fallback(path)
+		return fallback(field)
 	}}
 }
 
-// OptionPath returns the path by which an Application's origin locates one of its sync options.
-func OptionPath(application *model.Application, option string) model.Path {
-	if application.Folder == "" {
-		option = strconv.Itoa(slices.Index(argo.SyncOptions(application.Object), option))
+// findInLayer returns the path at which a layer sets a field. That of a sync
+// option differs from the field's, since merging moves it among options.
+func findInLayer(layer model.Layer, field model.Path, options []string) (model.Path, bool) {
+	if len(field) == 0 {
+		return nil, false
 	}
-	return append(slices.Clone(optionsPath), option)
+	parent, last := field[:len(field)-1], field[len(field)-1]
+	if i, err := strconv.Atoi(last); err == nil && i < len(options) && slices.Equal(parent, optionsPath) {
+		own := slices.Index(manifest.Strings(layer.Values, optionsPath...), options[i])
+		return append(slices.Clone(optionsPath), strconv.Itoa(own)), own >= 0
+	}
+	_, isKey := manifest.Map(layer.Values, parent...)[last]
+	return field, isKey || manifest.Get(layer.Values, field...) != nil
 }

@@ -1,12 +1,8 @@
 package generate
 
-import (
-	"github.com/garboard/garboard/internal/argo"
-)
+import "github.com/garboard/garboard/internal/argo"
 
 // These types hold the fields that garboard writes, and no more.
-
-const apiVersion = "argoproj.io/v1alpha1"
 
 type object[Spec any] struct {
 	APIVersion string   `json:"apiVersion"`
@@ -47,13 +43,15 @@ type destination struct {
 }
 
 type syncPolicy struct {
-	Automated struct {
-		Prune      bool `json:"prune"`
-		SelfHeal   bool `json:"selfHeal"`
-		AllowEmpty bool `json:"allowEmpty,omitempty"`
-	} `json:"automated"`
-	Retry       retry    `json:"retry"`
-	SyncOptions []string `json:"syncOptions,omitempty"`
+	Automated   automated `json:"automated"`
+	Retry       retry     `json:"retry"`
+	SyncOptions []string  `json:"syncOptions,omitempty"`
+}
+
+type automated struct {
+	Prune      bool `json:"prune"`
+	SelfHeal   bool `json:"selfHeal"`
+	AllowEmpty bool `json:"allowEmpty,omitempty"`
 }
 
 type retry struct {

@@ -5,15 +5,18 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/garboard/garboard/compiler/internal/fleet"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/manifest"
 )
 
-func (g *Generator) projects(hub Hub, applications []*model.Application) []model.Project {
-	settings := g.Fleet.Settings
+// Projects returns a hub's AppProjects, sorted by name. isUsed tells those that a
+// generated Application names, which must admit the fleet's repository.
+func (g *Generator) Projects(hub Hub, isUsed func(project string) bool) []model.Project {
+	settings := g.fleet.Settings
 	draft := object[ownProjectSpec]{
-		APIVersion: apiVersion, Kind: "AppProject",
+		APIVersion: argo.APIVersion, Kind: "AppProject",
 		Metadata: metadata{
 			Name: settings.Name, Namespace: settings.ArgoNamespace, Finalizers: []string{argo.Finalizer},
 			Annotations: map[string]string{argo.WaveAnnotation: strconv.Itoa(projectWave)},
@@ -30,29 +33,31 @@ func (g *Generator) projects(hub Hub, applications []*model.Application) []model
 	}
 	var projects []model.Project
 	add := func(body map[string]any, origin model.Origin) {
-		if object, ok := g.newObject(body, origin); ok {
+		if object := g.newObject(body, origin); object != nil {
 			projects = append(projects, model.Project{Resource: model.Resource{Object: object, Origin: origin}, Hubs: []string{hub.name}})
 		}
 	}
 	own := layered(draft, nil)
 	add(own, model.Origin{Position: settings.Origin.At()})
-	for _, project := range g.Fleet.Projects {
+	for _, project := range g.fleet.Projects {
 		if project.Broken || !slices.Contains(project.Hubs, hub.name) {
 			continue
 		}
-		used := slices.ContainsFunc(applications, func(each *model.Application) bool { return each.Project == project.Name })
 		body := manifest.Merge(own, map[string]any{"metadata": manifest.With(project.Metadata, project.Name, "name")})
-		body["spec"] = g.projectSpec(project.Spec, used)
+		body["spec"] = g.projectSpec(project, isUsed)
 		add(body, project.Origin)
 	}
 	slices.SortFunc(projects, func(a, b model.Project) int { return cmp.Compare(a.Name, b.Name) })
 	return projects
 }
 
-func (g *Generator) projectSpec(written map[string]any, used bool) map[string]any {
-	spec, repo := manifest.Merge(written), g.Fleet.Settings.Repo
-	listed := slices.ContainsFunc(manifest.Strings(spec, "sourceRepos"), func(entry string) bool { return argo.NormalizeURL(entry) == argo.NormalizeURL(repo) })
-	if used && !listed {
+func (g *Generator) projectSpec(project fleet.Project, isUsed func(string) bool) map[string]any {
+	spec := manifest.Merge(project.Spec)
+	repo := g.fleet.Settings.Repo
+	isListed := slices.ContainsFunc(manifest.Strings(spec, "sourceRepos"), func(entry string) bool {
+		return argo.NormalizeURL(entry) == argo.NormalizeURL(repo)
+	})
+	if !isListed && isUsed(project.Name) {
 		spec["sourceRepos"] = append(slices.Clip(manifest.List(spec, "sourceRepos")), repo)
 	}
 	// Argo CD drops an empty list when it next writes the project, and an absent one allows everything.

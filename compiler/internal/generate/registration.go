@@ -59,7 +59,7 @@ type externalSecretSpec struct {
 }
 
 // registration returns the object that registers a cluster with its hub, or nil.
-func (g *Generator) registration(cluster *fleet.Cluster) *model.Object {
+func (g *Generator) registration(cluster *fleet.ClusterSpec) *model.Object {
 	register := cluster.Register
 	if register == nil {
 		return nil
@@ -68,7 +68,7 @@ func (g *Generator) registration(cluster *fleet.Cluster) *model.Object {
 	maps.Copy(labels, cluster.Labels)
 	labels[argo.SecretTypeLabel] = "cluster"
 	meta := metadata{
-		Name: "cluster-" + cluster.Name, Namespace: g.Fleet.Settings.ArgoNamespace,
+		Name: "cluster-" + cluster.Name, Namespace: g.fleet.Settings.ArgoNamespace,
 		Annotations: map[string]string{argo.WaveAnnotation: strconv.Itoa(registrationWave)},
 	}
 	data := clusterData{Name: cluster.Name, Server: cluster.Server, Config: configOf(cluster)}
@@ -84,11 +84,10 @@ func (g *Generator) registration(cluster *fleet.Cluster) *model.Object {
 		draft = clusterSecret{APIVersion: "v1", Kind: "Secret", Metadata: meta, Type: "Opaque", StringData: data}
 	}
 	body, _ := manifest.Plain(draft)
-	registration, _ := g.newObject(body, cluster.Origin)
-	return registration
+	return g.newObject(body, cluster.Origin)
 }
 
-func configOf(cluster *fleet.Cluster) string {
+func configOf(cluster *fleet.ClusterSpec) string {
 	register := cluster.Register
 	var config clusterConfig
 	config.TLS.CAData = register.CAData
@@ -105,7 +104,7 @@ func configOf(cluster *fleet.Cluster) string {
 	return string(text) + "\n"
 }
 
-func registrationOrigin(cluster *fleet.Cluster) model.Origin {
+func registrationOrigin(cluster *fleet.ClusterSpec) model.Origin {
 	return model.Origin{Locate: func(path model.Path) model.Position {
 		if strings.HasPrefix(path.String(), "metadata.labels") {
 			return cluster.Origin.At(path[1:]...)

@@ -7,10 +7,12 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/internal/render"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/manifest"
+	"github.com/garboard/garboard/internal/ruleid"
 )
 
 // node is an addon in the graph of one cluster.
@@ -68,7 +70,7 @@ func (n *node) link(other *node, reason string) (cycle []string) {
 
 type graph struct {
 	*Generator
-	cluster *render.Cluster
+	cluster *render.ClusterOutput
 	// nodes is sorted by name.
 	nodes []*node
 }
@@ -80,12 +82,19 @@ func (g graph) find(name string) *node {
 	return nil
 }
 
-func (g graph) finding(rule string, n *node, at model.Position, message, hint string) model.Diagnostic {
-	return model.Diagnostic{Rule: rule, Addon: n.Name, Clusters: []string{g.cluster.Name}, Position: at, Message: message, Hint: hint}
+// report reports a finding about an addon of the cluster.
+func (g graph) report(rule ruleid.ID, n *node, at model.Position, message, hint string) {
+	g.collector.Report(diag.Finding{
+		Rule:    rule,
+		At:      at,
+		Message: message,
+		Hint:    hint,
+		Subject: diag.Subject{Addon: n.Name, Clusters: []string{g.cluster.Name}},
+	})
 }
 
 // order gives each addon of a cluster its wave.
-func (g *Generator) order(cluster *render.Cluster, nodes []*node, namespaces map[string]renderedNamespace) {
+func (g *Generator) order(cluster *render.ClusterOutput, nodes []*node, namespaces map[string]renderedNamespace) {
 	graph := graph{g, cluster, nodes}
 	for _, n := range nodes {
 		graph.linkStated(n, "needs", n.Needs)
@@ -116,10 +125,10 @@ func (g graph) linkStated(n *node, field string, names []string) {
 		at := func() model.Position { return n.Origin.At(field, strconv.Itoa(i)) }
 		other := g.find(name)
 		if other == nil {
-			placed := slices.IndexFunc(g.cluster.Addons, func(placement model.Placement) bool { return placement.Addon == name })
-			if field == "needs" && placed >= 0 && !g.cluster.Addons[placed].On {
-				g.Fail(g.finding("dependency", n, at(), fmt.Sprintf("%s needs %s, which is off", n.Name, name),
-					fmt.Sprintf("turn %s on there, or move it from needs to after, which counts only where it is on", name)))
+			placed := slices.IndexFunc(g.cluster.Placements, func(placement model.Placement) bool { return placement.Addon == name })
+			if field == "needs" && placed >= 0 && !g.cluster.Placements[placed].On {
+				g.report(ruleid.Dependency, n, at(), fmt.Sprintf("%s needs %s, which is off", n.Name, name),
+					fmt.Sprintf("turn %s on there, or move it from needs to after, which counts only where it is on", name))
 			}
 			continue
 		}
@@ -127,8 +136,8 @@ func (g graph) linkStated(n *node, field string, names []string) {
 			continue
 		}
 		if cycle := n.link(other, "it is listed in "+field); cycle != nil {
-			g.Fail(g.finding("dependency", n, at(), "addons wait for each other: "+strings.Join(cycle, " -> "),
-				fmt.Sprintf("remove %q from %s, or another link of the cycle", name, field)))
+			g.report(ruleid.Dependency, n, at(), "addons wait for each other: "+strings.Join(cycle, " -> "),
+				fmt.Sprintf("remove %q from %s, or another link of the cycle", name, field))
 		}
 	}
 }
@@ -140,10 +149,9 @@ func (g graph) linkCRD(n *node, resource model.Resource) {
 		return
 	}
 	if cycle := n.link(owner, "it provides the kind "+resource.Kind); cycle != nil {
-		finding := g.finding("waves-ignored", n, resource.Origin.At(),
+		g.report(ruleid.WavesIgnored, n, resource.Origin.At(),
 			fmt.Sprintf("%s uses the kind %s from %s, but cannot be created after it: %s", n.Name, resource.Kind, owner.Name, strings.Join(cycle, " -> ")),
 			"its first sync will fail; move the CRDs, or these objects, into an addon of their own")
-		g.Report(finding)
 	}
 }
 
@@ -157,9 +165,9 @@ func (g graph) pinWave(n *node) {
 	}
 	if i := slices.IndexFunc(n.after, func(each edge) bool { return each.to.wave >= wave }); i >= 0 {
 		first := n.after[i]
-		g.Report(g.finding("waves-ignored", n, n.origin.At(wavePath...),
+		g.report(ruleid.WavesIgnored, n, n.origin.At(wavePath...),
 			fmt.Sprintf("%s is put in wave %d, so it does not wait for %s, although %s", n.Name, wave, first.to.Name, first.reason),
-			"remove the annotation, and state the order with needs or after"))
+			"remove the annotation, and state the order with needs or after")
 	}
 	n.wave = wave
 }
@@ -193,9 +201,9 @@ func (g graph) assignWaves() {
 			last = append(last, n)
 			continue
 		default:
-			g.Report(g.finding("waves-ignored", n, n.origin.At("spec", "syncPolicy", "automated"),
+			g.report(ruleid.WavesIgnored, n, n.origin.At("spec", "syncPolicy", "automated"),
 				fmt.Sprintf("%s has no automated sync, and %s must wait for it", n.Name, strings.Join(waiting, ", ")),
-				"on a new cluster, every later wave waits until someone syncs it by hand"))
+				"on a new cluster, every later wave waits until someone syncs it by hand")
 		}
 		latest = max(latest, n.wave)
 	}

@@ -2,11 +2,12 @@ package handwritten
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
+	"github.com/garboard/garboard/compiler/internal/deployment"
 	"github.com/garboard/garboard/compiler/internal/diag"
-	"github.com/garboard/garboard/compiler/internal/rules"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/manifest"
@@ -14,17 +15,21 @@ import (
 	"github.com/garboard/garboard/internal/secret"
 )
 
-// assembly turns the families that are real into the rules' input.
+// assembly turns the families that are real into the deployment model.
 type assembly struct {
 	*reader
-	input rules.Input
-	// nodes is parallel to input.Apps.
-	nodes []*node
-	apps  map[*node]*rules.App
-	seen  map[copyKey]*node
-	known map[clusterKey]*rules.Cluster
-	// held holds the objects that each Argo CD has beside it.
-	held map[string][]model.Resource
+	// applications is parallel to nodes.
+	applications []*deployment.Application
+	nodes        []*node
+	byNode       map[*node]*deployment.Application
+	seen         map[copyKey]*node
+	// contents holds what each cluster gets, in the order in which they were met.
+	contents  []*deployment.Contents
+	byCluster map[clusterKey]*deployment.Contents
+	hubs      map[string]*deployment.Hub
+	// onHub holds the objects that each Argo CD has on its own cluster.
+	onHub        map[string][]model.Resource
+	expandedSets map[string]bool
 }
 
 type clusterKey struct {
@@ -32,53 +37,85 @@ type clusterKey struct {
 	address model.Destination
 }
 
-func (r *reader) assemble(ctx context.Context, families []*family) *rules.Input {
-	a := &assembly{reader: r, apps: map[*node]*rules.App{}, seen: map[copyKey]*node{}, known: map[clusterKey]*rules.Cluster{}, held: map[string][]model.Resource{}}
-	a.input.LooseOn = a.cluster("", model.Destination{Server: argo.InClusterServer})
+var inCluster = model.Destination{Server: argo.InClusterServer}
+
+func (r *reader) assemble(ctx context.Context, families []*family) Result {
+	a := &assembly{
+		reader:       r,
+		byNode:       map[*node]*deployment.Application{},
+		seen:         map[copyKey]*node{},
+		byCluster:    map[clusterKey]*deployment.Contents{},
+		hubs:         map[string]*deployment.Hub{},
+		onHub:        map[string][]model.Resource{},
+		expandedSets: map[string]bool{},
+	}
 	installation := installations(families, a.Collector)
 	for _, each := range families {
 		a.addFamily(each, installation[each])
 	}
-	for i, app := range a.input.Apps {
-		app.On.Kinds.AddCRDs(app.Resources, "")
-		if parent := a.nodes[i].parent.ancestor(func(above *node) bool { return !above.isSet() }); a.apps[parent] != nil {
-			app.Parent = a.apps[parent].Application
+	namesClusters := slices.ContainsFunc(a.applications, func(each *deployment.Application) bool {
+		return each.Cluster != a.applications[0].Cluster
+	})
+	for i, application := range a.applications {
+		application.DestinationCluster.Kinds.AddCRDs(application.Resources, "")
+		parent := a.nodes[i].parent.ancestor(func(above *node) bool { return !above.isSet() })
+		if a.byNode[parent] != nil {
+			application.Parent = a.byNode[parent].Application
+		}
+		if namesClusters {
+			application.ReportedCluster = application.Cluster
 		}
 	}
-	parallel.Each(ctx, len(a.nodes), func(i int) { a.finish(ctx, a.nodes[i], a.input.Apps[i]) })
-	a.addLoose(families)
-	a.input.Projects = projectsOf(a.held, r.clusters)
-	return &a.input
+	parallel.Each(ctx, len(a.nodes), func(i int) { a.finish(ctx, a.nodes[i], a.applications[i]) })
+	a.contentsOf("", inCluster).Unmanaged = a.unmanaged(families)
+	return a.result()
 }
 
 // hubName names the Argo CD of an installation's first cluster, or of one that it deploys Applications to.
 func hubName(installation, away string) string { return strings.TrimSpace(installation + " " + away) }
 
 func (a *assembly) addFamily(f *family, installation string) {
-	report(a.Collector, f.err, model.Resource{}, model.Diagnostic{})
-	a.held[installation] = append(a.held[installation], f.resources...)
+	report(a.Collector, f.err, model.Resource{}, nil)
+	a.onHub[installation] = append(a.onHub[installation], f.resources...)
 	repeated := map[*node]bool{}
 	for _, n := range f.nodes {
 		hub := hubName(installation, n.away)
-		if repeated[n] = n.parent.isSet() && repeated[n.parent] || !n.parent.isSet() && a.isRepeat(hub, n); repeated[n] {
+		if n.parent.isSet() {
+			repeated[n] = repeated[n.parent]
+		} else {
+			repeated[n] = a.isRepeat(hub, n)
+		}
+		if repeated[n] {
 			continue
 		}
-		report(a.Collector, n.err, n.Resource, model.Diagnostic{})
+		report(a.Collector, n.err, n.Resource, nil)
 		if n.isSet() {
 			continue
 		}
-		app := newApp(n.Resource, hub, a.cluster(hub, argo.ReadDestination(n.Body())), a.cluster(hub, model.Destination{Server: argo.InClusterServer}))
-		app.Sources, app.Resources, app.DirectoryBytes = n.sources, n.output.Resources, n.directoryBytes
-		if n.err != nil {
-			app.Failure = secret.Mask(diag.All(n.err)[0].Message)
-		}
-		if app.Made = n.parent.isSet(); app.Made {
-			app.Set = n.parent.Object
-		}
-		a.apps[n], a.nodes, a.input.Apps = app, append(a.nodes, n), append(a.input.Apps, app)
+		a.addApplication(n, hub)
 		target := hubName(installation, a.awayOf(n))
-		a.held[target] = append(a.held[target], n.output.Resources...)
+		a.onHub[target] = append(a.onHub[target], n.output.Resources...)
 	}
+}
+
+func (a *assembly) addApplication(n *node, hub string) {
+	destination := a.contentsOf(hub, argo.ReadDestination(n.Body()))
+	application := newApplication(n.Resource, hub, destination.Cluster, a.contentsOf(hub, inCluster).Cluster)
+	application.Sources = n.sources
+	application.Resources = n.output.Resources
+	application.Bases = n.output.Bases
+	application.DirectoryBytes = n.directoryBytes
+	if n.err != nil {
+		application.Failure = secret.Mask(diag.All(n.err)[0].Message)
+	}
+	if n.parent.isSet() {
+		application.Set = n.parent.Object
+		a.expandedSets[n.parent.Name] = true
+	}
+	destination.Applications = append(destination.Applications, application)
+	a.applications = append(a.applications, application)
+	a.nodes = append(a.nodes, n)
+	a.byNode[n] = application
 }
 
 // isRepeat reports whether another family has the same document, or a fetched copy of it.
@@ -86,60 +123,122 @@ func (a *assembly) isRepeat(hub string, n *node) bool {
 	exact := keyOf(hub, n.Resource)
 	anywhere := exact
 	anywhere.at = model.Position{}
-	if other := a.seen[anywhere]; a.seen[exact] != nil || other != nil && (other.Origin.Via != "") != (n.Origin.Via != "") {
+	other := a.seen[anywhere]
+	isFetchedCopy := other != nil && (other.Origin.Via != "") != (n.Origin.Via != "")
+	if a.seen[exact] != nil || isFetchedCopy {
 		return true
 	}
-	a.seen[exact], a.seen[anywhere] = n, n
+	a.seen[exact] = n
+	a.seen[anywhere] = n
 	return false
 }
 
-func newApp(resource model.Resource, hub string, on, home *rules.Cluster) *rules.App {
-	destination := on.Address
+func newApplication(resource model.Resource, hub string, to, hubCluster *deployment.Cluster) *deployment.Application {
+	destination := to.Address
 	destination.Namespace = argo.ReadDestination(resource.Body()).Namespace
-	return &rules.App{On: on, Home: home, Application: &model.Application{
-		Resource: resource, Hub: hub, Cluster: on.Name, Project: manifest.String(resource.Body(), "spec", "project"), Destination: destination,
-	}}
+	application := &deployment.Application{
+		Application: &model.Application{
+			Resource:    resource,
+			Hub:         hub,
+			Cluster:     to.Name,
+			Project:     manifest.String(resource.Body(), "spec", "project"),
+			Destination: destination,
+		},
+		DestinationCluster: to,
+		HubCluster:         hubCluster,
+	}
+	if paths := argo.SourcePaths(resource.Body()); len(paths) > 0 {
+		application.ValuesPath = append(paths[0], "helm")
+	}
+	return application
 }
 
-func (a *assembly) cluster(hub string, to model.Destination) *rules.Cluster {
+// contentsOf returns what a hub deploys to a cluster.
+func (a *assembly) contentsOf(hub string, to model.Destination) *deployment.Contents {
 	key := clusterKey{hub, a.clusters.resolve(to)}
-	if a.known[key] == nil {
-		secret, hasSecret := a.clusters.find(key.address)
-		a.known[key] = &rules.Cluster{
-			Name: key.address.Name, Labels: secret.Labels, Address: key.address, Project: secret.Project, HasSecret: hasSecret, Namespaces: secret.Namespaces,
-			Kinds: a.Renderer.Kinds.NewTable(a.Kubernetes),
-		}
-		a.input.Clusters = append(a.input.Clusters, a.known[key])
+	if known := a.byCluster[key]; known != nil {
+		return known
 	}
-	return a.known[key]
+	if a.hubs[hub] == nil {
+		a.hubs[hub] = &deployment.Hub{Name: hub, ExpandedSets: a.expandedSets}
+	}
+	registration, hasSecret := a.clusters.find(key.address)
+	contents := &deployment.Contents{Hub: a.hubs[hub], Cluster: &deployment.Cluster{
+		Name:       key.address.Name,
+		Labels:     registration.Labels,
+		Address:    key.address,
+		IsHub:      key.address.Server == argo.InClusterServer,
+		HasSecret:  hasSecret,
+		Project:    registration.Project,
+		Namespaces: registration.Namespaces,
+		Kinds:      a.Renderer.Kinds.NewTable(a.Kubernetes),
+	}}
+	a.byCluster[key] = contents
+	a.contents = append(a.contents, contents)
+	return contents
 }
 
 // finish settles the namespaces of custom resources, now that the cluster's CRDs are known, and looks for drift.
-func (a *assembly) finish(ctx context.Context, n *node, app *rules.App) {
+func (a *assembly) finish(ctx context.Context, n *node, application *deployment.Application) {
 	settle := func(resources []model.Resource) ([]model.Resource, error) {
-		return a.Renderer.Settle(resources, app.Destination.Namespace, app.On.Kinds)
+		return a.Renderer.Settle(resources, application.Destination.Namespace, application.DestinationCluster.Kinds)
 	}
-	app.Evidence = n.output
-	app.Resources, _ = settle(n.output.Resources) // they have been through it once
-	app.Evidence.Resources = app.Resources
-	app.Evidence.FindDrifts(func(vary string) ([]model.Resource, error) { return settle(a.deploy(ctx, n, vary).output.Resources) })
+	application.Resources, _ = settle(n.output.Resources) // a failure was reported when they were first settled
+	application.Evidence = n.output
+	application.Evidence.Resources = application.Resources
+	application.Evidence.FindDrifts(func(vary string) ([]model.Resource, error) {
+		return settle(a.deploy(ctx, n, vary).output.Resources)
+	})
 }
 
-// addLoose adds the entries' own objects, less those that an Application deploys too.
-func (a *assembly) addLoose(families []*family) {
+// unmanaged returns the entries' own objects, less those that an Application deploys too.
+func (a *assembly) unmanaged(families []*family) []model.Resource {
 	type place struct {
-		file, object string
-		line         int
+		file   string
+		line   int
+		object string
+	}
+	placeOf := func(resource model.Resource) place {
+		return place{resource.Origin.File, resource.Origin.Line, resource.String()}
 	}
 	deployed := map[place]bool{}
-	for _, app := range a.input.Apps {
-		for _, resource := range app.Resources {
-			deployed[place{resource.Origin.File, resource.String(), resource.Origin.Line}] = true
+	for _, application := range a.applications {
+		for _, resource := range application.Resources {
+			deployed[placeOf(resource)] = true
 		}
 	}
+	var unmanaged []model.Resource
 	for _, each := range families {
-		a.input.Loose = append(a.input.Loose, slices.DeleteFunc(slices.Clone(each.resources), func(resource model.Resource) bool {
-			return deployed[place{resource.Origin.File, resource.String(), resource.Origin.Line}]
-		})...)
+		for _, resource := range each.resources {
+			if !deployed[placeOf(resource)] {
+				unmanaged = append(unmanaged, resource)
+			}
+		}
 	}
+	return unmanaged
+}
+
+func (a *assembly) result() Result {
+	result := Result{Applications: a.applications, Projects: projectsOf(a.onHub, a.clusters), Clusters: a.clusters}
+	for _, project := range result.Projects {
+		for _, name := range project.Hubs {
+			hub := a.contentsOf(name, inCluster).Hub
+			hub.Projects = append(hub.Projects, project)
+		}
+	}
+	for i, summary := range deployment.Summaries(a.applications) {
+		hub := a.hubs[a.applications[i].Hub]
+		hub.Applications = append(hub.Applications, summary)
+	}
+	for _, contents := range a.contents {
+		index := deployment.NewIndex(*contents)
+		contents.Hub.Settings = append(contents.Hub.Settings, index.Settings()...)
+		result.Indexes = append(result.Indexes, index)
+	}
+	projectNames := deployment.ProjectNames(result.Projects)
+	for _, name := range slices.Sorted(maps.Keys(a.hubs)) {
+		a.hubs[name].ProjectNames = projectNames
+		result.Hubs = append(result.Hubs, a.hubs[name])
+	}
+	return result
 }

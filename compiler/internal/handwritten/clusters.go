@@ -8,24 +8,15 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/garboard/garboard/compiler/internal/handwritten/appset"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/manifest"
 )
 
-// Cluster is a cluster that is registered with Argo CD.
-type Cluster struct {
-	appset.Cluster
-	// Namespaces are those that its Secret limits it to.
-	Namespaces []string
-	Origin     model.Origin
-}
-
 // ClustersIn returns the clusters that the Secrets among some objects register.
 // An ExternalSecret or SealedSecret counts if its template shows the name and the server.
-func ClustersIn(resources []model.Resource) []Cluster {
-	var clusters []Cluster
+func ClustersIn(resources []model.Resource) []argo.ClusterSecret {
+	var clusters []argo.ClusterSecret
 	for _, resource := range resources {
 		labels, annotations, data := resource.Labels, resource.Annotations, map[string]string{}
 		switch {
@@ -46,9 +37,14 @@ func ClustersIn(resources []model.Resource) []Cluster {
 			}
 		}
 		if data["server"] != "" {
-			clusters = append(clusters, Cluster{
-				Cluster:    appset.Cluster{Name: data["name"], Server: strings.TrimRight(data["server"], "/"), Project: data["project"], Labels: labels, Annotations: annotations},
-				Namespaces: argo.SplitList(data["namespaces"]), Origin: resource.Origin,
+			clusters = append(clusters, argo.ClusterSecret{
+				Name:        data["name"],
+				Server:      strings.TrimRight(data["server"], "/"),
+				Project:     data["project"],
+				Namespaces:  argo.SplitList(data["namespaces"]),
+				Labels:      labels,
+				Annotations: annotations,
+				Origin:      resource.Origin,
 			})
 		}
 	}
@@ -56,8 +52,8 @@ func ClustersIn(resources []model.Resource) []Cluster {
 }
 
 // ReadClusters reads cluster Secrets, or what `argocd cluster list -o yaml` prints.
-func ReadClusters(name string, data []byte) ([]Cluster, error) {
-	var clusters []Cluster
+func ReadClusters(name string, data []byte) ([]argo.ClusterSecret, error) {
+	var clusters []argo.ClusterSecret
 	for _, document := range manifest.Split(manifest.Text(data)) {
 		value, err := manifest.Decode(document)
 		if invalid, ok := errors.AsType[*manifest.Error](err); ok {
@@ -75,10 +71,14 @@ func ReadClusters(name string, data []byte) ([]Cluster, error) {
 			if server := manifest.String(item, "server"); server != "" {
 				labels := map[string]string{argo.SecretTypeLabel: "cluster"}
 				maps.Copy(labels, manifest.StringMap(item, "labels"))
-				clusters = append(clusters, Cluster{Namespaces: manifest.Strings(item, "namespaces"), Cluster: appset.Cluster{
-					Name: manifest.String(item, "name"), Server: strings.TrimRight(server, "/"), Project: manifest.String(item, "project"),
-					Labels: labels, Annotations: manifest.StringMap(item, "annotations"),
-				}})
+				clusters = append(clusters, argo.ClusterSecret{
+					Name:        manifest.String(item, "name"),
+					Server:      strings.TrimRight(server, "/"),
+					Project:     manifest.String(item, "project"),
+					Namespaces:  manifest.Strings(item, "namespaces"),
+					Labels:      labels,
+					Annotations: manifest.StringMap(item, "annotations"),
+				})
 			}
 		}
 	}
@@ -89,24 +89,24 @@ func ReadClusters(name string, data []byte) ([]Cluster, error) {
 }
 
 // registry holds clusters, sorted by name. Of two with one name, the first that was added counts.
-type registry []Cluster
+type registry []argo.ClusterSecret
 
-func (r *registry) add(clusters []Cluster) (changed bool) {
+func (r *registry) add(clusters []argo.ClusterSecret) (changed bool) {
 	for _, cluster := range clusters {
-		key := func(c Cluster) string { return cmp.Or(c.Name, c.Server) }
-		if i, known := slices.BinarySearchFunc(*r, cluster, func(a, b Cluster) int { return cmp.Compare(key(a), key(b)) }); !known {
+		key := func(c argo.ClusterSecret) string { return cmp.Or(c.Name, c.Server) }
+		if i, known := slices.BinarySearchFunc(*r, cluster, func(a, b argo.ClusterSecret) int { return cmp.Compare(key(a), key(b)) }); !known {
 			*r, changed = slices.Insert(*r, i, cluster), true
 		}
 	}
 	return changed
 }
 
-func (r registry) find(to model.Destination) (Cluster, bool) {
-	i := slices.IndexFunc(r, func(each Cluster) bool {
+func (r registry) find(to model.Destination) (argo.ClusterSecret, bool) {
+	i := slices.IndexFunc(r, func(each argo.ClusterSecret) bool {
 		return to.Server != "" && each.Server == to.Server || to.Server == "" && to.Name != "" && each.Name == to.Name
 	})
 	if i < 0 {
-		return Cluster{}, false
+		return argo.ClusterSecret{}, false
 	}
 	return r[i], true
 }
@@ -123,12 +123,4 @@ func (r registry) resolve(to model.Destination) model.Destination {
 		return model.Destination{Server: argo.InClusterServer, Name: argo.InClusterName}
 	}
 	return model.Destination{Server: to.Server, Name: to.Name}
-}
-
-func (r registry) forGenerators() []appset.Cluster {
-	clusters := make([]appset.Cluster, len(r))
-	for i, each := range r {
-		clusters[i] = each.Cluster
-	}
-	return clusters
 }

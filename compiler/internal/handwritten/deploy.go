@@ -14,8 +14,8 @@ import (
 	"github.com/garboard/garboard/internal/ruleid"
 )
 
-// deployment is what an Application's sources give.
-type deployment struct {
+// rendering is what an Application's sources give.
+type rendering struct {
 	output  render.Output
 	sources []model.Source
 	// used names the user's files that they read, and the folders that they build as a whole.
@@ -27,7 +27,7 @@ type deployment struct {
 // job is the rendering of one Application.
 type job struct {
 	*reader
-	deployment
+	rendering
 	application *node
 	specs       []*sourceSpec
 	cluster     helm.Capabilities
@@ -35,11 +35,11 @@ type job struct {
 	vary string
 }
 
-func (r *reader) deploy(ctx context.Context, application *node, vary string) deployment {
-	attempt := func(apis []string) deployment {
+func (r *reader) deploy(ctx context.Context, application *node, vary string) rendering {
+	attempt := func(apis []string) rendering {
 		j := &job{reader: r, application: application, cluster: r.capabilities(apis), vary: vary}
 		j.run(ctx)
-		return j.deployment
+		return j.rendering
 	}
 	offered := r.offers.from(r.awayOf(application), application.Name)
 	result := attempt(offered)

@@ -93,7 +93,7 @@ func (r *reader) filesOf(name string) []string {
 		return nil
 	})
 	if err != nil {
-		report(r.Collector, &diag.Finding{Rule: ruleid.NotChecked, Message: err.Error()}, model.Resource{}, model.Diagnostic{})
+		report(r.Collector, &diag.Finding{Rule: ruleid.NotChecked, Message: err.Error()}, model.Resource{}, nil)
 	}
 	return files
 }

@@ -32,7 +32,7 @@ type node struct {
 	parent *node
 	// away is the cluster that holds it, if that is not the one that its entry is applied to.
 	away string
-	deployment
+	rendering
 	// made holds an ApplicationSet's Applications.
 	made []model.Resource
 }
@@ -79,7 +79,7 @@ func (r *reader) follow(ctx context.Context, from *entry) *family {
 			if each := generation[i]; each.isSet() {
 				each.made, each.err = appset.Expand(each.Resource, r.world(ctx))
 			} else {
-				each.deployment = r.deploy(ctx, each, "")
+				each.rendering = r.deploy(ctx, each, "")
 				each.err = errors.Join(each.err, checkDestination(each.Resource))
 			}
 		})

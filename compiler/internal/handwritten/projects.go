@@ -4,8 +4,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/garboard/garboard/compiler/internal/deployment"
 	"github.com/garboard/garboard/compiler/internal/handwritten/appset"
-	"github.com/garboard/garboard/compiler/internal/rules"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/manifest"
@@ -13,8 +13,8 @@ import (
 
 // projectsOf returns the projects among the objects that each Argo CD holds. Which
 // one holds a project is partly a guess, so one that lacks a name borrows it.
-func projectsOf(held map[string][]model.Resource, clusters registry) []*rules.Project {
-	var projects []*rules.Project
+func projectsOf(held map[string][]model.Resource, clusters registry) []*deployment.Project {
+	var projects []*deployment.Project
 	hubs := slices.Sorted(maps.Keys(held))
 	has := map[[2]string]bool{}
 	for _, hub := range hubs {
@@ -33,13 +33,13 @@ func projectsOf(held map[string][]model.Resource, clusters registry) []*rules.Pr
 }
 
 // projectsIn returns the AppProjects among some objects, with the rights that the others add to them.
-func projectsIn(resources []model.Resource, hub string, clusters registry) []*rules.Project {
-	var projects []*rules.Project
+func projectsIn(resources []model.Resource, hub string, clusters registry) []*deployment.Project {
+	var projects []*deployment.Project
 	var repositories, settings []*model.Object
 	for _, resource := range resources {
 		switch {
 		case resource.Kind == "AppProject" && argo.IsOwnKind(resource.Object):
-			project := &rules.Project{Project: model.Project{Resource: resource, Hubs: []string{hub}}}
+			project := &deployment.Project{Project: model.Project{Resource: resource, Hubs: []string{hub}}}
 			if policy, err := argo.ReadPolicy(resource.Object); err == nil {
 				project.Policy = policy
 			}
@@ -60,7 +60,7 @@ func projectsIn(resources []model.Resource, hub string, clusters registry) []*ru
 }
 
 // addScoped admits the repositories and clusters whose Secrets name the project.
-func addScoped(project *rules.Project, repositories []*model.Object, clusters registry) {
+func addScoped(project *deployment.Project, repositories []*model.Object, clusters registry) {
 	policy := project.Policy
 	for _, secret := range repositories {
 		if data := argo.SecretData(secret); data["project"].Value == project.Name {
@@ -81,11 +81,11 @@ func addScoped(project *rules.Project, repositories []*model.Object, clusters re
 }
 
 // addGlobal appends the lists of the global projects that argocd-cm selects for a project.
-func addGlobal(project *rules.Project, settings []*model.Object, all []*rules.Project) {
+func addGlobal(project *deployment.Project, settings []*model.Object, all []*deployment.Project) {
 	for _, configMap := range settings {
 		entries, _ := manifest.Decode(manifest.Document{Text: []byte(manifest.String(configMap.Body(), "data", "globalProjects")), Line: 1})
 		for _, entry := range manifest.List(entries) {
-			i := slices.IndexFunc(all, func(other *rules.Project) bool { return other.Name == manifest.String(entry, "projectName") })
+			i := slices.IndexFunc(all, func(other *deployment.Project) bool { return other.Name == manifest.String(entry, "projectName") })
 			if i < 0 || all[i] == project || !appset.Selects(manifest.Map(entry, "labelSelector"), project.Labels) {
 				continue
 			}

@@ -99,7 +99,7 @@ type listing struct {
 }
 
 func (r *reader) world(ctx context.Context) appset.World {
-	world := appset.World{Clusters: r.clusters.forGenerators(), Lines: r.Collector.Lines}
+	world := appset.World{Clusters: r.clusters, Lines: r.Collector.Lines}
 	world.Repositories = func(url, revision string) ([]appset.Repository, error) {
 		found, err := r.repository(ctx, url, revision)
 		var places []appset.Repository

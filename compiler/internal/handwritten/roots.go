@@ -6,8 +6,9 @@ import (
 	"path"
 	"slices"
 
-	"github.com/garboard/garboard/compiler/internal/findings"
+	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/ruleid"
 )
 
 // roots returns the families whose entries no other deploys, and one of each cycle.
@@ -52,7 +53,7 @@ type bundle struct {
 // installations tells which Argo CD each family is for. A repository often
 // serves several, with the same names on each; nothing in the files says so, but
 // for that likeness. The first is "".
-func installations(families []*family, collector *findings.Collector) map[*family]string {
+func installations(families []*family, collector *diag.Collector) map[*family]string {
 	var groups [][]*bundle
 	result := map[*family]string{}
 	for _, each := range bundles(families) {
@@ -74,7 +75,7 @@ func installations(families []*family, collector *findings.Collector) map[*famil
 }
 
 // reportDoubt warns when only their names set two folders apart, since a copied folder looks the same.
-func (b *bundle) reportDoubt(others []*bundle, collector *findings.Collector) {
+func (b *bundle) reportDoubt(others []*bundle, collector *diag.Collector) {
 	i := slices.IndexFunc(others, b.rivals)
 	if len(b.tops) > 0 || len(others[i].tops) > 0 {
 		return
@@ -82,11 +83,14 @@ func (b *bundle) reportDoubt(others []*bundle, collector *findings.Collector) {
 	for _, member := range b.families {
 		for _, node := range member.nodes {
 			if others[i].names[cmp.Or(node.away, "/")+node.String()] {
-				collector.ReportWritten(model.Diagnostic{
-					Rule: "duplicate-application", Severity: model.Warning, Position: node.Origin.At("metadata", "name"),
-					Message: fmt.Sprintf("%s repeats %s and other names of %s, so the two are taken to be for different Argo CDs", b.name, node, others[i].name),
-					Hint:    "if one Argo CD reads both, rename them; if not, lint each folder by itself",
-				}, node.Resource)
+				collector.Report(diag.Finding{
+					Rule:     ruleid.DuplicateApplication,
+					Severity: model.Warning,
+					At:       node.Origin.At("metadata", "name"),
+					Subject:  subjectOf(node.Resource, nil),
+					Message:  fmt.Sprintf("%s repeats %s and other names of %s, so the two are taken to be for different Argo CDs", b.name, node, others[i].name),
+					Hint:     "if one Argo CD reads both, rename them; if not, lint each folder by itself",
+				})
 				return
 			}
 		}

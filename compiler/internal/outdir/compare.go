@@ -2,185 +2,108 @@ package outdir
 
 import (
 	"bytes"
-	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
+	"path"
 	"slices"
 	"strings"
-	"sync"
 
-	"github.com/garboard/garboard/compiler/internal/cache"
-	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/model"
-	"github.com/garboard/garboard/internal/parallel"
-	"github.com/garboard/garboard/internal/ruleid"
 	"github.com/garboard/garboard/internal/tree"
 )
 
-// Plan is what must change for a folder to hold a tree. Its lists are sorted.
-type Plan struct {
-	dir    string
-	wanted map[string][]model.File
-	// verified holds the signatures of folders that were found to be right.
-	verified *cache.Store
-	// Missing and Changed are to be written.
-	Missing, Changed []model.File
-	// Extra names the files, links and the like that are to be removed.
-	Extra []string
-	// emptied names the folders that are to be removed.
-	emptied []string
+// difference is how one directory differs from a folder of the tree.
+type difference struct {
+	missing []model.File
+	changed []model.File
+	// extra and subfolders hold paths in the tree.
+	extra      []string
+	subfolders []string
 }
 
-// Empty reports whether the folder already holds the tree.
-func (p *Plan) Empty() bool { return len(p.Missing)+len(p.Changed)+len(p.Extra) == 0 }
-
-// Compare returns the plan for a folder, which need not exist. It follows no
-// link inside it. A folder that is not garboard's to write gives a *diag.Finding,
-// which calls it by label.
-func Compare(ctx context.Context, dir, label string, files []model.File, verified *cache.Store) (*Plan, error) {
-	if err := checkOwner(dir, label); err != nil {
-		return nil, err
+// compare follows no link below the plan's directory.
+func (p *Plan) compare(folder tree.Folder) (difference, error) {
+	if !p.isDirectory(folder.Path) {
+		return difference{missing: folder.Files}, nil
 	}
-	plan := &Plan{dir: dir, wanted: byFolder(files), verified: verified}
-	var mutex sync.Mutex
-	var failures error
-	visited := map[string]bool{}
-	for level := []string{"."}; len(level) > 0; {
-		var next []string
-		parallel.Each(ctx, len(level), func(i int) {
-			part, below, err := plan.compareFolder(level[i])
-			mutex.Lock()
-			defer mutex.Unlock()
-			visited[level[i]], next, failures = true, append(next, below...), errors.Join(failures, err)
-			plan.Missing, plan.Changed = append(plan.Missing, part.Missing...), append(plan.Changed, part.Changed...)
-			plan.Extra, plan.emptied = append(plan.Extra, part.Extra...), append(plan.emptied, part.emptied...)
-		})
-		level = next
-	}
-	for folder, files := range plan.wanted {
-		if !visited[folder] {
-			plan.Missing = append(plan.Missing, files...)
-		}
-	}
-	byPath := func(a, b model.File) int { return strings.Compare(a.Path, b.Path) }
-	slices.SortFunc(plan.Missing, byPath)
-	slices.SortFunc(plan.Changed, byPath)
-	slices.Sort(plan.Extra)
-	slices.Sort(plan.emptied)
-	return plan, errors.Join(failures, ctx.Err())
-}
-
-func checkOwner(dir, label string) error {
-	refuse := func(reason string) error {
-		return &diag.Finding{Rule: ruleid.Stale, Message: fmt.Sprintf("%s is not garboard's to write: %s", label, reason),
-			Hint: "choose another folder with fleet.out or --out, or move those files away"}
-	}
-	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
-		return refuse("it is a file")
-	}
-	marker := filepath.Join(dir, tree.Marker)
-	if info, err := os.Lstat(marker); err == nil {
-		if !info.Mode().IsRegular() {
-			return refuse("its " + tree.Marker + " is not a regular file")
-		}
-		text, err := os.ReadFile(marker)
-		if err != nil {
-			return err
-		}
-		if err := tree.CheckMarker(text); err != nil {
-			return refuse(err.Error())
-		}
-		return nil
-	}
-	for _, folder := range tree.Folders() {
-		if _, err := os.Lstat(filepath.Join(dir, folder)); err == nil {
-			return refuse(fmt.Sprintf("it has %s/, but no %s to mark that as generated", folder, tree.Marker))
-		}
-	}
-	return nil
-}
-
-func folderName(path string) string {
-	if i := strings.LastIndexByte(path, '/'); i >= 0 {
-		return path[:i]
-	}
-	return "."
-}
-
-// byFolder groups sorted files. Every folder above a file has an entry.
-func byFolder(files []model.File) map[string][]model.File {
-	folders := map[string][]model.File{}
-	for start := 0; start < len(files); {
-		folder, end := folderName(files[start].Path), start+1
-		for end < len(files) && folderName(files[end].Path) == folder {
-			end++
-		}
-		folders[folder] = files[start:end]
-		for above := folder; above != "."; {
-			if above = folderName(above); folders[above] == nil {
-				folders[above] = []model.File{}
-			}
-		}
-		start = end
-	}
-	return folders
-}
-
-// compareFolder compares the entries of one folder, and returns the folders below it.
-func (p *Plan) compareFolder(folder string) (plan Plan, below []string, err error) {
-	entries, err := os.ReadDir(p.path(folder))
+	entries, err := os.ReadDir(p.path(folder.Path))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return plan, nil, err
-	}
-	files, kept := p.wanted[folder]
-	if !kept {
-		plan.emptied = []string{folder}
+		return difference{}, err
 	}
 	// The signature is taken before the files are read, so that an edit in between changes it.
 	var before signature
-	if p.verified != nil && len(files) > 0 && folder != "." {
-		before = sign(folder, entries, files)
-		if _, ok := p.verified.Get(before.key, nil); ok {
-			return plan, nil, nil
+	if p.verified != nil && len(folder.Files) > 0 && folder.Path != "." {
+		before = sign(folder.Path, folder.Digest, entries)
+		if _, isKnown := p.verified.Get(before.key, nil); isKnown {
+			return difference{}, nil
 		}
 	}
-	found := make([]bool, len(files))
+	found := p.compareEntries(folder, entries)
+	if before.settled && len(found.missing)+len(found.changed)+len(found.extra)+len(found.subfolders) == 0 {
+		p.verified.Put(before.key, nil)
+	}
+	return found, nil
+}
+
+func (p *Plan) compareEntries(folder tree.Folder, entries []fs.DirEntry) difference {
+	var found difference
+	isPresent := make([]bool, len(folder.Files))
 	for _, entry := range entries {
-		path := strings.TrimPrefix(folder+"/"+entry.Name(), "./")
-		i, isWanted := slices.BinarySearchFunc(files, path, func(file model.File, path string) int { return strings.Compare(file.Path, path) })
+		name := path.Join(folder.Path, entry.Name())
+		i, isWanted := slices.BinarySearchFunc(folder.Files, entry.Name(), func(file model.File, name string) int {
+			return strings.Compare(file.Path, name)
+		})
 		switch {
-		case !tree.Owns(path):
+		case !tree.Owns(name):
 		case entry.IsDir():
-			below = append(below, path)
+			found.subfolders = append(found.subfolders, name)
 		case !isWanted || !entry.Type().IsRegular():
-			plan.Extra = append(plan.Extra, path)
+			found.extra = append(found.extra, name)
 		default:
-			found[i] = true
-			if !holds(p.path(path), files[i].Data) {
-				plan.Changed = append(plan.Changed, files[i])
+			isPresent[i] = true
+			if !holds(p.path(name), folder.Files[i].Data) {
+				found.changed = append(found.changed, folder.Files[i])
 			}
 		}
 	}
-	for i, file := range files {
-		if !found[i] {
-			plan.Missing = append(plan.Missing, file)
+	for i, file := range folder.Files {
+		if !isPresent[i] {
+			found.missing = append(found.missing, file)
 		}
 	}
-	if before.settled && plan.Empty() && below == nil {
-		p.verified.Put(before.key, nil)
+	return found
+}
+
+// isDirectory reports whether each step of a path is a directory, not a link, with exactly that name.
+func (p *Plan) isDirectory(folder string) bool {
+	if folder == "." {
+		return true
 	}
-	return plan, below, nil
+	parent := path.Dir(folder)
+	names := p.subfolders.Get(parent, func() map[string]bool {
+		if !p.isDirectory(parent) {
+			return nil
+		}
+		entries, _ := os.ReadDir(p.path(parent)) // Finish reports a directory that cannot be read
+		names := map[string]bool{}
+		for _, entry := range entries {
+			names[entry.Name()] = entry.IsDir()
+		}
+		return names
+	})
+	return names[path.Base(folder)]
 }
 
 // holds reports whether a file has the data. Generated files have no carriage
 // returns, so those are git's, on a checkout that converts line ends.
-func holds(path string, data []byte) bool {
-	if info, err := os.Lstat(path); err != nil || info.Size() > 2*int64(len(data)) {
+func holds(file string, data []byte) bool {
+	if info, err := os.Lstat(file); err != nil || info.Size() > 2*int64(len(data)) {
 		return false
 	}
-	actual, err := os.ReadFile(path)
-	return err == nil && (bytes.Equal(actual, data) || bytes.Equal(bytes.ReplaceAll(actual, []byte("\r\n"), []byte("\n")), data))
+	actual, err := os.ReadFile(file)
+	if err != nil {
+		return false
+	}
+	return bytes.Equal(actual, data) || bytes.Equal(bytes.ReplaceAll(actual, []byte("\r\n"), []byte("\n")), data)
 }

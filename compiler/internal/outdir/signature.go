@@ -19,9 +19,12 @@ type signature struct {
 	settled bool
 }
 
-func sign(folder string, entries []fs.DirEntry, wanted []model.File) signature {
-	now, settled := time.Now(), true
+// sign returns the signature of a folder that has some entries, and should have the content wanted.
+func sign(folder string, wanted model.Digest, entries []fs.DirEntry) signature {
+	now := time.Now()
+	settled := true
 	hash := sha256.New()
+	hash.Write(wanted[:])
 	_, _ = io.WriteString(hash, folder)
 	var record []byte
 	for _, entry := range entries {
@@ -31,7 +34,8 @@ func sign(folder string, entries []fs.DirEntry, wanted []model.File) signature {
 		}
 		changed, inode := lastChange(info)
 		record = append(append(record[:0], 0), entry.Name()...)
-		for _, number := range []int64{info.Size(), int64(info.Mode()), info.ModTime().UnixNano(), changed.UnixNano(), int64(inode)} {
+		numbers := []int64{info.Size(), int64(info.Mode()), info.ModTime().UnixNano(), changed.UnixNano(), int64(inode)}
+		for _, number := range numbers {
 			record = binary.BigEndian.AppendUint64(record, uint64(number))
 		}
 		hash.Write(record)
@@ -41,10 +45,6 @@ func sign(folder string, entries []fs.DirEntry, wanted []model.File) signature {
 			tick = 3 * time.Second
 		}
 		settled = settled && !changed.IsZero() && now.Sub(changed) > tick
-	}
-	for _, file := range wanted {
-		_, _ = io.WriteString(hash, file.Path)
-		hash.Write(file.Digest[:])
 	}
 	return signature{model.Digest(hash.Sum(nil)), settled}
 }

@@ -3,7 +3,6 @@ package render
 import (
 	"context"
 	"errors"
-	"path"
 	"slices"
 
 	"github.com/garboard/garboard/compiler/internal/diag"
@@ -12,18 +11,20 @@ import (
 	"github.com/garboard/garboard/compiler/internal/validate/kinds"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/kube"
-	"github.com/garboard/garboard/internal/memo"
 	"github.com/garboard/garboard/internal/parallel"
 )
 
-// Cluster is a cluster with its addons rendered.
-type Cluster struct {
-	*fleet.Cluster
+// ClusterOutput is what a cluster's addons render.
+type ClusterOutput struct {
+	*fleet.Evaluation
 	// Rendered has one entry for each enabled addon.
 	Rendered []*Addon
 	Kinds    *kinds.Table
 	// Err is a fault in the cluster's own crds.
 	Err error
+
+	version kube.Version
+	ownCRDs []model.Resource
 }
 
 // Addon is an addon as rendered for one cluster. With Err, it has no objects.
@@ -34,140 +35,96 @@ type Addon struct {
 }
 
 // Complete reports whether everything that the cluster gets is known.
-func (c *Cluster) Complete() bool {
-	return !c.Partial && c.Err == nil && !slices.ContainsFunc(c.Rendered, func(addon *Addon) bool { return addon.Err != nil })
+func (c *ClusterOutput) Complete() bool {
+	hasFailed := func(addon *Addon) bool { return addon.Err != nil }
+	return !c.Partial && c.Err == nil && !slices.ContainsFunc(c.Rendered, hasFailed)
 }
 
-// Cluster renders a cluster's addons twice: first with the cluster's own APIs,
-// then with those that the other addons turned out to bring.
-func (r *Renderer) Cluster(ctx context.Context, spec *fleet.Cluster) *Cluster {
-	version, _ := kube.ParseVersion(spec.Kubernetes)
-	cluster := &Cluster{Cluster: spec, Rendered: make([]*Addon, len(spec.Enabled))}
-	var ownCRDs []model.Resource
-	for _, entry := range spec.CRDs {
+// Cluster renders a cluster's addons twice: first with the cluster's own APIs, then
+// with those that the other addons turned out to bring. It returns nil when ctx ends.
+func (r *Renderer) Cluster(ctx context.Context, evaluation *fleet.Evaluation) *ClusterOutput {
+	cluster := &ClusterOutput{Evaluation: evaluation}
+	cluster.version, _ = kube.ParseVersion(evaluation.Kubernetes)
+	cluster.ownCRDs, cluster.Err = r.readCRDs(ctx, evaluation.CRDs)
+
+	own := r.offerOf(cluster.ownCRDs, evaluation.APIs)
+	capabilities := slices.Repeat([]helm.Capabilities{r.capabilitiesOf(cluster.version, own)}, len(evaluation.Enabled))
+	cluster.Rendered = r.gatherAll(ctx, evaluation.Enabled, capabilities)
+	if ctx.Err() != nil {
+		return nil
+	}
+
+	offers := r.offersOf(cluster.Rendered, r.kindsOf(cluster))
+	for i := range capabilities {
+		others := slices.Concat([]offer{own}, offers[:i], offers[i+1:])
+		capabilities[i] = r.capabilitiesOf(cluster.version, others...)
+	}
+	cluster.Rendered = r.gatherAll(ctx, evaluation.Enabled, capabilities)
+	if ctx.Err() != nil {
+		return nil
+	}
+
+	table := r.kindsOf(cluster)
+	for i, addon := range cluster.Rendered {
+		r.complete(ctx, addon, capabilities[i], table)
+	}
+	// Patches may have changed the CRDs.
+	cluster.Kinds = r.kindsOf(cluster)
+	return cluster
+}
+
+func (r *Renderer) readCRDs(ctx context.Context, entries []fleet.Manifests) ([]model.Resource, error) {
+	var crds []model.Resource
+	var failures error
+	for _, entry := range entries {
 		output, err := r.plainFiles(ctx, entry)
 		if err == nil && len(r.offerOf(output.Resources, nil).crds) == 0 {
 			err = &diag.Finding{Message: entry.Path + " holds no CustomResourceDefinition", At: entry.Origin.At()}
 		}
-		ownCRDs, cluster.Err = append(ownCRDs, output.Resources...), errors.Join(cluster.Err, err)
+		crds = append(crds, output.Resources...)
+		failures = errors.Join(failures, err)
 	}
-	tabulate := func() *kinds.Table {
-		table := r.Kinds.NewTable(version)
-		table.AddCRDs(ownCRDs, "")
-		for _, addon := range cluster.Rendered {
-			table.AddCRDs(addon.Output.Resources, addon.Name)
-		}
-		table.AddAPIs(spec.APIs, "")
-		for _, addon := range cluster.Rendered {
-			table.AddAPIs(addon.APIs, addon.Name)
-		}
-		return table
-	}
-	own := r.offerOf(ownCRDs, spec.APIs)
-	seen := slices.Repeat([]helm.Capabilities{r.capabilitiesOf(version, own)}, len(spec.Enabled))
-	pass := func() {
-		parallel.Each(ctx, len(spec.Enabled), func(i int) {
-			addon := &Addon{Addon: spec.Enabled[i]}
-			addon.Output, addon.Err = r.gather(ctx, addon.Addon, seen[i], "")
-			cluster.Rendered[i] = addon
-		})
-	}
-
-	if pass(); ctx.Err() != nil {
-		return nil
-	}
-	offers := r.offersOf(cluster.Rendered, tabulate())
-	for i := range seen {
-		seen[i] = r.capabilitiesOf(version, slices.Concat([]offer{own}, offers[:i], offers[i+1:])...)
-	}
-	if pass(); ctx.Err() != nil {
-		return nil
-	}
-	table := tabulate()
-	for i, addon := range cluster.Rendered {
-		r.complete(ctx, addon, seen[i], table)
-	}
-	cluster.Kinds = tabulate()
-	return cluster
+	return crds, failures
 }
 
-func (r *Renderer) complete(ctx context.Context, addon *Addon, seen helm.Capabilities, table *kinds.Table) {
+func (r *Renderer) gatherAll(ctx context.Context, addons []*fleet.Addon, capabilities []helm.Capabilities) []*Addon {
+	rendered := make([]*Addon, len(addons))
+	parallel.Each(ctx, len(addons), func(i int) {
+		output, err := r.gather(ctx, addons[i], capabilities[i], "")
+		rendered[i] = &Addon{Addon: addons[i], Output: output, Err: err}
+	})
+	return rendered
+}
+
+// kindsOf returns the kinds that a cluster has, with its addons as they are rendered so far.
+func (r *Renderer) kindsOf(cluster *ClusterOutput) *kinds.Table {
+	table := r.Kinds.NewTable(cluster.version)
+	table.AddCRDs(cluster.ownCRDs, "")
+	for _, addon := range cluster.Rendered {
+		table.AddCRDs(addon.Output.Resources, addon.Name)
+	}
+	table.AddAPIs(cluster.APIs, "")
+	for _, addon := range cluster.Rendered {
+		table.AddAPIs(addon.APIs, addon.Name)
+	}
+	return table
+}
+
+// complete settles an addon's namespaces, applies its patches, and looks for drift in the result.
+func (r *Renderer) complete(ctx context.Context, addon *Addon, capabilities helm.Capabilities, table *kinds.Table) {
 	if addon.Err == nil {
 		addon.Output.Resources, addon.Err = r.finish(addon.Addon, addon.Output.Resources, table)
 	}
 	if addon.Err != nil {
-		addon.Output.Resources, addon.Err = nil, diag.Place(addon.Err, addon.Origin.At())
+		addon.Output.Resources = nil
+		addon.Err = diag.Place(addon.Err, addon.Origin.At())
 		return
 	}
 	addon.Output.FindDrifts(func(vary string) ([]model.Resource, error) {
-		varied, err := r.gather(ctx, addon.Addon, seen, vary)
+		varied, err := r.gather(ctx, addon.Addon, capabilities, vary)
 		if err != nil {
 			return nil, err
 		}
 		return r.finish(addon.Addon, varied.Resources, table)
 	})
-}
-
-// offer is the APIs that one addon, or the cluster itself, adds.
-type offer struct {
-	crds []*kube.CRD
-	apis []string
-	key  model.Digest
-}
-
-func (r *Renderer) offerOf(resources []model.Resource, apis []string) offer {
-	result := offer{apis: apis}
-	parts := []any{apis}
-	for _, resource := range resources {
-		if crd := r.Kinds.CRD(resource.Object); crd != nil {
-			result.crds, parts = append(result.crds, crd), append(parts, resource.Digest)
-		}
-	}
-	result.key = memo.Key(parts...)
-	return result
-}
-
-func (r *Renderer) offersOf(addons []*Addon, table *kinds.Table) []offer {
-	offers := make([]offer, len(addons))
-	for i, addon := range addons {
-		offers[i] = r.offerOf(addon.Output.Resources, addon.APIs)
-		if len(offers[i].crds) == 0 || len(addon.Patches) == 0 {
-			continue
-		}
-		// A patch may delete a CRD. Its target may not exist until the second pass.
-		lenient := *addon.Addon
-		lenient.Patches = slices.Clone(addon.Patches)
-		for j := range lenient.Patches {
-			lenient.Patches[j].Optional = true
-		}
-		if patched, err := r.finish(&lenient, addon.Output.Resources, table); err == nil {
-			offers[i] = r.offerOf(patched, addon.APIs)
-		}
-	}
-	return offers
-}
-
-// capabilitiesOf returns what a chart sees. Clusters that are alike share the list.
-func (r *Renderer) capabilitiesOf(version kube.Version, offers ...offer) helm.Capabilities {
-	parts := []any{version.Release()}
-	for _, each := range offers {
-		if len(each.crds)+len(each.apis) > 0 {
-			parts = append(parts, each.key)
-		}
-	}
-	return helm.Capabilities{Kubernetes: version.String(), APIs: r.capabilities.Get(memo.Key(parts...), func() []string {
-		apis := slices.Clone(kube.BuiltinAPIs(version))
-		for _, each := range offers {
-			for _, api := range each.apis {
-				apis = append(apis, api, path.Dir(api))
-			}
-			for _, crd := range each.crds {
-				for _, served := range crd.Versions {
-					apis = append(apis, crd.Group+"/"+served, crd.Group+"/"+served+"/"+crd.Kind)
-				}
-			}
-		}
-		slices.Sort(apis)
-		return slices.Compact(apis)
-	})}
 }

@@ -2,13 +2,14 @@ package rules
 
 import (
 	"bytes"
-	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/garboard/garboard/compiler/internal/deployment"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/manifest"
+	"github.com/garboard/garboard/internal/ruleid"
 )
 
 const (
@@ -19,58 +20,84 @@ const (
 )
 
 var argoLimit = rule{
-	id: "argo-limit", severity: model.Error,
-	summary: "Over 10 MB in one source, an object too large for its apply mode, or the marker that makes Argo CD skip a file",
-	doc: "Argo CD reads at most 10,000,000 bytes of plain manifests for one source. Client-side apply copies an object into an annotation, " +
-		"and annotations may total 262,144 bytes; garboard sets `ServerSideApply=true` where that is needed. " +
+	id:       ruleid.ArgoLimit,
+	severity: model.Error,
+	summary: "Over 10 MB in one source, an object too large for its apply mode, " +
+		"or the marker that makes Argo CD skip a file",
+	doc: "Argo CD reads at most 10,000,000 bytes of plain manifests for one source. " +
+		"Client-side apply copies an object into an annotation, and annotations may total 262,144 bytes; " +
+		"garboard sets `ServerSideApply=true` where that is needed. " +
 		"A file that holds `" + skipMarker + "` anywhere is skipped in silence, and its objects are pruned.",
-	run: func(p *Pass) {
-		type traits struct{ large, marked bool }
-		known := map[*model.Object]traits{}
-		for _, app := range p.Apps {
-			if app.DirectoryBytes > directoryLimit {
-				p.reportApp(app, finding{
-					message: fmt.Sprintf("%s has %.1f MB of manifests, and Argo CD reads at most 10 MB for one source", app.title(), float64(app.DirectoryBytes)/1e6),
-					hint:    "split it in two, for instance with its CRDs on their own",
-				})
-			}
-			for _, resource := range app.Resources {
-				found, ok := known[resource.Object]
-				if !ok {
-					found = traits{argo.TooLargeForClientSide(resource.Object), bytes.Contains(resource.JSON, []byte(skipMarker))}
-					known[resource.Object] = found
-				}
-				if found.large && isSent(resource.Object) {
-					p.checkSize(Item{Resource: resource, App: app})
-				}
-				if found.marked && app.DirectoryBytes > 0 {
-					p.reportMarker(Item{Resource: resource, App: app})
-				}
-			}
-		}
+	object: func(object *model.Object) []finding {
+		return append(checkSize(object), checkSkipMarker(object)...)
 	},
+	cluster: checkDirectorySizes,
 }
 
-func (p *Pass) checkSize(item Item) {
-	own, inherited := argo.ObjectOptions(item.Object), argo.SyncOptions(item.App.Object)
-	serverSide := slices.Contains(own, "ServerSideApply=true") || slices.Contains(inherited, "ServerSideApply=true") && !slices.Contains(own, "ServerSideApply=false")
-	switch {
-	case len(item.JSON) > requestLimit:
-		p.report(item, finding{message: fmt.Sprintf("%s is %d bytes, and the API server takes at most %d", item, len(item.JSON), requestLimit), hint: "split it, or keep the data outside the cluster"})
-	case !serverSide && !slices.Contains(slices.Concat(own, inherited), "Replace=true"):
-		p.report(item, finding{
-			message: fmt.Sprintf("%s is %d bytes, too large for client-side apply, which copies it into an annotation of at most %d", item, len(item.JSON), argo.AnnotationsLimit),
-			hint:    "give the Application the sync option ServerSideApply=true",
+func checkDirectorySizes(p clusterPass) {
+	for _, application := range p.Applications {
+		if application.DirectoryBytes <= directoryLimit {
+			continue
+		}
+		megabytes := float64(application.DirectoryBytes) / 1e6
+		p.reportApplication(application, finding{
+			message: sayf("%s has %.1f MB of manifests, and Argo CD reads at most 10 MB for one source",
+				application, megabytes),
+			hint: "split it in two, for instance with its CRDs on their own",
 		})
 	}
 }
 
-func (p *Pass) reportMarker(item Item) {
-	f := finding{message: fmt.Sprintf("%s holds the text %s, so Argo CD would skip its whole file and prune it", item, skipMarker), hint: "reword that text"}
-	manifest.EachLeaf(item.Body(), nil, func(path model.Path, value any) {
+func checkSize(object *model.Object) []finding {
+	size := len(object.JSON)
+	switch {
+	case !argo.TooLargeForClientSide(object) || !isSent(object):
+		return nil
+	case size > requestLimit:
+		return []finding{{
+			message: sayf("%s is %d bytes, and the API server takes at most %d", object, size, requestLimit),
+			hint:    "split it, or keep the data outside the cluster",
+			unless:  isNotSynced,
+		}}
+	}
+	return []finding{{
+		message: sayf("%s is %d bytes, too large for client-side apply, "+
+			"which copies it into an annotation of at most %d", object, size, argo.AnnotationsLimit),
+		hint:   "give the Application the sync option ServerSideApply=true",
+		unless: func(item deployment.Item) bool { return isNotSynced(item) || !isAppliedClientSide(item) },
+	}}
+}
+
+// isNotSynced reports whether an object comes from no Application's source.
+func isNotSynced(item deployment.Item) bool { return item.Application == nil || item.IsManifest() }
+
+func isAppliedClientSide(item deployment.Item) bool {
+	own := argo.ObjectOptions(item.Object)
+	options := slices.Concat(own, argo.SyncOptions(item.Application.Object))
+	if slices.Contains(options, "Replace=true") || slices.Contains(own, "ServerSideApply=true") {
+		return false
+	}
+	return !slices.Contains(options, "ServerSideApply=true") || slices.Contains(own, "ServerSideApply=false")
+}
+
+func checkSkipMarker(object *model.Object) []finding {
+	if !bytes.Contains(object.JSON, []byte(skipMarker)) {
+		return nil
+	}
+	f := finding{
+		message: sayf("%s holds the text %s, so Argo CD would skip its whole file and prune it", object, skipMarker),
+		hint:    "reword that text",
+		// Argo CD looks for the marker only in a plain directory.
+		unless: func(item deployment.Item) bool { return !item.IsCommitted() && !isFromDirectory(item) },
+	}
+	manifest.EachLeaf(object.Body(), nil, func(path model.Path, value any) {
 		if f.path == nil && strings.Contains(manifest.String(value), skipMarker) {
 			f.path = path
 		}
 	})
-	p.report(item, f)
+	return []finding{f}
+}
+
+func isFromDirectory(item deployment.Item) bool {
+	return !isNotSynced(item) && item.Application.DirectoryBytes > 0
 }

@@ -4,39 +4,60 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/garboard/garboard/compiler/internal/deployment"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/ruleid"
 )
 
 var duplicateApplication = rule{
-	id: "duplicate-application", severity: model.Error, mandatory: true,
-	summary: "Two Applications with one name on one hub",
-	doc: "They would overwrite each other, and an ApplicationSet skips both. In a fleet the name is `<cluster>-<addon>`, " +
-		"so cluster `a` with addon `b-c` clashes with cluster `a-b` and addon `c`; set `application: metadata: name`.",
-	run: func(p *Pass) {
-		type key struct{ hub, namespace, name string }
-		first := map[key]*App{}
-		for _, app := range p.Apps {
-			id := key{app.Hub, cmp.Or(app.Namespace, "argocd"), app.Name}
-			other := first[id]
-			if other == nil || app.Name == "" {
-				first[id] = app
-				continue
-			}
-			name := model.Path{"metadata", "name"}
-			f := finding{path: name, message: fmt.Sprintf("two Applications are named %s", app.Name), hint: "rename one of them"}
-			if app.Addon != "" {
-				f.message = fmt.Sprintf("the Application of %s is named %s, and so is another on hub %s", app.Addon, app.Name, app.Hub)
-				f.hint = `give it a name that differs by cluster: application: metadata: name: "\(cluster.name)-..."`
-			}
-			switch at := other.Origin.At(name...); {
-			case other.Addon != "":
-				f.notes = []model.Note{{Message: fmt.Sprintf("the other is %s on %s", other.Addon, other.Cluster), Position: at}}
-			case at == app.Origin.At(name...):
-				f.hint = "put something in the name that differs for each Application made here"
-			default:
-				f.notes = []model.Note{{Message: "the other", Position: at}}
-			}
-			p.reportApp(app, f)
+	id:        ruleid.DuplicateApplication,
+	severity:  model.Error,
+	mandatory: true,
+	summary:   "Two Applications with one name on one hub",
+	doc: "They would overwrite each other, and an ApplicationSet skips both. " +
+		"In a fleet the name is `<cluster>-<addon>`, so cluster `a` with addon `b-c` clashes " +
+		"with cluster `a-b` and addon `c`; set `application: metadata: name`.",
+	hub: checkApplicationNames,
+}
+
+func checkApplicationNames(p hubPass) {
+	type key struct{ namespace, name string }
+	first := map[key]int{}
+	for i, application := range p.Applications {
+		id := key{cmp.Or(application.Namespace, "argocd"), application.Name}
+		earlier, isTaken := first[id]
+		if !isTaken || application.Name == "" {
+			first[id] = i
+			continue
 		}
-	},
+		other := p.Applications[earlier]
+		if !p.isSelected(application.Subject) {
+			application, other = other, application
+		}
+		p.reportOn(application.Subject, sharesName(application, other, p.Name))
+	}
+}
+
+func sharesName(application, other deployment.Summary, hub string) finding {
+	f := finding{
+		path:    model.Path{"metadata", "name"},
+		message: sayf("two Applications are named %s", application.Name),
+		hint:    "rename one of them",
+	}
+	if application.Addon != "" {
+		f.message = sayf("the Application of %s is named %s, and so is another on hub %s",
+			application.Addon, application.Name, hub)
+		f.hint = `give it a name that differs by cluster: application: metadata: name: "\(cluster.name)-..."`
+	}
+	otherAt := other.Subject.Origin.At(f.path...)
+	switch {
+	case other.Addon != "":
+		note := fmt.Sprintf("the other is %s on %s", other.Addon, other.Cluster)
+		f.notes = []model.Note{{Message: note, Position: otherAt}}
+	case otherAt == application.Subject.Origin.At(f.path...):
+		f.hint = "put something in the name that differs for each Application made here"
+	default:
+		f.notes = []model.Note{{Message: "the other", Position: otherAt}}
+	}
+	return f
 }

@@ -1,71 +1,82 @@
 package rules
 
 import (
-	"fmt"
-
-	"github.com/garboard/garboard/compiler/internal/findings"
+	"github.com/garboard/garboard/compiler/internal/deployment"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
+	"github.com/garboard/garboard/internal/ruleid"
 )
 
 var duplicateObject = rule{
-	id: "duplicate-object", severity: model.Error,
-	summary: "Two addons or Applications own one object, or one has two different copies",
-	doc: "Two owners take the object from each other on every sync, and either may prune it. Of two copies in one Application, the last wins in silence. " +
+	id:       ruleid.DuplicateObject,
+	severity: model.Error,
+	summary:  "Two addons or Applications own one object, or one has two different copies",
+	doc: "Two owners take the object from each other on every sync, and either may prune it. " +
+		"Of two copies in one Application, the last wins in silence. " +
 		"Keep one; a patch with `$patch: delete` drops a chart's copy, and `skipCrds` its CRDs.",
-	run: func(p *Pass) {
-		byCluster := map[*Cluster][]*App{}
-		for _, app := range p.Apps {
-			byCluster[app.On] = append(byCluster[app.On], app)
-		}
-		type key struct{ group, kind, namespace, name string }
-		first := map[key]Item{}
-		for _, apps := range byCluster {
-			clear(first)
-			for _, app := range apps {
-				for _, resource := range app.Resources {
-					// duplicate-application covers Applications.
-					if resource.Name == "" || !argo.PhasesOf(resource.Object).Applied() || resource.Kind == "Application" && resource.Group() == "argoproj.io" {
-						continue
-					}
-					id, item := key{resource.Group(), resource.Kind, resource.Namespace, resource.Name}, Item{Resource: resource, App: app}
-					if _, known := app.On.Kinds.Scope(resource.Object); !known && !app.generated() && id.namespace == "" {
-						id.namespace = app.Destination.Namespace // where Argo CD puts it, unless its kind is cluster-scoped
-					}
-					if other, seen := first[id]; seen {
-						p.reportDuplicate(item, other)
-					} else {
-						first[id] = item
-					}
-				}
-			}
-		}
-	},
+	cluster: checkOwners,
 }
 
-func (p *Pass) reportDuplicate(item, other Item) {
-	f := finding{notes: []model.Note{{Message: "the other copy", Position: other.Origin.At()}}}
-	if other.Origin.Via != "" {
-		f.notes[0].Message += ", from " + other.Origin.Via
-	}
-	switch {
-	case other.App == item.App && other.Digest == item.Digest, other.App != item.App && other.App.Name == item.App.Name:
-		return
-	case p.Fleet == nil && item.Kind == "CustomResourceDefinition" && other.Digest == item.Digest:
-		return // Argo CD does not track CRDs, so equal copies do not fight
-	case other.App == item.App:
-		f.message, f.hint = fmt.Sprintf("%s has two different copies of %s", item.App.title(), item), "keep one; to change an object, use a patch"
-	case p.collector.Ignores(findings.Subject{Rule: p.rule, Addon: other.App.Addon, Cluster: other.App.Cluster, Object: other.String()}):
-		return // either owner may accept it
-	default:
-		f.message = fmt.Sprintf("%s and %s both own %s", other.App.title(), item.App.title(), item)
-		f.hint = "they would take it from each other on every sync; keep it in one of them"
-		if !item.App.generated() && other.Origin.Position == item.Origin.Position {
-			f.notes = nil
-			for _, owner := range []*App{other.App, item.App} {
-				f.notes = append(f.notes, model.Note{Message: owner.title(), Position: owner.Origin.At("spec", "destination")})
-			}
+func checkOwners(p clusterPass) {
+	for i, item := range p.Items {
+		other, isRepeated := p.EarlierCopy(i)
+		if !isRepeated || isHarmlessCopy(item, other) {
+			continue
+		}
+		// The finding goes on a copy that the user can edit, and has asked about.
+		if item.Generated && !other.Generated || !p.isSelected(item.Subject()) {
+			item, other = other, item
+		}
+		switch {
+		case item.Application == other.Application:
+			p.report(item, finding{
+				message: sayf("%s has two different copies of %s", item.Application, item),
+				hint:    "keep one; to change an object, use a patch",
+				notes:   otherCopy(other),
+			})
+		case !p.ignores(other.Subject()): // either owner may accept it
+			p.report(item, hasTwoOwners(item, other))
 		}
 	}
-	p.report(item, f)
+}
+
+func isHarmlessCopy(item, other deployment.Item) bool {
+	isEqual := item.Digest == other.Digest
+	switch {
+	case item.Kind == "Application" && argo.IsOwnKind(item.Object):
+		return true // duplicate-application covers these
+	case item.Application == other.Application:
+		return isEqual
+	case item.Application.Name == other.Application.Name:
+		return true // duplicate-application reports the owners
+	}
+	// Argo CD does not track CRDs, so equal copies do not fight.
+	return item.Handwritten && item.Kind == "CustomResourceDefinition" && isEqual
+}
+
+func hasTwoOwners(item, other deployment.Item) finding {
+	f := finding{
+		message: sayf("%s and %s both own %s", other.Application, item.Application, item),
+		hint:    "they would take it from each other on every sync; keep it in one of them",
+		notes:   otherCopy(other),
+	}
+	if !item.IsCommitted() && other.Origin.Position == item.Origin.Position {
+		// They share a source, so what to look at is where each sends it.
+		f.notes = nil
+		for _, owner := range []*deployment.Application{other.Application, item.Application} {
+			f.notes = append(f.notes, model.Note{
+				Message:  owner.String(),
+				Position: owner.Origin.At("spec", "destination"),
+			})
+		}
+	}
+	return f
+}
+
+func otherCopy(other deployment.Item) []model.Note {
+	note := model.Note{Message: "the other copy", Position: other.Origin.At()}
+	if other.Origin.Via != "" {
+		note.Message += ", from " + other.Origin.Via
+	}
+	return []model.Note{note}
 }

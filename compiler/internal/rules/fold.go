@@ -1,80 +1,110 @@
 package rules
 
 import (
+	"cmp"
 	"slices"
-	"strings"
-	"sync"
 
+	"github.com/garboard/garboard/compiler/internal/deployment"
+	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/ruleid"
+	"github.com/garboard/garboard/internal/suggest"
 	"github.com/garboard/garboard/internal/words"
 )
 
-// folder makes one finding of those that a hand-written line causes in many
-// Applications, through a template or a source that they share.
-type folder struct {
-	mutex  sync.Mutex
-	groups map[foldKey]*fold
-	// onSets holds the lines at which an ApplicationSet itself is at fault.
-	onSets map[model.Position]bool
+// One hand-written line can cause the same finding in many Applications, through
+// a template or a source that they share. Such findings are folded into one.
+
+// heldFinding is a finding that waits for the end of the run.
+type heldFinding struct {
+	diag.Finding
+	// application is the Application that the finding is about, and
+	// anonymous the message without that name.
+	application string
+	anonymous   string
+	isSet       bool
+	isFromSet   bool
+	betterHint  func() string
+}
+
+func (c *Checker) hold(found diag.Finding, subject deployment.Subject, f finding) {
+	held := heldFinding{
+		Finding:     found,
+		application: subject.Application,
+		anonymous:   f.message.without(subject.Application),
+		isSet:       subject.IsSet,
+		isFromSet:   subject.IsFromSet,
+		betterHint:  f.betterHint,
+	}
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	c.held = append(c.held, held)
+}
+
+type ruleAt struct {
+	rule ruleid.ID
+	at   model.Position
 }
 
 type foldKey struct {
-	at model.Position
-	// message lacks the names that differ from one Application to the next.
-	message string
+	ruleAt
+	anonymous string
 }
 
-type fold struct {
-	model.Diagnostic
-	// first is the Application that the message is about.
-	first        string
-	applications []string
-}
-
-func (f *folder) add(item Item, diagnostic model.Diagnostic) {
-	f.mutex.Lock()
-	defer f.mutex.Unlock()
-	if f.groups == nil {
-		f.groups, f.onSets = map[foldKey]*fold{}, map[model.Position]bool{}
-	}
-	app, name := item.App, ""
-	key := foldKey{diagnostic.Position, diagnostic.Message}
-	switch {
-	case item.Object != nil && item.Kind == "ApplicationSet":
-		f.onSets[key.at] = true
-	case app != nil && app.Made && item.Object == app.Object && f.onSets[key.at]:
-		return
-	}
-	if item.Object != nil && item.Kind == "Application" {
-		name = item.Name
-	} else if app != nil {
-		name = app.Name
-	}
-	if name != "" {
-		key.message = strings.NewReplacer("Application "+name, "", "Application/"+name, "", "/"+name, "/").Replace(key.message)
-	}
-	group := f.groups[key]
-	if group == nil {
-		group = &fold{Diagnostic: diagnostic, first: name}
-		f.groups[key] = group
-	}
-	clusters := slices.Concat(group.Clusters, diagnostic.Clusters)
-	if name < group.first {
-		group.Diagnostic, group.first = diagnostic, name
-	}
-	if group.Clusters = clusters; name != "" {
-		group.applications = append(group.applications, name)
-	}
-}
-
-func (f *folder) findings() []model.Diagnostic {
-	var all []model.Diagnostic
-	for _, group := range f.groups {
-		others := slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(group.applications))), func(name string) bool { return name == group.first })
-		if len(others) > 0 && strings.Contains(group.Message, group.first) {
-			group.Notes = append(slices.Clip(group.Notes), model.Note{Message: "the same for " + words.List(others)})
+// folded returns one finding for each line and fault.
+func folded(held []heldFinding) []diag.Finding {
+	onSets := map[ruleAt]bool{}
+	for _, each := range held {
+		if each.isSet {
+			onSets[ruleAt{each.Rule, each.At}] = true
 		}
-		all = append(all, group.Diagnostic)
 	}
-	return all
+	var findings []diag.Finding
+	groups := map[foldKey][]heldFinding{}
+	for _, each := range held {
+		if each.betterHint != nil && each.betterHint() != "" {
+			each.Hint = each.betterHint()
+			each.Correction = suggest.Correction{}
+		}
+		key := foldKey{ruleAt{each.Rule, each.At}, each.anonymous}
+		switch {
+		case !each.Handwritten:
+			findings = append(findings, each.Finding)
+		case each.isFromSet && onSets[key.ruleAt]:
+			// The ApplicationSet's own finding says it all.
+		default:
+			groups[key] = append(groups[key], each)
+		}
+	}
+	for _, group := range groups {
+		findings = append(findings, fold(group))
+	}
+	return findings
+}
+
+// fold returns the finding about the first Application of a group, with a note on the others.
+func fold(group []heldFinding) diag.Finding {
+	first := slices.MinFunc(group, func(a, b heldFinding) int {
+		return cmp.Or(
+			cmp.Compare(a.application, b.application),
+			slices.Compare(a.Clusters, b.Clusters),
+			cmp.Compare(a.Object, b.Object),
+			cmp.Compare(a.Hint, b.Hint),
+		)
+	})
+	finding := first.Finding
+	finding.Clusters = nil
+	var others []string
+	for _, each := range group {
+		finding.Clusters = append(finding.Clusters, each.Clusters...)
+		if each.application != "" && each.Message != first.Message {
+			others = append(others, each.application)
+		}
+	}
+	if len(others) > 0 {
+		slices.Sort(others)
+		note := model.Note{Message: "the same for " + words.List(slices.Compact(others))}
+		finding.Notes = append(slices.Clip(finding.Notes), note)
+	}
+	return finding
 }

@@ -6,62 +6,83 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
+	"github.com/garboard/garboard/compiler/internal/deployment"
+	"github.com/garboard/garboard/compiler/internal/validate/kinds"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/kube"
+	"github.com/garboard/garboard/internal/ruleid"
 	"github.com/garboard/garboard/internal/suggest"
 )
 
 var missingCRD = rule{
-	id: "missing-crd", severity: model.Error,
-	summary: "A kind or version that nothing provides on that cluster",
-	doc: "Argo CD fails the sync before it applies anything. Turn on the addon that has the CRD. If the cluster has the kind from elsewhere, " +
-		"list it in the cluster's `crds` or `apis`; if a controller creates it at run time, in that addon's `apis`. " +
+	id:       ruleid.MissingCRD,
+	severity: model.Error,
+	summary:  "A kind or version that nothing provides on that cluster",
+	doc: "Argo CD fails the sync before it applies anything. Turn on the addon that has the CRD. " +
+		"If the cluster has the kind from elsewhere, list it in the cluster's `crds` or `apis`; " +
+		"if a controller creates it at run time, in that addon's `apis`. " +
 		"It does not apply to hand-written files, since what their clusters have besides is unknown.",
-	run: func(p *Pass) {
-		for _, item := range p.items {
-			if message, hint := p.whyMissing(item); message != "" && isSent(item.Object) {
-				f := finding{path: model.Path{"kind"}, message: message, hint: hint}
-				if item.App.Addon == "" {
-					// The hub is asked for External Secrets by a registration, and may well have it from elsewhere.
-					f.severity = model.Warning
-				}
-				p.report(item, f)
-			}
-		}
-	},
+	cluster: checkKinds,
 }
 
-func (p *Pass) whyMissing(item Item) (message, hint string) {
-	if p.Fleet == nil || !item.On.Complete {
-		return "", ""
+func checkKinds(p clusterPass) {
+	if p.Neighbours == nil {
+		p.checker.providers.add(p.Cluster.Kinds)
 	}
-	table := item.On.Kinds
-	declare := fmt.Sprintf("if the cluster has it from elsewhere, add to the cluster  apis: [%q]", item.APIVersion+"/"+item.Kind)
-	if custom, ok := table.Custom(item.Object); ok {
+	for _, item := range p.Items {
+		if !item.Cluster.Complete {
+			continue
+		}
+		f, isMissing := whyMissing(item, &p.checker.providers)
+		if !isMissing || !isSent(item.Object) {
+			continue
+		}
+		f.path = model.Path{"kind"}
+		if item.Generated {
+			// A registration asks the hub for External Secrets, which it may well have from elsewhere.
+			f.severity = model.Warning
+		}
+		p.report(item, f)
+	}
+}
+
+func whyMissing(item deployment.Item, elsewhere *providers) (f finding, isMissing bool) {
+	if custom, ok := item.Cluster.Kinds.Custom(item.Object); ok {
 		if slices.Contains(custom.Versions, path.Base(item.APIVersion)) {
-			return "", ""
+			return finding{}, false
 		}
-		return fmt.Sprintf("%s uses %s, but the cluster serves %s only as %s", item, item.APIVersion, item.Kind, strings.Join(custom.Versions, ", ")),
-			"use one of those versions, or change the version of " + cmp.Or(custom.Addon, "its CRD")
+		return finding{
+			message: sayf("%s uses %s, but the cluster serves %s only as %s",
+				item, item.APIVersion, item.Kind, strings.Join(custom.Versions, ", ")),
+			hint: "use one of those versions, or change the version of " + cmp.Or(custom.Addon, "its CRD"),
+		}, true
 	}
-	switch served := kube.Served(table.Version, item.APIVersion, item.Kind); served.State {
-	case kube.Available, kube.Removed:
-		return "", ""
-	case kube.NotYet:
-		return fmt.Sprintf("%s uses %s, which Kubernetes has only from %s", item, item.APIVersion, served.Since.Release()), useInstead(served, declare)
-	case kube.OffByDefault:
-		return fmt.Sprintf("%s uses %s, which an API server serves only when told to", item, item.APIVersion), useInstead(served, declare)
+	served := servingOf(item)
+	if served.State == kube.Available || served.State == kube.Removed {
+		return finding{}, false
+	}
+	if argo.IsOwnKind(item.Object) && item.APIVersion == argo.APIVersion && item.Cluster.IsHub {
+		return finding{}, false // a hub runs Argo CD, whoever installed it
+	}
+
+	api := item.APIVersion + "/" + item.Kind
+	f.hint = useInstead(served, fmt.Sprintf("if the cluster has it from elsewhere, add to the cluster  apis: [%q]", api))
+	switch {
+	case served.State == kube.NotYet:
+		f.message = sayf("%s uses %s, which Kubernetes has only from %s", item, item.APIVersion, served.Since.Release())
+	case served.State == kube.OffByDefault:
+		f.message = sayf("%s uses %s, which an API server serves only when told to", item, item.APIVersion)
+	case served.Replacement != "":
+		f.message = sayf("Kubernetes has no %s in %s", item.Kind, item.APIVersion)
 	default:
-		if served.Replacement != "" {
-			return fmt.Sprintf("Kubernetes has no %s in %s", item.Kind, item.APIVersion), useInstead(served, "")
-		}
+		f.message = sayf("nothing provides the kind %s of %s, which %s needs", item.Kind, item.APIVersion, item)
+		f = withNearKind(f, item)
+		f.betterHint = elsewhere.hintFor(item)
 	}
-	if argo.IsOwnKind(item.Object) && item.APIVersion == argo.Group+"/v1alpha1" && item.App.Hub == item.On.Name {
-		return "", "" // a hub runs Argo CD, whoever installed it
-	}
-	return fmt.Sprintf("nothing provides the kind %s of %s, which %s needs", item.Kind, item.APIVersion, item), cmp.Or(p.findProvider(item), declare)
+	return f, true
 }
 
 func useInstead(served kube.Availability, otherwise string) string {
@@ -71,20 +92,52 @@ func useInstead(served kube.Availability, otherwise string) string {
 	return "use apiVersion: " + served.Replacement
 }
 
-// findProvider looks for a slip in the kind's name or group, and for an addon that has it on other clusters.
-func (p *Pass) findProvider(item Item) string {
-	for _, cluster := range p.Clusters {
-		if custom, _ := cluster.Kinds.Custom(item.Object); custom.Addon != "" && item.App != nil && custom.Addon != item.App.Addon {
-			return fmt.Sprintf("%s provides it on other clusters; turn that on here too", custom.Addon)
+// withNearKind improves a finding's hint if there is a slip in the object's kind or group.
+func withNearKind(f finding, item deployment.Item) finding {
+	table := item.Cluster.Kinds
+	names := table.Names(item.Group())
+	for _, api := range kube.BuiltinAPIs(table.Version) {
+		apiVersion, kind := path.Dir(api), path.Base(api)
+		if apiVersion == item.APIVersion {
+			names = append(names, kind)
+		} else if kind == item.Kind && !strings.Contains(item.Group(), ".") {
+			f.hint = "use apiVersion: " + apiVersion
+			return f
 		}
 	}
-	names := item.On.Kinds.Names(item.Group())
-	for _, api := range kube.BuiltinAPIs(item.On.Kinds.Version) {
-		if path.Dir(api) == item.APIVersion {
-			names = append(names, path.Base(api))
-		} else if path.Base(api) == item.Kind && !strings.Contains(item.Group(), ".") {
-			return "use apiVersion: " + path.Dir(api)
+	f.correction = suggest.Correct(item.Kind, names)
+	return f
+}
+
+// providers remembers which addons bring each kind, on any cluster.
+type providers struct {
+	mutex  sync.Mutex
+	addons map[argo.GroupKind][]string
+}
+
+func (p *providers) add(table *kinds.Table) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if p.addons == nil {
+		p.addons = map[argo.GroupKind][]string{}
+	}
+	for kind, custom := range table.All() {
+		if custom.Addon != "" && !slices.Contains(p.addons[kind], custom.Addon) {
+			p.addons[kind] = append(p.addons[kind], custom.Addon)
 		}
 	}
-	return suggest.Hint(item.Kind, names)
+}
+
+// hintFor returns a function that names an addon which has an object's kind on other clusters.
+func (p *providers) hintFor(item deployment.Item) func() string {
+	kind := argo.GroupKind{Group: item.Group(), Kind: item.Kind}
+	user := item.Application.Addon
+	return func() string {
+		for _, addon := range slices.Sorted(slices.Values(p.addons[kind])) {
+			if addon != user {
+				return addon + " provides it on other clusters; turn that on here too"
+			}
+		}
+		return ""
+	}
 }

@@ -1,62 +1,69 @@
 package rules
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/garboard/garboard/compiler/internal/deployment"
 	"github.com/garboard/garboard/compiler/internal/render"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/manifest"
+	"github.com/garboard/garboard/internal/ruleid"
 )
 
 var nondeterministic = rule{
-	id: "nondeterministic", severity: model.Error, mandatory: true,
-	summary: "Output that depends on randomness, the clock or map order, after patches",
-	doc: "Every render would change the object, and a generated key or password would be committed. Most charts can use an existing Secret, " +
-		"or cert-manager for a webhook's certificate; otherwise a patch can remove or fix the field. Randomness that never reaches the output passes.",
-	run: func(p *Pass) {
-		for _, app := range p.Apps {
-			type fault struct {
-				object *model.Object
-				cause  string
-			}
-			reported := map[fault]bool{}
-			for _, drift := range app.Evidence.Drifts {
-				// A CA and the certificate that it signs are one fault.
-				if id := (fault{drift.Resource.Object, drift.Cause}); !reported[id] && (app.generated() || !tolerates(app, drift.Resource.Object)) {
-					reported[id] = true
-					p.report(Item{Resource: drift.Resource, App: app}, describeDrift(drift))
-				}
-			}
+	id:        ruleid.Nondeterministic,
+	severity:  model.Error,
+	mandatory: true,
+	summary:   "Output that depends on randomness, the clock or map order, after patches",
+	doc: "Every render would change the object, and a generated key or password would be committed. " +
+		"Most charts can use an existing Secret, or cert-manager for a webhook's certificate; " +
+		"otherwise a patch can remove or fix the field. Randomness that never reaches the output passes.",
+	cluster: func(p clusterPass) {
+		for _, application := range p.Applications {
+			checkDrifts(p, application)
 		}
 	},
 }
 
-// drifts reports whether one of an Application's objects differs from one render to the next.
-func (a *App) drifts(object *model.Object) bool {
-	return slices.ContainsFunc(a.Evidence.Drifts, func(drift render.Drift) bool { return drift.Resource.Digest == object.Digest })
+func checkDrifts(p clusterPass, application *deployment.Application) {
+	// A CA and the certificate that it signs are one fault.
+	type fault struct {
+		object *model.Object
+		cause  string
+	}
+	reported := map[fault]bool{}
+	for _, drift := range application.Evidence.Drifts {
+		item := application.Item(drift.Resource)
+		id := fault{item.Object, string(drift.Cause)}
+		if reported[id] || !item.IsCommitted() && isLeftUncompared(item) {
+			continue
+		}
+		reported[id] = true
+		p.report(item, describeDrift(drift))
+	}
 }
 
-// tolerates reports whether Argo CD leaves an object of a hand-written Application out of its comparison.
-func tolerates(app *App, object *model.Object) bool {
-	isHook := object.Annotations[argo.HookAnnotation] != "" || object.Annotations[argo.HelmHookAnnotation] != ""
-	return isHook || slices.ContainsFunc(manifest.List(app.Body(), "spec", "ignoreDifferences"), func(entry any) bool {
-		kind, name := manifest.String(entry, "kind"), manifest.String(entry, "name")
-		return (kind == object.Kind || kind == "*") && (name == "" || name == object.Name)
+// isLeftUncompared reports whether Argo CD leaves an object out of its comparison.
+func isLeftUncompared(item deployment.Item) bool {
+	ignored := manifest.List(item.Application.Body(), "spec", "ignoreDifferences")
+	return argo.IsHook(item.Object) || slices.ContainsFunc(ignored, func(entry any) bool {
+		kind := manifest.String(entry, "kind")
+		name := manifest.String(entry, "name")
+		return (kind == item.Kind || kind == "*") && (name == "" || name == item.Name)
 	})
 }
 
 func describeDrift(drift render.Drift) finding {
-	subject := drift.Resource.String()
+	subject := sayf("%s", drift.Resource)
 	if len(drift.Path) > 0 {
-		subject = fmt.Sprintf("%s of %s", drift.Path, drift.Resource)
+		subject = sayf("%s of %s", drift.Path, drift.Resource)
 	}
-	f := finding{at: drift.At, message: fmt.Sprintf("%s depends on %s, through %s", subject, drift.Cause, drift.Function)}
+	f := finding{at: drift.At, message: sayf("%s depends on %s, through %s", subject, drift.Cause, drift.Function)}
 	if drift.At.File == "" {
 		f.at = drift.Resource.Origin.Position
-		f.message += fmt.Sprintf(" in %s, line %d", drift.Template, drift.Line)
+		f.message = sayf("%s in %s, line %d", f.message, drift.Template, drift.Line)
 	}
 	switch {
 	case drift.Cause == "map order":
@@ -64,9 +71,11 @@ func describeDrift(drift render.Drift) finding {
 	case drift.Cause == "the clock":
 		f.hint = "turn off the value that adds it, or remove the field with a patch"
 	case strings.HasPrefix(drift.Function, "gen"):
-		f.hint = "have the chart use cert-manager or an existing Secret for its certificate; look for such a switch in its values"
+		f.hint = "have the chart use cert-manager or an existing Secret for its certificate; " +
+			"look for such a switch in its values"
 	default:
-		f.hint = "point the chart at an existing Secret, which an ExternalSecret can fill, or remove the field with a patch"
+		f.hint = "point the chart at an existing Secret, which an ExternalSecret can fill, " +
+			"or remove the field with a patch"
 	}
 	return f
 }

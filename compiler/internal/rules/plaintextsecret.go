@@ -1,128 +1,126 @@
 package rules
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"github.com/garboard/garboard/compiler/internal/deployment"
+	"github.com/garboard/garboard/compiler/internal/render"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/manifest"
+	"github.com/garboard/garboard/internal/ruleid"
 	"github.com/garboard/garboard/internal/secret"
 	"github.com/garboard/garboard/internal/words"
 )
 
-const keepItOut = "git keeps it for good: change it, and let an ExternalSecret or the like bring it into the cluster"
+const changeIt = "git keeps it for good: change it, and "
 
 var plaintextSecret = rule{
-	id: "plaintext-secret", severity: model.Error,
-	summary: "A Secret with data, a private key or access token anywhere, or a password in Helm values",
-	doc: "Whatever is rendered is committed, and base64 hides nothing. A Secret without data passes, as do Argo CD's cluster and repository Secrets " +
-		"without credentials, and placeholders such as `<path:...>` or `ENC[...]`. If a Secret holds only settings, ignore it with that as the reason.",
-	run: func(p *Pass) {
-		inValues := map[*App][]string{}
-		for _, app := range p.Apps {
-			inValues[app] = p.checkValues(app)
-			p.checkURLs(app)
-		}
-		verdicts := map[*model.Object][]leak{}
-		for _, item := range p.items {
-			// Argo CD renders hand-written Applications itself, so what a remote chart or a random function makes is in no commit.
-			if p.Fleet == nil && (item.Origin.Via != "" || item.App != nil && item.App.drifts(item.Object)) {
-				continue
-			}
-			leaks, known := verdicts[item.Object]
-			if !known {
-				leaks = leaksOf(item.Object)
-				verdicts[item.Object] = leaks
-			}
-			for _, each := range leaks {
-				// A value is reported where it is set, not again where it ends up.
-				if !slices.ContainsFunc(inValues[item.App], func(value string) bool { return strings.Contains(each.value, value) }) {
-					p.report(item, finding{path: each.path, message: each.message, hint: keepItOut})
-				}
-			}
+	id:       ruleid.PlaintextSecret,
+	severity: model.Error,
+	summary:  "A Secret with data, a private key or access token anywhere, or a password in Helm values",
+	doc: "Whatever is rendered is committed, and base64 hides nothing. A Secret without data passes, " +
+		"as do Argo CD's cluster and repository Secrets without credentials, " +
+		"and placeholders such as `<path:...>` or `ENC[...]`. " +
+		"If a Secret holds only settings, ignore it with that as the reason.",
+	object: findLeaks,
+	cluster: func(p clusterPass) {
+		for _, application := range p.Applications {
+			checkValues(p, application)
+			checkURLs(p, application)
 		}
 	},
 }
 
-type leak struct {
-	path           model.Path
-	message, value string
+// checkValues reports the credentials in an Application's Helm values.
+func checkValues(p clusterPass, application *deployment.Application) {
+	for _, layer := range ownValues(application) {
+		for _, credential := range secret.Credentials(layer.Values) {
+			p.reportApplication(application, finding{
+				at:      layer.Origin.At(credential.Path...),
+				message: sayf("the Helm value %s holds %s", credential.Path, credential.What),
+				hint:    changeIt + "point the chart at an existing Secret",
+			})
+		}
+	}
 }
 
-// checkValues reports the credentials in an Application's Helm values, and returns them.
-func (p *Pass) checkValues(app *App) []string {
+// ownValues returns the layers of Helm values that are written in the user's files.
+func ownValues(application *deployment.Application) []model.Layer {
 	var layers []model.Layer
-	for _, source := range app.Sources {
+	for _, source := range application.Sources {
 		layers = append(layers, source.Values...)
 	}
 	// A kustomization's charts are not among the sources.
-	for _, use := range app.Evidence.Charts {
-		layers = append(layers, slices.DeleteFunc(slices.Clone(use.Values), func(layer model.Layer) bool {
-			return slices.ContainsFunc(layers, func(other model.Layer) bool {
+	for _, use := range application.Evidence.Charts {
+		known := layers
+		for _, layer := range use.Values {
+			isKnown := slices.ContainsFunc(known, func(other model.Layer) bool {
 				return other.Name == layer.Name && other.Origin.Position == layer.Origin.Position
 			})
-		})...)
-	}
-	var found []string
-	for _, layer := range layers {
-		if layer.Origin.Via != "" {
-			continue // someone else's file
-		}
-		for _, credential := range secret.Credentials(layer.Values) {
-			found = append(found, credential.Value)
-			p.reportApp(app, finding{
-				at: layer.Origin.At(credential.Path...), message: fmt.Sprintf("the Helm value %s holds %s", credential.Path, credential.What),
-				hint: "git keeps it for good: change it, and point the chart at an existing Secret",
-			})
+			if !isKnown {
+				layers = append(layers, layer)
+			}
 		}
 	}
-	return found
+	return slices.DeleteFunc(layers, func(layer model.Layer) bool { return layer.Origin.Via != "" })
 }
 
 // checkURLs reports a login in the URL of an Application's source.
-func (p *Pass) checkURLs(app *App) {
-	for _, path := range argo.SourcePaths(app.Body()) {
-		if path = append(path, "repoURL"); secret.HasLogin(manifest.String(app.Body(), path...)) {
-			p.reportApp(app, finding{path: path, message: app.title() + " has a password or token in its repoURL", hint: "git keeps it for good: change it, and give Argo CD a repository Secret"})
+func checkURLs(p clusterPass, application *deployment.Application) {
+	for _, path := range argo.SourcePaths(application.Body()) {
+		path = append(path, "repoURL")
+		if secret.HasLogin(manifest.String(application.Body(), path...)) {
+			p.reportApplication(application, finding{
+				path:    path,
+				message: sayf("%s has a password or token in its repoURL", application),
+				hint:    changeIt + "give Argo CD a repository Secret",
+			})
 		}
 	}
 }
 
-func leaksOf(object *model.Object) []leak {
+func findLeaks(object *model.Object) []finding {
 	if argo.IsSecret(object) {
-		if leaks := secretLeaks(object); leaks != nil {
-			return leaks
+		if found := findSecretData(object); found != nil {
+			return found
 		}
 	}
 	if secret.Find(string(object.JSON)) == "" {
 		return nil
 	}
-	var leaks []leak
+	var found []finding
 	manifest.EachLeaf(object.Body(), nil, func(path model.Path, leaf any) {
+		if object.Kind == "Application" && slices.Contains(path, "helm") {
+			return // checkValues looks at these
+		}
 		value := manifest.String(leaf)
-		// An Application's values are checked as values.
-		if what := secret.Find(value); what != "" && (object.Kind != "Application" || !slices.Contains(path, "helm")) {
-			leaks = append(leaks, leak{path, fmt.Sprintf("%s holds %s in %s", object, what, path), value})
+		if what := secret.Find(value); what != "" {
+			found = append(found, leak(path, value, sayf("%s holds %s in %s", object, what, path)))
 		}
 	})
-	return leaks
+	return found
 }
 
-func secretLeaks(object *model.Object) []leak {
+func findSecretData(object *model.Object) []finding {
 	entries := argo.SecretData(object)
+	isForArgoCD := object.Labels[argo.SecretTypeLabel] != ""
 	var keys, values []string
 	for _, key := range slices.Sorted(maps.Keys(entries)) {
-		if value := entries[key].Value; !secret.IsPlaceholder(value) && (object.Labels[argo.SecretTypeLabel] == "" || isArgoCredential(key, value)) {
-			keys, values = append(keys, key), append(values, value)
+		value := entries[key].Value
+		if secret.IsPlaceholder(value) || isForArgoCD && !isArgoCredential(key, value) {
+			continue
 		}
+		keys = append(keys, key)
+		values = append(values, value)
 	}
 	if len(keys) == 0 {
 		return nil
 	}
-	return []leak{{entries[keys[0]].Path, fmt.Sprintf("%s holds its data in the clear (%s)", object, words.List(keys)), strings.Join(values, "\n")}}
+	text := sayf("%s holds its data in the clear (%s)", object, words.List(keys))
+	return []finding{leak(entries[keys[0]].Path, strings.Join(values, "\n"), text)}
 }
 
 // isArgoCredential tells the credentials of a cluster or repository Secret from its settings.
@@ -130,7 +128,41 @@ func isArgoCredential(key, value string) bool {
 	if key != "config" {
 		return secret.Key(key) || key == "tlsClientCertKey" || key == "gcpServiceAccountKey" || secret.HasLogin(value)
 	}
-	// Read as YAML, it may also have the slips that make it no JSON.
+	// It is read as YAML, which also forgives the slips that make it invalid JSON.
 	config, _ := manifest.Decode(manifest.Document{Text: []byte(value)})
 	return secret.Find(value) != "" || len(secret.Credentials(config)) > 0
+}
+
+func leak(path model.Path, value string, text message) finding {
+	return finding{
+		path:    path,
+		message: text,
+		hint:    changeIt + "let an ExternalSecret or the like bring it into the cluster",
+		unless:  func(item deployment.Item) bool { return !isInGit(item) || isFromValues(item, value) },
+	}
+}
+
+// isInGit is false for what Argo CD gets from a remote chart or a random function when it renders.
+func isInGit(item deployment.Item) bool {
+	if item.IsCommitted() {
+		return true
+	}
+	isRandom := item.Application != nil && slices.ContainsFunc(item.Application.Evidence.Drifts,
+		func(drift render.Drift) bool { return drift.Resource.Digest == item.Digest })
+	return item.Origin.Via == "" && !isRandom
+}
+
+// isFromValues reports whether text holds a credential that is already reported where it is set.
+func isFromValues(item deployment.Item, text string) bool {
+	if item.Application == nil {
+		return false
+	}
+	for _, layer := range ownValues(item.Application) {
+		for _, credential := range secret.Credentials(layer.Values) {
+			if strings.Contains(text, credential.Value) {
+				return true
+			}
+		}
+	}
+	return false
 }

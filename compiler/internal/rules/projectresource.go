@@ -6,77 +6,103 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/garboard/garboard/compiler/internal/generate"
+	"github.com/garboard/garboard/compiler/internal/deployment"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/kube"
+	"github.com/garboard/garboard/internal/ruleid"
 )
 
 var projectResource = rule{
-	id: "project-resource", severity: model.Error, mandatory: true,
-	summary: "The AppProject forbids an object's kind",
-	doc: "A cluster-scoped kind must be on `clusterResourceWhitelist`; so must Namespace when the Application has `CreateNamespace=true`. " +
-		"An absent `namespaceResourceWhitelist` allows every namespaced kind, and an empty one allows none. One refusal fails the whole sync.",
-	run: func(p *Pass) {
-		type question struct {
-			project *Project
-			object  *model.Object
+	id:        ruleid.ProjectResource,
+	severity:  model.Error,
+	mandatory: true,
+	summary:   "The AppProject forbids an object's kind",
+	doc: "A cluster-scoped kind must be on `clusterResourceWhitelist`; " +
+		"so must Namespace when the Application has `CreateNamespace=true`. " +
+		"An absent `namespaceResourceWhitelist` allows every namespaced kind, and an empty one allows none. " +
+		"One refusal fails the whole sync.",
+	cluster: func(p clusterPass) {
+		for application, project := range p.governed() {
+			checkResourceKinds(p, application, project)
 		}
-		permitted := map[question]bool{}
-		p.eachGoverned(func(app *App, project *Project) {
-			reported := map[string]bool{}
-			for _, resource := range app.Resources {
-				if permitted[question{project, resource.Object}] || reported[resource.Kind] {
-					continue
-				}
-				kind := argo.GroupKind{Group: resource.Group(), Kind: resource.Kind, Name: resource.Name}
-				namespaced, known := app.On.Kinds.Scope(resource.Object)
-				_, declared := app.On.Kinds.Custom(resource.Object)
-				if !known && !declared && !namespaced {
-					namespaced, declared = guessScope(project.Policy, kind)
-				}
-				// A kind that nothing describes may have either scope.
-				if project.Policy.PermitsResource(kind, namespaced) || !argo.PhasesOf(resource.Object).Applied() {
-					permitted[question{project, resource.Object}] = known
-				} else if known || declared || !project.Policy.PermitsResource(kind, !namespaced) {
-					reported[resource.Kind] = true
-					f := refusedKind(project, kind, namespaced)
-					f.path, f.message = model.Path{"kind"}, fmt.Sprintf("project %s does not let %s deploy %s", project.Name, app.title(), resource)
-					p.report(Item{Resource: resource, App: app}, f)
-				}
-			}
-			p.checkCreateNamespace(app, project, reported["Namespace"])
-		})
 	},
 }
 
-// guessScope says whether a kind that nothing describes is likely to be namespaced, and whether the project leaves no doubt.
-func guessScope(policy *argo.Policy, kind argo.GroupKind) (namespaced, certain bool) {
-	certain = slices.ContainsFunc(policy.NamespaceResourceBlacklist, func(entry argo.GroupKind) bool { return entry.Group == kind.Group && entry.Kind == kind.Kind })
-	return certain || !strings.HasPrefix(kind.Kind, "Cluster"), certain
+// checkResourceKinds reports each refused kind once, at its first object.
+func checkResourceKinds(p clusterPass, application *deployment.Application, project *deployment.Project) {
+	reported := map[string]bool{}
+	for _, resource := range application.Resources {
+		if reported[resource.Kind] {
+			continue
+		}
+		item := application.Item(resource)
+		kind := argo.GroupKind{Group: resource.Group(), Kind: resource.Kind, Name: resource.Name}
+		namespaced, isCertain := scopeOf(item, project.Policy)
+		if project.Policy.PermitsResource(kind, namespaced) || !isSent(resource.Object) {
+			continue
+		}
+		if !isCertain && project.Policy.PermitsResource(kind, !namespaced) {
+			continue
+		}
+		reported[resource.Kind] = true
+		f := refusedKind(project, kind, namespaced)
+		f.path = model.Path{"kind"}
+		f.message = sayf("project %s does not let %s deploy %s", project.Name, application, resource)
+		p.report(item, f)
+	}
+	if !reported["Namespace"] {
+		checkCreateNamespace(p, application, project)
+	}
 }
 
-func (p *Pass) checkCreateNamespace(app *App, project *Project, reported bool) {
+// scopeOf says whether an object is namespaced. For a kind that nothing describes, that is a guess.
+func scopeOf(item deployment.Item, policy *argo.Policy) (namespaced, isCertain bool) {
+	namespaced, hasSchema := item.Cluster.Kinds.Scope(item.Object)
+	if hasSchema {
+		return namespaced, true
+	}
+	if _, isDeclared := item.Cluster.Kinds.Custom(item.Object); isDeclared || namespaced {
+		return namespaced, isDeclared
+	}
+	// Whoever lists it among the namespaced kinds knows its scope.
+	isListed := slices.ContainsFunc(policy.NamespaceResourceBlacklist, func(entry argo.GroupKind) bool {
+		return entry.Group == item.Group() && entry.Kind == item.Kind
+	})
+	return isListed || !strings.HasPrefix(item.Kind, "Cluster"), isListed
+}
+
+func checkCreateNamespace(p clusterPass, application *deployment.Application, project *deployment.Project) {
 	const option = "CreateNamespace=true"
-	namespace := argo.GroupKind{Kind: "Namespace", Name: app.Destination.Namespace}
-	// A built-in namespace is never created, and an addon that failed may be the one that renders it.
-	if reported || namespace.Name == "" || kube.BuiltinNamespace(namespace.Name) || app.generated() && !app.On.Complete ||
-		!slices.Contains(argo.SyncOptions(app.Object), option) || project.Policy.PermitsResource(namespace, false) {
+	name := application.Destination.Namespace
+	if name == "" || kube.BuiltinNamespace(name) || !slices.Contains(argo.SyncOptions(application.Object), option) {
+		return
+	}
+	if cluster := application.DestinationCluster; cluster.Described && !cluster.Complete {
+		return // an addon that failed may be the one that renders it
+	}
+	namespace := argo.GroupKind{Kind: "Namespace", Name: name}
+	if project.Policy.PermitsResource(namespace, false) {
 		return
 	}
 	f := refusedKind(project, namespace, false)
-	f.path, f.message = generate.OptionPath(app.Application, option), fmt.Sprintf("project %s does not let %s create its namespace, %s", project.Name, app.title(), namespace.Name)
-	p.reportApp(app, f)
+	f.path = optionPath(application, option)
+	f.message = sayf("project %s does not let %s create its namespace, %s", project.Name, application, name)
+	p.reportApplication(application, f)
 }
 
-func refusedKind(project *Project, kind argo.GroupKind, namespaced bool) finding {
+// refusedKind returns the hint and notes for a kind that a project refuses.
+func refusedKind(project *deployment.Project, kind argo.GroupKind, namespaced bool) finding {
 	scope, blacklist := "cluster", project.Policy.ClusterResourceBlacklist
 	if namespaced {
 		scope, blacklist = "namespace", project.Policy.NamespaceResourceBlacklist
 	}
 	if i := argo.Listed(blacklist, kind, !namespaced); i >= 0 {
 		at := project.Origin.At("spec", scope+"ResourceBlacklist", strconv.Itoa(i))
-		return finding{hint: "the blacklist wins over the whitelist, and an empty namespaceResourceWhitelist allows nothing", notes: []model.Note{{Message: "forbidden here", Position: at}}}
+		return finding{
+			hint:  "the blacklist wins over the whitelist, and an empty namespaceResourceWhitelist allows nothing",
+			notes: []model.Note{{Message: "forbidden here", Position: at}},
+		}
 	}
 	entry := fmt.Sprintf("{group: %q, kind: %q}", kind.Group, kind.Kind)
 	return finding{hint: addTo(project, scope+"ResourceWhitelist", entry, "- "+entry)}

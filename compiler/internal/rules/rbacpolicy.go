@@ -14,32 +14,43 @@ import (
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/manifest"
+	"github.com/garboard/garboard/internal/ruleid"
 	"github.com/garboard/garboard/internal/suggest"
 )
 
 var rbacPolicy = rule{
-	id: "rbac-policy", severity: model.Error,
-	summary: "A line of `argocd-rbac-cm` that fails to load or can never match",
-	doc: "One line with the wrong number of fields makes Argo CD reject the whole policy. A misspelt resource, action or effect is accepted and does nothing, " +
-		"which for a `deny` leaves the door open. Lines are `p, subject, resource, action, object, effect` and `g, member, role`.",
-	run: func(p *Pass) { p.eachObject(checkRBAC) },
+	id:       ruleid.RBACPolicy,
+	severity: model.Error,
+	summary:  "A line of `argocd-rbac-cm` that fails to load or can never match",
+	doc: "One line with the wrong number of fields makes Argo CD reject the whole policy. " +
+		"A misspelt resource, action or effect is accepted and does nothing, which for a `deny` leaves the door open. " +
+		"Lines are `p, subject, resource, action, object, effect` and `g, member, role`.",
+	object: checkRBAC,
 }
 
-func checkRBAC(object *model.Object) (found []finding) {
+func checkRBAC(object *model.Object) []finding {
 	if object.Kind != "ConfigMap" || object.Name != "argocd-rbac-cm" {
 		return nil
 	}
+	var found []finding
 	data := manifest.StringMap(object.Body(), "data")
+	usesRegex := data["policy.matchMode"] == "regex"
 	for _, key := range slices.Sorted(maps.Keys(data)) {
 		if !strings.HasPrefix(key, "policy.") || !strings.HasSuffix(key, ".csv") {
 			continue
 		}
 		for line := range strings.Lines(data[key]) {
-			if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
+			line = strings.TrimSpace(line)
+			if line == "" || line[0] == '#' {
 				continue
 			}
-			if problem, hint := checkPolicyLine(line, data["policy.matchMode"] == "regex"); problem != "" {
-				found = append(found, finding{path: model.Path{"data", key}, text: line, hint: hint, message: fmt.Sprintf("%s: the line `%s` %s", key, line, problem)})
+			if problem, hint := checkPolicyLine(line, usesRegex); problem != "" {
+				found = append(found, finding{
+					path:    model.Path{"data", key},
+					line:    line,
+					message: sayf("%s: the line `%s` %s", key, line, problem),
+					hint:    hint,
+				})
 			}
 		}
 	}
@@ -47,7 +58,10 @@ func checkRBAC(object *model.Object) (found []finding) {
 }
 
 var rbacActions = map[string][]string{
-	"applications":       {"get", "create", "update", "delete", "sync", "override", "action", "action/group/Kind/name", "update/group/Kind/namespace/name", "delete/group/Kind/namespace/name"},
+	"applications": {
+		"get", "create", "update", "delete", "sync", "override", "action",
+		"action/group/Kind/name", "update/group/Kind/namespace/name", "delete/group/Kind/namespace/name",
+	},
 	"applicationsets":    {"get", "create", "update", "delete"},
 	"clusters":           {"get", "create", "update", "delete"},
 	"repositories":       {"get", "create", "update", "delete"},
@@ -61,56 +75,87 @@ var rbacActions = map[string][]string{
 	"extensions":         {"invoke"},
 }
 
-func checkPolicyLine(line string, regex bool) (problem, hint string) {
-	const forms = "write `p, subject, resource, action, object, effect` or `g, member, role`"
+// projectScopedResources are those whose objects are written as <project>/<application>.
+var projectScopedResources = []string{"applications", "applicationsets", "logs", "exec"}
+
+const neverMatches = "so it can never match"
+
+func checkPolicyLine(line string, usesRegex bool) (problem, hint string) {
 	reader := csv.NewReader(strings.NewReader(line))
 	reader.TrimLeadingSpace = true
 	fields, err := reader.Read()
-	switch {
-	case err != nil:
+	if err != nil {
 		return "is not CSV, so the whole policy fails to load", "close its quotes"
-	case (fields[0] != "p" || len(fields) != 6) && (fields[0] != "g" || len(fields) != 3):
-		return "is neither a `p` line of 6 fields nor a `g` line of 3, so the whole policy fails to load", forms
+	}
+	isPermission := fields[0] == "p" && len(fields) == 6
+	isMembership := fields[0] == "g" && len(fields) == 3
+	switch {
+	case !isPermission && !isMembership:
+		return "is neither a `p` line of 6 fields nor a `g` line of 3, so the whole policy fails to load",
+			"write `p, subject, resource, action, object, effect` or `g, member, role`"
 	case slices.ContainsFunc(fields, func(field string) bool { return strings.HasSuffix(field, " ") }):
-		return "has a space before a comma, which stays in the field, so it can never match", "remove the space"
+		return "has a space before a comma, which stays in the field, " + neverMatches, "remove the space"
 	case strings.Contains(fields[len(fields)-1], " #"):
-		return "ends in a comment, which stays in the last field, so it can never match", "put the comment on a line of its own"
-	case fields[0] == "g":
+		return "ends in a comment, which stays in the last field, " + neverMatches,
+			"put the comment on a line of its own"
+	case isMembership:
 		return "", ""
 	}
-	return checkPermission(fields[2], fields[3], fields[4], fields[5], regex)
+	return permission{fields[2], fields[3], fields[4], fields[5], usesRegex}.check()
 }
 
-func checkPermission(resource, action, object, effect string, regex bool) (problem, hint string) {
-	matching := func(pattern string, values []string) []string {
-		return slices.DeleteFunc(slices.Clone(values), func(value string) bool {
-			if regex {
-				matches, _ := regexp.MatchString(pattern, value)
-				return !matches && pattern != "*"
-			}
-			compiled, err := glob.Compile(pattern)
-			return err != nil || !argo.MatchGlob(compiled, value)
-		})
-	}
-	oneOf := func(word string, known []string) string {
-		return cmp.Or(suggest.Hint(word, known), "write one of: "+strings.Join(known, ", "))
-	}
-	all := slices.Sorted(maps.Keys(rbacActions))
-	resources := matching(resource, all)
+// permission is a `p` line.
+type permission struct {
+	resource, action, object, effect string
+	usesRegex                        bool
+}
+
+func (p permission) check() (problem, hint string) {
+	allResources := slices.Sorted(maps.Keys(rbacActions))
+	resources := p.matching(p.resource, allResources)
 	var actions []string
-	for _, each := range resources {
-		actions = append(actions, rbacActions[each]...)
+	for _, resource := range resources {
+		actions = append(actions, rbacActions[resource]...)
 	}
-	verb, _, hasTarget := strings.Cut(action, "/")
+	slices.Sort(actions)
+	lacksProject := !p.usesRegex && !strings.ContainsAny(p.object, "/*?[{")
+
 	switch {
-	case effect != "allow" && effect != "deny":
-		return fmt.Sprintf("has the effect %q, so it neither allows nor denies", effect), oneOf(effect, []string{"allow", "deny"})
+	case p.effect != "allow" && p.effect != "deny":
+		return fmt.Sprintf("has the effect %q, so it neither allows nor denies", p.effect),
+			nearestOrAll(p.effect, []string{"allow", "deny"})
 	case len(resources) == 0:
-		return fmt.Sprintf("names the resource %q, which does not exist, so it can never match", resource), oneOf(resource, all)
-	case len(matching(action, actions)) == 0 && (!hasTarget || !slices.Contains(resources, "applications") || len(matching(verb, []string{"action", "update", "delete"})) == 0):
-		return fmt.Sprintf("names the action %q, which %s do not have, so it can never match", action, resource), oneOf(action, slices.Compact(slices.Sorted(slices.Values(actions))))
-	case !regex && slices.Contains([]string{"applications", "applicationsets", "logs", "exec"}, resource) && !strings.ContainsAny(object, "/*?[{"):
-		return fmt.Sprintf("names the object %q without its project, so it can never match", object), fmt.Sprintf("write <project>/<application>, as in %s/*", object)
+		return fmt.Sprintf("names the resource %q, which does not exist, %s", p.resource, neverMatches),
+			nearestOrAll(p.resource, allResources)
+	case len(p.matching(p.action, actions)) == 0 && !p.actsOnObjects(resources):
+		return fmt.Sprintf("names the action %q, which %s do not have, %s", p.action, p.resource, neverMatches),
+			nearestOrAll(p.action, slices.Compact(actions))
+	case lacksProject && slices.Contains(projectScopedResources, p.resource):
+		return fmt.Sprintf("names the object %q without its project, %s", p.object, neverMatches),
+			fmt.Sprintf("write <project>/<application>, as in %s/*", p.object)
 	}
 	return "", ""
+}
+
+// actsOnObjects reports whether the action is about an Application's objects, as in delete/*/Pod/*/*.
+func (p permission) actsOnObjects(resources []string) bool {
+	verb, _, hasTarget := strings.Cut(p.action, "/")
+	verbs := p.matching(verb, []string{"action", "update", "delete"})
+	return hasTarget && slices.Contains(resources, "applications") && len(verbs) > 0
+}
+
+// matching returns the values that a pattern of the line matches.
+func (p permission) matching(pattern string, values []string) []string {
+	return slices.DeleteFunc(slices.Clone(values), func(value string) bool {
+		if p.usesRegex {
+			matches, _ := regexp.MatchString(pattern, value)
+			return !matches && pattern != "*"
+		}
+		compiled, err := glob.Compile(pattern)
+		return err != nil || !argo.MatchGlob(compiled, value)
+	})
+}
+
+func nearestOrAll(word string, known []string) string {
+	return cmp.Or(suggest.Hint(word, known), "write one of: "+strings.Join(known, ", "))
 }

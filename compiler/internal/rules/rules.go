@@ -1,23 +1,28 @@
 // Package rules holds the checks. A rule is one value in one file: its id, its
-// documentation, and a function that reports through a Pass. Rules whose
+// documentation, and a function for each scope in which it looks. Rules whose
 // findings arise while loading, rendering or comparing have no function.
 package rules
 
 import (
-	"context"
-
-	"github.com/garboard/garboard/compiler/internal/findings"
 	"github.com/garboard/garboard/compiler/model"
-	"github.com/garboard/garboard/internal/parallel"
+	"github.com/garboard/garboard/internal/ruleid"
 )
 
 type rule struct {
-	id       string
+	id       ruleid.ID
 	severity model.Severity
 	// mandatory rules cannot be ignored in what garboard generates.
-	mandatory    bool
-	summary, doc string
-	run          func(*Pass)
+	mandatory bool
+	summary   string
+	doc       string
+
+	// object looks at one object alone. It is asked once for each distinct
+	// object, however many clusters get that.
+	object func(*model.Object) []finding
+	// cluster looks at all that one cluster gets.
+	cluster func(clusterPass)
+	// hub looks at one Argo CD, when only summaries are left of its Applications.
+	hub func(hubPass)
 }
 
 func all() []rule {
@@ -36,23 +41,13 @@ func all() []rule {
 func Descriptions() []model.Rule {
 	var descriptions []model.Rule
 	for _, each := range all() {
-		descriptions = append(descriptions, model.Rule{ID: each.id, Severity: each.severity, Mandatory: each.mandatory, Summary: each.summary, Doc: each.doc})
+		descriptions = append(descriptions, model.Rule{
+			ID:        each.id.String(),
+			Severity:  each.severity,
+			Mandatory: each.mandatory,
+			Summary:   each.summary,
+			Doc:       each.doc,
+		})
 	}
 	return descriptions
-}
-
-// Run applies every rule to the input.
-func Run(ctx context.Context, input *Input, collector *findings.Collector) {
-	index := newIndex(input)
-	rules := all()
-	parallel.Each(ctx, len(rules), func(i int) {
-		if rules[i].run == nil {
-			return
-		}
-		pass := &Pass{Input: input, index: index, ctx: ctx, rule: rules[i].id, mandatory: rules[i].mandatory, collector: collector}
-		rules[i].run(pass)
-		for _, diagnostic := range pass.folder.findings() {
-			collector.Add(diagnostic)
-		}
-	})
 }

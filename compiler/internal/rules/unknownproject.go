@@ -1,48 +1,69 @@
 package rules
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
+	"github.com/garboard/garboard/compiler/internal/deployment"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/ruleid"
 	"github.com/garboard/garboard/internal/suggest"
 	"github.com/garboard/garboard/internal/words"
 )
 
 var unknownProject = rule{
-	id: "unknown-project", severity: model.Error, mandatory: true,
-	summary: "An Application names a project that does not exist",
-	doc:     "Argo CD refuses to sync it. In hand-written files this is a warning if the input declares no project at all, as they may be kept elsewhere.",
-	run: func(p *Pass) {
-		names := p.projectNames()
-		describe := func(title, project string) (message, hint string) {
-			if hint = "declare it"; len(names) > 0 {
-				hint = "declare it, or name one of: " + words.List(names)
-			}
-			return fmt.Sprintf("%s names the project %q, which is not declared", title, project), cmp.Or(suggest.Hint(project, names), hint)
+	id:        ruleid.UnknownProject,
+	severity:  model.Error,
+	mandatory: true,
+	summary:   "An Application names a project that does not exist",
+	doc: "Argo CD refuses to sync it. In hand-written files this is a warning " +
+		"if the input declares no project at all, as they may be kept elsewhere.",
+	cluster: func(p clusterPass) {
+		for _, application := range p.Applications {
+			checkProjectExists(p, application)
 		}
-		for _, app := range p.Apps {
-			project := p.projects[projectKey{app.Hub, app.Project}]
-			if isDefault(app.Project) || project != nil && (!project.Builtin || app.Addon == "") {
-				continue
-			}
-			f := finding{path: projectPath}
-			f.message, f.hint = describe(app.title(), app.Project)
-			switch {
-			case len(p.Projects) == 0 && p.Fleet == nil:
-				f.severity, f.hint = model.Warning, "lint the files that hold the AppProjects too, and their rules are checked as well"
-			case slices.Contains(names, app.Project):
-				f.message = fmt.Sprintf("%s names the project %q, which hub %s does not have", app.title(), app.Project, app.Hub)
-				f.hint = fmt.Sprintf("add %q to the project's hubs", app.Hub)
-			}
-			p.reportApp(app, f)
-		}
-		p.eachIdleAddon(func(addon, project string) (string, string) {
-			if isDefault(project) || slices.Contains(names, project) {
-				return "", ""
-			}
-			return describe(addon, project)
-		})
 	},
+	hub: func(p hubPass) {
+		for _, addon := range p.IdleAddons {
+			if !isDefault(addon.Project) && !slices.Contains(p.ProjectNames, addon.Project) {
+				p.reportIdle(addon, undeclaredProject(sayf("%s", addon.Name), addon.Project, p.Hub))
+			}
+		}
+	},
+}
+
+func checkProjectExists(p clusterPass, application *deployment.Application) {
+	name := application.Project
+	project := p.Hub.Project(name)
+	// The project of garboard's own Applications is not for addons.
+	isUsable := project != nil && (!project.Builtin || application.Addon == "")
+	if isDefault(name) || isUsable {
+		return
+	}
+	f := undeclaredProject(application, name, p.Hub)
+	switch {
+	case len(p.Hub.Projects) == 0:
+		f.severity = model.Warning
+		f.hint = "lint the files that hold the AppProjects too, and their rules are checked as well"
+	case slices.Contains(p.Hub.ProjectNames, name):
+		f = finding{
+			path:    projectPath,
+			message: sayf("%s names the project %q, which hub %s does not have", application, name, p.Hub.Name),
+			hint:    fmt.Sprintf("add %q to the project's hubs", p.Hub.Name),
+		}
+	}
+	p.reportApplication(application, f)
+}
+
+func undeclaredProject(who fmt.Stringer, project string, hub *deployment.Hub) finding {
+	f := finding{
+		path:       projectPath,
+		message:    sayf("%s names the project %q, which is not declared", who, project),
+		correction: suggest.Correct(project, hub.ProjectNames),
+		hint:       "declare it",
+	}
+	if len(hub.ProjectNames) > 0 {
+		f.hint = "declare it, or name one of: " + words.List(hub.ProjectNames)
+	}
+	return f
 }

@@ -1,41 +1,64 @@
 package rules
 
 import (
-	"cmp"
 	"encoding/json"
-	"fmt"
 	"strings"
 
+	"github.com/garboard/garboard/compiler/internal/deployment"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/kube"
 )
 
-// checkUnservable adds to invalid-object what no schema says.
-func (p *Pass) checkUnservable(item Item) {
-	if argo.IsSecret(item.Object) && item.Labels[argo.SecretTypeLabel] == "cluster" {
-		if config := argo.SecretData(item.Object)["config"]; strings.Contains(config.Value, ":") && !json.Valid([]byte(config.Value)) && !strings.ContainsAny(config.Value, "<$[") {
-			p.report(item, finding{path: config.Path, message: item.String() + ": its config is not JSON, so Argo CD cannot load the cluster", hint: "write it as JSON, with no trailing comma"})
-		}
+// This file holds the part of invalid-object that no schema states.
+
+func checkClusterConfig(object *model.Object) []finding {
+	if !isClusterSecret(object) {
+		return nil
 	}
-	if p.Fleet != nil || !isSent(item.Object) {
-		return // in a fleet, missing-crd knows more, and every addon has a namespace
+	config := argo.SecretData(object)["config"]
+	mayBePlaceholder := !strings.Contains(config.Value, ":") || strings.ContainsAny(config.Value, "<$[")
+	if mayBePlaceholder || json.Valid([]byte(config.Value)) {
+		return nil
 	}
-	served := kube.Served(item.On.Kinds.Version, item.APIVersion, item.Kind)
-	namespaced, known := item.On.Kinds.Scope(item.Object)
+	return []finding{{
+		path:    config.Path,
+		message: sayf("%s: its config is not JSON, so Argo CD cannot load the cluster", object),
+		hint:    "write it as JSON, with no trailing comma",
+	}}
+}
+
+// checkUnservable reports what no cluster would accept, whatever else it has.
+func checkUnservable(p clusterPass, item deployment.Item) {
+	if item.Cluster.Described {
+		return // missing-crd knows more, and every addon has a namespace
+	}
+	served := servingOf(item)
+	// A CRD's group must have a dot, so a group without one can only be built in.
+	isBuiltinGroup := !strings.Contains(item.Group(), ".") && item.Group() != "extensions"
+	namespaced, isScopeKnown := item.Cluster.Kinds.Scope(item.Object)
 	switch {
-	case argo.IsOwnKind(item.Object) && item.APIVersion != argo.Group+"/v1alpha1":
-		p.report(item, finding{path: model.Path{"apiVersion"}, message: fmt.Sprintf("Argo CD has no %s in %s", item.Kind, item.APIVersion), hint: "use apiVersion: argoproj.io/v1alpha1"})
-	case served.State == kube.Unknown && !strings.Contains(item.Group(), ".") && item.Group() != "extensions":
-		// A CRD's group must have a dot, so whatever else the cluster has, it lacks this.
+	case argo.IsOwnKind(item.Object) && item.APIVersion != argo.APIVersion:
 		p.report(item, finding{
-			path: model.Path{"kind"}, message: fmt.Sprintf("Kubernetes has no %s in %s", item.Kind, item.APIVersion),
-			hint: cmp.Or(useInstead(served, ""), p.findProvider(item)),
+			path:    model.Path{"apiVersion"},
+			message: sayf("Argo CD has no %s in %s", item.Kind, item.APIVersion),
+			hint:    "use apiVersion: " + argo.APIVersion,
 		})
-	case namespaced && known && item.Namespace == "" && item.App != nil && item.Object != item.App.Object:
-		p.reportApp(item.App, finding{
-			path: model.Path{"spec", "destination"}, hint: "set spec.destination.namespace",
-			message: item.App.title() + " has no destination namespace, and deploys objects that name none",
+	case served.State == kube.Unknown && isBuiltinGroup:
+		f := finding{
+			path:    model.Path{"kind"},
+			message: sayf("Kubernetes has no %s in %s", item.Kind, item.APIVersion),
+			hint:    useInstead(served, ""),
+		}
+		if f.hint == "" {
+			f = withNearKind(f, item)
+		}
+		p.report(item, f)
+	case namespaced && isScopeKnown && item.Namespace == "" && !isNotSynced(item):
+		p.reportApplication(item.Application, finding{
+			path:    model.Path{"spec", "destination"},
+			message: sayf("%s has no destination namespace, and deploys objects that name none", item.Application),
+			hint:    "set spec.destination.namespace",
 		})
 	}
 }

@@ -117,14 +117,14 @@ func (c *conversion) placementsOf(found model.Diagnostic) []*placement {
 		return slices.DeleteFunc(c.active(), func(p *placement) bool { return !test(p) })
 	}
 	if ruleid.ID(found.Rule) == ruleid.Schema && found.Addon == "" && strings.HasPrefix(found.File, "clusters/") {
-		isNamed := func(api string) bool { return strings.Contains(found.Message, strconv.Quote(api)) }
-		naming := where(func(p *placement) bool {
-			return slices.ContainsFunc(p.apis, isNamed)
-		})
-		if len(naming) > 0 || strings.Contains(found.Message, ".apis[") {
-			return naming
+		onCluster := where(func(p *placement) bool { return found.File == p.cluster.file() })
+		// The field is clusters.<name>.apis[i] when one Application's kind is at fault.
+		if len(onCluster) == 0 || len(found.Field) != 4 || found.Field[2] != "apis" {
+			return onCluster
 		}
-		return where(func(p *placement) bool { return found.File == p.cluster.file() })
+		apis := c.apisOf(onCluster[0].cluster)
+		i, _ := strconv.Atoi(found.Field[3])
+		return where(func(p *placement) bool { return i < len(apis) && slices.Contains(p.apis, apis[i]) })
 	}
 	return where(func(p *placement) bool {
 		isAddon := found.Addon == p.addon.name || found.File == p.addon.file()

@@ -124,8 +124,8 @@ func (c *conversion) isTaken(name string) bool {
 }
 
 // apisOf returns the kinds that some clusters must have from elsewhere, sorted.
-func (d *drafter) apisOf(clusters ...*cluster) (apis []string) {
-	for _, p := range d.active() {
+func (c *conversion) apisOf(clusters ...*cluster) (apis []string) {
+	for _, p := range c.active() {
 		if slices.Contains(clusters, p.cluster) {
 			apis = append(apis, p.apis...)
 		}

@@ -16,11 +16,9 @@ const projectsFile = "projects.cue"
 
 // refuseProject gives up the project that a finding is about, and reports whether there is one.
 func (c *conversion) refuseProject(found model.Diagnostic) bool {
-	message := strings.ReplaceAll(found.Message, `"`, "") + "."
 	i := slices.IndexFunc(c.original.Projects, func(each model.Project) bool {
-		prefix := "projects." + each.Name
-		namesProject := strings.Contains(message, prefix+".") || strings.Contains(message, prefix+" ")
-		return found.Object == each.String() || namesProject
+		isInProject := len(found.Field) > 1 && found.Field[0] == "projects" && found.Field[1] == each.Name
+		return found.Object == each.String() || isInProject
 	})
 	if i >= 0 {
 		c.refused = append(c.refused, c.original.Projects[i].Name)

@@ -4,8 +4,6 @@ import (
 	"maps"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/labels"
-
 	"github.com/garboard/garboard/compiler"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/manifest"
@@ -24,13 +22,13 @@ type ListedImage struct {
 	Clusters []string `json:"clusters"`
 }
 
-// ListImages returns the images of the clusters whose labels match a selector.
-func ListImages(result *compiler.Result, selector labels.Selector) ImageListing {
+// ListImages returns the images of the selected addons.
+func ListImages(result *compiler.Result) ImageListing {
 	addons := addonsOf(result)
 	// Clusters share objects, so each is searched only once.
 	imagesOf := map[*model.Object][]string{}
 	byName := map[string]ListedImage{}
-	for _, cluster := range List(result, selector).Clusters {
+	for _, cluster := range List(result).Clusters {
 		for _, application := range addons[cluster.Name] {
 			for _, resource := range application.Resources {
 				if _, known := imagesOf[resource.Object]; !known {

@@ -8,8 +8,6 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"k8s.io/apimachinery/pkg/labels"
-
 	"github.com/garboard/garboard/compiler"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/command/report"
@@ -58,12 +56,12 @@ func chartOf(application *model.Application) model.Source {
 	return model.Source{}
 }
 
-// List returns the clusters whose labels match a selector.
-func List(result *compiler.Result, selector labels.Selector) Listing {
+// List returns the selected clusters.
+func List(result *compiler.Result) Listing {
 	listing := Listing{Clusters: []ListedCluster{}}
 	addons := addonsOf(result)
 	for _, cluster := range result.Clusters {
-		if !selector.Matches(labels.Set(cluster.Labels)) {
+		if !result.SelectsCluster(cluster.Name) {
 			continue
 		}
 		listed := ListedCluster{

@@ -35,11 +35,6 @@ func (r Report) annotationProperties(d model.Diagnostic) []string {
 		properties = append(properties, "file="+escapeProperty.Replace(path.Join(r.Prefix, d.File)))
 	}
 	addNumber("line", d.Line)
-	addNumber("endLine", d.EndLine)
-	// GitHub accepts columns only in an annotation of one line.
-	if d.EndLine <= d.Line {
-		addNumber("col", d.Column)
-		addNumber("endColumn", d.EndColumn)
-	}
+	addNumber("col", d.Column)
 	return append(properties, "title="+escapeProperty.Replace(d.Rule))
 }

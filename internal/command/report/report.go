@@ -71,17 +71,12 @@ func Tally(diagnostics []model.Diagnostic) string {
 func clustersLine(d model.Diagnostic) string {
 	list := words.List(d.Clusters)
 	switch {
-	case len(d.Clusters) == 0 || messageNamesClusters(d.Message, list):
+	case len(d.Clusters) == 0 || d.NamesClusters:
 		return ""
 	case len(d.Clusters) == 1:
 		return list
 	}
 	return fmt.Sprintf("%d clusters (%s)", len(d.Clusters), list)
-}
-
-func messageNamesClusters(message, list string) bool {
-	return strings.Contains(message, "("+list+")") || strings.Contains(message, "cluster "+list+" ") ||
-		strings.HasPrefix(message, "clusters."+list+".") || strings.HasPrefix(message, "clusters."+list+" ")
 }
 
 // prose returns all of a diagnostic but its place, for formats that show that themselves.

@@ -121,21 +121,3 @@ fixes:
 	}
 }
 
-func TestAnnotationsHaveRanges(t *testing.T) {
-	for endLine, want := range map[int]string{
-		3: "::warning file=deploy/a.cue,line=3,endLine=3,col=2,endColumn=6,title=render::wrong\n",
-		5: "::warning file=deploy/a.cue,line=3,endLine=5,title=render::wrong\n",
-	} {
-		diagnostic := model.Diagnostic{
-			Rule:      "render",
-			Severity:  model.Warning,
-			Message:   "wrong",
-			Position:  model.Position{File: "a.cue", Line: 3, Column: 2},
-			EndLine:   endLine,
-			EndColumn: 6,
-		}
-		if diff := cmp.Diff(want, written(t, "github", diagnostic)); diff != "" {
-			t.Error(diff)
-		}
-	}
-}

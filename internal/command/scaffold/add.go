@@ -54,8 +54,7 @@ func Add(ctx context.Context, dir string, names []string) (Added, error) {
 			files[addon.Path()] = addon.Source()
 		}
 	}
-	// Without a cache or a mirror, remote charts fail at once. Only the fleet's outline is needed.
-	result, err := compiler.Compile(ctx, compiler.Options{Dir: dir, Offline: true})
+	outline, err := compiler.ReadOutline(ctx, dir)
 	if err != nil {
 		return Added{}, err
 	}
@@ -71,7 +70,7 @@ func Add(ctx context.Context, dir string, names []string) (Added, error) {
 			const format = "%s already has an addon named %s, so nothing was written"
 			return Added{}, refusal.Errorf(format, at.File, addon.Name)
 		}
-		advice = append(advice, Advice(addon, exampleCluster(result)))
+		advice = append(advice, Advice(addon, exampleCluster(outline)))
 		for _, needed := range addon.Needs {
 			isPresent := declared[needed].File != "" || slices.Contains(names, needed)
 			if !isPresent && !slices.Contains(added.Missing, needed) {
@@ -80,7 +79,7 @@ func Add(ctx context.Context, dir string, names []string) (Added, error) {
 		}
 	}
 	added.Advice = strings.Join(advice, "\n")
-	added.Files, err = create(result.Root, files)
+	added.Files, err = create(outline.Root, files)
 	return added, err
 }
 
@@ -101,11 +100,11 @@ func nearName(word string) string {
 	return `did you mean "` + strings.Join(containing, `" or "`) + `"?`
 }
 
-func exampleCluster(result *compiler.Result) string {
-	if len(result.Clusters) == 0 {
+func exampleCluster(outline compiler.Outline) string {
+	if len(outline.Clusters) == 0 {
 		return "mgmt"
 	}
-	return result.Clusters[0].Hub
+	return outline.Clusters[0].Hub
 }
 
 // Advice returns CUE that turns an addon on for a cluster, with the vars and rights that it needs.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/manifest"
 	"github.com/garboard/garboard/internal/ruleid"
 	"github.com/garboard/garboard/internal/suggest"
@@ -22,19 +23,13 @@ const MaxApplications = 20_000
 // World is what generators read.
 type World struct {
 	// Clusters are the cluster Secrets.
-	Clusters []Cluster
+	Clusters []argo.ClusterSecret
 	// Closed is set when there is no other cluster, even if those are none.
 	Closed bool
 	// Repositories returns the places where a git repository may be, likeliest first.
 	Repositories func(url, revision string) ([]Repository, error)
 	// Lines returns the lines of one of the user's files.
 	Lines func(file string) []string
-}
-
-// Cluster is what a cluster Secret tells a generator.
-type Cluster struct {
-	Name, Server, Project string
-	Labels, Annotations   map[string]string
 }
 
 // Repository is the files of a git repository.

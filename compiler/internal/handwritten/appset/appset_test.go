@@ -12,6 +12,7 @@ import (
 	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/internal/handwritten/appset"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/manifest"
 )
 
@@ -27,7 +28,7 @@ func world() appset.World {
 		"env/dev/config.json": `{"cluster": {"name": "dev", "size": 1000000}}`, "env/eu/prd/config.json": `[{"cluster": {"name": "prd"}}, {"cluster": {"name": "dr"}}]`,
 	}
 	return appset.World{
-		Clusters: []appset.Cluster{
+		Clusters: []argo.ClusterSecret{
 			{Name: "dev", Server: "https://dev", Labels: map[string]string{"env": "dev"}},
 			{Name: "prd", Server: "https://prd", Labels: map[string]string{"env": "prd", "zone": "eu"}},
 		},

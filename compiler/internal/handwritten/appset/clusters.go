@@ -26,8 +26,8 @@ func (e *expansion) clusters(g generator) ([]row, bool) {
 			rows = append(rows, e.clusterRow(cluster))
 		}
 	}
-	if len(selector) == 0 && !slices.ContainsFunc(e.Clusters, func(cluster Cluster) bool { return cluster.Server == argo.InClusterServer }) {
-		local := e.clusterRow(Cluster{Name: argo.InClusterName, Server: argo.InClusterServer})
+	if len(selector) == 0 && !slices.ContainsFunc(e.Clusters, func(cluster argo.ClusterSecret) bool { return cluster.Server == argo.InClusterServer }) {
+		local := e.clusterRow(argo.ClusterSecret{Name: argo.InClusterName, Server: argo.InClusterServer})
 		local.guessed = e.clustersUnknown()
 		rows = append(rows, local)
 	}
@@ -41,7 +41,7 @@ func (e *expansion) clusters(g generator) ([]row, bool) {
 	return []row{{parameters: map[string]any{"clusters": all}, label: "the list of clusters", guessed: e.clustersUnknown()}}, true
 }
 
-func (e *expansion) clusterRow(cluster Cluster) row {
+func (e *expansion) clusterRow(cluster argo.ClusterSecret) row {
 	parameters := map[string]any{"name": cluster.Name, "nameNormalized": normalize(cluster.Name), "server": cluster.Server, "project": cluster.Project}
 	metadata := map[string]any{}
 	for field, entries := range map[string]map[string]string{"labels": cluster.Labels, "annotations": cluster.Annotations} {

@@ -2,6 +2,8 @@
 package kinds
 
 import (
+	"iter"
+	"maps"
 	"slices"
 	"strings"
 
@@ -163,4 +165,22 @@ func (t *Table) Validate(object *model.Object) []validate.Problem {
 		})
 	})
 	return problems
+}
+
+// All yields the kinds that are not built in.
+func (t *Table) All() iter.Seq2[argo.GroupKind, Custom] {
+	return func(yield func(argo.GroupKind, Custom) bool) {
+		for key, custom := range t.custom {
+			if !yield(argo.GroupKind{Group: key.group, Kind: key.kind}, custom) {
+				return
+			}
+		}
+	}
+}
+
+// Clone returns a table to which more kinds can be added.
+func (t *Table) Clone() *Table {
+	clone := *t
+	clone.custom = maps.Clone(t.custom)
+	return &clone
 }

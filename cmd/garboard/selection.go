@@ -1,0 +1,44 @@
+package main
+
+import (
+	"strings"
+
+	"github.com/gobwas/glob"
+	"github.com/spf13/cobra"
+
+	"github.com/garboard/garboard/compiler/model"
+)
+
+// selecting holds the flags that pick a part of the fleet.
+type selecting struct {
+	clusters     []string
+	addons       []string
+	requirements []string
+}
+
+func (a *app) selectionFlags(command *cobra.Command) *selecting {
+	s := &selecting{}
+	flags := command.Flags()
+	flags.StringArrayVar(&s.clusters, "cluster", nil, "only the clusters that match `GLOB`; may be repeated")
+	flags.StringArrayVar(&s.addons, "addon", nil, "only the addons that match `GLOB`; may be repeated")
+	flags.StringArrayVarP(&s.requirements, "selector", "l", nil,
+		"only the clusters whose `LABELS` match, written as for kubectl")
+	_ = command.RegisterFlagCompletionFunc("cluster",
+		func(command *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+			return a.completeClusters(command, nil, typed)
+		})
+	return s
+}
+
+func (s *selecting) selection() model.Selection {
+	return model.Selection{Clusters: s.clusters, Addons: s.addons, Labels: strings.Join(s.requirements, ",")}
+}
+
+// onlyClusters selects clusters by their exact names.
+func onlyClusters(names ...string) model.Selection {
+	var selection model.Selection
+	for _, name := range names {
+		selection.Clusters = append(selection.Clusters, glob.QuoteMeta(name))
+	}
+	return selection
+}

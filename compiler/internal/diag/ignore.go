@@ -1,0 +1,174 @@
+package diag
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/gobwas/glob"
+
+	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/argo"
+	"github.com/garboard/garboard/internal/ruleid"
+	"github.com/garboard/garboard/internal/suggest"
+)
+
+// Ignore is an entry of a fleet's or an addon's `ignore`: it accepts the findings of one rule.
+type Ignore struct {
+	Rule   ruleid.ID `json:"rule"`
+	Reason string    `json:"reason"`
+	// Object and Cluster are globs. An empty one matches anything.
+	Object  string `json:"object"`
+	Cluster string `json:"cluster"`
+	// Addon is set when the entry belongs to one.
+	Addon  string       `json:"-"`
+	Origin model.Origin `json:"-"`
+}
+
+// neverIgnored holds the rules that no entry of a fleet has any effect on.
+var neverIgnored = []ruleid.ID{
+	ruleid.Schema, ruleid.Render, ruleid.Lock, ruleid.Stale,
+	ruleid.Dependency, ruleid.Nondeterministic, ruleid.Deletion,
+}
+
+type ignoreList struct {
+	mutex sync.RWMutex
+	// skipped holds the rules of --ignore.
+	skipped []string
+	entries map[ruleid.ID][]*ignoreEntry
+}
+
+type ignoreEntry struct {
+	Ignore
+	// objectGlob and clusterGlob are nil when anything matches.
+	objectGlob  glob.Glob
+	clusterGlob glob.Glob
+	// clusters holds those on which the entry's addon has it.
+	clusters map[string]bool
+}
+
+// Skip ignores some rules for the whole run.
+func (c *Collector) Skip(rules []string) {
+	c.ignores.mutex.Lock()
+	defer c.ignores.mutex.Unlock()
+	c.ignores.skipped = rules
+}
+
+// AddIgnores takes in the entries that an addon has on a cluster or, with no
+// cluster, those of the fleet. It reports the ones that are wrong.
+func (c *Collector) AddIgnores(cluster string, ignores []Ignore) {
+	for _, ignore := range ignores {
+		if c.ignores.add(cluster, ignore) {
+			c.checkIgnore(ignore)
+		}
+	}
+}
+
+// add reports whether the entry is new. An addon's entries are mostly the same on every cluster.
+func (l *ignoreList) add(cluster string, ignore Ignore) bool {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	for _, known := range l.entries[ignore.Rule] {
+		if cluster != "" && known.Addon == ignore.Addon && known.Object == ignore.Object && known.Cluster == ignore.Cluster {
+			known.clusters[cluster] = true
+			return false
+		}
+	}
+	if l.entries == nil {
+		l.entries = map[ruleid.ID][]*ignoreEntry{}
+	}
+	l.entries[ignore.Rule] = append(l.entries[ignore.Rule], &ignoreEntry{
+		Ignore:      ignore,
+		objectGlob:  compileGlob(ignore.Object),
+		clusterGlob: compileGlob(ignore.Cluster),
+		clusters:    map[string]bool{cluster: true},
+	})
+	return true
+}
+
+// compileGlob takes an invalid pattern, which checkIgnore reports, for plain text.
+func compileGlob(pattern string) glob.Glob {
+	if pattern == "" {
+		return nil
+	}
+	compiled, err := glob.Compile(pattern)
+	if err != nil {
+		return glob.MustCompile(glob.QuoteMeta(pattern))
+	}
+	return compiled
+}
+
+func (c *Collector) checkIgnore(ignore Ignore) {
+	report := func(field string, finding Finding) {
+		finding.Rule = ruleid.Schema
+		finding.At = ignore.Origin.At(field)
+		finding.Subject = Subject{Addon: ignore.Addon, Fatal: true}
+		c.Report(finding)
+	}
+	if _, known := c.rules[ignore.Rule]; !known {
+		var names []string
+		for id := range c.rules {
+			names = append(names, id.String())
+		}
+		report("rule", Finding{
+			Message:    fmt.Sprintf("there is no rule named %q", ignore.Rule),
+			Correction: suggest.Correct(ignore.Rule.String(), names),
+		})
+	}
+	if slices.Contains(neverIgnored, ignore.Rule) {
+		report("rule", Finding{
+			Severity: model.Warning,
+			Message:  fmt.Sprintf("%s cannot be ignored, so this entry has no effect", ignore.Rule),
+			Hint:     fmt.Sprintf("see `garboard rules %s`", ignore.Rule),
+		})
+	}
+	for field, pattern := range map[string]string{"object": ignore.Object, "cluster": ignore.Cluster} {
+		if _, err := glob.Compile(pattern); err != nil {
+			report(field, Finding{Message: fmt.Sprintf("%q is not a valid glob", pattern), Hint: "close its [ or {"})
+		}
+	}
+}
+
+// mentions reports whether any entry is for a rule.
+func (l *ignoreList) mentions(rule ruleid.ID) bool {
+	l.mutex.RLock()
+	defer l.mutex.RUnlock()
+	return len(l.entries[rule]) > 0
+}
+
+// accepts reports whether a finding is ignored on a cluster, which is "" if the finding names none.
+func (l *ignoreList) accepts(finding Finding, cluster string) bool {
+	l.mutex.RLock()
+	defer l.mutex.RUnlock()
+	if slices.Contains(l.skipped, finding.Rule.String()) {
+		return true
+	}
+	return slices.ContainsFunc(l.entries[finding.Rule], func(entry *ignoreEntry) bool {
+		isOwn := entry.Addon == finding.Addon && (cluster == "" || entry.clusters[cluster])
+		return (entry.Addon == "" || isOwn) &&
+			matches(entry.objectGlob, finding.Object) &&
+			matches(entry.clusterGlob, cluster)
+	})
+}
+
+func matches(pattern glob.Glob, value string) bool {
+	return pattern == nil || argo.MatchGlob(pattern, value)
+}
+
+// Ignores reports whether the user accepts a finding on all of its clusters.
+// Report asks that itself; this is for a rule that must know.
+func (c *Collector) Ignores(finding Finding) bool {
+	_, stands := c.withoutIgnored(finding)
+	return !stands
+}
+
+func (c *Collector) withoutIgnored(finding Finding) (rest Finding, stands bool) {
+	if finding.Fatal || c.rules[finding.Rule].Mandatory && !finding.Handwritten {
+		return finding, true
+	}
+	rest, stands = onClusters(finding, func(cluster string) bool { return !c.ignores.accepts(finding, cluster) })
+	if !stands || c.hasIgnoreComment(finding.Rule, finding.At) || c.hasIgnoreComment(finding.Rule, finding.Document) {
+		return rest, false
+	}
+	return rest, true
+}

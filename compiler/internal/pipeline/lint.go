@@ -1,0 +1,64 @@
+package pipeline
+
+import (
+	"context"
+
+	"github.com/garboard/garboard/compiler/internal/diag"
+	"github.com/garboard/garboard/compiler/internal/fleet"
+	"github.com/garboard/garboard/compiler/internal/handwritten"
+	"github.com/garboard/garboard/compiler/internal/render"
+	"github.com/garboard/garboard/compiler/internal/rules"
+	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/parallel"
+	"github.com/garboard/garboard/internal/ruleid"
+)
+
+// Lint checks hand-written Argo CD files. request needs no renderer or collector.
+// isWholeFolder says that the current folder itself is among the paths.
+func Lint(ctx context.Context, request handwritten.Request, isWholeFolder bool, options Options) (*Run, error) {
+	run := newRun(request.Space, options)
+	run.Fleet.Repo = request.Repo
+	sources, err := options.newResolver(nil, request.Repo)
+	if err != nil {
+		return nil, err
+	}
+	run.sources = sources
+	store := options.openResults("lint", run.Root(), nil)
+	defer store.Close()
+	if _, err := request.Space.Stat(fleet.FileName); err == nil && isWholeFolder {
+		run.Collector.Report(diag.Finding{
+			Rule:    ruleid.NotChecked,
+			At:      model.Position{File: fleet.FileName, Line: 1},
+			Message: "with a path, lint checks hand-written Argo CD files, and not the fleet",
+			Hint:    "run `garboard lint` with no path",
+		})
+	}
+
+	options.progress("rendering")
+	request.Renderer = render.New(request.Space, sources, store, nil)
+	request.Collector = run.Collector
+	found := handwritten.Read(ctx, request)
+
+	options.progress("checking")
+	checker := rules.NewChecker(run.Collector, nil, nil)
+	parallel.Each(ctx, len(found.Indexes), func(i int) { checker.Cluster(ctx, found.Indexes[i]) })
+	for _, hub := range found.Hubs {
+		checker.Hub(hub)
+	}
+	checker.Finish()
+	run.gatherHandwritten(found)
+	return run, ctx.Err()
+}
+
+func (r *Run) gatherHandwritten(found handwritten.Result) {
+	for _, secret := range found.Clusters {
+		cluster := model.Cluster{Name: secret.Name, Server: secret.Server, Labels: secret.Labels, Origin: secret.Origin}
+		r.Clusters = append(r.Clusters, cluster)
+	}
+	for _, project := range found.Projects {
+		r.Projects = append(r.Projects, model.Project{Resource: project.Resource})
+	}
+	for _, application := range found.Applications {
+		r.Applications = append(r.Applications, application.Application)
+	}
+}

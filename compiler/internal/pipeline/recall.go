@@ -1,0 +1,167 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/garboard/garboard/compiler/internal/cache"
+	"github.com/garboard/garboard/compiler/internal/diag"
+	"github.com/garboard/garboard/compiler/internal/source"
+	"github.com/garboard/garboard/compiler/internal/workspace"
+	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/memo"
+	"github.com/garboard/garboard/internal/parallel"
+	"github.com/garboard/garboard/internal/tree"
+)
+
+// lastRun is the newest run of a fleet that had no error. It depends on the user's
+// files through Reads alone, and on remote inputs through the lock, which is among them.
+type lastRun struct {
+	Reads    []workspace.Read
+	Findings []diag.Finding
+	Totals   model.Totals
+	Out      string
+	OutAt    model.Position
+	// Folders lacks the files, which are stored apart, once for each distinct folder.
+	Folders []storedFolder
+}
+
+type storedFolder struct {
+	Path   string
+	Digest []byte
+}
+
+// storedFile is a file of a folder. The objects are stored beside the list, in the same order.
+type storedFile struct {
+	Name string
+	// Text is empty for a file that holds an object.
+	Text string `json:",omitempty"`
+}
+
+func lastRunKey(space *workspace.Space) model.Digest { return memo.Key("run", space.Base()) }
+
+func folderKey(digest model.Digest) model.Digest { return memo.Key("folder", digest) }
+
+func storeFiles(store *cache.Store, digest model.Digest, files []model.File) {
+	if !store.Complete() {
+		return
+	}
+	stored := make([]storedFile, len(files))
+	var objects []*model.Object
+	for i, file := range files {
+		stored[i].Name = file.Path
+		if file.Object == nil {
+			stored[i].Text = string(file.Data)
+		} else {
+			objects = append(objects, file.Object)
+		}
+	}
+	store.Put(folderKey(digest), stored, objects...)
+}
+
+var errNotStored = errors.New("a folder of the last run is not in the cache")
+
+func loadFiles(store *cache.Store, digest model.Digest) ([]model.File, error) {
+	var stored []storedFile
+	objects, ok := store.Get(folderKey(digest), &stored)
+	if !ok {
+		return nil, errNotStored
+	}
+	files := make([]model.File, len(stored))
+	for i, file := range stored {
+		if file.Text != "" {
+			files[i] = tree.TextFile(file.Name, []byte(file.Text))
+			continue
+		}
+		files[i] = model.File{Path: file.Name, Data: objects[0].YAML, Digest: objects[0].Digest, Object: objects[0]}
+		objects = objects[1:]
+	}
+	return files, nil
+}
+
+// remember records the run as it would go once its lock is written.
+func (r *Run) remember(store *cache.Store) {
+	if !store.Complete() {
+		return
+	}
+	last := lastRun{
+		Reads:    r.space.Reads(),
+		Findings: r.Collector.Findings(),
+		Totals:   r.Totals,
+		Out:      r.Fleet.Out,
+		OutAt:    r.Fleet.Origin.At("out"),
+	}
+	if r.lock.changed {
+		last.Reads = slices.DeleteFunc(last.Reads, func(read workspace.Read) bool { return read.Name == source.LockName })
+		last.Reads = append(last.Reads, workspace.ReadOf(source.LockName, r.lock.text))
+	}
+	for _, folder := range r.folders {
+		if folder.Path != "." {
+			last.Folders = append(last.Folders, storedFolder{folder.Path, folder.Digest[:]})
+		}
+	}
+	slices.SortFunc(last.Folders, func(a, b storedFolder) int { return cmp.Compare(a.Path, b.Path) })
+	store.Put(lastRunKey(r.space), last)
+}
+
+// recall returns the last run of the fleet at root, if none of its inputs has changed, or else nil.
+func recall(ctx context.Context, root string, options Options, store *cache.Store, clock *memo.Clock) *Run {
+	// Use a fresh workspace, so that a miss does not record these reads as inputs of the compile that follows.
+	space, err := workspace.Open(root)
+	if err != nil {
+		return nil
+	}
+	var last lastRun
+	if _, ok := store.Get(lastRunKey(space), &last); !ok || !space.Unchanged(last.Reads) {
+		return nil
+	}
+	if !hasRemoteInputs(ctx, space, options) {
+		return nil
+	}
+
+	run := newRun(space, options)
+	run.Fleet = model.Fleet{Out: last.Out, Origin: model.Origin{Position: last.OutAt}}
+	run.Totals = last.Totals
+	run.hasTree = true
+	for _, finding := range last.Findings {
+		finding.Fatal = true // the ignores have been applied already
+		run.Collector.Report(finding)
+	}
+	run.openTarget()
+	if run.target == nil && !options.KeepFiles {
+		return run
+	}
+	if run.replay(ctx, last.Folders, store, clock) != nil {
+		run.Close()
+		return nil
+	}
+	return run
+}
+
+// hasRemoteInputs reports whether all that the lock names is still at hand, without the network.
+func hasRemoteInputs(ctx context.Context, space *workspace.Space, options Options) bool {
+	options.Offline = true
+	lock, _ := space.ReadFile(source.LockName)
+	sources, err := options.newResolver(lock, "")
+	return err == nil && sources.HasAll(ctx)
+}
+
+// replay hands on the folders of the last run.
+func (r *Run) replay(ctx context.Context, folders []storedFolder, store *cache.Store, clock *memo.Clock) error {
+	const foldersPerPeriod = 256
+	loaded := memo.Map[model.Digest, []model.File]{Clock: clock}
+	r.handOn(tree.Top())
+	return parallel.Try(ctx, len(folders), func(i int) error {
+		if i%foldersPerPeriod == 0 {
+			clock.Tick()
+		}
+		digest := model.Digest(folders[i].Digest)
+		files, err := loaded.Do(digest, func() ([]model.File, error) { return loadFiles(store, digest) })
+		if err == nil {
+			r.handOn(tree.Folder{Path: folders[i].Path, Digest: digest, Files: files})
+		}
+		return err
+	})
+}

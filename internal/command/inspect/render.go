@@ -1,0 +1,90 @@
+package inspect
+
+import (
+	"bufio"
+	"cmp"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+
+	"github.com/garboard/garboard/compiler"
+	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/argo"
+	"github.com/garboard/garboard/internal/tree"
+	"github.com/garboard/garboard/internal/words"
+)
+
+// rendered is an object with the Application that deploys it.
+type rendered struct {
+	*model.Object
+	application *model.Application
+}
+
+// Render writes the objects of a result's addons as one YAML stream, cluster by cluster.
+// It returns remarks on what applying the stream would not do, but Argo CD does.
+func Render(out io.Writer, result *compiler.Result) ([]string, error) {
+	buffered := bufio.NewWriter(out)
+	addons := addonsOf(result)
+	leftOut := map[string]bool{}
+	namespaces := map[string]bool{}
+	for _, cluster := range result.Clusters {
+		for _, application := range addons[cluster.Name] {
+			if slices.Contains(argo.SyncOptions(application.Object), "CreateNamespace=true") {
+				namespaces[application.Destination.Namespace] = true
+			}
+		}
+		for _, each := range inApplyOrder(addons[cluster.Name]) {
+			if !tree.IsForKubectl(each.Object) {
+				leftOut[each.String()] = true
+				continue
+			}
+			// Both names are DNS labels, so they cannot end the comment.
+			fmt.Fprintf(buffered, "---\n# %s/%s\n%s", cluster.Name, each.application.Addon, each.YAML)
+		}
+	}
+
+	var remarks []string
+	if len(leftOut) > 0 {
+		remarks = append(remarks, "left out, as only Argo CD can run them at the right time: "+listOf(leftOut))
+	}
+	if len(namespaces) > 0 {
+		remarks = append(remarks, "namespaces that Argo CD creates, and that are not in the stream: "+listOf(namespaces))
+	}
+	return remarks, buffered.Flush()
+}
+
+func listOf(names map[string]bool) string { return words.List(slices.Sorted(maps.Keys(names))) }
+
+// inApplyOrder returns a cluster's objects as Argo CD would create them, but with
+// Namespaces and CRDs first, since kubectl does not try an object again.
+func inApplyOrder(applications []*model.Application) []rendered {
+	var objects []rendered
+	for _, application := range applications {
+		// These are the folder's objects, which has only the last copy of each.
+		for _, file := range tree.FilesOf(application.Resources) {
+			if file.Object != nil {
+				objects = append(objects, rendered{file.Object, application})
+			}
+		}
+	}
+	slices.SortStableFunc(objects, func(a, b rendered) int {
+		return cmp.Or(
+			cmp.Compare(precedence(a.Object), precedence(b.Object)),
+			cmp.Compare(a.application.Wave, b.application.Wave),
+			cmp.Compare(a.application.Addon, b.application.Addon),
+			argo.CompareSyncOrder(a.Object, b.Object),
+		)
+	})
+	return objects
+}
+
+func precedence(object *model.Object) int {
+	switch {
+	case object.Kind == "Namespace" && object.Group() == "":
+		return 0
+	case object.Kind == "CustomResourceDefinition":
+		return 1
+	}
+	return 2
+}
