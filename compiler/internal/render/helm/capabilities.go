@@ -16,15 +16,18 @@ import (
 // defaultAPIs is sorted, where Helm's list is in map order.
 var defaultAPIs = sync.OnceValue(func() []string { return slices.Sorted(slices.Values(chartutil.DefaultVersionSet)) })
 
-// observed is all that a render learned of a cluster's APIs. Its result holds
-// for any cluster that would have given the same answers.
-type observed struct {
+// apiUsage records what a render read of a cluster's APIs. The render's result
+// holds for any cluster that would have given the same answers.
+type apiUsage struct {
+	// Answers holds the result of each call of APIVersions.Has.
 	Answers map[string]bool
 	// List is the digest of the APIs, if a template read the whole list.
 	List *model.Digest
 }
 
-func (o *observed) holdsFor(apis []string) bool {
+func newAPIUsage() *apiUsage { return &apiUsage{Answers: map[string]bool{}} }
+
+func (o *apiUsage) holdsFor(apis []string) bool {
 	for api, answer := range o.Answers {
 		if hasAPI(apis, api) != answer {
 			return false
@@ -44,34 +47,37 @@ func hasAPI(apis []string, api string) bool {
 type capabilities struct {
 	KubeVersion chartutil.KubeVersion
 	HelmVersion any
-	Whole       func() *chartutil.Capabilities
-	Ask         question
+	// Whole records that the whole list of APIs was read, and Ask that one API was.
+	Whole func() *chartutil.Capabilities
+	Ask   question
 }
 
 type question func(api string) bool
 
 func (q question) Has(api string) bool { return q(api) }
 
-func newCapabilities(cluster Capabilities, seen *observed) (*capabilities, error) {
+func newCapabilities(cluster Capabilities, usage *apiUsage) (*capabilities, error) {
 	version, err := chartutil.ParseKubeVersion(cluster.Kubernetes)
 	if err != nil {
-		return nil, &diag.Finding{Message: fmt.Sprintf("%q is not a Kubernetes version", cluster.Kubernetes), Hint: `write it as in "1.32.8"`}
+		return nil, &diag.Finding{
+			Message: fmt.Sprintf("%q is not a Kubernetes version", cluster.Kubernetes),
+			Hint:    `write it as in "1.32.8"`,
+		}
 	}
 	helmVersion := chartutil.DefaultCapabilities.HelmVersion
-	return &capabilities{
-		KubeVersion: *version,
-		HelmVersion: helmVersion,
-		Whole: func() *chartutil.Capabilities {
-			if seen.List == nil {
-				seen.List = new(memo.Key(cluster.APIs))
-			}
-			return &chartutil.Capabilities{KubeVersion: *version, HelmVersion: helmVersion, APIVersions: slices.Concat(defaultAPIs(), cluster.APIs)}
-		},
-		Ask: func(api string) bool {
-			seen.Answers[api] = hasAPI(cluster.APIs, api)
-			return seen.Answers[api]
-		},
-	}, nil
+
+	whole := func() *chartutil.Capabilities {
+		if usage.List == nil {
+			usage.List = new(memo.Key(cluster.APIs))
+		}
+		apis := slices.Concat(defaultAPIs(), cluster.APIs)
+		return &chartutil.Capabilities{KubeVersion: *version, HelmVersion: helmVersion, APIVersions: apis}
+	}
+	ask := func(api string) bool {
+		usage.Answers[api] = hasAPI(cluster.APIs, api)
+		return usage.Answers[api]
+	}
+	return &capabilities{KubeVersion: *version, HelmVersion: helmVersion, Whole: whole, Ask: ask}, nil
 }
 
 func (c *capabilities) Questions() any                    { return struct{ APIVersions question }{c.Ask} }

@@ -70,4 +70,4 @@ func recoverAsFault(err *error) {
 	}
 }
 
-func asFault(err error) error { return &diag.All(err)[0] }
+func firstFinding(err error) error { return &diag.All(err)[0] }

@@ -22,15 +22,10 @@ import (
 
 // addDependencies does the work of `helm dependency build`, in memory, for the
 // dependencies that are not in the folder's charts/.
-func (r *Renderer) addDependencies(ctx context.Context, space *workspace.Space, folder *bundle, dependents []string) error {
-	declaredIn, lockFile := "Chart.yaml", "Chart.lock"
-	if findFile(folder.files, "requirements.yaml") != nil {
-		declaredIn, lockFile = "requirements.yaml", "requirements.lock"
-	}
-	// Only the files that describe the chart are parsed now.
-	described, err := loadFiles(folder.place, slices.DeleteFunc(slices.Clone(folder.files), func(file *loader.BufferedFile) bool {
-		return file.Name != "Chart.yaml" && file.Name != declaredIn && file.Name != lockFile
-	}))
+func (r *Renderer) addDependencies(
+	ctx context.Context, space *workspace.Space, folder *bundle, dependents []string,
+) error {
+	described, declaredIn, err := loadMetadata(folder)
 	if err != nil {
 		return err
 	}
@@ -38,35 +33,59 @@ func (r *Renderer) addDependencies(ctx context.Context, space *workspace.Space, 
 	if len(described.Metadata.Dependencies) == 0 {
 		return nil
 	}
-	present, err := vendoredNames(folder)
+	vendored, err := vendoredNames(folder)
 	if err != nil {
 		return err
 	}
+
+	declarations := manifest.Document{Text: findFile(folder.files, declaredIn), Line: 1}
+	dependents = append(slices.Clip(dependents), folder.label)
 	var faults []error
-	seen := map[Ref]bool{}
+	done := map[Ref]bool{}
 	for i, dependency := range described.Metadata.Dependencies {
-		ref := Ref{Repo: dependency.Repository, Name: dependency.Name, Version: lockedVersion(described.Lock, dependency)}
-		if slices.Contains(present, dependency.Name) || seen[ref] {
+		version := lockedVersion(described.Lock, dependency)
+		ref := Ref{Repo: dependency.Repository, Name: dependency.Name, Version: version}
+		if slices.Contains(vendored, dependency.Name) || done[ref] {
 			continue
 		}
-		seen[ref] = true
-		line, _ := manifest.Document{Text: findFile(folder.files, declaredIn), Line: 1}.Locate(model.Path{"dependencies", strconv.Itoa(i)})
+		done[ref] = true
+
+		line, _ := declarations.Locate(model.Path{"dependencies", strconv.Itoa(i)})
 		at := folder.position(declaredIn, line)
-		added, err := r.readDependency(ctx, space, ref, append(slices.Clip(dependents), folder.label))
+		subchart, err := r.readDependency(ctx, space, ref, dependents)
 		if err != nil {
 			faults = append(faults, diag.Place(err, at))
 			continue
 		}
-		folder.added = append(folder.added, added)
-		folder.sources = append(folder.sources, added.sources...)
+
+		folder.fetched = append(folder.fetched, subchart)
+		folder.sources = append(folder.sources, subchart.sources...)
 		if !strings.HasPrefix(ref.Repo, "file://") {
-			folder.sources = append(folder.sources, model.Source{URL: ref.Repo, Chart: ref.Name, Version: dependency.Version, At: at})
+			source := model.Source{URL: ref.Repo, Chart: ref.Name, Version: dependency.Version, At: at}
+			folder.sources = append(folder.sources, source)
 		}
 	}
 	return errors.Join(faults...)
 }
 
-func (r *Renderer) readDependency(ctx context.Context, space *workspace.Space, ref Ref, dependents []string) (*bundle, error) {
+// loadMetadata parses only the files that describe a chart. declaredIn is the one that lists its dependencies.
+func loadMetadata(folder *bundle) (described *chart.Chart, declaredIn string, err error) {
+	declaredIn = "Chart.yaml"
+	lockFile := "Chart.lock"
+	if findFile(folder.files, "requirements.yaml") != nil {
+		declaredIn = "requirements.yaml"
+		lockFile = "requirements.lock"
+	}
+	files := slices.DeleteFunc(slices.Clone(folder.files), func(file *loader.BufferedFile) bool {
+		return file.Name != "Chart.yaml" && file.Name != declaredIn && file.Name != lockFile
+	})
+	described, err = loadFiles(folder.location, files)
+	return described, declaredIn, err
+}
+
+func (r *Renderer) readDependency(
+	ctx context.Context, space *workspace.Space, ref Ref, dependents []string,
+) (*bundle, error) {
 	dir, isFolder := strings.CutPrefix(ref.Repo, "file://")
 	switch {
 	case ref.Repo == "":
@@ -75,37 +94,44 @@ func (r *Renderer) readDependency(ctx context.Context, space *workspace.Space, r
 			Hint:    "set its repository to an https://, oci:// or file:// address",
 		}
 	case strings.HasPrefix(ref.Repo, "@"), strings.HasPrefix(ref.Repo, "alias:"):
+		const format = "the dependency %s names its repository by an alias, which differs from machine to machine"
 		return nil, &diag.Finding{
-			Message: fmt.Sprintf("the dependency %s names its repository by an alias, which differs from machine to machine", ref.Name),
+			Message: fmt.Sprintf(format, ref.Name),
 			Hint:    "write the URL that `helm repo list` shows for it",
 		}
 	case !isFolder:
 		return r.read(ctx, ref, nil)
 	}
+
 	if !path.IsAbs(dir) {
 		dir = path.Join(dependents[len(dependents)-1], dir)
 	}
 	if slices.Contains(dependents, dir) || len(dependents) > MaxSubchartDepth {
-		return nil, &diag.Finding{Message: "charts depend on each other in a circle: " + strings.Join(append(dependents, dir), " -> ")}
+		circle := strings.Join(dependents, " -> ") + " -> " + dir
+		return nil, &diag.Finding{Message: "charts depend on each other in a circle: " + circle}
 	}
-	added, err := r.read(ctx, Ref{Space: space, Path: dir}, dependents)
-	if err == nil && added.name != "" && added.name != ref.Name {
+	subchart, err := r.read(ctx, Ref{Space: space, Path: dir}, dependents)
+	if err == nil && subchart.name != "" && subchart.name != ref.Name {
+		const format = "the dependency is named %s, but the chart in %s is named %s"
 		return nil, &diag.Finding{
-			Message: fmt.Sprintf("the dependency is named %s, but the chart in %s is named %s", ref.Name, dir, added.name),
-			Hint:    fmt.Sprintf("write name: %s and alias: %s", added.name, ref.Name),
+			Message: fmt.Sprintf(format, ref.Name, dir, subchart.name),
+			Hint:    fmt.Sprintf("write name: %s and alias: %s", subchart.name, ref.Name),
 		}
 	}
-	return added, err
+	return subchart, err
 }
 
-// lockedVersion returns the version in Chart.lock, unless Chart.yaml has moved on from it.
+// lockedVersion returns the version in Chart.lock, unless Chart.yaml no longer admits it.
 func lockedVersion(lock *chart.Lock, wanted *chart.Dependency) string {
-	if lock != nil {
-		for _, locked := range lock.Dependencies {
-			if locked != nil && locked.Name == wanted.Name && locked.Repository == wanted.Repository &&
-				(wanted.Version == "" || chartutil.IsCompatibleRange(wanted.Version, locked.Version)) {
-				return locked.Version
-			}
+	if lock == nil {
+		return wanted.Version
+	}
+	for _, locked := range lock.Dependencies {
+		if locked == nil || locked.Name != wanted.Name || locked.Repository != wanted.Repository {
+			continue
+		}
+		if wanted.Version == "" || chartutil.IsCompatibleRange(wanted.Version, locked.Version) {
+			return locked.Version
 		}
 	}
 	return wanted.Version
@@ -115,7 +141,7 @@ func lockedVersion(lock *chart.Lock, wanted *chart.Dependency) string {
 func vendoredNames(folder *bundle) ([]string, error) {
 	var names []string
 	var unpacker unpacker
-	_, subcharts := partition(folder.place, folder.files)
+	_, subcharts := partition(folder.location, folder.files)
 	for _, subchart := range subcharts {
 		files, err := unpacker.files(subchart)
 		if err != nil {
@@ -123,7 +149,7 @@ func vendoredNames(folder *bundle) ([]string, error) {
 		}
 		var metadata chart.Metadata
 		if yaml.Unmarshal(findFile(files, "Chart.yaml"), &metadata) != nil {
-			_, err := loadFiles(subchart.place, files)
+			_, err := loadFiles(subchart.location, files)
 			return nil, err
 		}
 		names = append(names, metadata.Name)

@@ -21,7 +21,8 @@ func splitOutput(text []byte) []manifest.Document {
 			body = bytes.TrimLeftFunc(bytes.TrimPrefix(body, []byte("---")), unicode.IsSpace)
 		}
 		first := line + bytes.Count(piece[:len(piece)-len(body)], []byte("\n"))
-		for _, document := range manifest.Split(append(slices.Clip(bytes.TrimSpace(body)), '\n')) {
+		trimmed := append(slices.Clip(bytes.TrimSpace(body)), '\n')
+		for _, document := range manifest.Split(trimmed) {
 			document.Line += first - 1
 			documents = append(documents, document)
 		}
@@ -55,7 +56,8 @@ func roleOf(document manifest.Document) role {
 		switch strings.ToLower(strings.TrimSpace(event)) {
 		case "test", "test-success":
 			found = test
-		case "pre-install", "post-install", "pre-upgrade", "post-upgrade", "pre-delete", "post-delete", "pre-rollback", "post-rollback":
+		case "pre-install", "post-install", "pre-upgrade", "post-upgrade",
+			"pre-delete", "post-delete", "pre-rollback", "post-rollback":
 		default:
 			return unknownHook
 		}
@@ -64,5 +66,13 @@ func roleOf(document manifest.Document) role {
 }
 
 func (r role) keptIn(release Release) bool {
-	return r == ordinary || !release.SkipHooks && (r == hook || r == test && release.KeepTests)
+	switch r {
+	case ordinary:
+		return true
+	case hook:
+		return !release.SkipHooks
+	case test:
+		return !release.SkipHooks && release.KeepTests
+	}
+	return false
 }

@@ -35,9 +35,10 @@ func (j *job) execute(ctx context.Context, vary probe.Variation, traced bool) (*
 	for _, template := range e.active {
 		sources[template.id] = template.source
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, MaxRenderTime, &interruption{&diag.Finding{
-		Message: fmt.Sprintf("the chart %s takes longer to render than the limit of %s", j.instance.Name(), MaxRenderTime),
-	}})
+
+	const format = "the chart %s takes longer to render than the limit of %s"
+	tooSlow := &diag.Finding{Message: fmt.Sprintf(format, j.instance.Name(), MaxRenderTime)}
+	ctx, cancel := context.WithTimeoutCause(ctx, MaxRenderTime, &interruption{tooSlow})
 	defer cancel()
 	e.run = probe.NewRun(ctx, sources, &j.conversions, vary)
 
@@ -64,7 +65,8 @@ func (e *execution) runEngine() (err error) {
 			"IsInstall": true, "IsUpgrade": false, "Revision": 1, "Service": "Helm",
 		},
 	}
-	if e.outputs, err = engine.RenderWithClientProvider(e.instance, top, emptyCluster{run: e.run}); err != nil {
+	e.outputs, err = engine.RenderWithClientProvider(e.instance, top, emptyCluster{run: e.run})
+	if err != nil {
 		return e.explain(err)
 	}
 	for name := range e.outputs {
@@ -75,7 +77,7 @@ func (e *execution) runEngine() (err error) {
 	return nil
 }
 
-// interruption is the end of a render that says nothing about its inputs, and so is not remembered.
+// interruption ends a render by cancellation or timeout. Another try could succeed, so it is not cached.
 type interruption struct{ cause error }
 
 func (e *interruption) Error() string { return e.cause.Error() }

@@ -12,20 +12,24 @@ import (
 // impurities runs the templates again with other results for the impure calls
 // that ran, and returns those that change the objects.
 func (e *execution) impurities(ctx context.Context, resources []model.Resource) ([]Impurity, error) {
-	sites, most := e.run.Impure, 0
+	sites := e.run.Impure
+	mostVariants := 0
 	for _, site := range sites {
-		most = max(most, site.Variants)
+		mostVariants = max(mostVariants, site.Variants)
 	}
-	// Often none of them matters, as with a key that is made and then not printed.
-	together, err := e.firstChange(ctx, probe.EverySite, most, resources)
+
+	// Vary all the calls together first. Often none matters, as with a key that is made and then not printed.
+	together, err := e.firstChange(ctx, probe.EverySite, mostVariants, resources)
 	if together == 0 {
 		return nil, err
 	}
+
 	var impurities []Impurity
 	for _, site := range sites {
 		variant := together
 		if len(sites) > 1 {
-			if variant, err = e.firstChange(ctx, site.Site, site.Variants, resources); err != nil {
+			variant, err = e.firstChange(ctx, site.Site, site.Variants, resources)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -34,15 +38,22 @@ func (e *execution) impurities(ctx context.Context, resources []model.Resource) 
 		}
 	}
 	if impurities == nil {
-		// No call changes the objects alone, so the first stands for them all.
-		impurities = append(impurities, newImpurity(sites[0], probe.Variation{Site: probe.EverySite, Variant: together}))
+		// No call changes the objects alone, so report the first on behalf of them all.
+		everySite := probe.Variation{Site: probe.EverySite, Variant: together}
+		impurities = append(impurities, newImpurity(sites[0], everySite))
 	}
 	return impurities, nil
 }
 
 func newImpurity(site *probe.Impure, vary probe.Variation) Impurity {
-	impurity := Impurity{ID: vary.String(), Function: site.Function, Cause: site.Cause, Template: site.Source.Name, Line: site.Line}
-	if site.Source.Own {
+	impurity := Impurity{
+		ID:       vary.String(),
+		Function: site.Function,
+		Cause:    site.Cause,
+		Template: site.Source.Name,
+		Line:     site.Line,
+	}
+	if site.Source.Local {
 		impurity.At = model.Position{File: site.Source.Name, Line: site.Line}
 	}
 	return impurity

@@ -21,12 +21,15 @@ type emptyCluster struct {
 	isProbe bool
 }
 
-func (c emptyCluster) GetClientFor(apiVersion, _ string) (_ dynamic.NamespaceableResourceInterface, namespaced bool, _ error) {
+// GetClientFor reports every kind as cluster-scoped, so that Helm never calls Namespace.
+func (c emptyCluster) GetClientFor(apiVersion, _ string) (dynamic.NamespaceableResourceInterface, bool, error) {
 	c.isProbe = apiVersion == rewrite.ProbeAPI
 	return c, false, nil
 }
 
-func (c emptyCluster) Get(_ context.Context, name string, _ metav1.GetOptions, _ ...string) (*unstructured.Unstructured, error) {
+func (c emptyCluster) Get(
+	_ context.Context, name string, _ metav1.GetOptions, _ ...string,
+) (*unstructured.Unstructured, error) {
 	if !c.isProbe {
 		return &unstructured.Unstructured{}, nil
 	}

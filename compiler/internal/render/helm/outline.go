@@ -9,7 +9,10 @@ import (
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chartutil"
 
+	"github.com/garboard/garboard/compiler/internal/cache"
 	"github.com/garboard/garboard/compiler/internal/render/helm/outline"
+	"github.com/garboard/garboard/compiler/internal/render/helm/reads"
+	"github.com/garboard/garboard/internal/memo"
 )
 
 // Outline returns the chart and its subcharts as plain data. Each call copies their text.
@@ -21,22 +24,23 @@ func (c *Chart) Outline() (*outline.Chart, error) {
 	return program.root.outline(), nil
 }
 
-func (u *unit) outline() *outline.Chart {
+func (c *parsedChart) outline() *outline.Chart {
 	result := &outline.Chart{
-		Name:      u.chart.Name(),
-		Library:   u.isLibrary(),
-		Templates: texts(u.chart.Templates),
-		Files:     texts(u.chart.Files),
-		Defaults:  u.chart.Values,
-		Schema:    u.chart.Schema,
+		Name:      c.chart.Name(),
+		Library:   c.isLibrary(),
+		Templates: texts(c.chart.Templates),
+		Files:     texts(c.chart.Files),
+		Defaults:  c.chart.Values,
+		Schema:    c.chart.Schema,
 	}
-	declared := u.chart.Metadata.Dependencies
+	declared := c.chart.Metadata.Dependencies
 	for _, dependency := range declared {
-		if i := slices.IndexFunc(u.subcharts, func(s *unit) bool { return s.satisfies(dependency) }); i >= 0 {
-			result.Subcharts = append(result.Subcharts, declare(u.subcharts[i].outline(), dependency))
+		i := slices.IndexFunc(c.subcharts, func(subchart *parsedChart) bool { return subchart.satisfies(dependency) })
+		if i >= 0 {
+			result.Subcharts = append(result.Subcharts, declare(c.subcharts[i].outline(), dependency))
 		}
 	}
-	for _, subchart := range u.subcharts {
+	for _, subchart := range c.subcharts {
 		if slices.ContainsFunc(declared, subchart.satisfies) {
 			continue
 		}
@@ -52,23 +56,31 @@ func (u *unit) outline() *outline.Chart {
 	return result
 }
 
-func (u *unit) isLibrary() bool { return strings.EqualFold(u.chart.Metadata.Type, "library") }
+func (c *parsedChart) isLibrary() bool { return strings.EqualFold(c.chart.Metadata.Type, "library") }
 
-func (u *unit) satisfies(dependency *chart.Dependency) bool {
-	return u.chart.Name() == dependency.Name && chartutil.IsCompatibleRange(dependency.Version, u.chart.Metadata.Version)
+func (c *parsedChart) satisfies(dependency *chart.Dependency) bool {
+	return c.chart.Name() == dependency.Name &&
+		chartutil.IsCompatibleRange(dependency.Version, c.chart.Metadata.Version)
 }
 
+// declare adds to a subchart what its parent's Chart.yaml says of it.
 func declare(subchart *outline.Chart, dependency *chart.Dependency) *outline.Chart {
+	isComma := func(r rune) bool { return r == ',' }
 	subchart.Name = cmp.Or(dependency.Alias, dependency.Name)
-	subchart.Conditions = strings.FieldsFunc(strings.TrimSpace(dependency.Condition), func(r rune) bool { return r == ',' })
+	subchart.Conditions = strings.FieldsFunc(strings.TrimSpace(dependency.Condition), isComma)
 	subchart.Tags = dependency.Tags
+
 	for _, entry := range dependency.ImportValues {
+		var imported outline.Import
 		switch entry := entry.(type) {
 		case string:
-			subchart.ImportValues = append(subchart.ImportValues, outline.Import{Child: "exports." + entry, Parent: "."})
+			imported = outline.Import{Child: "exports." + entry, Parent: "."}
 		case map[string]any:
-			subchart.ImportValues = append(subchart.ImportValues, outline.Import{Child: fmt.Sprint(entry["child"]), Parent: fmt.Sprint(entry["parent"])})
+			imported = outline.Import{Child: fmt.Sprint(entry["child"]), Parent: fmt.Sprint(entry["parent"])}
+		default:
+			continue
 		}
+		subchart.ImportValues = append(subchart.ImportValues, imported)
 	}
 	return subchart
 }
@@ -79,4 +91,15 @@ func texts(files []*chart.File) map[string]string {
 		byName[file.Name] = string(file.Data)
 	}
 	return byName
+}
+
+// Reads returns the values that the chart can read.
+func (c *Chart) Reads() (*reads.Reads, error) {
+	return cache.Value(c.store, memo.Key("reads", c.digest), func() (*reads.Reads, error) {
+		outline, err := c.Outline()
+		if err != nil {
+			return nil, err
+		}
+		return reads.Analyze(outline), nil
+	})
 }

@@ -46,49 +46,55 @@ func (j *job) checkKubernetes() error {
 }
 
 // prepare takes the steps of `helm template` that come before the templates.
-func (p *program) prepare(release Release, seen *observed) (*job, error) {
-	j := &job{program: p, release: release, instance: p.root.instance()}
-	err := p.root.checkInstallable(release)
+func (p *program) prepare(release Release, usage *apiUsage) (*job, error) {
+	if err := p.root.checkInstallable(release); err != nil {
+		return nil, err
+	}
+	capabilities, err := newCapabilities(release.Capabilities, usage)
 	if err != nil {
 		return nil, err
 	}
-	if j.capabilities, err = newCapabilities(release.Capabilities, seen); err != nil {
-		return nil, err
-	}
+	j := &job{program: p, release: release, instance: p.root.instance(), capabilities: capabilities}
 	if err := j.checkKubernetes(); err != nil {
 		return nil, err
 	}
+
 	given, err := userValues(release)
 	if err != nil {
 		return nil, err
 	}
-	if err = chartutil.ProcessDependenciesWithMerge(j.instance, given); err == nil {
+	err = chartutil.ProcessDependenciesWithMerge(j.instance, given)
+	if err == nil {
 		j.values, err = coalesce(j.instance, given)
 	}
 	if err != nil {
-		// Helm's message quotes the value.
+		// Helm's own message quotes the value, which may be secret.
 		return nil, notAMap(j.instance, given, nil)
 	}
+
 	if release.SkipSchema {
 		return j, nil
 	}
 	return j, errors.Join(p.checkSchemas(j.instance, j.values, nil)...)
 }
 
-func (u *unit) checkInstallable(release Release) error {
-	if u.isLibrary() {
-		return &diag.Finding{Message: fmt.Sprintf("%s is a library chart, which renders nothing by itself", u.chart.Name())}
+func (c *parsedChart) checkInstallable(release Release) error {
+	name := c.chart.Name()
+	if c.isLibrary() {
+		return &diag.Finding{Message: fmt.Sprintf("%s is a library chart, which renders nothing by itself", name)}
 	}
 	if chartutil.ValidateReleaseName(release.Name) != nil {
 		return &diag.Finding{
 			Message: fmt.Sprintf("Helm does not accept %q as the name of a release", release.Name),
-			Hint:    `a release name has at most 53 lower-case letters, digits, "-" and ".", and begins and ends with a letter or digit`,
+			Hint: `a release name has at most 53 lower-case letters, digits, "-" and ".", ` +
+				"and begins and ends with a letter or digit",
 		}
 	}
-	for _, dependency := range u.chart.Metadata.Dependencies {
-		if !slices.ContainsFunc(u.subcharts, func(subchart *unit) bool { return subchart.chart.Name() == dependency.Name }) {
+	for _, dependency := range c.chart.Metadata.Dependencies {
+		isDependency := func(subchart *parsedChart) bool { return subchart.chart.Name() == dependency.Name }
+		if !slices.ContainsFunc(c.subcharts, isDependency) {
 			return &diag.Finding{
-				Message: fmt.Sprintf("the chart %s was packaged without its dependency %s", u.chart.Name(), dependency.Name),
+				Message: fmt.Sprintf("the chart %s was packaged without its dependency %s", name, dependency.Name),
 				Hint:    "package it with `helm package --dependency-update`",
 			}
 		}
@@ -97,14 +103,15 @@ func (u *unit) checkInstallable(release Release) error {
 }
 
 // instance copies those parts of a chart that Helm changes while it settles the dependencies.
-func (u *unit) instance() *chart.Chart {
-	copied, metadata := *u.chart, *u.chart.Metadata
+func (c *parsedChart) instance() *chart.Chart {
+	copied := *c.chart
+	metadata := *c.chart.Metadata
 	copied.Metadata = &metadata
 	metadata.Dependencies = slices.Clone(metadata.Dependencies)
 	for i, dependency := range metadata.Dependencies {
 		metadata.Dependencies[i] = new(*dependency)
 	}
-	for _, subchart := range u.subcharts {
+	for _, subchart := range c.subcharts {
 		copied.AddDependency(subchart.instance())
 	}
 	return &copied
@@ -117,7 +124,8 @@ func notAMap(instance *chart.Chart, given map[string]any, prefix model.Path) err
 		name := subchart.Name()
 		at := append(slices.Clip(prefix), name)
 		if _, isSet := values[name]; isSet && manifest.Map(values, name) == nil {
-			return &ValueError{Path: at, Message: fmt.Sprintf("the value %s must be a map, since it holds the values of a subchart", at)}
+			message := fmt.Sprintf("the value %s must be a map, since it holds the values of a subchart", at)
+			return &ValueError{Path: at, Message: message}
 		}
 		if err := notAMap(subchart, manifest.Map(values, name), at); err != nil {
 			return err
@@ -129,26 +137,35 @@ func notAMap(instance *chart.Chart, given map[string]any, prefix model.Path) err
 	return nil
 }
 
+// checkSchemas checks the values of a chart and its subcharts. prefix is their path in the release's values.
 func (p *program) checkSchemas(instance *chart.Chart, values map[string]any, prefix model.Path) []error {
 	var faults []error
-	if u := p.unitOf(instance); u.chart.Schema != nil {
-		schema, err := p.schemas.Do(u, func() (*valueschema.Schema, error) { return valueschema.Compile(u.chart.Schema) })
+	if parsed := p.parsedOf(instance); parsed.chart.Schema != nil {
+		compile := func() (*valueschema.Schema, error) { return valueschema.Compile(parsed.chart.Schema) }
+		schema, err := p.schemas.Do(parsed, compile)
 		if err != nil {
-			return []error{u.fault("values.schema.json", 1, "the schema cannot be used: "+err.Error(), "")}
+			return []error{parsed.fault("values.schema.json", 1, "the schema cannot be used: "+err.Error(), "")}
 		}
 		for _, violation := range schema.Check(values) {
-			at, subject := slices.Concat(prefix, violation.Path), "the map of values"
-			if len(at) > 0 {
-				subject = "the value " + at.String()
-			}
-			message := fmt.Sprintf("%s %s, says the schema of the chart %s", subject, violation.Problem, u.chart.Name())
-			faults = append(faults, &ValueError{Path: at, Message: message, Hint: violation.Hint})
+			faults = append(faults, violationError(parsed.chart.Name(), prefix, violation))
 		}
 	}
+
 	for _, subchart := range instance.Dependencies() {
 		if below := manifest.Map(values, subchart.Name()); below != nil {
-			faults = append(faults, p.checkSchemas(subchart, below, append(slices.Clip(prefix), subchart.Name()))...)
+			at := append(slices.Clip(prefix), subchart.Name())
+			faults = append(faults, p.checkSchemas(subchart, below, at)...)
 		}
 	}
 	return faults
+}
+
+func violationError(chartName string, prefix model.Path, violation valueschema.Violation) error {
+	at := slices.Concat(prefix, violation.Path)
+	subject := "the map of values"
+	if len(at) > 0 {
+		subject = "the value " + at.String()
+	}
+	message := fmt.Sprintf("%s %s, says the schema of the chart %s", subject, violation.Problem, chartName)
+	return &ValueError{Path: at, Message: message, Hint: violation.Hint}
 }

@@ -13,13 +13,13 @@ import (
 
 // renders holds the results of the releases that differ only in their cluster's APIs.
 type renders struct {
-	// turn is a lock that a cancelled caller can stop waiting for.
-	turn    chan struct{}
+	// lock is a channel, so that a cancelled caller can stop waiting for it.
+	lock    chan struct{}
 	results []result
 }
 
 type result struct {
-	seen   *observed
+	usage  *apiUsage
 	output *Output
 	err    error
 }
@@ -30,41 +30,43 @@ type result struct {
 func (c *Chart) Render(ctx context.Context, release Release) (*Output, error) {
 	withoutAPIs := release
 	withoutAPIs.Capabilities.APIs = nil
-	releases := memo.Key(withoutAPIs)
-	known := c.renders.Get(releases, func() *renders { return &renders{turn: make(chan struct{}, 1)} })
+	releaseKey := memo.Key(withoutAPIs)
+	known := c.renders.Get(releaseKey, func() *renders { return &renders{lock: make(chan struct{}, 1)} })
 	select {
-	case known.turn <- struct{}{}:
-		defer func() { <-known.turn }()
+	case known.lock <- struct{}{}:
+		defer func() { <-known.lock }()
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
+
 	for _, earlier := range known.results {
-		if earlier.seen.holdsFor(release.Capabilities.APIs) {
+		if earlier.usage.holdsFor(release.Capabilities.APIs) {
 			return earlier.output, earlier.err
 		}
 	}
-	stored, free := c.recall(releases, release)
+	stored, freeKey := c.loadStored(releaseKey, release)
 	if stored.output != nil {
 		known.results = append(known.results, stored)
 		return stored.output, nil
 	}
-	seen := &observed{Answers: map[string]bool{}}
-	output, err := c.render(ctx, release, seen)
+
+	usage := newAPIUsage()
+	output, err := c.render(ctx, release, usage)
 	if stop, ok := errors.AsType[*interruption](err); ok {
 		return nil, stop.cause
 	}
 	if err == nil {
 		c.addLocators(output, release)
-		c.keep(free, seen, output)
+		c.saveStored(freeKey, usage, output)
 	}
-	known.results = append(known.results, result{seen, output, err})
+	known.results = append(known.results, result{usage, output, err})
 	return output, err
 }
 
-// render is a pure function of the chart's digest, the release, and what it notes in seen.
-func (c *Chart) render(ctx context.Context, release Release, seen *observed) (_ *Output, err error) {
+// render is a pure function of the chart's digest, the release, and what it notes in usage.
+func (c *Chart) render(ctx context.Context, release Release, usage *apiUsage) (_ *Output, err error) {
 	defer recoverAsFault(&err)
-	job, err := c.prepare(release, seen)
+	job, err := c.prepare(release, usage)
 	if err != nil {
 		return nil, err
 	}
@@ -72,6 +74,7 @@ func (c *Chart) render(ctx context.Context, release Release, seen *observed) (_ 
 	if err != nil {
 		return nil, err
 	}
+
 	vary := probe.ParseVariation(release.Vary)
 	pass, resources, err := job.pass(ctx, vary, false)
 	switch {
@@ -79,7 +82,7 @@ func (c *Chart) render(ctx context.Context, release Release, seen *observed) (_ 
 	case isInterruption(err):
 		return nil, err
 	case release.Vary != "":
-		// A result of the call that makes the chart fail changes every object.
+		// The varied call made the chart fail. Report no templated objects, so that all count as changed.
 		return &Output{Resources: crds}, nil
 	default:
 		// Tracing costs time, so other people's templates are traced only to explain a failure.
@@ -88,21 +91,23 @@ func (c *Chart) render(ctx context.Context, release Release, seen *observed) (_ 
 		}
 		return nil, err
 	}
+
 	output := &Output{Resources: slices.Concat(crds, resources), Unset: pass.unset()}
 	if release.Vary == "" {
-		if output.Impurities, err = pass.impurities(ctx, resources); err != nil {
+		output.Impurities, err = pass.impurities(ctx, resources)
+		if err != nil {
 			return nil, err
 		}
 	}
 	return output, nil
 }
 
-func (c *Chart) prepare(release Release, seen *observed) (*job, error) {
+func (c *Chart) prepare(release Release, usage *apiUsage) (*job, error) {
 	program, err := c.program()
 	if err != nil {
 		return nil, err
 	}
-	return program.prepare(release, seen)
+	return program.prepare(release, usage)
 }
 
 // pass runs the templates and decodes what they print.
@@ -119,7 +124,7 @@ func (j *job) pass(ctx context.Context, vary probe.Variation, traced bool) (*exe
 // do it by running the templates again, so that no render has to keep its text.
 func (c *Chart) addLocators(output *Output, release Release) {
 	again := sync.OnceValues(func() (*execution, error) {
-		job, err := c.prepare(release, &observed{Answers: map[string]bool{}})
+		job, err := c.prepare(release, newAPIUsage())
 		if err != nil {
 			return nil, err
 		}

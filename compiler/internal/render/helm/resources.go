@@ -55,10 +55,12 @@ func (e *execution) resources(ctx context.Context) ([]model.Resource, error) {
 				continue
 			}
 			if document.failure != nil {
-				faults = append(faults, template.fault(template.name, document.line, "in what the template prints, "+document.failure.Message, outputHint(document.failure)))
+				message := "in what the template prints, " + document.failure.Message
+				hint := outputHint(document.failure)
+				faults = append(faults, template.fault(template.name, document.line, message, hint))
 			}
 			origin := model.Origin{Position: template.position(template.name, document.line)}
-			if !template.own {
+			if !template.local {
 				origin.Via = name
 			}
 			for _, object := range document.objects {
@@ -71,7 +73,8 @@ func (e *execution) resources(ctx context.Context) ([]model.Resource, error) {
 
 func outputHint(failure *manifest.Error) string {
 	if failure.NotObject {
-		return `a template that only defines helpers needs a name that begins with "_"; a {{- or -}} may also have joined two lines`
+		return `a template that only defines helpers needs a name that begins with "_"; ` +
+			`a {{- or -}} may also have joined two lines`
 	}
 	return "pass a map or list through toYaml and nindent, and text through quote"
 }
@@ -85,11 +88,13 @@ func (j *job) crdResources() ([]model.Resource, error) {
 	var faults []error
 	for _, crd := range j.instance.CRDObjects() {
 		resources, err := j.crds.Do(crd.File, func() ([]model.Resource, error) {
-			u := j.units[crd.File]
-			// Helm ends each file with a newline, which a last block of text takes in.
-			return j.decoder.File(append(slices.Clip(crd.File.Data), '\n'), path.Join(u.label, crd.Name), u.own)
+			parsed := j.owners[crd.File]
+			// Helm ends each file with a newline, which becomes part of a final block scalar.
+			text := append(slices.Clip(crd.File.Data), '\n')
+			return j.decoder.File(text, path.Join(parsed.label, crd.Name), parsed.local)
 		})
-		all, faults = append(all, resources...), append(faults, err)
+		all = append(all, resources...)
+		faults = append(faults, err)
 	}
 	return all, errors.Join(faults...)
 }
@@ -104,8 +109,8 @@ func (e *execution) locate(resource model.Resource, field model.Path) model.Posi
 		expanded := template.source.Expand(e.outputs[name])
 		for _, text := range splitOutput(expanded.Text) {
 			objects, _ := e.decoder.Objects(text)
-			printsIt := slices.ContainsFunc(objects, func(object *model.Object) bool { return object.Digest == resource.Digest })
-			if printsIt && expanded.Line(text.FirstLine()) == resource.Origin.Line {
+			isResource := func(object *model.Object) bool { return object.Digest == resource.Digest }
+			if slices.ContainsFunc(objects, isResource) && expanded.Line(text.FirstLine()) == resource.Origin.Line {
 				printed := text.ObjectOrigin(name, resource.Object).Locate(field)
 				return template.position(template.name, expanded.Line(printed.Line))
 			}

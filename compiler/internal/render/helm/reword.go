@@ -1,6 +1,7 @@
 package helm
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"regexp"
@@ -13,61 +14,101 @@ import (
 	"github.com/garboard/garboard/internal/suggest"
 )
 
+// match returns the groups of a pattern in the failure's reason, or nil.
+func (f failure) match(pattern string) []string {
+	return regexp.MustCompile("(?s)" + pattern).FindStringSubmatch(f.reason)
+}
+
+// subject returns the failed expression, if it is a value as the chart's author wrote it.
+func (f failure) subject() string {
+	isValue := strings.IndexAny(f.expression, ".$(") == 0
+	if isValue && !strings.Contains(f.expression, rewrite.Frame) {
+		return f.expression
+	}
+	return unknownSubject
+}
+
 // reword says in a chart author's terms what text/template says in Go's.
 func (e *execution) reword(f failure) (message, hint string) {
-	subject := "a value"
-	if isPlain := !strings.Contains(f.expression, rewrite.Frame) && strings.IndexAny(f.expression, ".$(") == 0; isPlain {
-		subject = f.expression
+	if message, hint := e.rewordValueFailure(f); message != "" {
+		return message, hint
 	}
-	match := func(pattern string) []string {
-		return regexp.MustCompile("(?s)" + pattern).FindStringSubmatch(f.reason)
+	if message, hint := e.rewordCallFailure(f); message != "" {
+		return message, hint
 	}
-	if m := match(`^nil pointer evaluating .*\.(\w+)$`); m != nil {
-		parent := parentOf(subject, m[1])
-		return fmt.Sprintf("%s is not set, so its %s cannot be read", parent, m[1]), e.missingHint(parent, m[1])
+	return strings.ReplaceAll(f.reason, rewrite.Frame, ""), ""
+}
+
+// rewordValueFailure covers a value that is not set or has the wrong type. It returns "" for other failures.
+func (e *execution) rewordValueFailure(f failure) (message, hint string) {
+	subject := f.subject()
+	if m := f.match(`^nil pointer evaluating .*\.(\w+)$`); m != nil {
+		field := m[1]
+		parent := parentOf(subject, field)
+		return fmt.Sprintf("%s is not set, so its %s cannot be read", parent, field), e.missingHint(parent, field)
 	}
-	if m := match(`^can't evaluate field (\w+) in type (.*)`); m != nil {
-		if strings.HasPrefix(subject, "."+m[1]) {
-			return fmt.Sprintf("the dot has no field %s here", m[1]), "inside range and with, the top is $, as in $.Values"
+	if m := f.match(`^can't evaluate field (\w+) in type (.*)`); m != nil {
+		field := m[1]
+		if strings.HasPrefix(subject, "."+field) {
+			const hint = "inside range and with, the top is $, as in $.Values"
+			return fmt.Sprintf("the dot has no field %s here", field), hint
 		}
-		return fmt.Sprintf("%s has no field %s", parentOf(subject, m[1]), m[1]), ""
+		return fmt.Sprintf("%s has no field %s", parentOf(subject, field), field), ""
 	}
-	if match(`^invalid value; expected|^wrong type for value; .* got interface \{\}$`) != nil {
-		if misses := e.run.Misses; subject == "a value" && len(misses) > 0 && misses[len(misses)-1].Site.Line == f.line {
-			subject = misses[len(misses)-1].Site.Text
+	if f.match(`^invalid value; expected|^wrong type for value; .* got interface \{\}$`) != nil {
+		if misses := e.run.Misses; subject == unknownSubject && len(misses) > 0 {
+			if last := misses[len(misses)-1].Site; last.Line == f.line {
+				subject = last.Text
+			}
 		}
 		return subject + " is not set, but is passed to a function that needs it", `set it, or add | default ""`
 	}
-	if m := match(`^wrong type for value; expected (.*); got (.*)`); m != nil {
-		return fmt.Sprintf("%s is %s, where a function needs %s", subject, typeName(m[2]), typeName(m[1])), conversionHint(m[1])
+	if m := f.match(`^wrong type for value; expected (.*); got (.*)`); m != nil {
+		wanted, got := m[1], m[2]
+		message := fmt.Sprintf("%s is %s, where a function needs %s", subject, typeName(got), typeName(wanted))
+		return message, conversionHint(wanted)
 	}
-	if match(`^range can't iterate over`) != nil {
+	if f.match(`^range can't iterate over`) != nil {
 		return subject + " is neither a list nor a map, so range cannot go through it", ""
 	}
-	if m := match(`function "(\w+)" not defined`); m != nil {
+	return "", ""
+}
+
+// rewordCallFailure covers the calls of functions and templates. It returns "" for other failures.
+func (e *execution) rewordCallFailure(f failure) (message, hint string) {
+	if m := f.match(`function "(\w+)" not defined`); m != nil {
 		return fmt.Sprintf("Helm has no template function %s", m[1]), suggest.Hint(m[1], probe.FunctionNames())
 	}
-	if m := match(`no template "(.*?)" associated|^template "(.*?)" not defined`); m != nil {
-		return fmt.Sprintf("no template is defined as %q", m[1]+m[2]), suggest.Hint(m[1]+m[2], e.definedNames())
+	if m := f.match(`no template "(.*?)" associated|^template "(.*?)" not defined`); m != nil {
+		name := cmp.Or(m[1], m[2])
+		return fmt.Sprintf("no template is defined as %q", name), suggest.Hint(name, e.definedNames())
 	}
-	if match(`incompatible types for comparison|invalid type for comparison`) != nil {
-		return "values of different types are compared, or one of them is not set", "numbers from values are floats: convert with int, as in eq (int .Values.replicas) 1"
+	if f.match(`incompatible types for comparison|invalid type for comparison`) != nil {
+		const hint = "numbers from values are floats: convert with int, as in eq (int .Values.replicas) 1"
+		return "values of different types are compared, or one of them is not set", hint
 	}
-	if m := match(`^error calling (\w+): (.*)`); m != nil {
-		// Functions quote their arguments, which may be secret.
-		reason := regexp.MustCompile("(?s)\"(\\\\.|[^\"\\\\])*\"|`.*`").ReplaceAllString(m[2], `"..."`)
-		if strings.Contains(reason, "nil pointer") || strings.Contains(reason, "untyped nil") || strings.Contains(reason, "zero Value") {
-			reason = "its argument is not set"
-		}
-		if m[1] == "Capabilities" || m[1] == "Files" {
-			return reason, ""
-		}
-		return fmt.Sprintf("%s fails: %s", lowerFirst(m[1]), reason), ""
+	if m := f.match(`^error calling (\w+): (.*)`); m != nil {
+		return describeFunctionError(m[1], m[2]), ""
 	}
-	if m := match(`^wrong number of args for (\w+): want (.*) got (\d+)`); m != nil {
-		return fmt.Sprintf("%s has the wrong number of arguments: it takes %s, not %s", lowerFirst(m[1]), m[2], m[3]), ""
+	if m := f.match(`^wrong number of args for (\w+): want (.*) got (\d+)`); m != nil {
+		const format = "%s has the wrong number of arguments: it takes %s, not %s"
+		return fmt.Sprintf(format, lowerFirst(m[1]), m[2], m[3]), ""
 	}
-	return strings.ReplaceAll(f.reason, rewrite.Frame, ""), ""
+	return "", ""
+}
+
+func describeFunctionError(function, reason string) string {
+	// Functions quote their arguments, which may be secret.
+	quotation := regexp.MustCompile("(?s)\"(\\\\.|[^\"\\\\])*\"|`.*`")
+	reason = quotation.ReplaceAllString(reason, `"..."`)
+	if regexp.MustCompile(`nil pointer|untyped nil|zero Value`).MatchString(reason) {
+		reason = "its argument is not set"
+	}
+	// These are methods of the probe, which the chart's author never called.
+	if function == "Capabilities" || function == "Files" {
+		return reason
+	}
+	return fmt.Sprintf("%s fails: %s", lowerFirst(function), reason)
 }
 
 // parentOf returns what stands before a field in an expression such as .Values.a.b.
@@ -75,19 +116,22 @@ func parentOf(expression, field string) string {
 	if end := strings.LastIndex(expression+".", "."+field+"."); end > 0 {
 		return expression[:end]
 	}
-	return "a value"
+	return unknownSubject
 }
 
 func (e *execution) missingHint(parent, field string) string {
-	if dotted, isValue := strings.CutPrefix(strings.TrimPrefix(parent, "$"), ".Values."); isValue {
-		path := strings.Split(dotted, ".")
-		last := len(path) - 1
-		if hint := suggest.Hint(path[last], slices.Collect(maps.Keys(manifest.Map(e.values, path[:last]...)))); hint != "" {
-			return hint
-		}
-		return fmt.Sprintf("set %s in the values or, if it is optional, write (%s).%s in the template", dotted, parent, field)
+	dotted, isValue := strings.CutPrefix(strings.TrimPrefix(parent, "$"), ".Values.")
+	if !isValue {
+		return ""
 	}
-	return ""
+	path := strings.Split(dotted, ".")
+	last := len(path) - 1
+	siblings := slices.Collect(maps.Keys(manifest.Map(e.values, path[:last]...)))
+	if hint := suggest.Hint(path[last], siblings); hint != "" {
+		return hint
+	}
+	const format = "set %s in the values or, if it is optional, write (%s).%s in the template"
+	return fmt.Sprintf(format, dotted, parent, field)
 }
 
 func (e *execution) definedNames() []string {
@@ -127,3 +171,6 @@ func conversionHint(goType string) string {
 }
 
 func lowerFirst(name string) string { return strings.ToLower(name[:1]) + name[1:] }
+
+// unknownSubject stands in a message for an expression that cannot be quoted.
+const unknownSubject = "a value"

@@ -32,6 +32,8 @@ func (j *job) withoutSecrets(message string) string {
 	}
 	given, _ := userValues(j.release)
 	collect(given, false)
+
+	// The longest go first, since one secret may contain another.
 	slices.SortFunc(secrets, func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) })
 	for _, secret := range secrets {
 		message = strings.ReplaceAll(message, secret, "(hidden)")

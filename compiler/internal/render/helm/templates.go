@@ -19,19 +19,19 @@ import (
 
 // program is a whole chart, with what its renders have in common.
 type program struct {
-	root    *unit
+	root    *parsedChart
 	decoder *decode.Decoder
-	// units finds the chart of a file. Helm copies charts for aliases, but not their files.
-	units       map[*chart.File]*unit
+	// owners finds the chart of a file. Helm copies charts for aliases, but not their files.
+	owners      map[*chart.File]*parsedChart
 	templates   map[*chart.File]*templateFile
-	schemas     memo.Map[*unit, *valueschema.Schema]
+	schemas     memo.Map[*parsedChart, *valueschema.Schema]
 	conversions probe.Conversions
 	crds        memo.Map[*chart.File, []model.Resource]
 }
 
 // templateFile is one file under templates/.
 type templateFile struct {
-	place
+	location
 	id, name string
 	// plain and traced are rewritten on first use. The user's own templates are always traced.
 	plain, traced func() (*probe.Source, error)
@@ -39,33 +39,39 @@ type templateFile struct {
 	outputs memo.Map[model.Digest, []document]
 }
 
-func newProgram(root *unit, decoder *decode.Decoder) *program {
-	p := &program{root: root, decoder: decoder, units: map[*chart.File]*unit{}, templates: map[*chart.File]*templateFile{}}
+func newProgram(root *parsedChart, decoder *decode.Decoder) *program {
+	p := &program{
+		root:      root,
+		decoder:   decoder,
+		owners:    map[*chart.File]*parsedChart{},
+		templates: map[*chart.File]*templateFile{},
+	}
 	p.add(root)
 	return p
 }
 
-func (p *program) add(u *unit) {
-	p.units[u.chart.Raw[0]] = u
-	for _, file := range u.chart.Files {
-		p.units[file] = u
+func (p *program) add(parsed *parsedChart) {
+	p.owners[parsed.chart.Raw[0]] = parsed
+	for _, file := range parsed.chart.Files {
+		p.owners[file] = parsed
 	}
-	for _, file := range u.chart.Templates {
-		template := &templateFile{place: u.place, id: strconv.Itoa(len(p.templates)), name: file.Name}
+	for _, file := range parsed.chart.Templates {
+		template := &templateFile{location: parsed.location, id: strconv.Itoa(len(p.templates)), name: file.Name}
 		template.outputs.Clock = p.decoder.Clock
 		template.traced = template.rewriter(file.Data, rewrite.Traced)
-		if template.plain = template.traced; !u.own {
+		template.plain = template.traced
+		if !parsed.local {
 			template.plain = template.rewriter(file.Data, rewrite.File)
 		}
 		p.templates[file] = template
 	}
-	for _, subchart := range u.subcharts {
+	for _, subchart := range parsed.subcharts {
 		p.add(subchart)
 	}
 }
 
-// unitOf returns the unit of which a chart is an instance.
-func (p *program) unitOf(instance *chart.Chart) *unit { return p.units[instance.Raw[0]] }
+// parsedOf returns the parsed chart of which a chart is an instance.
+func (p *program) parsedOf(instance *chart.Chart) *parsedChart { return p.owners[instance.Raw[0]] }
 
 func (t *templateFile) rewriter(text []byte, mode rewrite.Mode) func() (*probe.Source, error) {
 	return sync.OnceValues(func() (*probe.Source, error) {
@@ -73,7 +79,7 @@ func (t *templateFile) rewriter(text []byte, mode rewrite.Mode) func() (*probe.S
 		if failure, ok := errors.AsType[*rewrite.SyntaxError](err); ok {
 			return nil, t.fault(t.name, failure.Line, "the template is not valid: "+failure.Message, "")
 		}
-		return &probe.Source{Template: rewritten, Name: path.Join(t.label, t.name), Own: t.own}, err
+		return &probe.Source{Template: rewritten, Name: path.Join(t.label, t.name), Local: t.local}, err
 	})
 }
 
@@ -86,10 +92,11 @@ type activeTemplate struct {
 // activate swaps the templates of an instance and its subcharts for their
 // rewritten forms, and adds them to active by the names that Helm gives them.
 func (p *program) activate(instance *chart.Chart, traced bool, active map[string]activeTemplate) error {
-	u, prefix := p.unitOf(instance), instance.ChartFullPath()
+	parsed := p.parsedOf(instance)
+	prefix := instance.ChartFullPath()
 	instance.Templates = nil
-	for _, file := range u.chart.Templates {
-		if u.isLibrary() && !strings.HasPrefix(path.Base(file.Name), "_") {
+	for _, file := range parsed.chart.Templates {
+		if parsed.isLibrary() && !strings.HasPrefix(path.Base(file.Name), "_") {
 			continue
 		}
 		template := p.templates[file]

@@ -18,11 +18,11 @@ import (
 	"github.com/garboard/garboard/internal/manifest"
 )
 
-// unit is one parsed chart. Its chart has no subcharts attached and is never changed.
-type unit struct {
-	place
+// parsedChart is one parsed chart. Its chart has no subcharts attached and is never changed.
+type parsedChart struct {
+	location
 	chart     *chart.Chart
-	subcharts []*unit
+	subcharts []*parsedChart
 }
 
 // unpacker holds nested archives to one limit, where Helm gives each its own.
@@ -31,22 +31,26 @@ type unpacker struct {
 	depth int
 }
 
-func (u *unpacker) bundle(b *bundle) (*unit, error) {
+func (u *unpacker) bundle(b *bundle) (*parsedChart, error) {
 	u.depth++
 	defer func() { u.depth-- }()
 	if u.depth > MaxSubchartDepth {
-		return nil, &diag.Finding{Message: fmt.Sprintf("subcharts nest deeper than the limit of %d levels", MaxSubchartDepth)}
+		message := fmt.Sprintf("subcharts nest deeper than the limit of %d levels", MaxSubchartDepth)
+		return nil, &diag.Finding{Message: message}
 	}
+
 	files, err := u.files(b)
 	if err != nil {
 		return nil, err
 	}
-	files, vendored := partition(b.place, files)
-	parsed := &unit{place: b.place}
-	if parsed.chart, err = loadFiles(b.place, files); err != nil {
+	files, vendored := partition(b.location, files)
+	parsed := &parsedChart{location: b.location}
+	parsed.chart, err = loadFiles(b.location, files)
+	if err != nil {
 		return nil, err
 	}
-	for _, each := range append(vendored, b.added...) {
+
+	for _, each := range append(vendored, b.fetched...) {
 		subchart, err := u.bundle(each)
 		if err != nil {
 			return nil, err
@@ -63,15 +67,18 @@ func (u *unpacker) files(b *bundle) ([]*loader.BufferedFile, error) {
 	refuse := func(reason string) error {
 		return &diag.Finding{Message: fmt.Sprintf("the chart archive %s %s", b.label, reason)}
 	}
-	// Measuring first keeps nothing in memory, and counts the headers that Helm does not.
+
+	// Measure before unpacking. That holds nothing in memory, and counts the tar headers, which Helm does not.
 	stream, err := gzip.NewReader(bytes.NewReader(b.archive))
 	if err != nil {
 		return nil, refuse("is not a .tgz file")
 	}
 	size, _ := io.CopyN(io.Discard, stream, MaxChartSize-u.size+1)
-	if u.size += size; u.size > MaxChartSize {
+	u.size += size
+	if u.size > MaxChartSize {
 		return nil, refuse(fmt.Sprintf("unpacks to more than the limit of %d MiB", MaxChartSize>>20))
 	}
+
 	files, err := loader.LoadArchiveFiles(bytes.NewReader(b.archive))
 	switch {
 	case err == nil:
@@ -86,7 +93,7 @@ func (u *unpacker) files(b *bundle) ([]*loader.BufferedFile, error) {
 
 // partition separates a chart's own files from its subcharts. It sorts these,
 // which Helm's loader leaves in map order.
-func partition(parent place, files []*loader.BufferedFile) (own []*loader.BufferedFile, subcharts []*bundle) {
+func partition(parent location, files []*loader.BufferedFile) (own []*loader.BufferedFile, subcharts []*bundle) {
 	found := map[string]*bundle{}
 	for _, file := range files {
 		below, isSubchart := strings.CutPrefix(file.Name, "charts/")
@@ -95,13 +102,14 @@ func partition(parent place, files []*loader.BufferedFile) (own []*loader.Buffer
 		case !isSubchart || path.Ext(file.Name) == ".prov":
 			own = append(own, file)
 		case strings.IndexAny(name, "_.") == 0:
+			// Helm skips these.
 		case isFolder:
 			if found[name] == nil {
-				found[name] = &bundle{place: parent.below("charts/" + name)}
+				found[name] = &bundle{location: parent.below("charts/" + name)}
 			}
 			found[name].files = append(found[name].files, &loader.BufferedFile{Name: inside, Data: file.Data})
 		default:
-			found[name] = &bundle{place: place{label: path.Join(parent.label, file.Name)}, archive: file.Data}
+			found[name] = &bundle{location: location{label: path.Join(parent.label, file.Name)}, archive: file.Data}
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(found)) {
@@ -111,11 +119,12 @@ func partition(parent place, files []*loader.BufferedFile) (own []*loader.Buffer
 }
 
 // loadFiles is Helm's loader, with its failures put at their lines.
-func loadFiles(where place, files []*loader.BufferedFile) (*chart.Chart, error) {
+func loadFiles(where location, files []*loader.BufferedFile) (*chart.Chart, error) {
 	loaded, err := loader.LoadFiles(files)
 	if err == nil {
 		return loaded, nil
 	}
+
 	rest, unreadable := strings.CutPrefix(err.Error(), "cannot load ")
 	if !unreadable {
 		if findFile(files, "Chart.yaml") == nil {
@@ -124,6 +133,7 @@ func loadFiles(where place, files []*loader.BufferedFile) (*chart.Chart, error) 
 		reason := strings.NewReplacer("validation: ", "", "chart.metadata.", "").Replace(err.Error())
 		return nil, where.fault("Chart.yaml", 1, "the chart is not valid: "+reason, "")
 	}
+
 	name, _, _ := strings.Cut(rest, ":")
 	document := manifest.Document{Text: findFile(files, name), Line: 1}
 	_, cause := manifest.Decode(document)

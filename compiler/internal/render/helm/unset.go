@@ -20,18 +20,14 @@ func (e *execution) unset() []Unset {
 	if len(e.run.Misses) == 0 {
 		return nil
 	}
-	givesObjects := map[*probe.Source]bool{}
-	for name := range e.outputs {
-		if slices.ContainsFunc(e.documents(name), func(d document) bool { return len(d.objects) > 0 && d.role.keptIn(e.release) }) {
-			givesObjects[e.active[name].source] = true
-		}
-	}
+	givesObjects := e.sourcesWithObjects()
 	paths := map[uintptr]model.Path{}
 	indexMaps(e.liveValues, model.Path{}, paths)
+
 	var all []Unset
 	reported := map[*rewrite.Site]bool{}
 	for _, miss := range e.run.Misses {
-		if !miss.Source.Own || !givesObjects[miss.File] || reported[miss.Site] {
+		if !miss.Source.Local || !givesObjects[miss.File] || reported[miss.Site] {
 			continue
 		}
 		path := pathOf(miss, paths)
@@ -46,10 +42,23 @@ func (e *execution) unset() []Unset {
 			Hint:       unsetHint(miss, path),
 		})
 	}
+
 	slices.SortStableFunc(all, func(a, b Unset) int {
-		return cmp.Or(cmp.Compare(a.At.File, b.At.File), cmp.Compare(a.At.Line, b.At.Line), cmp.Compare(a.At.Column, b.At.Column))
+		return cmp.Or(cmp.Compare(a.At.File, b.At.File), a.At.Line-b.At.Line, a.At.Column-b.At.Column)
 	})
 	return all
+}
+
+// sourcesWithObjects returns the template files that printed an object which the release keeps.
+func (e *execution) sourcesWithObjects() map[*probe.Source]bool {
+	hasObjects := func(d document) bool { return len(d.objects) > 0 && d.role.keptIn(e.release) }
+	sources := map[*probe.Source]bool{}
+	for name := range e.outputs {
+		if slices.ContainsFunc(e.documents(name), hasObjects) {
+			sources[e.active[name].source] = true
+		}
+	}
+	return sources
 }
 
 // isRemoved reports whether the release deletes a default with a null.

@@ -25,7 +25,8 @@ func userValues(release Release) (map[string]any, error) {
 			return nil, &ValueError{
 				Path:    strings.Split(parameter.Name, "."),
 				Message: fmt.Sprintf("Helm cannot set the parameter %s", parameter.Name),
-				Hint:    `write a name such as a.b[0].c, with \. for a dot in a key, that leads through maps and lists only`,
+				Hint: `write a name such as a.b[0].c, with \. for a dot in a key, ` +
+					`that leads through maps and lists only`,
 			}
 		}
 	}
@@ -47,7 +48,8 @@ func coalesce(instance *chart.Chart, given map[string]any) (map[string]any, erro
 	}
 	// Helm copies all defaults by reflection, which can cost more than the
 	// templates. Those under a key that is not given come through unchanged.
-	overridden, values := *instance, map[string]any{}
+	values := map[string]any{}
+	overridden := *instance
 	overridden.Values = map[string]any{}
 	for key, value := range instance.Values {
 		if _, isGiven := given[key]; isGiven {
@@ -70,4 +72,9 @@ func asInFile(value any) any {
 		return float64(value)
 	}
 	return plain.CopyWith(value, asInFile)
+}
+
+// WithParameter returns a copy of some values with a parameter set in them.
+func WithParameter(values map[string]any, parameter Parameter) (map[string]any, error) {
+	return userValues(Release{Values: values, Set: []Parameter{parameter}})
 }

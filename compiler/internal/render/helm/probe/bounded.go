@@ -43,7 +43,10 @@ func (c Call) UntilStep(start, stop, step int) ([]int, error) {
 
 // Seq is sprig's seq, within the limits.
 func (c Call) Seq(bounds ...int) (string, error) {
-	start, stop, step := 1, 1, 1
+	// The bounds are [start [step]] stop.
+	start := 1
+	stop := 1
+	step := 1
 	if len(bounds) > 0 {
 		stop = bounds[len(bounds)-1]
 	}
@@ -104,13 +107,18 @@ func (c Call) Join(separator string, list any) (string, error) {
 }
 
 // replaceMatches counts what the replacements will add before it makes them.
-func (c Call) replaceMatches(pattern, text, replacement string, replace func(*regexp.Regexp, string, string) string) (string, error) {
+func (c Call) replaceMatches(
+	pattern, text, replacement string, replace func(*regexp.Regexp, string, string) string,
+) (string, error) {
 	compiled, err := regexp.Compile(pattern)
 	if err != nil {
 		return "", err
 	}
 	matches := 0
-	compiled.ReplaceAllStringFunc(text, func(string) string { matches++; return "" })
+	compiled.ReplaceAllStringFunc(text, func(string) string {
+		matches++
+		return ""
+	})
 	if err := c.frame.run.spendTimes(matches, len(replacement)); err != nil {
 		return "", err
 	}

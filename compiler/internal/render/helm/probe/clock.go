@@ -24,9 +24,10 @@ func (c Call) Now() time.Time { return instant(c.variant(Clock, 2)) }
 // localZone stands in for the machine's time zone. All calls vary together:
 // a date that is read and written in the same zone does not depend on it.
 func (c Call) localZone() *time.Location {
-	variant, _ := c.note("time zone", Clock, 2)
 	const hour = 3600
-	return []*time.Location{time.UTC, time.FixedZone("EAST", 13*hour+hour*3/4), time.FixedZone("WEST", -12*hour)}[variant]
+	zones := []*time.Location{time.UTC, time.FixedZone("EAST", 13*hour+hour*3/4), time.FixedZone("WEST", -12*hour)}
+	variant, _ := c.record("time zone", Clock, len(zones)-1)
+	return zones[variant]
 }
 
 // timeOf reads a date as sprig does, for which anything unknown means now.
@@ -66,7 +67,9 @@ func (c Call) DateInZone(layout string, date any, zone string) string {
 func (c Call) Date(layout string, date any) string { return c.DateInZone(layout, date, "Local") }
 
 // HtmlDate stands in for sprig's htmlDate.
-func (c Call) HtmlDate(date any) string { return c.Date(time.DateOnly, date) } //nolint:staticcheck // named after the function
+func (c Call) HtmlDate(date any) string { //nolint:staticcheck // named after the function
+	return c.Date(time.DateOnly, date)
+}
 
 // HtmlDateInZone stands in for sprig's htmlDateInZone.
 func (c Call) HtmlDateInZone(date any, zone string) string { //nolint:staticcheck // named after the function

@@ -33,8 +33,15 @@ func (c Call) certificate(name string, days int, givenKey string) (Certificate, 
 	if givenKey != "" {
 		keyText = givenKey
 	}
+
+	const maxDays = 365_000
 	start := instant(0)
-	template := &x509.Certificate{SerialNumber: big.NewInt(1), Subject: pkix.Name{CommonName: name}, NotBefore: start, NotAfter: start.AddDate(0, 0, min(days, 365_000))}
+	template := &x509.Certificate{
+		SerialNumber: big.NewInt(1),
+		Subject:      pkix.Name{CommonName: name},
+		NotBefore:    start,
+		NotAfter:     start.AddDate(0, 0, min(days, maxDays)),
+	}
 	der, err := x509.CreateCertificate(nil, template, template, key.Public(), key)
 	return Certificate{string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: der})), keyText}, err
 }

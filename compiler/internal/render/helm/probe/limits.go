@@ -27,14 +27,16 @@ func tooLarge() error {
 
 // Step counts a turn of a loop, or a call, that prints some bytes of fixed text.
 func (f *Frame) Step(bytes int) (string, error) {
-	if f.run.steps++; f.run.steps > MaxSteps {
+	f.run.steps++
+	if f.run.steps > MaxSteps {
 		return "", tooManySteps()
 	}
 	return "", f.run.spend(bytes)
 }
 
 func (r *Run) spend(bytes int) error {
-	if r.bytes += bytes; r.bytes > MaxBytes {
+	r.bytes += bytes
+	if r.bytes > MaxBytes {
 		return tooLarge()
 	}
 	return r.ctx.Err()
@@ -61,30 +63,35 @@ func (f *Frame) Check(value reflect.Value) (reflect.Value, error) {
 }
 
 // weigh estimates the bytes of a value as text.
-func weigh(value any, depth int) (size int, err error) {
-	const perItem = 16
-	add := func(item any, label int) bool {
-		var n int
-		n, err = weigh(item, depth+1)
-		if size += n + label + perItem; err == nil && size > MaxBytes {
-			err = tooLarge()
-		}
-		return err == nil
-	}
+func weigh(value any, depth int) (int, error) {
 	if depth > MaxDepth {
 		return 0, &LimitError{"a map holds itself, so it cannot be printed or copied"}
 	}
+
+	const perItem = 16
+	size := 0
+	add := func(key string, item any) error {
+		itemSize, err := weigh(item, depth+1)
+		size += len(key) + itemSize + perItem
+		if err == nil && size > MaxBytes {
+			return tooLarge()
+		}
+		return err
+	}
+
 	switch value := value.(type) {
 	case string:
 		return len(value), nil
 	case []any:
-		for i := 0; i < len(value) && add(value[i], 0); {
-			i++
+		for _, item := range value {
+			if err := add("", item); err != nil {
+				return size, err
+			}
 		}
 	case map[string]any:
 		for key, item := range value {
-			if !add(item, len(key)) {
-				break
+			if err := add(key, item); err != nil {
+				return size, err
 			}
 		}
 	case []string:
@@ -96,7 +103,7 @@ func weigh(value any, depth int) (size int, err error) {
 			return weigh(table, depth)
 		}
 	}
-	return size, err
+	return size, nil
 }
 
 func weighReflected(value reflect.Value) (int, error) {

@@ -40,7 +40,8 @@ func (f *Frame) Printed(index int, base, value reflect.Value) reflect.Value {
 		if !ok {
 			break
 		}
-		miss.Parent, miss.Rest = table, site.Keys[i:]
+		miss.Parent = table
+		miss.Rest = site.Keys[i:]
 		base = reflect.ValueOf(table[key])
 	}
 	f.run.Misses = append(f.run.Misses, miss)
@@ -50,7 +51,8 @@ func (f *Frame) Printed(index int, base, value reflect.Value) reflect.Value {
 // AsTable returns a map of values, whatever Helm has named its type.
 func AsTable(value reflect.Value) (map[string]any, bool) {
 	plain := reflect.TypeFor[map[string]any]()
-	if value = concrete(value); value.Kind() != reflect.Map || !value.CanConvert(plain) {
+	value = concrete(value)
+	if value.Kind() != reflect.Map || !value.CanConvert(plain) {
 		return nil, false
 	}
 	return reflect.TypeAssert[map[string]any](value.Convert(plain))
@@ -77,8 +79,8 @@ func (f *Frame) Assigned(variable string) string {
 			f.held = map[string][]Miss{}
 		}
 		// A variable that is added to itself in a loop must not double its misses for ever.
-		const most = 100
-		f.held[variable] = slices.Clone(misses[:min(len(misses), most)])
+		const limit = 100
+		f.held[variable] = slices.Clone(misses[:min(len(misses), limit)])
 	}
 	f.run.Misses = f.run.Misses[:start]
 	return ""

@@ -20,9 +20,9 @@ import (
 // Source is a rewritten file of a chart, or a string passed to tpl.
 type Source struct {
 	*rewrite.Template
-	// Name is the file's path, and Own says that it is the user's.
-	Name string
-	Own  bool
+	// Name is the file's path, and Local says that it is the user's.
+	Name  string
+	Local bool
 	// caller is the call of tpl that ran it, if any.
 	caller *Call
 }
@@ -42,7 +42,7 @@ type Run struct {
 	Impure []*Impure
 	// Misses lists what was printed although it is not set.
 	Misses []Miss
-	// leftAt is the length that Misses had on entry to the frame that ended last.
+	// leftAt is where, in Misses, those of the frame that ended last begin.
 	leftAt int
 }
 
@@ -55,7 +55,8 @@ func NewRun(ctx context.Context, sources map[string]*Source, conversions *Conver
 type Frame struct {
 	run    *Run
 	source *Source
-	// enteredAt and assigningAt are lengths that the run's Misses had.
+	// enteredAt and assigningAt are where, in the run's Misses, those of this frame
+	// and of its current assignment begin.
 	enteredAt, assigningAt int
 	// held has the misses that went into each variable.
 	held map[string][]Miss
@@ -67,7 +68,8 @@ type Frame struct {
 // Enter begins a file or a define of the source with an ID.
 func (r *Run) Enter(id string) (*Frame, error) {
 	frame := &Frame{run: r, source: r.sources[id], enteredAt: len(r.Misses)}
-	if r.depth++; r.depth == 1 {
+	r.depth++
+	if r.depth == 1 {
 		r.file = frame.source
 	}
 	if r.depth > MaxDepth {
@@ -158,6 +160,9 @@ func (Call) Required(message string, value any) (any, error) {
 
 // FunctionNames returns the functions that a template may have meant.
 func FunctionNames() []string {
-	names := []string{"include", "tpl", "required", "lookup", "toYaml", "toYamlPretty", "fromYaml", "fromYamlArray", "fromJsonArray", "toToml", "fromToml", "printf", "print", "index"}
+	names := []string{
+		"include", "tpl", "required", "lookup", "printf", "print", "index",
+		"toYaml", "toYamlPretty", "fromYaml", "fromYamlArray", "fromJsonArray", "toToml", "fromToml",
+	}
 	return slices.AppendSeq(names, maps.Keys(sprigFunctions()))
 }

@@ -15,9 +15,9 @@ const (
 )
 
 // noise returns bytes that are the same in every run but differ from call to
-// call. The first variant changes each half of each.
+// call. The first variant changes both hex digits of every byte.
 func (c Call) noise(count, variants int) (noise []byte, variant int) {
-	variant, calls := c.note(c.id(), Randomness, variants)
+	variant, calls := c.record(c.id(), Randomness, variants)
 	noise = make([]byte, count)
 	_, _ = rand.NewChaCha8(sha256.Sum256(fmt.Append(nil, c.id(), calls))).Read(noise)
 	for i := range noise {
@@ -31,9 +31,17 @@ func (c Call) draw(count int, alphabet string) (string, error) {
 	if err := c.frame.run.spendTimes(count, 1); err != nil || count <= 0 {
 		return "", err
 	}
-	text, variant := c.noise(count, 3)
+	const lowest, highest = 2, 3
+	text, variant := c.noise(count, highest)
 	for i := range text {
-		text[i] = alphabet[[]int{int(text[i]) % len(alphabet), int(text[i]) % len(alphabet), 0, len(alphabet) - 1}[variant]]
+		switch variant {
+		case lowest:
+			text[i] = alphabet[0]
+		case highest:
+			text[i] = alphabet[len(alphabet)-1]
+		default:
+			text[i] = alphabet[int(text[i])%len(alphabet)]
+		}
 	}
 	return string(text), nil
 }
@@ -45,7 +53,9 @@ func (c Call) RandAlpha(count int) (string, error) { return c.draw(count, letter
 func (c Call) RandAlphaNum(count int) (string, error) { return c.draw(count, digits+letters) }
 
 // RandAscii stands in for sprig's randAscii, without the characters that could break YAML.
-func (c Call) RandAscii(count int) (string, error) { return c.draw(count, letters) } //nolint:staticcheck // named after the function
+func (c Call) RandAscii(count int) (string, error) { //nolint:staticcheck // named after the function
+	return c.draw(count, letters)
+}
 
 // RandNumeric stands in for sprig's randNumeric.
 func (c Call) RandNumeric(count int) (string, error) { return c.draw(count, digits) }
@@ -62,13 +72,13 @@ func (c Call) RandInt(low, high int) (int, error) {
 	if span <= 0 {
 		return 0, errors.New("the second number must be greater than the first")
 	}
-	const most = 12
-	switch variant := c.variant(Randomness, min(span-1, most)); {
+	const limit = 12
+	switch variant := c.variant(Randomness, min(span-1, limit)); {
 	case variant == 0:
 		return low, nil
 	case variant == 1:
 		return high - 1, nil
-	case variant == most && span > most+1:
+	case variant == limit && span > limit+1:
 		return low + span/2, nil
 	default:
 		return low + variant - 1, nil
@@ -81,7 +91,8 @@ func (c Call) Shuffle(text string) string { return string(reorder(c, Randomness,
 // Uuidv4 stands in for sprig's uuidv4.
 func (c Call) Uuidv4() string {
 	id, _ := c.noise(16, 1)
-	id[6], id[8] = id[6]&0x0f|0x40, id[8]&0x3f|0x80
+	id[6] = id[6]&0x0f | 0x40 // version 4
+	id[8] = id[8]&0x3f | 0x80 // the variant of RFC 4122
 	return fmt.Sprintf("%x-%x-%x-%x-%x", id[:4], id[4:6], id[6:8], id[8:10], id[10:])
 }
 

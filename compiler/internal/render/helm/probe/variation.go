@@ -45,32 +45,48 @@ type Impure struct {
 
 // variant notes that the call ran, and returns the result to give: 0 for the fixed one.
 func (c Call) variant(cause string, variants int) int {
-	variant, _ := c.note(c.id(), cause, variants)
+	variant, _ := c.record(c.id(), cause, variants)
 	return variant
 }
 
-// note also returns how often the site has run.
-func (c Call) note(site, cause string, variants int) (variant, calls int) {
+// record notes that a call ran at a site. It returns the result to give, and how often the site has run.
+func (c Call) record(site, cause string, variants int) (variant, calls int) {
 	if variants < 1 {
 		return 0, 0
 	}
-	run := c.frame.run
-	i := slices.IndexFunc(run.Impure, func(impure *Impure) bool { return impure.Site == site })
-	if i < 0 {
-		outer := c
-		for outer.frame.source.caller != nil {
-			outer = *outer.frame.source.caller
-		}
-		i = len(run.Impure)
-		run.Impure = append(run.Impure, &Impure{Site: site, Function: c.site.Text, Cause: cause, Source: outer.frame.source, Line: outer.site.Line})
-	}
-	impure := run.Impure[i]
+	impure := c.impureAt(site, cause)
 	impure.Variants = max(impure.Variants, variants)
 	impure.calls++
-	if run.vary.Site == site || run.vary.Site == EverySite {
-		variant = min(run.vary.Variant, variants)
+
+	if vary := c.frame.run.vary; vary.Site == site || vary.Site == EverySite {
+		variant = min(vary.Variant, variants)
 	}
 	return variant, impure.calls
+}
+
+// impureAt returns the run's entry for a site, and adds it on the first call.
+func (c Call) impureAt(site, cause string) *Impure {
+	run := c.frame.run
+	for _, impure := range run.Impure {
+		if impure.Site == site {
+			return impure
+		}
+	}
+
+	// A string passed to tpl has no file, so the call is reported at the outermost tpl.
+	outer := c
+	for outer.frame.source.caller != nil {
+		outer = *outer.frame.source.caller
+	}
+	impure := &Impure{
+		Site:     site,
+		Function: c.site.Text,
+		Cause:    cause,
+		Source:   outer.frame.source,
+		Line:     outer.site.Line,
+	}
+	run.Impure = append(run.Impure, impure)
+	return impure
 }
 
 // reorder puts sorted items into the call's order: as they are, reversed, or rotated.

@@ -11,7 +11,7 @@ import (
 )
 
 // Conversions remembers the results of toYaml and fromYaml for all the runs of
-// one chart. They are the dearest functions, and mostly get the same arguments
+// one chart. They are the slowest functions, and mostly get the same arguments
 // on every cluster: some charts pass whole CRDs through them.
 type Conversions struct {
 	mutex   sync.RWMutex
@@ -28,8 +28,8 @@ type encoding struct {
 
 const (
 	// The first results are kept, as those that every run needs are among them.
-	mostRemembered = 4 << 20
-	mostPerWeight  = 8
+	maxRememberedBytes = 4 << 20
+	maxPerWeight       = 8
 )
 
 // remember calls add, under the lock, if there is room for some more bytes.
@@ -37,9 +37,10 @@ func (c *Conversions) remember(size int, add func()) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	if c.decoded == nil {
-		c.decoded, c.encoded = map[string]map[string]any{}, map[int][]encoding{}
+		c.decoded = map[string]map[string]any{}
+		c.encoded = map[int][]encoding{}
 	}
-	if c.size+size <= mostRemembered {
+	if c.size+size <= maxRememberedBytes {
 		c.size += size
 		add()
 	}
@@ -73,6 +74,7 @@ func (c Call) ToYaml(value any) (string, error) {
 	if err != nil {
 		return "", err
 	}
+
 	known := c.frame.run.conversions
 	known.mutex.RLock()
 	candidates := known.encoded[weight]
@@ -82,10 +84,15 @@ func (c Call) ToYaml(value any) (string, error) {
 			return candidate.text, nil
 		}
 	}
+
 	data, _ := yaml.Marshal(value) // Helm prints nothing for a value that has no YAML
 	text := strings.TrimSuffix(string(data), "\n")
-	if isPlain := plain.Equal(value, value); isPlain && len(candidates) < mostPerWeight {
-		known.remember(len(text), func() { known.encoded[weight] = append(known.encoded[weight], encoding{plain.Copy(value), text}) })
+	// Equal is false for a value with a type that YAML does not decode to, which could never be found again.
+	isPlain := plain.Equal(value, value)
+	if isPlain && len(candidates) < maxPerWeight {
+		known.remember(len(text), func() {
+			known.encoded[weight] = append(known.encoded[weight], encoding{plain.Copy(value), text})
+		})
 	}
 	return text, nil
 }

@@ -22,8 +22,8 @@ func (a *analysis) layers(v value) value {
 		for _, each := range v {
 			if t := contents(each); t == nil {
 				all = append(all, each)
-			} else if t.visit != a.walks {
-				t.visit = a.walks
+			} else if t.lastWalk != a.walks {
+				t.lastWalk = a.walks
 				all = append(all, each)
 				add(t.bases)
 			}
@@ -39,7 +39,7 @@ func (a *analysis) field(v value, name string) value {
 	for _, each := range a.layers(v) {
 		switch each := each.(type) {
 		case literal:
-			found = a.union(found, scalar)
+			found = a.union(found, anyScalar)
 		case files:
 			found = a.union(found, value{each})
 		case *table:
@@ -60,7 +60,7 @@ func (a *analysis) elements(v value) value {
 	for _, each := range a.layers(v) {
 		t := contents(each)
 		if t == nil {
-			found = a.union(found, scalar)
+			found = a.union(found, anyScalar)
 			continue
 		}
 		if a.guessing && isAllValues(each) {
@@ -96,7 +96,7 @@ func (a *analysis) keys(v value) value {
 	for _, each := range a.layers(v) {
 		t, ok := each.(*table)
 		if !ok || len(t.others) > 0 {
-			return scalar
+			return anyScalar
 		}
 		for _, name := range slices.Sorted(maps.Keys(t.fields)) {
 			found = a.union(found, value{literal(name)})
@@ -136,20 +136,20 @@ func (a *analysis) item(v value, position int) value {
 	return found
 }
 
-func (a *analysis) newTable() *table { return &table{born: a.steps} }
+func (a *analysis) newTable() *table { return &table{createdAt: a.steps} }
 
 // copyOf returns a map that can be changed without changing v.
-func (a *analysis) copyOf(v value) value { return value{&table{born: a.steps, bases: v}} }
+func (a *analysis) copyOf(v value) value { return value{&table{createdAt: a.steps, bases: v}} }
 
 func (a *analysis) listOf(elements value) value {
-	return value{&table{born: a.steps, others: elements}}
+	return value{&table{createdAt: a.steps, others: elements}}
 }
 
 func (a *analysis) orderedList(items []value) *table {
-	return &table{born: a.steps, items: items, others: a.union(nil, items...)}
+	return &table{createdAt: a.steps, items: items, others: a.union(nil, items...)}
 }
 
-// store adds v under a key, and reports whether that is news.
+// store adds v under a key, and reports whether the table gained anything.
 func (a *analysis) store(t *table, key, v value) (changed bool) {
 	for _, name := range key.literals() {
 		if !name.isExact() {
@@ -172,7 +172,8 @@ func (a *analysis) add(to *value, v value) (changed bool) {
 	return len(*to) > before
 }
 
-// change puts v into each map that target may be. If it is no map that is known, v is lost from sight.
+// change puts v into each map that target may be. If target is no known map, v
+// can no longer be tracked, so all of it counts as used.
 func (a *analysis) change(target, v value, put func(*table) bool) {
 	kept := false
 	for _, each := range target {
@@ -186,7 +187,7 @@ func (a *analysis) change(target, v value, put func(*table) bool) {
 				a.sharedChanges++
 				share(v)
 			}
-			a.oldestChanged = min(a.oldestChanged, t.born)
+			a.oldestChanged = min(a.oldestChanged, t.createdAt)
 			for p, _ := each.(*place); p != nil; p = p.parent {
 				p.written = true
 			}
@@ -201,6 +202,7 @@ func (a *analysis) merge(target, source value) {
 	a.change(target, source, func(t *table) bool { return a.add(&t.bases, source) })
 }
 
+// share marks the maps in v as visible to every template.
 func share(v value) {
 	for _, each := range v {
 		if t, ok := each.(*table); ok && !t.isShared && !t.isContext {

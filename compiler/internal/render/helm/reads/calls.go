@@ -31,26 +31,37 @@ type callResult struct {
 func (a *analysis) include(name, argument value) value {
 	var output value
 	for _, pattern := range name.literals() {
-		names := []string{string(pattern)}
-		if !pattern.isExact() && !a.guessing {
-			names = slices.DeleteFunc(slices.Sorted(maps.Keys(a.charts[0].defined)), func(name string) bool { return !pattern.matches(name) })
-			a.steps += len(a.charts[0].defined)
-		}
+		names := a.templateNames(pattern)
+
 		// Where the user names the template, a wrong guess must not hide every typo.
-		guessing := a.guessing
-		a.guessing = guessing || pattern == unknown
+		wasGuessing := a.guessing
+		a.guessing = wasGuessing || pattern == unknown
 		found := false
 		for _, name := range names {
 			for _, tree := range a.definitions(name) {
-				output, found = a.union(output, a.follow(tree, argument)), true
+				output = a.union(output, a.follow(tree, argument))
+				found = true
 			}
 		}
-		if a.guessing = guessing; !found || pattern == unknown {
+		a.guessing = wasGuessing
+
+		if !found || pattern == unknown {
 			a.handOver(argument)
-			output = a.union(output, scalar)
+			output = a.union(output, anyScalar)
 		}
 	}
 	return output
+}
+
+// templateNames returns the names of the templates that a pattern may stand for.
+func (a *analysis) templateNames(pattern literal) []string {
+	if pattern.isExact() || a.guessing {
+		return []string{string(pattern)}
+	}
+	defined := a.charts[0].defined
+	a.steps += len(defined)
+	names := slices.Sorted(maps.Keys(defined))
+	return slices.DeleteFunc(names, func(name string) bool { return !pattern.matches(name) })
 }
 
 // definitions returns the template of a name that wins, and the one that does when other subcharts are off.
@@ -70,13 +81,15 @@ func (a *analysis) definitions(name string) []*parse.Tree {
 func (a *analysis) follow(tree *parse.Tree, argument value) value {
 	if a.active[tree] >= maxRecursion {
 		a.handOver(argument)
-		return scalar
+		return anyScalar
 	}
+
 	shape := a.appendShape(make([]byte, 0, 128), argument)
 	key := callKey{tree, a.current, string(shape)}
 	if known, ok := a.calls[key]; ok && (a.guessing || !known.guessed && known.sharedChanges == a.sharedChanges) {
 		return known.output
 	}
+
 	result := callResult{sharedChanges: a.sharedChanges, guessed: a.guessing}
 	a.active[tree]++
 	changed := a.changesOlderMaps(func() { result.output = a.run(tree, argument) })
@@ -107,7 +120,8 @@ func (a *analysis) appendShape(shape []byte, v value) []byte {
 	}
 	number('v', len(v))
 	for _, each := range v {
-		if a.steps++; len(shape) > maxShape {
+		a.steps++
+		if len(shape) > maxShape {
 			break
 		}
 		if l, ok := each.(literal); ok {
@@ -116,10 +130,10 @@ func (a *analysis) appendShape(shape []byte, v value) []byte {
 		}
 		t, ok := each.(*table)
 		if !ok || t.isContext || t.isShared {
-			if a.numbers[each] == 0 {
-				a.numbers[each] = len(a.numbers) + 1
+			if a.termIDs[each] == 0 {
+				a.termIDs[each] = len(a.termIDs) + 1
 			}
-			number('#', a.numbers[each])
+			number('#', a.termIDs[each])
 			continue
 		}
 		number('t', len(t.fields))

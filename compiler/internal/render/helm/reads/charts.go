@@ -25,8 +25,8 @@ type chart struct {
 	strings map[string]bool
 }
 
-// program is a template file of a chart.
-type program struct {
+// templateFile is a template file of a chart.
+type templateFile struct {
 	*source
 	name       string
 	chart      *chart
@@ -42,10 +42,13 @@ type source struct {
 // load parses a chart and its subcharts.
 func (a *analysis) load(described *outline.Chart) *chart {
 	top := a.addChart(described, nil, described.Name)
-	slices.SortFunc(a.programs, func(x, y program) int {
-		return cmp.Or(cmp.Compare(strings.Count(y.name, "/"), strings.Count(x.name, "/")), cmp.Compare(y.name, x.name))
+
+	// Helm parses the deepest files first, so that a parent's define replaces a subchart's.
+	depth := func(p templateFile) int { return strings.Count(p.name, "/") }
+	slices.SortFunc(a.templateFiles, func(x, y templateFile) int {
+		return cmp.Or(cmp.Compare(depth(y), depth(x)), cmp.Compare(y.name, x.name))
 	})
-	for _, each := range a.programs {
+	for _, each := range a.templateFiles {
 		for owner := each.chart; owner != nil; owner = owner.parent {
 			owner.defined[each.name] = each.tree
 			for name, tree := range each.defined {
@@ -59,39 +62,60 @@ func (a *analysis) load(described *outline.Chart) *chart {
 }
 
 func (a *analysis) addChart(described *outline.Chart, parent *chart, folder string) *chart {
-	c := &chart{Chart: described, parent: parent, values: &place{}, defined: map[string]*parse.Tree{}, strings: map[string]bool{}}
+	c := &chart{
+		Chart:   described,
+		parent:  parent,
+		values:  &place{},
+		defined: map[string]*parse.Tree{},
+		strings: map[string]bool{},
+	}
 	if parent != nil {
-		c.path, c.values = append(slices.Clip(parent.path), c.Name), parent.values.child(c.Name)
+		c.path = append(slices.Clip(parent.path), c.Name)
+		c.values = parent.values.child(c.Name)
 		a.connect(c)
 	}
 	c.values.isChart = true
 	a.charts = append(a.charts, c)
+
 	subcharts := &table{}
-	c.context = &table{isContext: true, fields: map[string]value{
-		"Values":       {c.values},
-		"Files":        {files{c}},
-		"Subcharts":    {subcharts},
-		"Chart":        {&table{fields: map[string]value{"Name": {literal(c.Name)}}}},
-		"Template":     {&table{fields: map[string]value{"BasePath": {literal(folder + "/templates")}, "Name": scalar}}},
-		"Release":      scalar,
-		"Capabilities": scalar,
-	}}
-	for _, name := range slices.Sorted(maps.Keys(c.Templates)) {
-		isPartial := strings.HasPrefix(path.Base(name), "_")
-		if c.Library && !isPartial {
-			continue
-		}
-		if parsed := a.parse(c.Templates[name]); parsed != nil {
-			a.programs = append(a.programs, program{parsed, folder + "/" + name, c, !isPartial})
-		} else {
-			a.giveUp()
-		}
-	}
+	c.context = newContext(c, folder, subcharts)
+	a.addTemplates(c, folder)
 	for _, each := range c.Subcharts {
 		subchart := a.addChart(each, c, folder+"/charts/"+each.Name)
 		a.store(subcharts, value{literal(each.Name)}, value{subchart.context})
 	}
 	return c
+}
+
+// newContext returns the "$" of a chart's templates.
+func newContext(c *chart, folder string, subcharts *table) *table {
+	metadata := &table{fields: map[string]value{"Name": {literal(c.Name)}}}
+	template := &table{fields: map[string]value{"BasePath": {literal(folder + "/templates")}, "Name": anyScalar}}
+	return &table{isContext: true, fields: map[string]value{
+		"Values":       {c.values},
+		"Files":        {files{c}},
+		"Subcharts":    {subcharts},
+		"Chart":        {metadata},
+		"Template":     {template},
+		"Release":      anyScalar,
+		"Capabilities": anyScalar,
+	}}
+}
+
+func (a *analysis) addTemplates(c *chart, folder string) {
+	for _, name := range slices.Sorted(maps.Keys(c.Templates)) {
+		isPartial := strings.HasPrefix(path.Base(name), "_")
+		if c.Library && !isPartial {
+			continue
+		}
+		parsed := a.parse(c.Templates[name])
+		if parsed == nil {
+			a.giveUp()
+			continue
+		}
+		file := templateFile{source: parsed, name: folder + "/" + name, chart: c, isRendered: !isPartial}
+		a.templateFiles = append(a.templateFiles, file)
+	}
 }
 
 // connect notes what Helm itself reads and copies for a subchart.
@@ -115,7 +139,8 @@ func (a *analysis) parse(text string) *source {
 	if known {
 		return parsed
 	}
-	tree, defined := parse.New(hole), map[string]*parse.Tree{}
+	defined := map[string]*parse.Tree{}
+	tree := parse.New(hole)
 	tree.Mode = parse.SkipFuncCheck
 	if _, err := tree.Parse(text, "", "", defined); err == nil {
 		delete(defined, hole)

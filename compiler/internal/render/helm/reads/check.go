@@ -43,7 +43,8 @@ func (r *Reads) checkLayers(layers []model.Layer, mentioned *Key) []Unread {
 	var found []Unread
 	for i, layer := range slices.Backward(layers) {
 		for _, unread := range r.search(layer.Values, mentioned) {
-			if unread.Layer = i; !r.excuses(unread) {
+			unread.Layer = i
+			if !r.excuses(unread) {
 				found = append(found, unread)
 			}
 		}
@@ -55,15 +56,18 @@ func (r *Reads) checkLayers(layers []model.Layer, mentioned *Key) []Unread {
 // excuses reports whether an unread key may be meant all the same.
 func (r *Reads) excuses(unread Unread) bool {
 	name := unread.name()
+	hasAnchorPrefix := strings.HasPrefix(name, "x-") || strings.HasPrefix(name, ".") || strings.HasPrefix(name, "_")
 	switch {
 	case strings.Contains(name, "{{"):
 		return true
-	case len(unread.Path) == 1 && (strings.HasPrefix(name, "x-") || strings.HasPrefix(name, ".") || strings.HasPrefix(name, "_")):
-		return true // the usual homes of YAML anchors
+	case len(unread.Path) == 1 && hasAnchorPrefix:
+		return true // such keys usually hold YAML anchors
 	case unread.isLoose:
-		_, isSlip := suggest.Closest(name, unread.siblings())
-		return !isSlip || slices.ContainsFunc(r.Idle, func(path string) bool { return path == name || strings.HasSuffix(path, "."+name) })
+		_, isMisspelt := suggest.Closest(name, unread.siblings())
+		endsInName := func(path string) bool { return path == name || strings.HasSuffix(path, "."+name) }
+		return !isMisspelt || slices.ContainsFunc(r.Idle, endsInName)
 	}
+	// A null may delete one of the chart's defaults.
 	return unread.value == nil && r.isIdle(unread.Path)
 }
 
@@ -98,7 +102,7 @@ func (r *Reads) search(values map[string]any, mentioned *Key) []Unread {
 	return s.found
 }
 
-// visit checks a value against every key that stands for it. The room after keys is its to use.
+// visit checks a value against every key that stands for it. It may overwrite the spare capacity of keys.
 func (s *search) visit(value any, keys []*Key, isLoose bool) {
 	if s.mentioned != nil && slices.ContainsFunc(keys, func(key *Key) bool { return key.Chart }) {
 		keys = append(keys, s.mentioned)
@@ -116,7 +120,8 @@ func (s *search) visit(value any, keys []*Key, isLoose bool) {
 			if next := below(keys, name); len(next) > 0 {
 				s.visit(child, next, isLoose)
 			} else {
-				s.found = append(s.found, Unread{Path: slices.Clone(s.path), value: child, beside: slices.Clone(keys), isLoose: isLoose})
+				unread := Unread{Path: slices.Clone(s.path), value: child, beside: slices.Clone(keys), isLoose: isLoose}
+				s.found = append(s.found, unread)
 			}
 			s.path = s.path[:len(s.path)-1]
 		}
@@ -131,7 +136,7 @@ func (s *search) visit(value any, keys []*Key, isLoose bool) {
 	}
 }
 
-// below returns the keys that stand for a child, in the room after keys.
+// below returns the keys that stand for a child. To save allocations, it puts them in the spare capacity of keys.
 func below(keys []*Key, name string) []*Key {
 	next := keys[len(keys):]
 	for _, key := range keys {

@@ -64,13 +64,14 @@ func (f *frame) either(one, other []variable) []variable {
 
 // list follows a block, whose own variables end with it.
 func (f *frame) list(list *parse.ListNode, dot value) value {
-	output := silence
+	output := noOutput
 	if list == nil {
 		return output
 	}
 	outer := len(f.variables)
 	for _, node := range list.Nodes {
-		if f.steps++; f.gaveUp() {
+		f.steps++
+		if f.gaveUp() {
 			break
 		}
 		output = f.concat(output, f.node(node, dot))
@@ -83,7 +84,7 @@ func (f *frame) node(node parse.Node, dot value) value {
 	switch node := node.(type) {
 	case *parse.TextNode:
 		if len(node.Text) > maxLiteralLength {
-			return scalar
+			return anyScalar
 		}
 		return value{literal(node.Text)}
 	case *parse.ActionNode:
@@ -100,9 +101,9 @@ func (f *frame) node(node parse.Node, dot value) value {
 		return f.include(value{literal(node.Name)}, f.evaluate(node.Pipe, dot))
 	case *parse.BreakNode, *parse.ContinueNode:
 		f.jumped = true
-		return scalar
+		return anyScalar
 	}
-	return silence
+	return noOutput
 }
 
 // branch follows both sides of an if or a with.
@@ -121,93 +122,4 @@ func (f *frame) branch(node *parse.BranchNode, dot value) value {
 	output = f.union(output, f.list(node.ElseList, dot))
 	f.variables = f.either(taken, f.variables)[:outer]
 	return output
-}
-
-// loop follows a range: item by item over a list that is known, and otherwise for any item.
-func (f *frame) loop(node *parse.RangeNode, dot value) value {
-	over := f.evaluate(node.Pipe, dot)
-	before := f.variables
-	var output, rest value
-	var after []variable
-	path := func(follow func() value) {
-		f.variables = before
-		output = f.union(output, follow())
-		if after == nil {
-			after = f.variables
-		}
-		after = f.either(after, f.variables)
-	}
-	for _, each := range over {
-		if list, ok := each.(*table); ok && len(list.items) > 0 && len(list.items) <= maxLiterals {
-			path(func() value { return f.eachItem(node, list.items) })
-		} else {
-			rest = append(rest, each)
-		}
-	}
-	if len(rest) > 0 || after == nil {
-		path(func() value { return f.anyItem(node, rest) })
-	}
-	if node.ElseList != nil {
-		path(func() value {
-			f.declare(node.Pipe, over, over)
-			defer func() { f.variables = f.variables[:len(before)] }()
-			return f.list(node.ElseList, dot)
-		})
-	}
-	f.variables = after
-	return output
-}
-
-func (f *frame) eachItem(node *parse.RangeNode, items []value) value {
-	output := silence
-	for _, item := range items {
-		output = f.concat(output, f.turn(node, scalar, item))
-	}
-	return output
-}
-
-// anyItem follows the body once, and again if that changed what the next turn
-// sees. What is still growing then, such as a walk down a path, is given up.
-func (f *frame) anyItem(node *parse.RangeNode, over value) value {
-	key, item := f.keys(over), f.elements(over)
-	var output value
-	for _, isLast := range []bool{false, true} {
-		before := f.variables
-		changed := f.changesOlderMaps(func() { output = f.union(output, f.turn(node, key, item)) })
-		f.variables = f.either(before, f.variables)
-		for i, old := range before {
-			added := f.variables[i].value[len(old.value):]
-			if changed = changed || len(added) > 0; isLast && len(added) > 0 {
-				f.useWhole(slices.DeleteFunc(slices.Clone(added), func(t term) bool { return !isPlace(t) }))
-				f.variables[i].value = f.union(f.variables[i].value, scalar)
-			}
-		}
-		if !changed {
-			break
-		}
-	}
-	if isOnly(output, "") {
-		return output
-	}
-	// The turns are printed one after another, which is no longer any one of their maps.
-	f.use(output)
-	return scalar
-}
-
-func (f *frame) turn(node *parse.RangeNode, key, item value) value {
-	outer := len(f.variables)
-	f.declare(node.Pipe, key, item)
-	output := f.list(node.List, item)
-	f.variables = f.variables[:outer]
-	return output
-}
-
-func (f *frame) declare(pipe *parse.PipeNode, key, item value) {
-	for i, variable := range pipe.Decl {
-		if i < len(pipe.Decl)-1 {
-			f.set(variable.Ident[0], key, pipe.IsAssign)
-		} else {
-			f.set(variable.Ident[0], item, pipe.IsAssign)
-		}
-	}
 }

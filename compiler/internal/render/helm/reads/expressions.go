@@ -22,7 +22,10 @@ func (f *frame) evaluate(pipe *parse.PipeNode, dot value) value {
 		if function, ok := command.Args[0].(*parse.IdentifierNode); ok {
 			f.steps++
 			result = f.call(function.Ident, args)
-		} else if result = f.operand(command.Args[0], dot); len(args) > 0 {
+			continue
+		}
+		result = f.operand(command.Args[0], dot)
+		if len(args) > 0 {
 			result = f.method(result, args)
 		}
 	}
@@ -61,7 +64,7 @@ func (f *frame) operand(node parse.Node, dot value) value {
 			return value{literal(strconv.FormatInt(node.Int64, 10))}
 		}
 	}
-	return scalar
+	return anyScalar
 }
 
 func (a *analysis) chain(v value, names []string) value {
@@ -71,7 +74,7 @@ func (a *analysis) chain(v value, names []string) value {
 		case "AsMap":
 		case "YAML", "Table", "PathValue":
 			a.useWhole(v)
-			v = scalar
+			v = anyScalar
 		default:
 			v = a.field(v, name)
 		}
@@ -87,5 +90,5 @@ func (a *analysis) method(receiver value, args []value) value {
 			a.noteFiles(files.chart, args[0])
 		}
 	}
-	return scalar
+	return anyScalar
 }

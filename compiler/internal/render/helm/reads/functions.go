@@ -17,7 +17,7 @@ func (a *analysis) call(name string, args []value) value {
 		return value{a.orderedList(args)}
 	}
 	if len(args) == 0 {
-		return scalar
+		return anyScalar
 	}
 	for _, family := range []func(*analysis, string, []value) (value, bool){
 		(*analysis).logicFunction, (*analysis).textFunction, (*analysis).mapFunction, (*analysis).listFunction,
@@ -27,7 +27,7 @@ func (a *analysis) call(name string, args []value) value {
 		}
 	}
 	a.useAll(args)
-	return scalar
+	return anyScalar
 }
 
 func (a *analysis) useAll(args []value) {
@@ -48,9 +48,9 @@ func (a *analysis) logicFunction(name string, args []value) (value, bool) {
 	last := args[len(args)-1]
 	switch name {
 	case "not", "empty", "len", "eq", "ne", "all", "any", "kindIs", "kindOf", "typeIs", "typeIsLike", "typeOf":
-		return scalar, true
+		return anyScalar, true
 	case "and":
-		return a.union(last, scalar), true // it gives an earlier argument only if that is empty
+		return a.union(last, anyScalar), true // it gives an earlier argument only if that is empty
 	case "or", "default", "coalesce":
 		return a.union(nil, args...), true
 	case "ternary":
@@ -58,7 +58,7 @@ func (a *analysis) logicFunction(name string, args []value) (value, bool) {
 	case "required":
 		return last, true
 	case "fail":
-		return silence, true
+		return noOutput, true
 	}
 	return nil, false
 }
@@ -71,7 +71,7 @@ func (a *analysis) textFunction(name string, args []value) (value, bool) {
 	case "tpl":
 		a.templated = true
 		a.handOver(last)
-		return a.union(first, scalar), true
+		return a.union(first, anyScalar), true
 	// A map that is written as text stays that map, until the text is used.
 	case "toYaml", "toYamlPretty", "toJson", "toPrettyJson", "toRawJson", "toToml", "toString":
 		return first, true
@@ -79,7 +79,7 @@ func (a *analysis) textFunction(name string, args []value) (value, bool) {
 		return a.copyOf(first), true
 	case "sha1sum", "sha256sum", "sha512sum", "adler32sum":
 		a.checksum(first)
-		return scalar, true
+		return anyScalar, true
 	case "print":
 		return a.print(args), true
 	case "printf":
@@ -105,7 +105,7 @@ func (a *analysis) mapFunction(name string, args []value) (value, bool) {
 		return first, true
 	case "hasKey":
 		a.index(first, last)
-		return scalar, true
+		return anyScalar, true
 	case "dig":
 		if len(args) < 3 {
 			return nil, false

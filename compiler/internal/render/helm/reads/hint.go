@@ -10,7 +10,8 @@ import (
 	"github.com/garboard/garboard/internal/suggest"
 )
 
-const maxHomes, maxSiblings = 3, 12
+// A hint lists no more than this many other paths, or sibling keys.
+const maxOtherPaths, maxSiblings = 3, 12
 
 // Correction returns the key that an unread one is a misspelling of, or the zero value.
 // A key that the chart's values.yaml lists is spelt as the chart meant, so it has none.
@@ -29,8 +30,8 @@ func (r *Reads) Hint(unread Unread) string {
 	if hint := r.Correction(unread).Hint(); hint != "" {
 		return hint
 	}
-	if homes := r.homes(unread); len(homes) > 0 && len(homes) <= maxHomes {
-		return fmt.Sprintf("the chart reads %s; move it there", strings.Join(homes, " and "))
+	if paths := r.otherPaths(unread); len(paths) > 0 && len(paths) <= maxOtherPaths {
+		return fmt.Sprintf("the chart reads %s; move it there", strings.Join(paths, " and "))
 	}
 
 	siblings := unread.siblings()
@@ -46,39 +47,27 @@ func (r *Reads) Hint(unread Unread) string {
 	return "remove it, or use a key that the chart reads there: " + strings.Join(siblings, ", ")
 }
 
-// home is another path at which a key of the same name is read.
-type home struct {
+// candidate is another path at which a key of the same name is read.
+type candidate struct {
 	path model.Path
-	// misfits counts the keys below it that would still be unread.
-	misfits int
+	// stillUnread counts the keys below it that would be unread there too.
+	stillUnread int
 }
 
-// homes returns the likeliest other places for a key: those that add levels to
-// its path or drop some, or else the only place where the name is read.
-func (r *Reads) homes(unread Unread) []string {
-	var all []home
-	var visit func(*Key, model.Path)
-	visit = func(parent *Key, path model.Path) {
-		for name, key := range parent.Named {
-			// A leading "_" marks a chart's private keys, and globals are best set at the top.
-			if strings.HasPrefix(name, "_") || name == "global" && len(path) > 0 && parent.Chart {
-				continue
-			}
-			if name == unread.name() {
-				var s search
-				s.visit(unread.value, []*Key{key}, false)
-				all = append(all, home{append(slices.Clone(path), name), len(s.found)})
-			}
-			visit(key, append(path, name))
-		}
-	}
-	visit(r.Values, nil)
+// otherPaths returns the likeliest other places for a key: those that add levels
+// to its path or drop some, or else the only place where the name is read.
+func (r *Reads) otherPaths(unread Unread) []string {
+	all := r.candidates(unread)
 	if len(all) > 1 {
-		all = slices.DeleteFunc(all, func(h home) bool { return !isWithin(h.path, unread.Path) && !isWithin(unread.Path, h.path) })
+		all = slices.DeleteFunc(all, func(c candidate) bool {
+			return !isSubsequence(c.path, unread.Path) && !isSubsequence(unread.Path, c.path)
+		})
 	}
-	distance := func(h home) int { return max(len(h.path)-len(unread.Path), len(unread.Path)-len(h.path)) }
-	compare := func(a, b home) int { return cmp.Or(a.misfits-b.misfits, distance(a)-distance(b)) }
+
+	distance := func(c candidate) int { return max(len(c.path)-len(unread.Path), len(unread.Path)-len(c.path)) }
+	compare := func(a, b candidate) int { return cmp.Or(a.stillUnread-b.stillUnread, distance(a)-distance(b)) }
 	slices.SortFunc(all, compare)
+
 	var best []string
 	for _, each := range all {
 		if compare(each, all[0]) == 0 {
@@ -89,8 +78,30 @@ func (r *Reads) homes(unread Unread) []string {
 	return best
 }
 
-// isWithin reports whether dropping steps from long can give short.
-func isWithin(short, long model.Path) bool {
+// candidates returns every path at which the name of an unread key is read.
+func (r *Reads) candidates(unread Unread) []candidate {
+	var all []candidate
+	var visit func(*Key, model.Path)
+	visit = func(parent *Key, path model.Path) {
+		for name, key := range parent.Named {
+			// A leading "_" marks a chart's private keys, and globals are best set at the top.
+			if strings.HasPrefix(name, "_") || name == "global" && len(path) > 0 && parent.Chart {
+				continue
+			}
+			if name == unread.name() {
+				var s search
+				s.visit(unread.value, []*Key{key}, false)
+				all = append(all, candidate{append(slices.Clone(path), name), len(s.found)})
+			}
+			visit(key, append(path, name))
+		}
+	}
+	visit(r.Values, nil)
+	return all
+}
+
+// isSubsequence reports whether dropping steps from long can give short.
+func isSubsequence(short, long model.Path) bool {
 	for _, step := range long {
 		if len(short) > 0 && short[0] == step {
 			short = short[1:]

@@ -19,7 +19,10 @@ func (f *frame) provenString(condition *parse.PipeNode, dot value) term {
 	if isWordString(subject) {
 		subject = args[1]
 	}
-	if inner, innerArgs := asCall(subject); function == "eq" && (inner == "kindOf" || inner == "typeOf") && len(innerArgs) == 1 {
+
+	inner, innerArgs := asCall(subject)
+	asksForKind := (inner == "kindOf" || inner == "typeOf") && len(innerArgs) == 1
+	if function == "eq" && asksForKind {
 		subject = innerArgs[0]
 	} else if function != "kindIs" && function != "typeIs" {
 		return nil
@@ -50,7 +53,7 @@ func isWordString(node parse.Node) bool {
 // narrowed returns a scalar for a place that is a string in this branch.
 func (f *frame) narrowed(v value) value {
 	if len(v) == 1 && v[0] == f.knownString {
-		return scalar
+		return anyScalar
 	}
 	return v
 }

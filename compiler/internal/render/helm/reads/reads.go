@@ -1,7 +1,7 @@
 // Package reads works out which values a Helm chart can read, without rendering
 // it. Analyze runs every branch of every template on terms that stand for any
 // values at all, and notes the keys that are looked up. Where it loses track of
-// a value it counts all of it as read, so doubt leads to silence.
+// a value it counts all of it as read, so it reports nothing when in doubt.
 package reads
 
 import (
@@ -43,7 +43,7 @@ func Analyze(chart *outline.Chart) *Reads {
 	a.runTemplates()
 	if a.templated {
 		a.runStrings()
-		a.runSpareHelpers()
+		a.runUncalledHelpers()
 	}
 	reads := &Reads{Values: a.result(top), Templated: a.templated, Aliases: slices.Sorted(slices.Values(a.aliases))}
 	var idle []string

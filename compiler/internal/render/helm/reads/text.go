@@ -30,9 +30,10 @@ func isBlank(v value) bool {
 
 // join returns each string of first followed by each of second.
 func join(first, second value) value {
-	heads, tails := first.literals(), second.literals()
+	heads := first.literals()
+	tails := second.literals()
 	if len(heads)*len(tails) > maxLiterals {
-		return scalar
+		return anyScalar
 	}
 	var joined value
 	for _, head := range heads {
@@ -50,7 +51,7 @@ func (a *analysis) print(args []value) value {
 	if len(args) == 1 {
 		return args[0]
 	}
-	text := silence
+	text := noOutput
 	for _, arg := range args {
 		a.use(arg)
 		text = join(text, arg)
@@ -66,15 +67,18 @@ func (a *analysis) printf(format value, args []value) value {
 	}
 	a.useAll(args)
 	if len(format) != 1 || !isExact(format) {
-		return scalar
+		return anyScalar
 	}
 	layout := string(format.literals()[0])
-	text, end := silence, 0
+	text := noOutput
+	end := 0
 	for i, span := range verb().FindAllStringIndex(layout, -1) {
 		if name := layout[span[0]:span[1]]; i >= len(args) || name != "%s" && name != "%v" && name != "%d" {
-			return scalar
+			return anyScalar
 		}
-		text, end = join(join(text, value{literal(layout[end:span[0]])}), args[i]), span[1]
+		text = join(text, value{literal(layout[end:span[0]])})
+		text = join(text, args[i])
+		end = span[1]
 	}
 	return join(text, value{literal(layout[end:])})
 }
@@ -95,12 +99,12 @@ func (a *analysis) convert(v value, function func(string) string) value {
 func (a *analysis) split(separator, text value) value {
 	a.use(text)
 	if len(separator) != 1 || !isExact(separator) {
-		return scalar
+		return anyScalar
 	}
 	var lists value
 	for _, each := range text.literals() {
 		if !each.isExact() {
-			lists = a.union(lists, scalar)
+			lists = a.union(lists, anyScalar)
 			continue
 		}
 		var items []value

@@ -64,7 +64,10 @@ func (c *chart) noteDefaults(defaults map[string]any, all []*chart) {
 	}
 }
 
-var mention = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:\$\w*|\W)(\.Values(?:\.[A-Za-z_]\w*)*)`) })
+// mention matches a path such as .Values.a.b in text that does not parse.
+var mention = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?:\$\w*|\W)(\.Values(?:\.[A-Za-z_]\w*)*)`)
+})
 
 func (a *analysis) runString(text string, c *chart) {
 	parsed := a.parse(text)
@@ -76,7 +79,7 @@ func (a *analysis) runString(text string, c *chart) {
 		}
 		parsed = a.parse(actions.String())
 	}
-	dot := &table{born: a.steps, bases: value{c.context}}
+	dot := &table{createdAt: a.steps, bases: value{c.context}}
 	for _, alias := range a.aliases {
 		a.store(dot, value{literal(alias)}, value{c.context})
 	}
@@ -87,12 +90,14 @@ func (a *analysis) runString(text string, c *chart) {
 	}
 }
 
-// runSpareHelpers follows the templates that nothing calls, as a string among the user's values may.
-func (a *analysis) runSpareHelpers() {
+// runUncalledHelpers follows the templates that nothing calls, as a string among the user's values may.
+func (a *analysis) runUncalledHelpers() {
 	a.guessing = true
 	called := maps.Clone(a.active)
-	for _, each := range a.programs {
-		for a.current = each.chart; a.current.Library && a.current.parent != nil; {
+	for _, each := range a.templateFiles {
+		// A library's helpers run with the values of the chart that uses it.
+		a.current = each.chart
+		for a.current.Library && a.current.parent != nil {
 			a.current = a.current.parent
 		}
 		for _, name := range slices.Sorted(maps.Keys(each.defined)) {

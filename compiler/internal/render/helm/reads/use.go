@@ -24,12 +24,13 @@ func (a *analysis) reach(v value) (places []*place, all bool) {
 		a.steps += len(v)
 		for _, each := range v {
 			t := contents(each)
-			if t == nil || t.visit == a.walks || a.guessing && isAllValues(each) {
+			if t == nil || t.lastWalk == a.walks || a.guessing && isAllValues(each) {
 				continue
 			}
-			t.visit = a.walks
+			t.lastWalk = a.walks
 			if p, ok := each.(*place); ok {
-				places, all = append(places, p), all || p.isChart
+				places = append(places, p)
+				all = all || p.isChart
 				visit(p.writtenChildren())
 				if p.any != nil && p.any.written {
 					visit(value{p.any})
@@ -53,7 +54,11 @@ func (a *analysis) use(v value) {
 	}
 	places, all := a.reach(v)
 	for _, p := range places {
-		p.dumped, p.whole = p.dumped || all, p.whole || !all
+		if all {
+			p.dumped = true
+		} else {
+			p.whole = true
+		}
 	}
 }
 
@@ -81,18 +86,30 @@ func (a *analysis) handOver(v value) {
 				continue
 			}
 			for _, held := range t.fields[name] {
-				switch {
-				case !slices.ContainsFunc(a.layers(value{held}), isAllValues):
-					a.useWhole(value{held})
-				case name == "Values":
-				case len(a.field(slices.DeleteFunc(slices.Clone(a.layers(value{held})), isPlace), "Values")) == 0:
-					a.useWhole(value{held}) // the values themselves, under another name
-				case !slices.Contains(a.aliases, name):
-					a.aliases = append(a.aliases, name)
-				}
+				a.handOverField(name, value{held})
 			}
 		}
 	}
+}
+
+// handOverField is handOver for one field of the dict that a template is given.
+func (a *analysis) handOverField(name string, held value) {
+	switch {
+	case !slices.ContainsFunc(a.layers(held), isAllValues):
+		a.useWhole(held)
+	case name == "Values":
+		// The template reads these as .Values, which is tracked.
+	case !a.hasValuesField(held):
+		a.useWhole(held) // the values themselves, under another name
+	case !slices.Contains(a.aliases, name):
+		a.aliases = append(a.aliases, name)
+	}
+}
+
+// hasValuesField reports whether v may be a "$", or a dict like it.
+func (a *analysis) hasValuesField(v value) bool {
+	tables := slices.DeleteFunc(slices.Clone(a.layers(v)), isPlace)
+	return len(a.field(tables, "Values")) > 0
 }
 
 func isPlace(t term) bool {
@@ -125,10 +142,10 @@ func (a *analysis) concat(first, second value) value {
 	}
 	a.use(first)
 	a.use(second)
-	return scalar
+	return anyScalar
 }
 
 // padded returns v with space around it, which changes its strings and not its maps.
 func (a *analysis) padded(v value) value {
-	return a.union(scalar, slices.DeleteFunc(slices.Clone(v), func(t term) bool { return !holdsValues(t) }))
+	return a.union(anyScalar, slices.DeleteFunc(slices.Clone(v), func(t term) bool { return !holdsValues(t) }))
 }

@@ -33,8 +33,8 @@ type table struct {
 	isContext bool
 	// isShared is set once a "$" or a place holds it, so that any template can see it.
 	isShared bool
-	// born is the step that made it, and visit the last walk that passed it.
-	born, visit int
+	// createdAt is the step that made it, and lastWalk the last walk that passed it.
+	createdAt, lastWalk int
 }
 
 // place is a path in the values. It exists once the chart has looked it up.
@@ -60,7 +60,7 @@ func (*table) isTerm()  {}
 func (files) isTerm()   {}
 
 // The commonest values: any scalar, and no output.
-var scalar, silence = value{unknown}, value{literal("")}
+var anyScalar, noOutput = value{unknown}, value{literal("")}
 
 func (l literal) isExact() bool { return !strings.Contains(string(l), hole) }
 

@@ -11,7 +11,8 @@ func Intercepted(function string) bool {
 	case "randAlpha", "randAlphaNum", "randAscii", "randNumeric", "randBytes", "randInt", "shuffle", "uuidv4",
 		"bcrypt", "htpasswd", "encryptAES", "genPrivateKey", "genCA", "genCAWithKey",
 		"genSelfSignedCert", "genSelfSignedCertWithKey", "genSignedCert", "genSignedCertWithKey",
-		"now", "ago", "date", "dateInZone", "date_in_zone", "htmlDate", "htmlDateInZone", "toDate", "mustToDate", "durationRound",
+		"now", "ago", "date", "dateInZone", "date_in_zone", "htmlDate", "htmlDateInZone",
+		"toDate", "mustToDate", "durationRound",
 		"keys", "values",
 		"until", "untilStep", "seq", "repeat", "indent", "nindent", "replace", "join",
 		"regexReplaceAll", "regexReplaceAllLiteral", "mustRegexReplaceAll", "mustRegexReplaceAllLiteral",
@@ -68,8 +69,10 @@ func argumentUse(function string, result use) use {
 		if result == unordered {
 			return unordered
 		}
-	case "quote", "squote", "toString", "print", "printf", "println", "cat", "b64enc", "b32enc", "sha1sum", "sha256sum",
-		"upper", "lower", "title", "trim", "trimAll", "trimPrefix", "trimSuffix", "trunc", "replace", "indent", "nindent",
+	case "quote", "squote", "toString", "print", "printf", "println", "cat",
+		"b64enc", "b32enc", "sha1sum", "sha256sum",
+		"upper", "lower", "title", "trim", "trimAll", "trimPrefix", "trimSuffix", "trunc",
+		"replace", "indent", "nindent",
 		"urlquery", "html", "js", "int", "int64", "float64", "join":
 		if result.isPrinted() {
 			return result
@@ -84,7 +87,8 @@ func argumentUse(function string, result use) use {
 
 func encodes(function string) bool {
 	switch function {
-	case "toYaml", "toYamlPretty", "toToml", "toJson", "toPrettyJson", "toRawJson", "mustToJson", "mustToPrettyJson", "mustToRawJson":
+	case "toYaml", "toYamlPretty", "toToml", "toJson", "toPrettyJson", "toRawJson",
+		"mustToJson", "mustToPrettyJson", "mustToRawJson":
 		return true
 	}
 	return false
@@ -93,7 +97,8 @@ func encodes(function string) bool {
 // walksData reports whether a function visits all of its argument, which may hold itself.
 func walksData(function string) bool {
 	switch function {
-	case "deepCopy", "mustDeepCopy", "toString", "toStrings", "quote", "squote", "print", "printf", "println", "cat", "join":
+	case "deepCopy", "mustDeepCopy", "toString", "toStrings",
+		"quote", "squote", "print", "printf", "println", "cat", "join":
 		return true
 	}
 	return encodes(function) && !Intercepted(function)

@@ -53,7 +53,8 @@ func (t *Template) Expand(output string) *Expanded {
 		case err != nil || number < 0:
 			text = markStart + piece
 		case label[0] != blockMark:
-			line, isText = number, label[0] == textMark
+			line = number
+			isText = label[0] == textMark
 		case number < len(t.Blocks):
 			text = t.Blocks[number] + text
 		}

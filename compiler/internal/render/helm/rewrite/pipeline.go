@@ -1,6 +1,7 @@
 package rewrite
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"text/template/parse"
@@ -26,21 +27,15 @@ func (p *printer) pipeline(pipe *parse.PipeNode, result use) string {
 		return ""
 	}
 	var text strings.Builder
-	for i, variable := range pipe.Decl {
-		if i > 0 {
-			text.WriteString(", ")
-		}
-		text.WriteString(variable.String())
-	}
-	if pipe.IsAssign {
-		text.WriteString(" = ")
-	} else if len(pipe.Decl) > 0 {
-		text.WriteString(" := ")
-	}
+	text.WriteString(declarations(pipe))
+
+	// Each command's value is the last argument of the next, so uses are worked out from the end.
 	uses := make([]use, len(pipe.Cmds))
-	for i := len(uses) - 1; i >= 0; i-- {
-		uses[i], result = result, argumentUse(functionOf(pipe.Cmds[i]), result)
+	for i, command := range slices.Backward(pipe.Cmds) {
+		uses[i] = result
+		result = argumentUse(functionOf(command), result)
 	}
+
 	for i, command := range pipe.Cmds {
 		if i > 0 {
 			text.WriteString(" | ")
@@ -56,6 +51,21 @@ func (p *printer) pipeline(pipe *parse.PipeNode, result use) string {
 		text.WriteString(spend)
 	}
 	return text.String()
+}
+
+// declarations returns the `$a, $b := ` or `$a = ` that a pipeline begins with, if any.
+func declarations(pipe *parse.PipeNode) string {
+	if len(pipe.Decl) == 0 {
+		return ""
+	}
+	var names []string
+	for _, variable := range pipe.Decl {
+		names = append(names, variable.String())
+	}
+	if pipe.IsAssign {
+		return strings.Join(names, ", ") + " = "
+	}
+	return strings.Join(names, ", ") + " := "
 }
 
 func functionOf(command *parse.CommandNode) string {
@@ -100,11 +110,15 @@ func (p *printer) command(command *parse.CommandNode, result use) string {
 
 func (p *printer) function(node *parse.IdentifierNode, arguments []parse.Node, result use) string {
 	name := node.Ident
-	if portable, ok := strings.CutPrefix(name, "os"); ok && slices.Contains([]string{"Base", "Clean", "Dir", "Ext", "IsAbs"}, portable) {
+	switch name {
+	case "osBase", "osClean", "osDir", "osExt", "osIsAbs":
 		// These follow the machine's path separator; Argo CD renders on Linux.
+		portable := strings.TrimPrefix(name, "os")
 		return strings.ToLower(portable[:1]) + portable[1:]
 	}
-	if !Intercepted(name) || isHarmless(name, arguments) || result == unordered && (name == "keys" || name == "values") {
+
+	orderIsIgnored := result == unordered && (name == "keys" || name == "values")
+	if !Intercepted(name) || isHarmless(name, arguments) || orderIsIgnored {
 		return name
 	}
 	return "(" + method("At", p.site(node, Site{Text: name})) + ")." + MethodFor(name)
@@ -126,8 +140,10 @@ func (p *printer) operand(node parse.Node, result use) string {
 	case *parse.VariableNode:
 		name := node.Ident[0]
 		text = p.fields(node, name, node.Ident[1:])
-		if held, isAssigned := p.assigned[name]; isAssigned && len(node.Ident) == 1 {
-			if p.assigned[name] = held && result.isPrinted(); p.assigned[name] {
+		if onlyPrinted, isAssigned := p.assigned[name]; isAssigned && len(node.Ident) == 1 {
+			// Once a template tests a variable, it is taken to allow for an unset value.
+			p.assigned[name] = onlyPrinted && result.isPrinted()
+			if p.assigned[name] {
 				return "(" + method("Variable", `"`+name+`"`, result == printedAsData, name) + ")"
 			}
 			return text
@@ -144,20 +160,22 @@ func (p *printer) operand(node parse.Node, result use) string {
 // fields writes receiver.a.b, and passes the receivers of a few of Helm's methods through the frame.
 func (p *printer) fields(node parse.Node, receiver string, names []string) string {
 	chain := func(names []string) string { return strings.Join(append([]string{""}, names...), ".") }
+
+	// The hook is a method of probe.Call. It gets the value that names[:split] lead to.
 	var hook string
-	var last int
+	var split int
 	switch whole := chain(names); {
 	case strings.HasSuffix(whole, ".APIVersions.Has"):
-		hook, last = "Capabilities", 2
+		hook = "Capabilities"
+		split = len(names) - 2
 	case strings.HasSuffix(whole, ".AsConfig"), strings.HasSuffix(whole, ".AsSecrets"):
-		hook, last = "Files", 1
+		hook = "Files"
+		split = len(names) - 1
 	default:
 		return receiver + whole
 	}
-	split := len(names) - last
-	if receiver += chain(names[:split]); receiver == "" {
-		receiver = "."
-	}
+
+	receiver = cmp.Or(receiver+chain(names[:split]), ".")
 	site := p.site(node, Site{Text: names[len(names)-1]})
 	return "((" + method("At", site) + ")." + hook + " " + receiver + ")" + chain(names[split:])
 }
@@ -180,7 +198,8 @@ func (p *printer) watch(node parse.Node, result use) string {
 	if base == "" {
 		base, keys = "0", nil
 	}
-	return method("Printed", p.site(node, Site{Text: node.String(), Keys: keys, AsData: result == printedAsData}), base)
+	site := p.site(node, Site{Text: node.String(), Keys: keys, AsData: result == printedAsData})
+	return method("Printed", site, base)
 }
 
 // pathOf splits an expression such as `index $.Values.a "b"` into a dot or

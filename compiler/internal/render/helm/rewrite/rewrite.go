@@ -76,11 +76,13 @@ func (t *Template) Line(rewritten int) int {
 func New(id, text string, mode Mode) (*Template, error) {
 	// No chart gives a define this name.
 	const rootName = "\x00"
-	root, trees := parse.New(rootName), map[string]*parse.Tree{}
+	trees := map[string]*parse.Tree{}
+	root := parse.New(rootName)
 	root.Mode = parse.SkipFuncCheck
 	if _, err := root.Parse(text, "", "", trees); err != nil {
 		return nil, syntaxError(strings.TrimPrefix(err.Error(), "template: "+rootName+":"), rootName)
 	}
+
 	p := &printer{Template: &Template{lines: []int32{1}}, id: id, mode: mode, lineStarts: []int{0}}
 	for line := range strings.Lines(text) {
 		p.lineStarts = append(p.lineStarts, p.lineStarts[len(p.lineStarts)-1]+len(line))
@@ -103,7 +105,8 @@ func syntaxError(text, name string) *SyntaxError {
 	number, message, _ := strings.Cut(text, ": ")
 	// An action that is never closed is found at the end, but is mended where it starts.
 	if before, start, ok := strings.Cut(message, " started at "+name+":"); ok {
-		number, message = start, strings.TrimSuffix(before, " in action")
+		number = start
+		message = strings.TrimSuffix(before, " in action")
 	}
 	line, _ := strconv.Atoi(number)
 	if message == "unexpected EOF" {

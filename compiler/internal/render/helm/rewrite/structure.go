@@ -26,7 +26,9 @@ func (p *printer) tree(body *parse.ListNode, isFile bool) {
 		return
 	}
 	p.isFile = isFile && p.mode != Inline
-	p.repeated, p.assigned = !p.isFile, map[string]bool{}
+	p.repeated = !p.isFile
+	p.assigned = map[string]bool{}
+
 	p.action(body, fmt.Sprintf(`%s := (lookup %q "" "" %q).%s`, Frame, ProbeAPI, p.id, FrameKey))
 	if p.marksLines() {
 		p.action(body, direct+" := "+method("Direct"))
@@ -74,7 +76,8 @@ func (p *printer) list(list *parse.ListNode, isLoop bool) {
 
 func (p *printer) branch(keyword string, node *parse.BranchNode) {
 	p.action(node, keyword+" "+p.pipeline(node.Pipe, unprinted))
-	wasRepeated, isLoop := p.repeated, keyword == "range"
+	isLoop := keyword == "range"
+	wasRepeated := p.repeated
 	p.repeated = wasRepeated || isLoop
 	p.list(node.List, isLoop)
 	p.repeated = wasRepeated

@@ -61,7 +61,8 @@ func (s *Schema) alternatives(failure *jsonschema.ValidationError) []Violation {
 	var got string
 	for _, each := range failure.Causes {
 		if cause, ok := each.ErrorKind.(*kind.Type); ok && len(each.InstanceLocation) == len(failure.InstanceLocation) {
-			wanted, got = append(wanted, cause.Want...), cause.Got
+			wanted = append(wanted, cause.Want...)
+			got = cause.Got
 		} else {
 			fitting = append(fitting, each)
 		}
@@ -84,7 +85,10 @@ func wrongType(wanted []string, got string) string {
 }
 
 func problem(cause jsonschema.ErrorKind) string {
-	number := func(n *big.Rat) float64 { value, _ := n.Float64(); return value }
+	number := func(n *big.Rat) float64 {
+		value, _ := n.Float64()
+		return value
+	}
 	switch cause := cause.(type) {
 	case *kind.Enum:
 		allowed, _ := json.Marshal(cause.Want)
