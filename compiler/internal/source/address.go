@@ -54,10 +54,15 @@ func parseAddress(text, what string, schemes ...string) (address, error) {
 			Cause:   model.CauseUnavailable,
 		}
 	}
+
 	user := parsed.User
-	parsed.User, parsed.Host, parsed.Fragment = nil, strings.ToLower(parsed.Host), ""
+	parsed.User = nil
+	parsed.Host = strings.ToLower(parsed.Host)
+	parsed.Fragment = ""
+	// An SSH user is part of the address, and no secret.
 	if parsed.Scheme == "ssh" && user != nil {
-		parsed.User, user = url.User(user.Username()), nil
+		parsed.User = url.User(user.Username())
+		user = nil
 	}
 	return address{url: parsed, user: user, canonical: parsed.String()}, nil
 }
@@ -78,7 +83,11 @@ func originOf(u *url.URL) string {
 }
 
 var (
-	userinfo   = regexp.MustCompile(`(?i)((?:https?|oci|git)://)(?:[^/\s]*|[^/\s:]*:[^/\s\d][^\s@]*|[^/\s:]*:\d+[^/\s\d][^\s@]*)@|(ssh://[^/\s:@]*):[^/\s]*(@)`)
+	// userinfo captures what stays of a URL's beginning. It allows for a "/" in a password, unless
+	// what follows the colon could be a port. An SSH URL keeps its user.
+	userinfo = regexp.MustCompile(`(?i)` +
+		`((?:https?|oci|git)://)(?:[^/\s]*|[^/\s:]*:[^/\s\d][^\s@]*|[^/\s:]*:\d+[^/\s\d][^\s@]*)@` +
+		`|(ssh://[^/\s:@]*):[^/\s]*(@)`)
 	queryValue = regexp.MustCompile(`[?&][\w.-]+=[^&\s"']*`)
 )
 

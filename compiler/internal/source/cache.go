@@ -76,10 +76,11 @@ func (c cache) store(found content) {
 	if err != nil {
 		return
 	}
-	data, index := digestOf(objects.data), digestOf(objects.index)
-	c.storeBlob(data, objects.data)
-	c.storeBlob(index, objects.index)
-	c.write("commits", found.digest, []byte(data+" "+index))
+	dataDigest := digestOf(objects.data)
+	indexDigest := digestOf(objects.index)
+	c.storeBlob(dataDigest, objects.data)
+	c.storeBlob(indexDigest, objects.index)
+	c.write("commits", found.digest, []byte(dataDigest+" "+indexDigest))
 }
 
 func (c cache) pack(commit string) (*pack, bool) {

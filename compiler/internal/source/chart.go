@@ -8,17 +8,17 @@ import (
 	"strings"
 )
 
-// shelf is where the versions of one chart are kept: a repository, a registry or the mirror.
-type shelf interface {
-	// choose returns the version that a version or range stands for.
-	choose(ctx context.Context, version string) (string, error)
+// chartStore holds the versions of one chart: in a repository, a registry or the mirror.
+type chartStore interface {
+	// resolveVersion returns the version that a version or range stands for.
+	resolveVersion(ctx context.Context, version string) (string, error)
 	archive(ctx context.Context, version string) ([]byte, error)
 }
 
 // Chart returns a chart's archive and its version. repo is an http, https or
 // oci URL; without a scheme it is oci. version is exact, a range, or empty for
 // the newest release.
-func (r *Resolver) Chart(ctx context.Context, repo, name, version string) (archive []byte, resolvedVersion string, err error) {
+func (r *Resolver) Chart(ctx context.Context, repo, name, version string) ([]byte, string, error) {
 	from, err := parseChartRepo(repo)
 	if err != nil {
 		return nil, "", err
@@ -38,27 +38,30 @@ func (r *Resolver) Chart(ctx context.Context, repo, name, version string) (archi
 }
 
 func (r *Resolver) fetchChart(ctx context.Context, from address, wanted input, version string) (content, error) {
-	shelf, err := r.shelf(ctx, from, wanted.name)
+	store, err := r.openChart(ctx, from, wanted.name)
 	if err != nil {
 		return content{}, err
 	}
-	if wanted.version, err = shelf.choose(ctx, version); err != nil {
-		return content{}, err
-	}
-	data, err := r.archives.Do(wanted, func() ([]byte, error) { return shelf.archive(ctx, wanted.version) })
+	wanted.version, err = store.resolveVersion(ctx, version)
 	if err != nil {
 		return content{}, err
 	}
+	data, err := r.archives.Do(wanted, func() ([]byte, error) { return store.archive(ctx, wanted.version) })
+	if err != nil {
+		return content{}, err
+	}
+
 	// A proxy's login page must not end up in the lock and the cache.
-	if gzipMagic := []byte{0x1f, 0x8b}; !bytes.HasPrefix(data, gzipMagic) {
+	gzipMagic := []byte{0x1f, 0x8b}
+	if !bytes.HasPrefix(data, gzipMagic) {
 		return content{}, missing("", "%s is not a .tgz archive", wanted)
 	}
 	return downloaded(data, wanted.version), nil
 }
 
-func (r *Resolver) shelf(ctx context.Context, repo address, name string) (shelf, error) {
+func (r *Resolver) openChart(ctx context.Context, repo address, name string) (chartStore, error) {
 	if r.mirror != "" {
-		return r.mirror.shelf(repo, name)
+		return r.mirror.openChart(repo, name)
 	}
 	if r.options.Offline {
 		return nil, errOffline
@@ -68,7 +71,7 @@ func (r *Resolver) shelf(ctx context.Context, repo address, name string) (shelf,
 		return nil, err
 	}
 	if repo.url.Scheme == "oci" {
-		return r.registryShelf(repo, login, name)
+		return r.openRegistryChart(repo, login, name)
 	}
-	return r.indexShelf(ctx, repo, login, name)
+	return r.openIndexedChart(ctx, repo, login, name)
 }

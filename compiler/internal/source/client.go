@@ -35,7 +35,7 @@ func (n *network) transport(config *tls.Config) *http.Transport {
 			if err != nil {
 				return nil, err
 			}
-			return impatientConn{conn, n.stall}, nil
+			return stallTimeoutConn{conn, n.stall}, nil
 		},
 	}
 }
@@ -56,8 +56,8 @@ func (b byOrigin) RoundTrip(request *http.Request) (*http.Response, error) {
 // checkRedirect is stricter than net/http, which passes credentials on to
 // subdomains and other ports, and a URL's query to anyone as the Referer.
 func checkRedirect(next *http.Request, earlier []*http.Request) error {
-	const mostRedirects = 10
-	if len(earlier) > mostRedirects {
+	const maxRedirects = 10
+	if len(earlier) > maxRedirects {
 		return errors.New("the server redirects too many times")
 	}
 	if earlier[len(earlier)-1].URL.Scheme == "https" && next.URL.Scheme != "https" {
@@ -70,18 +70,18 @@ func checkRedirect(next *http.Request, earlier []*http.Request) error {
 	return nil
 }
 
-// impatientConn fails once nothing has moved in either direction for a while.
-type impatientConn struct {
+// stallTimeoutConn fails once nothing has moved in either direction for a while.
+type stallTimeoutConn struct {
 	net.Conn
 	stall time.Duration
 }
 
-func (c impatientConn) Read(p []byte) (int, error) {
+func (c stallTimeoutConn) Read(p []byte) (int, error) {
 	_ = c.SetDeadline(time.Now().Add(c.stall))
 	return c.Conn.Read(p)
 }
 
-func (c impatientConn) Write(p []byte) (int, error) {
+func (c stallTimeoutConn) Write(p []byte) (int, error) {
 	_ = c.SetDeadline(time.Now().Add(c.stall))
 	return c.Conn.Write(p)
 }

@@ -46,7 +46,8 @@ func (n *network) accountFor(repo address) (account, error) {
 		if err != nil || known.canonical != repo.canonical {
 			continue
 		}
-		found, found.origin = each, written.origin
+		found = each
+		found.origin = written.origin
 		if login := cmp.Or(repo.user, known.user); login != nil {
 			found.Username = login.Username()
 			found.Password, _ = login.Password()
@@ -95,7 +96,8 @@ func registryLogin(ctx context.Context, host string) auth.Credential {
 		return login
 	}
 	var options credentials.StoreOptions
-	if login := lookUp(credentials.NewStore(helmFile("HELM_REGISTRY_CONFIG", "registry/config.json"), options)); login != auth.EmptyCredential {
+	helmConfig := helmFile("HELM_REGISTRY_CONFIG", "registry/config.json")
+	if login := lookUp(credentials.NewStore(helmConfig, options)); login != auth.EmptyCredential {
 		return login
 	}
 	return lookUp(credentials.NewStoreFromDocker(options))
@@ -105,7 +107,8 @@ func registryLogin(ctx context.Context, host string) auth.Credential {
 func (a account) tlsConfigs() (own, others *tls.Config, err error) {
 	others = &tls.Config{}
 	if a.CAFile != "" {
-		if others.RootCAs, err = x509.SystemCertPool(); err != nil {
+		others.RootCAs, err = x509.SystemCertPool()
+		if err != nil {
 			others.RootCAs = x509.NewCertPool()
 		}
 		if pem, _ := os.ReadFile(a.CAFile); !others.RootCAs.AppendCertsFromPEM(pem) {
@@ -117,7 +120,8 @@ func (a account) tlsConfigs() (own, others *tls.Config, err error) {
 	if a.CertFile != "" {
 		certificate, err := tls.LoadX509KeyPair(a.CertFile, a.KeyFile)
 		if err != nil {
-			return nil, nil, fmt.Errorf("its certFile and keyFile in Helm's repositories.yaml cannot be used: %s", cause(err))
+			const format = "its certFile and keyFile in Helm's repositories.yaml cannot be used: %s"
+			return nil, nil, fmt.Errorf(format, cause(err))
 		}
 		own.Certificates = []tls.Certificate{certificate}
 	}

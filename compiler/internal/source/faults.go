@@ -38,11 +38,17 @@ func missing(hint, format string, args ...any) error {
 }
 
 func digestMismatch(wanted input, pinned, found pin) error {
+	const format = "%s differs from its digest in %s: it is locked to %s, and is now %s"
 	return &diag.Finding{
 		Rule:    ruleid.Lock,
-		Message: fmt.Sprintf("%s differs from its digest in %s: it is locked to %s, and is now %s", wanted, LockName, pinned, found),
+		Message: fmt.Sprintf(format, wanted, LockName, pinned, found),
 		Hint:    "find out why it changed; to accept the new content, run: garboard compile --update",
 	}
+}
+
+// environmentFault is a failure for which this machine or its network is to blame, and not the input.
+func environmentFault(format string, args ...any) *diag.Finding {
+	return &diag.Finding{Message: fmt.Sprintf(format, args...), Cause: model.CauseEnvironment}
 }
 
 func isFault(err error) bool {
@@ -65,7 +71,8 @@ func explain(err error, wanted input) error {
 	if isNotFound(err) {
 		return missing("", "%s does not exist: %v", wanted, cause(err))
 	}
-	failure := &diag.Finding{Message: fmt.Sprintf("cannot fetch %s: %s", wanted, cause(err)), Cause: model.CauseEnvironment}
+
+	failure := environmentFault("cannot fetch %s: %s", wanted, cause(err))
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
 	switch {
 	case errors.Is(err, errOffline):

@@ -72,10 +72,12 @@ func (r *Resolver) fetchGit(ctx context.Context, from address, wanted input, pin
 	}
 	commit := plumbing.NewHash(pinned.digest)
 	if commit.IsZero() {
-		if commit, err = findCommit(ctx, repo, wanted.version, where); err != nil {
+		commit, err = findCommit(ctx, repo, wanted.version, where)
+		if err != nil {
 			return content{}, err
 		}
 	}
+
 	resolved := pin{digest: commit.String()}
 	found, err := r.commits.Do(input{url: wanted.url, version: resolved.digest}, func() (*snapshot, error) {
 		if r.mirror == "" {
@@ -95,15 +97,17 @@ func (r *Resolver) fetchGit(ctx context.Context, from address, wanted input, pin
 	case pinned.digest == "" || isCommit(wanted.version):
 		return content{}, missing("", "%s has no commit %s", where, commit)
 	}
+
+	const format = "%s pins %s to commit %s, which %s does not have"
 	return content{}, &diag.Finding{
 		Rule:    ruleid.Lock,
-		Message: fmt.Sprintf("%s pins %s to commit %s, which %s does not have", LockName, wanted.version, pinned, where),
+		Message: fmt.Sprintf(format, LockName, wanted.version, pinned, where),
 		Hint:    "find out why its history changed; to accept the new commit, run: garboard compile --update",
 		Cause:   model.CauseUnavailable,
 	}
 }
 
-// repository also returns the words for it in a fault.
+// repository opens a repository, and returns what a message should call it.
 func (r *Resolver) repository(from address) (repository, string, error) {
 	if r.mirror == "" {
 		return remoteRepository{r, from}, Redact(from.canonical), nil
@@ -126,16 +130,20 @@ func findCommit(ctx context.Context, repo repository, ref, where string) (plumbi
 			return commit, nil
 		}
 	}
+
 	if prefix := strings.ToLower(ref); isCommitPrefix(prefix) && len(refs) > 0 {
-		switch matches, err := commitsWithPrefix(ctx, repo, prefix); {
+		matches, err := commitsWithPrefix(ctx, repo, prefix)
+		switch {
 		case err != nil:
 			return plumbing.ZeroHash, err
 		case len(matches) == 1:
 			return matches[0], nil
 		case len(matches) > 1:
-			return plumbing.ZeroHash, missing("write the whole commit", "%s has %d commits that begin with %s", where, len(matches), ref)
+			const hint = "write the whole commit"
+			return plumbing.ZeroHash, missing(hint, "%s has %d commits that begin with %s", where, len(matches), ref)
 		}
 	}
+
 	var names []string
 	for name := range refs {
 		if full := plumbing.ReferenceName(name); full.IsBranch() || full.IsTag() {

@@ -11,8 +11,6 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/object"
 	"github.com/go-git/go-git/v5/plumbing/storer"
 	"github.com/go-git/go-git/v5/storage/filesystem"
-
-	"github.com/garboard/garboard/internal/suggest"
 )
 
 // bareRepository is a git repository in a mirror. It serves one goroutine at a time.
@@ -37,7 +35,7 @@ func (m mirror) repository(from address) (repository, error) {
 	name, ok := m.findRepository(from)
 	if !ok {
 		name = mirrorNames(from)[0]
-		return nil, m.lacks("git repository "+Redact(from.canonical), name, suggest.Hint(path.Base(name), m.list(path.Dir(name))))
+		return nil, m.lacks("git repository "+Redact(from.canonical), name, m.nearName(name))
 	}
 	dir, _ := m.path(name)
 	return openBare(dir), nil

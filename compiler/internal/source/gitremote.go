@@ -145,7 +145,8 @@ func (g remoteRepository) client() (*remote.Client, error) {
 
 // auth prefers a password in the URL to the run's token.
 func (g remoteRepository) auth() (transport.AuthMethod, error) {
-	options, written := g.resolver.options, g.account()
+	options := g.resolver.options
+	written := g.account()
 	hasToken := options.GitToken != "" && gitauth.SameHost(g.canonical, options.GitTokenURL)
 	switch {
 	case g.url.Scheme == "git":

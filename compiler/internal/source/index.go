@@ -43,22 +43,36 @@ func newIndex(data []byte) *index {
 // splitEntries cuts the "entries" map at the lines that hold its keys.
 func splitEntries(data []byte) map[string][]byte {
 	sections := map[string][]byte{}
-	inside, keyIndent, name, start, end := false, 0, "", 0, 0
+	var (
+		inEntries bool
+		// keyIndent is the indentation of the charts' names, once the first has been seen.
+		keyIndent int
+		// The section of the current chart is data[start:end].
+		name       string
+		start, end int
+	)
 	for line := range bytes.Lines(data) {
 		end += len(line)
-		text := bytes.TrimLeft(line, " ")
-		indent := len(line) - len(text)
-		switch text = bytes.TrimSpace(text); {
-		case len(text) == 0 || text[0] == '#':
-		case indent == 0:
-			inside = string(text) == "entries:"
-		case inside && (keyIndent == 0 || indent == keyIndent && text[0] != '-'):
-			key, _, _ := bytes.Cut(text, []byte(":"))
-			keyIndent, name, start = indent, string(bytes.Trim(key, `"'`)), end-len(line)
-			fallthrough
-		case inside:
-			sections[name] = data[start:end]
+		indent := len(line) - len(bytes.TrimLeft(line, " "))
+		text := bytes.TrimSpace(line)
+		if len(text) == 0 || text[0] == '#' {
+			continue
 		}
+		if indent == 0 {
+			inEntries = string(text) == "entries:"
+			continue
+		}
+		if !inEntries {
+			continue
+		}
+
+		if keyIndent == 0 || indent == keyIndent && text[0] != '-' {
+			key, _, _ := bytes.Cut(text, []byte(":"))
+			keyIndent = indent
+			name = string(bytes.Trim(key, `"'`))
+			start = end - len(line)
+		}
+		sections[name] = data[start:end]
 	}
 	return sections
 }
@@ -73,15 +87,16 @@ func (x *index) releases(name string) (releases []release, names []string, ok bo
 	// A section fails alone if it has an alias of an anchor in another.
 	if !listed || yaml.Unmarshal(section, &entries) != nil {
 		var err error
-		if entries, err = x.whole(); err != nil || entries == nil {
+		entries, err = x.whole()
+		if err != nil || entries == nil {
 			return nil, nil, false
 		}
 	}
 	return entries[name], slices.Collect(maps.Keys(entries)), true
 }
 
-// indexShelf is a chart in a repository that is served over HTTP.
-type indexShelf struct {
+// indexedChart is a chart in a repository that is served over HTTP.
+type indexedChart struct {
 	network  *network
 	repo     address
 	login    account
@@ -89,7 +104,7 @@ type indexShelf struct {
 	releases map[string]release
 }
 
-func (r *Resolver) indexShelf(ctx context.Context, repo address, login account, name string) (shelf, error) {
+func (r *Resolver) openIndexedChart(ctx context.Context, repo address, login account, name string) (chartStore, error) {
 	where := Redact(repo.canonical)
 	listing, err := r.indexes.Do(repo.canonical, func() (*index, error) {
 		data, err := r.network.get(ctx, request{url: repo.url.JoinPath("index.yaml"), account: login, limit: maxIndex})
@@ -102,6 +117,7 @@ func (r *Resolver) indexShelf(ctx context.Context, repo address, login account, 
 	if err != nil {
 		return nil, err
 	}
+
 	releases, names, ok := listing.releases(name)
 	if !ok {
 		return nil, missing(hint, "%s is not a chart repository: its index.yaml is not an index", where)
@@ -109,7 +125,9 @@ func (r *Resolver) indexShelf(ctx context.Context, repo address, login account, 
 	if len(releases) == 0 {
 		return nil, missing(suggest.Hint(name, names), "%s has no chart %s", where, name)
 	}
-	found := indexShelf{network: r.network, repo: repo, login: login, name: name, releases: map[string]release{}}
+
+	// Of two entries for one version, the first wins.
+	found := indexedChart{network: r.network, repo: repo, login: login, name: name, releases: map[string]release{}}
 	for _, each := range slices.Backward(releases) {
 		if len(each.URLs) > 0 {
 			found.releases[each.Version] = each
@@ -118,14 +136,15 @@ func (r *Resolver) indexShelf(ctx context.Context, repo address, login account, 
 	return found, nil
 }
 
-func (s indexShelf) choose(_ context.Context, version string) (string, error) {
+func (s indexedChart) resolveVersion(_ context.Context, version string) (string, error) {
 	return chooseVersion(s.name, version, slices.Collect(maps.Keys(s.releases)), Redact(s.repo.canonical))
 }
 
-func (s indexShelf) archive(ctx context.Context, version string) ([]byte, error) {
+func (s indexedChart) archive(ctx context.Context, version string) ([]byte, error) {
 	link, err := url.Parse(s.releases[version].URLs[0])
 	if err != nil {
-		return nil, missing("", "the index of %s has a malformed URL for %s %s", Redact(s.repo.canonical), s.name, version)
+		where := Redact(s.repo.canonical)
+		return nil, missing("", "the index of %s has a malformed URL for %s %s", where, s.name, version)
 	}
 	if link.Scheme == "oci" {
 		return s.network.pullLink(ctx, link, version)

@@ -11,8 +11,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/garboard/garboard/compiler/internal/diag"
-	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/suggest"
 )
 
@@ -27,7 +25,8 @@ func mirrorNames(a address) []string {
 	names := []string{portable, path.Join(a.url.Host, inside)}
 	if a.url.RawQuery != "" {
 		const digits = 12
-		names = slices.Insert(names, 0, portable+"@"+digestOf([]byte(a.url.RawQuery))[len(digestPrefix):][:digits])
+		queryHash := strings.TrimPrefix(digestOf([]byte(a.url.RawQuery)), digestPrefix)
+		names = slices.Insert(names, 0, portable+"@"+queryHash[:digits])
 	}
 	return names
 }
@@ -57,10 +56,15 @@ func (m mirror) list(dir string) []string {
 	return names
 }
 
+// nearName returns a hint with the name beside an absent one that is spelt nearly like it.
+func (m mirror) nearName(name string) string {
+	return suggest.Hint(path.Base(name), m.list(path.Dir(name)))
+}
+
 // lacks is the fault of an input that should be at name.
 func (m mirror) lacks(what, name, hint string) error {
 	if info, err := os.Stat(string(m)); err != nil || !info.IsDir() {
-		return &diag.Finding{Message: "GARBOARD_MIRROR does not name a folder", Cause: model.CauseEnvironment}
+		return environmentFault("GARBOARD_MIRROR does not name a folder")
 	}
 	if hint == "" {
 		hint = fmt.Sprintf("it belongs at %s; `garboard vendor DIR` fills a mirror", name)
@@ -88,14 +92,14 @@ func (m mirror) file(from address) ([]byte, error) {
 	names := mirrorNames(from)
 	name, ok := m.find(names)
 	if !ok {
-		return nil, m.lacks("file "+Redact(from.canonical), names[0], suggest.Hint(path.Base(names[0]), m.list(path.Dir(names[0]))))
+		return nil, m.lacks("file "+Redact(from.canonical), names[0], m.nearName(names[0]))
 	}
 	data, err := m.read(name)
 	return data, explain(err, input{kind: fileKind, url: from.canonical})
 }
 
-// mirrorShelf is a chart's archives in the mirror: <prefix><version>.tgz.
-type mirrorShelf struct {
+// mirroredChart is a chart's archives in the mirror: <prefix><version>.tgz.
+type mirroredChart struct {
 	mirror             mirror
 	repo, name, prefix string
 	versions           []string
@@ -103,13 +107,13 @@ type mirrorShelf struct {
 
 var archiveName = regexp.MustCompile(`^(.+?)-v?\d+\.\d.*\.tgz$`)
 
-func (m mirror) shelf(repo address, name string) (shelf, error) {
+func (m mirror) openChart(repo address, name string) (chartStore, error) {
 	dirs := mirrorNames(repo)
 	dir, ok := m.find(dirs)
 	if !ok {
 		dir = dirs[0]
 	}
-	found := mirrorShelf{mirror: m, repo: Redact(repo.canonical), name: name, prefix: path.Join(dir, name) + "-"}
+	found := mirroredChart{mirror: m, repo: Redact(repo.canonical), name: name, prefix: path.Join(dir, name) + "-"}
 	var others []string
 	for _, file := range m.list(path.Dir(found.prefix)) {
 		rest, isOurs := strings.CutPrefix(file, path.Base(found.prefix))
@@ -120,15 +124,16 @@ func (m mirror) shelf(repo address, name string) (shelf, error) {
 		}
 	}
 	if len(found.versions) == 0 {
-		return nil, m.lacks("chart "+name+" from "+found.repo, found.prefix+"<version>.tgz", suggest.Hint(path.Base(name), others))
+		hint := suggest.Hint(path.Base(name), others)
+		return nil, m.lacks("chart "+name+" from "+found.repo, found.prefix+"<version>.tgz", hint)
 	}
 	return found, nil
 }
 
-func (s mirrorShelf) choose(_ context.Context, version string) (string, error) {
+func (s mirroredChart) resolveVersion(_ context.Context, version string) (string, error) {
 	return chooseVersion(s.name, version, s.versions, "the mirror of "+s.repo)
 }
 
-func (s mirrorShelf) archive(_ context.Context, version string) ([]byte, error) {
+func (s mirroredChart) archive(_ context.Context, version string) ([]byte, error) {
 	return s.mirror.read(s.prefix + version + ".tgz")
 }

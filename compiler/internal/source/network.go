@@ -16,8 +16,8 @@ import (
 	"github.com/garboard/garboard/internal/memo"
 )
 
-// patience is how long the network is waited for.
-type patience struct {
+// timeouts says how long the network is waited for.
+type timeouts struct {
 	// connect and stall bound a silence; total bounds one attempt.
 	connect, stall, total time.Duration
 	// pauses come before the second and later attempts.
@@ -26,7 +26,7 @@ type patience struct {
 
 // network makes every connection of a run.
 type network struct {
-	patience
+	timeouts
 	offline  bool
 	progress func(activity string) (done func())
 
@@ -39,7 +39,7 @@ type network struct {
 
 func newNetwork(options Options) *network {
 	return &network{
-		patience: patience{
+		timeouts: timeouts{
 			connect: 10 * time.Second, stall: 30 * time.Second, total: 10 * time.Minute,
 			pauses: []time.Duration{200 * time.Millisecond, 800 * time.Millisecond, 2 * time.Second},
 		},
@@ -89,7 +89,9 @@ func (n *network) try(ctx context.Context, target *url.URL, attempt func(context
 
 func isTransient(err error) bool {
 	if status, ok := errors.AsType[statusError](err); ok {
-		return status >= http.StatusInternalServerError || status == http.StatusTooManyRequests || status == http.StatusRequestTimeout
+		return status >= http.StatusInternalServerError ||
+			status == http.StatusTooManyRequests ||
+			status == http.StatusRequestTimeout
 	}
 	_, broken := errors.AsType[*net.OpError](err)
 	return broken || isTimeout(err) || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
@@ -141,7 +143,8 @@ func readAtMost(reader io.Reader, size, limit int64) ([]byte, error) {
 	}
 	var data []byte
 	var err error
-	if reader = io.LimitReader(reader, limit+1); size < 0 {
+	reader = io.LimitReader(reader, limit+1)
+	if size < 0 {
 		data, err = io.ReadAll(reader)
 	} else {
 		buffer := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))

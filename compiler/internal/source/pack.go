@@ -51,13 +51,19 @@ func indexPack(data []byte) (*pack, error) {
 func checkObjectSizes(data []byte) error {
 	scanner := packfile.NewScanner(bytes.NewReader(data))
 	_, count, err := scanner.Header()
-	for ; err == nil && count > 0; count-- {
-		var header *packfile.ObjectHeader
-		if header, err = scanner.NextObjectHeader(); err == nil && header.Length > maxObject {
+	if err != nil {
+		return err
+	}
+	for range count {
+		header, err := scanner.NextObjectHeader()
+		if err != nil {
+			return err
+		}
+		if header.Length > maxObject {
 			return tooLarge(maxObject)
 		}
 	}
-	return err
+	return nil
 }
 
 func openPack(data, index []byte) (*pack, error) {
@@ -65,7 +71,8 @@ func openPack(data, index []byte) (*pack, error) {
 	if err := idxfile.NewDecoder(bytes.NewReader(index)).Decode(decoded); err != nil {
 		return nil, err
 	}
-	return &pack{data: data, index: index, reader: packfile.NewPackfile(decoded, nil, packFile{Reader: bytes.NewReader(data)}, 0)}, nil
+	reader := packfile.NewPackfile(decoded, nil, packFile{Reader: bytes.NewReader(data)}, 0)
+	return &pack{data: data, index: index, reader: reader}, nil
 }
 
 func (p *pack) EncodedObject(kind plumbing.ObjectType, hash plumbing.Hash) (plumbing.EncodedObject, error) {

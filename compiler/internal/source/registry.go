@@ -26,42 +26,36 @@ const (
 	maxManifest      = 4 << 20
 )
 
-// registryShelf is a chart in an OCI registry. A tag has "_" where its version has "+".
-type registryShelf struct {
+// registryChart is a chart in an OCI registry. A tag has "_" where its version has "+".
+type registryChart struct {
 	resolver *Resolver
 	repo     address
 	login    account
 	name     string
 }
 
-func (r *Resolver) registryShelf(repo address, login account, name string) (shelf, error) {
+func (r *Resolver) openRegistryChart(repo address, login account, name string) (chartStore, error) {
 	if chart := repo.url.JoinPath(name); referenceTo(chart).Validate() != nil {
-		return nil, missing("names in a registry are in lower case, and the version has a field of its own", "%s is not the address of a chart", Redact(chart.String()))
+		const hint = "names in a registry are in lower case, and the version has a field of its own"
+		return nil, missing(hint, "%s is not the address of a chart", Redact(chart.String()))
 	}
-	return registryShelf{r, repo, login, name}, nil
+	return registryChart{r, repo, login, name}, nil
 }
 
-func (s registryShelf) choose(ctx context.Context, version string) (string, error) {
+func (s registryChart) resolveVersion(ctx context.Context, version string) (string, error) {
 	// Listing tags is slow, and some registries forbid it.
 	if isExact(version) {
 		return version, nil
 	}
-	return s.chooseAmongTags(ctx, version)
+	return s.resolveAmongTags(ctx, version)
 }
 
-func (s registryShelf) chooseAmongTags(ctx context.Context, version string) (string, error) {
-	versions, err := s.resolver.tags.Do(input{url: s.repo.canonical, name: s.name}, func() (tags []string, err error) {
-		err = s.resolver.network.withRegistry(ctx, s.repo.url.JoinPath(s.name), s.login, func(ctx context.Context, chart *remote.Repository) error {
-			tags, err = registry.Tags(ctx, chart)
-			return err
-		})
-		for i, tag := range tags {
-			tags[i] = strings.ReplaceAll(tag, "_", "+")
-		}
-		return tags, err
-	})
+func (s registryChart) resolveAmongTags(ctx context.Context, version string) (string, error) {
+	key := input{url: s.repo.canonical, name: s.name}
+	versions, err := s.resolver.tags.Do(key, func() ([]string, error) { return s.listVersions(ctx) })
 	if isNotFound(err) {
-		return "", missing("the repository is the address without the chart's name", "%s has no chart %s", s.repo.canonical, s.name)
+		const hint = "the repository is the address without the chart's name"
+		return "", missing(hint, "%s has no chart %s", s.repo.canonical, s.name)
 	}
 	if err != nil {
 		return "", err
@@ -69,14 +63,30 @@ func (s registryShelf) chooseAmongTags(ctx context.Context, version string) (str
 	return chooseVersion(s.name, version, versions, s.repo.canonical)
 }
 
-func (s registryShelf) archive(ctx context.Context, version string) ([]byte, error) {
+func (s registryChart) listVersions(ctx context.Context) ([]string, error) {
+	var versions []string
+	list := func(ctx context.Context, chart *remote.Repository) error {
+		tags, err := registry.Tags(ctx, chart)
+		for _, tag := range tags {
+			versions = append(versions, strings.ReplaceAll(tag, "_", "+"))
+		}
+		return err
+	}
+	err := s.resolver.network.withRegistry(ctx, s.repo.url.JoinPath(s.name), s.login, list)
+	return versions, err
+}
+
+func (s registryChart) archive(ctx context.Context, version string) ([]byte, error) {
 	data, err := s.resolver.network.pull(ctx, s.repo.url.JoinPath(s.name), s.login, version)
 	if !isNotFound(err) {
 		return data, err
 	}
-	spelt, listErr := s.chooseAmongTags(ctx, version)
+
+	// The tags may show what is wrong: the chart's name, or the spelling of the version, as with a leading "v".
+	nearest, listErr := s.resolveAmongTags(ctx, version)
 	if listErr == nil {
-		return nil, missing("the nearest it has: "+spelt, "%s has no version %s of chart %s", s.repo.canonical, version, s.name)
+		hint := "the nearest it has: " + nearest
+		return nil, missing(hint, "%s has no version %s of chart %s", s.repo.canonical, version, s.name)
 	}
 	if isFault(listErr) {
 		return nil, listErr
@@ -87,7 +97,8 @@ func (s registryShelf) archive(ctx context.Context, version string) ([]byte, err
 // pullLink follows an oci:// URL in an index, where some repositories keep their archives.
 func (n *network) pullLink(ctx context.Context, link *url.URL, version string) ([]byte, error) {
 	name, tag, _ := strings.Cut(link.Path, ":")
-	return n.pull(ctx, &url.URL{Scheme: link.Scheme, Host: link.Host, Path: name}, account{origin: originOf(link)}, cmp.Or(tag, version))
+	target := &url.URL{Scheme: link.Scheme, Host: link.Host, Path: name}
+	return n.pull(ctx, target, account{origin: originOf(link)}, cmp.Or(tag, version))
 }
 
 func (n *network) pull(ctx context.Context, target *url.URL, login account, version string) (data []byte, err error) {
@@ -122,7 +133,9 @@ func referenceTo(target *url.URL) registry.Reference {
 	return registry.Reference{Registry: target.Host, Repository: strings.Trim(target.Path, "/")}
 }
 
-func (n *network) withRegistry(ctx context.Context, target *url.URL, login account, use func(context.Context, *remote.Repository) error) error {
+func (n *network) withRegistry(
+	ctx context.Context, target *url.URL, login account, use func(context.Context, *remote.Repository) error,
+) error {
 	client, err := n.registries.Do(login, func() (*auth.Client, error) {
 		plain, err := n.client(login)
 		return &auth.Client{
@@ -146,15 +159,20 @@ func (n *network) withRegistry(ctx context.Context, target *url.URL, login accou
 		if errors.Is(err, http.ErrSchemeMismatch) && gitauth.Loopback(target.Hostname()) {
 			err = use(ctx, &remote.Repository{Client: client, Reference: referenceTo(target), PlainHTTP: true})
 		}
-		if response, ok := errors.AsType[*errcode.ErrorResponse](err); ok {
-			return statusError(response.StatusCode)
-		}
-		switch {
-		case errors.Is(err, errdef.ErrNotFound):
-			return statusError(http.StatusNotFound)
-		case errors.Is(err, auth.ErrBasicCredentialNotFound):
-			return statusError(http.StatusUnauthorized)
-		}
-		return err
+		return registryError(err)
 	})
+}
+
+// registryError puts the errors of ORAS in the terms of the other downloads.
+func registryError(err error) error {
+	if response, ok := errors.AsType[*errcode.ErrorResponse](err); ok {
+		return statusError(response.StatusCode)
+	}
+	switch {
+	case errors.Is(err, errdef.ErrNotFound):
+		return statusError(http.StatusNotFound)
+	case errors.Is(err, auth.ErrBasicCredentialNotFound):
+		return statusError(http.StatusUnauthorized)
+	}
+	return err
 }

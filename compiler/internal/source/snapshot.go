@@ -104,9 +104,13 @@ func (s *snapshot) packed() (*pack, error) {
 // encode returns a pack of the commit and its files alone.
 func (s *snapshot) encode() ([]byte, error) {
 	storage := memory.NewStorage()
-	if err := errors.Join(s.copy(storage, plumbing.CommitObject, s.commit.Hash), s.copy(storage, plumbing.TreeObject, s.commit.TreeHash)); err != nil {
+	if err := s.copy(storage, plumbing.CommitObject, s.commit.Hash); err != nil {
 		return nil, err
 	}
+	if err := s.copy(storage, plumbing.TreeObject, s.commit.TreeHash); err != nil {
+		return nil, err
+	}
+
 	hashes := slices.Collect(maps.Keys(storage.Objects))
 	plumbing.HashesSort(hashes)
 	var data bytes.Buffer

@@ -19,11 +19,13 @@ var errSubmodule = workspace.UnreadableError("is in a git submodule, and submodu
 
 // lookUp finds a name, following the symbolic links that stay inside the commit.
 func (s *snapshot) lookUp(name string) (object.TreeEntry, error) {
-	const mostLinks = 40
+	const maxLinks = 40
 	trail := []object.TreeEntry{{Name: ".", Mode: filemode.Dir, Hash: s.commit.TreeHash}}
-	steps, links := strings.Split(name, "/"), 0
+	steps := strings.Split(name, "/")
+	links := 0
 	for len(steps) > 0 {
-		step, here := steps[0], trail[len(trail)-1]
+		here := trail[len(trail)-1]
+		step := steps[0]
 		steps = steps[1:]
 		switch {
 		case here.Mode == filemode.Submodule:
@@ -38,6 +40,7 @@ func (s *snapshot) lookUp(name string) (object.TreeEntry, error) {
 			trail = trail[:len(trail)-1]
 			continue
 		}
+
 		entries, err := s.tree(here.Hash)
 		if err != nil {
 			return here, err
@@ -50,11 +53,13 @@ func (s *snapshot) lookUp(name string) (object.TreeEntry, error) {
 			trail = append(trail, entry)
 			continue
 		}
+
+		links++
 		target, err := s.blob(entry.Hash)
-		switch links++; {
+		switch {
 		case err != nil:
 			return here, err
-		case links > mostLinks:
+		case links > maxLinks:
 			return here, workspace.UnreadableError("is a loop of symbolic links")
 		case path.IsAbs(string(target)):
 			return here, workspace.ErrOutside

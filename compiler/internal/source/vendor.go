@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"os"
 	"path"
@@ -15,9 +14,6 @@ import (
 	"github.com/go-git/go-git/v5/config"
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/format/packfile"
-
-	"github.com/garboard/garboard/compiler/internal/diag"
-	"github.com/garboard/garboard/compiler/model"
 )
 
 var errUnsafeName = errors.New("its name is not a legal file name")
@@ -26,16 +22,18 @@ var errUnsafeName = errors.New("its name is not a legal file name")
 // returns the number of inputs. What else dir holds is left alone.
 func (r *Resolver) Vendor(ctx context.Context, dir string) (written int, err error) {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
-		return 0, &diag.Finding{Message: fmt.Sprintf("cannot make the folder %s: %s", dir, cause(err)), Cause: model.CauseEnvironment}
+		return 0, environmentFault("cannot make the folder %s: %s", dir, cause(err))
 	}
+
 	used := r.usedSoFar()
-	inputs := slices.SortedFunc(maps.Keys(used), func(a, b input) int { return cmp.Compare(formatEntry(a, pin{}), formatEntry(b, pin{})) })
-	for _, wanted := range inputs {
-		if err = ctx.Err(); err == nil {
+	inLockOrder := func(a, b input) int { return cmp.Compare(formatEntry(a, pin{}), formatEntry(b, pin{})) }
+	for _, wanted := range slices.SortedFunc(maps.Keys(used), inLockOrder) {
+		err := ctx.Err()
+		if err == nil {
 			err = mirror(dir).add(wanted, used[wanted])
 		}
 		if err != nil {
-			return written, &diag.Finding{Message: fmt.Sprintf("cannot vendor %s: %s", wanted, cause(err)), Cause: model.CauseEnvironment}
+			return written, environmentFault("cannot vendor %s: %s", wanted, cause(err))
 		}
 		written++
 	}
@@ -106,7 +104,13 @@ func (b bareRepository) create() error {
 	}
 	settings := config.NewConfig()
 	settings.Core.IsBare = true
-	return cmp.Or(b.storage.Init(), b.storage.SetConfig(settings), b.storage.SetReference(plumbing.NewSymbolicReference(plumbing.HEAD, plumbing.Main)))
+	if err := b.storage.Init(); err != nil {
+		return err
+	}
+	if err := b.storage.SetConfig(settings); err != nil {
+		return err
+	}
+	return b.storage.SetReference(plumbing.NewSymbolicReference(plumbing.HEAD, plumbing.Main))
 }
 
 // refName returns the ref to store a commit under. The lock does not say

@@ -27,12 +27,13 @@ type database struct {
 }
 
 func openDatabase(folder string) *database {
-	const mostAlternates = 32 // they may form a cycle
+	const maxAlternates = 32 // they may form a cycle
 	folders := []string{folder}
-	for i := 0; i < len(folders) && i < mostAlternates; i++ {
+	for i := 0; i < len(folders) && i < maxAlternates; i++ {
 		text, _ := os.ReadFile(filepath.Join(folders[i], "info", "alternates"))
 		for line := range strings.Lines(string(text)) {
-			if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+			line = strings.TrimSpace(line)
+			if line != "" && line[0] != '#' {
 				folders = append(folders, resolve(folders[i], line))
 			}
 		}
@@ -123,7 +124,8 @@ func (d *database) openNewPacks() (found bool) {
 				continue
 			}
 			if pack, err := openPack(base); err == nil {
-				d.packs[base], found = pack, true
+				d.packs[base] = pack
+				found = true
 			}
 		}
 	}

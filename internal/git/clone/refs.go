@@ -18,8 +18,8 @@ import (
 
 // Ref returns what HEAD or a full ref name points to, or the zero hash.
 func (c *Clone) Ref(name string) (objects.Hash, error) {
-	const mostLinks = 5
-	for range mostLinks {
+	const maxLinks = 5
+	for range maxLinks {
 		text, err := c.refText(name)
 		if err != nil {
 			return objects.Hash{}, fmt.Errorf("%s cannot be read: %w", name, withoutPath(err))
@@ -78,24 +78,42 @@ func (c *Clone) Resolve(revision string) (objects.Hash, error) {
 	if parts == nil {
 		return objects.Hash{}, nil
 	}
-	hash, err := c.lookUp(parts[1])
-	if err == nil {
-		hash, err = c.peel(hash)
+	name, suffixes := parts[1], parts[2]
+
+	hash, err := c.lookUp(name)
+	if err != nil {
+		return hash, err
 	}
-	for _, step := range regexp.MustCompile(`[~^]\d*`).FindAllString(parts[2], -1) {
-		count := 1
-		if len(step) > 1 {
-			count, _ = strconv.Atoi(step[1:])
-		}
-		parent := 0
-		if step[0] == '^' && count > 0 {
-			parent, count = count-1, 1
-		}
-		for ; count > 0 && err == nil; count-- {
-			hash, err = c.parent(hash, parent)
+	hash, err = c.peel(hash)
+	if err != nil {
+		return hash, err
+	}
+	for _, suffix := range regexp.MustCompile(`[~^]\d*`).FindAllString(suffixes, -1) {
+		hash, err = c.ancestor(hash, suffix)
+		if err != nil {
+			return hash, err
 		}
 	}
-	return hash, err
+	return hash, nil
+}
+
+// ancestor follows one suffix of a revision: ^N is the Nth parent, and ~N the first parent N times over.
+func (c *Clone) ancestor(hash objects.Hash, suffix string) (objects.Hash, error) {
+	n := 1
+	if len(suffix) > 1 {
+		n, _ = strconv.Atoi(suffix[1:])
+	}
+	if suffix[0] == '^' && n > 0 {
+		return c.parent(hash, n-1)
+	}
+	for range n {
+		parent, err := c.parent(hash, 0)
+		if err != nil {
+			return parent, err
+		}
+		hash = parent
+	}
+	return hash, nil
 }
 
 func (c *Clone) lookUp(name string) (objects.Hash, error) {

@@ -74,9 +74,11 @@ func (s *Status) Of(name string) (State, error) {
 	steps := strings.Split(name, "/")
 	var entry objects.Entry
 	for i := range steps {
-		at, rest := path.Join(steps[:i+1]...), path.Join(steps[i+1:]...)
+		at := path.Join(steps[:i+1]...)
+		rest := path.Join(steps[i+1:]...)
 		var err error
-		if entry, err = s.entry(at); err != nil {
+		entry, err = s.entry(at)
+		if err != nil {
 			return Clean, err
 		}
 		if entry.Mode == filemode.Submodule && rest != "" {
@@ -154,7 +156,10 @@ func (s *Status) compare(name string, entry objects.Entry) (State, error) {
 // it. That settles the files that a filter, such as LFS or git-crypt, rewrites.
 func (s *Status) asCheckedOut(name string, committed objects.Hash, info fs.FileInfo) bool {
 	entry, err := s.index().Entry(name)
-	if err != nil || entry.Hash != committed || int64(entry.Size) != info.Size() || !entry.ModifiedAt.Equal(info.ModTime()) {
+	if err != nil || entry.Hash != committed {
+		return false
+	}
+	if int64(entry.Size) != info.Size() || !entry.ModifiedAt.Equal(info.ModTime()) {
 		return false
 	}
 	// An edit in the very tick in which the index was written would not show.

@@ -16,8 +16,8 @@ import (
 	"github.com/garboard/garboard/internal/git/objects"
 )
 
-// lockPatience is how long a ref's lock is waited for. Git holds one for milliseconds.
-const lockPatience = time.Second
+// lockTimeout is how long a ref's lock is waited for. Git holds one for milliseconds.
+const lockTimeout = time.Second
 
 // Update moves a ref if it still points to old, under the lock that git uses.
 //
@@ -50,18 +50,21 @@ func (c *Clone) update(journal billy.File, ref string, old, next objects.Hash) e
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
-	if !vanishes(path + ".lock") {
+	if !waitUntilGone(path + ".lock") {
 		return fmt.Errorf("git has locked it; if no git command is running, remove %s.lock from the .git folder", ref)
 	}
+
 	if _, err := fmt.Fprintf(journal, "%s %s", ref, next); err != nil {
 		return err
 	}
 	defer func() { _ = journal.Truncate(0) }()
+
 	lock, err := os.OpenFile(path+".lock", os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return err
 	}
-	if err = finish(lock, []byte(next.String()+"\n")); err == nil {
+	err = writeAndClose(lock, []byte(next.String()+"\n"))
+	if err == nil {
 		err = c.expect(ref, old)
 	}
 	if err == nil {
@@ -104,7 +107,7 @@ func (c *Clone) clearAbandonedLock(journal billy.File) error {
 		lock := filepath.Join(c.commonDir, filepath.FromSlash(ref)) + ".lock"
 		content, err := os.ReadFile(lock)
 		// An empty lock may be one that git has only just taken.
-		if err == nil && (string(content) == hash+"\n" || len(content) == 0 && !vanishes(lock)) {
+		if err == nil && (string(content) == hash+"\n" || len(content) == 0 && !waitUntilGone(lock)) {
 			if err := os.Remove(lock); err != nil && !errors.Is(err, fs.ErrNotExist) {
 				return err
 			}
@@ -116,8 +119,9 @@ func (c *Clone) clearAbandonedLock(journal billy.File) error {
 	return journal.Truncate(0)
 }
 
-func vanishes(path string) bool {
-	for deadline := time.Now().Add(lockPatience); exists(path); time.Sleep(10 * time.Millisecond) {
+// waitUntilGone reports whether a file is absent, or becomes so within lockTimeout.
+func waitUntilGone(path string) bool {
+	for deadline := time.Now().Add(lockTimeout); exists(path); time.Sleep(10 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			return false
 		}

@@ -12,8 +12,8 @@ import (
 	"github.com/garboard/garboard/internal/git/objects"
 )
 
-// packFrom is the number of objects from which git, too, keeps a pack instead of loose files.
-const packFrom = 100
+// unpackLimit is the number of objects from which git, too, keeps a pack instead of loose files.
+const unpackLimit = 100
 
 // Write stores the objects that the repository lacks. Each file appears whole or not at all.
 func (d *database) Write(fresh objects.Memory) error {
@@ -21,7 +21,7 @@ func (d *database) Write(fresh objects.Memory) error {
 	fresh = maps.Clone(fresh)
 	maps.DeleteFunc(fresh, func(hash objects.Hash, _ objects.Object) bool { return d.has(hash) })
 	write := d.writeLoose
-	if len(fresh) >= packFrom {
+	if len(fresh) >= unpackLimit {
 		write = d.writePack
 	}
 	if err := write(fresh); err != nil {
@@ -37,7 +37,7 @@ func (d *database) writeLoose(fresh objects.Memory) error {
 		compressor.Reset(&data)
 		_, _ = compressor.Write(append(object.Header(), object.Data...)) // a buffer takes everything
 		compressor.Close()
-		if err := writeWhole(loosePath(d.folders[0], hash), data.Bytes()); err != nil {
+		if err := writeAtomically(loosePath(d.folders[0], hash), data.Bytes()); err != nil {
 			return err
 		}
 	}
@@ -52,13 +52,13 @@ func (d *database) writePack(fresh objects.Memory) error {
 	}
 	// The index goes first: alone it is ignored, whereas a pack alone stops go-git.
 	base := filepath.Join(d.folders[0], "pack", "pack-"+pack.Checksum.String())
-	if err := writeWhole(base+".idx", index); err != nil {
+	if err := writeAtomically(base+".idx", index); err != nil {
 		return err
 	}
-	return writeWhole(base+".pack", pack.Data)
+	return writeAtomically(base+".pack", pack.Data)
 }
 
-func writeWhole(path string, data []byte) error {
+func writeAtomically(path string, data []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
@@ -68,7 +68,7 @@ func writeWhole(path string, data []byte) error {
 		return err
 	}
 	defer os.Remove(file.Name())
-	if err := errors.Join(file.Chmod(0o444), finish(file, data)); err != nil {
+	if err := errors.Join(file.Chmod(0o444), writeAndClose(file, data)); err != nil {
 		return err
 	}
 	if err := os.Rename(file.Name(), path); err != nil && !exists(path) {
@@ -77,8 +77,8 @@ func writeWhole(path string, data []byte) error {
 	return nil
 }
 
-// finish writes a file through to the disk, so that no ref outlives what it points to.
-func finish(file *os.File, data []byte) error {
+// writeAndClose writes a file through to the disk, so that no ref outlives what it points to.
+func writeAndClose(file *os.File, data []byte) error {
 	_, err := file.Write(data)
 	if err == nil {
 		err = file.Sync()

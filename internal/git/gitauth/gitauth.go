@@ -106,7 +106,8 @@ type knownHostsOnly struct{ gitssh.AuthMethod }
 func (k knownHostsOnly) ClientConfig() (*ssh.ClientConfig, error) {
 	config, err := k.AuthMethod.ClientConfig()
 	if err != nil {
-		return nil, errors.New("no known_hosts file can be read; add the host's key to ~/.ssh/known_hosts, or set SSH_KNOWN_HOSTS")
+		return nil, errors.New("no known_hosts file can be read; " +
+			"add the host's key to ~/.ssh/known_hosts, or set SSH_KNOWN_HOSTS")
 	}
 	config.HostKeyCallback = nil
 	return config, nil

@@ -56,13 +56,15 @@ func ServeSSH(t testing.TB, bare string) SSHServer {
 	t.Helper()
 	_, hostKey := NewKey(t)
 	keyFile, userKey := NewKey(t)
-	config := &ssh.ServerConfig{PublicKeyCallback: func(_ ssh.ConnMetadata, key ssh.PublicKey) (*ssh.Permissions, error) {
+	checkKey := func(_ ssh.ConnMetadata, key ssh.PublicKey) (*ssh.Permissions, error) {
 		if !bytes.Equal(key.Marshal(), userKey.PublicKey().Marshal()) {
 			return nil, errors.New("unknown key")
 		}
 		return &ssh.Permissions{}, nil
-	}}
+	}
+	config := &ssh.ServerConfig{PublicKeyCallback: checkKey}
 	config.AddHostKey(hostKey)
+
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
@@ -82,7 +84,12 @@ func ServeSSH(t testing.TB, bare string) SSHServer {
 		}
 	})
 	address := listener.Addr().String()
-	return SSHServer{"ssh://git@" + address + "/fleet.git", address, keyFile, KnownHosts(t, address, hostKey.PublicKey())}
+	return SSHServer{
+		URL:        "ssh://git@" + address + "/fleet.git",
+		Address:    address,
+		Key:        keyFile,
+		KnownHosts: KnownHosts(t, address, hostKey.PublicKey()),
+	}
 }
 
 func serveConnection(connection net.Conn, config *ssh.ServerConfig, bare string) {
@@ -104,7 +111,8 @@ func serveConnection(connection net.Conn, config *ssh.ServerConfig, bare string)
 			known := request.Type == "exec" && (service == "upload-pack" || service == "receive-pack")
 			_ = request.Reply(known, nil)
 			if known {
-				_, _ = channel.SendRequest("exit-status", false, ssh.Marshal(struct{ Status uint32 }{runService(channel, service, bare)}))
+				exit := struct{ Status uint32 }{runService(channel, service, bare)}
+				_, _ = channel.SendRequest("exit-status", false, ssh.Marshal(exit))
 				channel.Close()
 			}
 		}
@@ -113,7 +121,9 @@ func serveConnection(connection net.Conn, config *ssh.ServerConfig, bare string)
 
 func runService(channel ssh.Channel, service, bare string) (status uint32) {
 	command := exec.Command("git", service, bare)
-	command.Env, command.Stdout, command.Stderr = append(os.Environ(), Environment()...), channel, channel.Stderr()
+	command.Env = append(os.Environ(), Environment()...)
+	command.Stdout = channel
+	command.Stderr = channel.Stderr()
 	stdin, err := command.StdinPipe()
 	if err != nil {
 		return 1

@@ -45,7 +45,8 @@ func Relate(store Store, a, b Hash) (Relation, error) {
 	if a == b {
 		return Same, nil
 	}
-	fromA, fromB := newWalk(a), newWalk(b)
+	fromA := newWalk(a)
+	fromB := newWalk(b)
 	for len(fromA.queue)+len(fromB.queue) > 0 {
 		if err := errors.Join(fromA.step(store, fromB), fromB.step(store, fromA)); err != nil {
 			return Unknown, err
@@ -57,7 +58,7 @@ func Relate(store Store, a, b Hash) (Relation, error) {
 			return Ancestor, nil
 		}
 	}
-	if fromA.cut || fromB.cut {
+	if fromA.incomplete || fromB.incomplete {
 		return Unknown, nil
 	}
 	return Diverged, nil
@@ -66,8 +67,8 @@ func Relate(store Store, a, b Hash) (Relation, error) {
 type walk struct {
 	queue []Hash
 	seen  map[Hash]bool
-	// cut is set once the walk has met a commit that the store lacks.
-	cut bool
+	// incomplete is set once the walk has met a commit that the store lacks.
+	incomplete bool
 }
 
 func newWalk(start Hash) *walk {
@@ -80,13 +81,13 @@ func (w *walk) step(store Store, other *walk) error {
 	}
 	hash := w.queue[0]
 	w.queue = w.queue[1:]
-	// The other's start cannot lie behind one of its own ancestors.
+	// This commit is an ancestor of the other walk's start, so that start cannot be among its ancestors.
 	if other.seen[hash] {
 		return nil
 	}
 	commit, err := ReadCommit(store, hash)
 	if errors.Is(err, ErrMissing) {
-		w.cut = true
+		w.incomplete = true
 		return nil
 	}
 	if err != nil {

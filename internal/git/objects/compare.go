@@ -37,11 +37,13 @@ func appendChanges(changes []Change, store Store, prefix string, before, after H
 		}
 	}
 	for name, pair := range pairs {
-		if pair[0].blob() != pair[1].blob() {
-			changes = append(changes, Change{prefix + name, pair[0].blob(), pair[1].blob()})
+		was, is := pair[0], pair[1]
+		if was.blob() != is.blob() {
+			changes = append(changes, Change{prefix + name, was.blob(), is.blob()})
 		}
 		var err error
-		if changes, err = appendChanges(changes, store, prefix+name+"/", pair[0].Folder(), pair[1].Folder()); err != nil {
+		changes, err = appendChanges(changes, store, prefix+name+"/", was.Folder(), is.Folder())
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -36,26 +36,34 @@ func (g *gatherer) lastPart(text string) (part, bool) {
 
 // restoreNames puts the real paths into the annotations that buildMetadata asks for.
 func (g *gatherer) restoreNames(object []byte) []byte {
-	if !bytes.Contains(object, []byte(originAnnotation)) && !bytes.Contains(object, []byte(transformationsAnnotation)) {
+	hasOrigin := bytes.Contains(object, []byte(originAnnotation))
+	if !hasOrigin && !bytes.Contains(object, []byte(transformationsAnnotation)) {
 		return object
 	}
 	body, _ := manifest.Decode(manifest.Document{Text: object})
 	annotations := manifest.Map(body, "metadata", "annotations")
+	decode := func(annotation string, into any) bool {
+		text := manifest.String(annotations, annotation)
+		return text != "" && yaml.Unmarshal([]byte(text), into) == nil
+	}
+
 	var origin resource.Origin
-	if text := manifest.String(annotations, originAnnotation); text != "" && yaml.Unmarshal([]byte(text), &origin) == nil && g.restoreOrigin(&origin) {
+	if decode(originAnnotation, &origin) && g.restoreOrigin(&origin) {
 		annotations[originAnnotation], _ = origin.String()
 	}
 	var steps resource.Transformations
-	if text := manifest.String(annotations, transformationsAnnotation); text != "" && yaml.Unmarshal([]byte(text), &steps) == nil {
+	if decode(transformationsAnnotation, &steps) {
 		for _, step := range steps {
 			g.restoreOrigin(step)
 		}
 		annotations[transformationsAnnotation], _ = steps.String()
 	}
+
 	restored, _ := json.Marshal(body) // it was decoded from JSON
 	return restored
 }
 
+// restoreOrigin reports whether the origin named a part of the tree.
 func (g *gatherer) restoreOrigin(origin *resource.Origin) bool {
 	hideComponent(origin)
 	name := &origin.Path
@@ -64,19 +72,23 @@ func (g *gatherer) restoreOrigin(origin *resource.Origin) bool {
 	}
 	found, ok := g.lastPart(*name)
 	if *name == kustomizationFile {
-		found, ok = g.parts[0], true
-	}
-	if !ok {
+		found = g.parts[0]
+	} else if !ok {
 		return false
 	}
-	in, file := found.parent, found.written
+
+	owner := found.parent
+	file := found.written
 	if found.layer != nil {
-		in, file = found.layer, path.Base(found.layer.at.file.name)
+		owner = found.layer
+		file = path.Base(found.layer.at.file.name)
 	}
-	if *name = path.Join(in.dir, file); in.space == g.request.Space {
+	*name = path.Join(owner.dir, file)
+	if owner.space == g.request.Space {
 		*name = relative(g.request.Dir, *name)
 	} else {
-		origin.Repo, origin.Ref = in.space.URL(), in.ref
+		origin.Repo = owner.space.URL()
+		origin.Ref = owner.ref
 	}
 	return true
 }

@@ -10,12 +10,14 @@ import (
 	"github.com/garboard/garboard/internal/manifest"
 )
 
-// A field that a patch or an overlay set is located there, not in the innocent base.
+// A field that a patch or an overlay set is reported there, and not in the base.
 
-// changedAt reports whether two bodies differ at a field that is no mere parent of the change.
+// changedAt reports whether a field itself differs between two bodies, and not just a field of the map that it holds.
 func changedAt(before, after any, field model.Path) bool {
-	was, is := manifest.Get(before, field...), manifest.Get(after, field...)
-	return len(field) > 0 && !reflect.DeepEqual(was, is) && (manifest.Map(was) == nil || manifest.Map(is) == nil)
+	was := manifest.Get(before, field...)
+	is := manifest.Get(after, field...)
+	bothMaps := manifest.Map(was) != nil && manifest.Map(is) != nil
+	return len(field) > 0 && !bothMaps && !reflect.DeepEqual(was, is)
 }
 
 // afterPatch returns the origin of an object that a patch has changed.
@@ -35,8 +37,9 @@ func afterPatch(before model.Resource, after *model.Object, patch Patch) model.O
 func afterBuild(origin model.Origin, written manifest.Document, object *model.Object, editors []*file) model.Origin {
 	base := origin
 	origin.Locate = func(field model.Path) model.Position {
+		before, _ := manifest.Decode(written)
 		// Prefixes, suffixes and hashes change names without being written out.
-		if before, _ := manifest.Decode(written); changedAt(before, object.Body(), field) && field[len(field)-1] != "name" {
+		if changedAt(before, object.Body(), field) && field[len(field)-1] != "name" {
 			if at := findEdit(editors, field[len(field)-1], manifest.Get(object.Body(), field...)); at.File != "" {
 				return at
 			}
@@ -55,15 +58,25 @@ func findEdit(editors []*file, key string, value any) model.Position {
 	for _, texts := range wanted {
 		for _, editor := range editors {
 			for n, line := range strings.Split(string(editor.data), "\n") {
-				words := strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(" \t\r\"',{}[]", r) })
-				lacks := func(text string) bool {
-					return !slices.ContainsFunc(words, func(word string) bool { return word == text || word == text+":" || strings.HasSuffix(word, "/"+text) })
-				}
-				if !slices.ContainsFunc(texts, lacks) {
+				if mentionsAll(line, texts) {
 					return model.Position{File: editor.name, Line: n + 1}
 				}
 			}
 		}
 	}
 	return model.Position{}
+}
+
+// mentionsAll reports whether a line of YAML has each text as a scalar, a key, or the end of a JSON pointer.
+func mentionsAll(line string, texts []string) bool {
+	words := strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(" \t\r\"',{}[]", r) })
+	for _, text := range texts {
+		isText := func(word string) bool {
+			return word == text || word == text+":" || strings.HasSuffix(word, "/"+text)
+		}
+		if !slices.ContainsFunc(words, isText) {
+			return false
+		}
+	}
+	return true
 }

@@ -5,11 +5,10 @@ import (
 	"fmt"
 	"maps"
 	"regexp"
+	"slices"
 	"sort"
 	"strings"
 
-	"github.com/garboard/garboard/compiler/internal/diag"
-	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/manifest"
 )
 
@@ -22,7 +21,8 @@ type step struct {
 // steps lists what a layer does, in the library's order.
 func (l *layer) steps() (steps []step) {
 	for _, field := range []string{
-		"openapi", "resources", "configurations", "crds", "configMapGenerator", "secretGenerator", "generators", "components",
+		"openapi", "resources", "configurations", "crds",
+		"configMapGenerator", "secretGenerator", "generators", "components",
 		"patchesStrategicMerge", "patches", "namespace", "namePrefix", "nameSuffix", "labels", "commonAnnotations",
 		"patchesJson6902", "replicas", "images", "replacements", "transformers", "validators", "vars", "sortOptions",
 	} {
@@ -45,34 +45,43 @@ func (g *gatherer) diagnose(root *layer, failure error) error {
 	if err := g.invalidResources(); err != nil {
 		return err
 	}
+
 	l := root
-	if found, ok := g.lastPart(strings.Join(failingLayer.FindAllString(failure.Error(), -1), " ")); ok && found.layer != nil {
+	paths := strings.Join(failingLayer.FindAllString(failure.Error(), -1), " ")
+	if found, ok := g.lastPart(paths); ok && found.layer != nil {
 		l = found.layer
 	}
+
 	steps := l.steps()
 	culprit := sort.Search(len(steps), func(last int) bool {
-		body := maps.Clone(l.body)
-		for i := len(steps) - 1; i > last; i-- {
-			if dropped := steps[i]; dropped.index > 0 {
-				body[dropped.field] = manifest.List(body, dropped.field)[:dropped.index]
-			} else {
-				delete(body, dropped.field)
-			}
-		}
 		shortened := maps.Clone(g.tree)
-		shortened[l.path()] = manifest.Encode(body)
+		shortened[l.path()] = manifest.Encode(l.bodyWithout(steps[last+1:]))
 		_, err := shortened.build(root.name)
 		return err != nil && sameFailure(err, failure)
 	})
 	if culprit == len(steps) {
 		return l.at.place(g.explain(failure, ""))
 	}
+
 	failed := steps[culprit]
 	at := l.site(failed.field, failed.index)
 	if entry, ok := g.lastPart(manifest.String(l.body, failed.field, fmt.Sprint(failed.index))); ok {
 		at = entry.entry
 	}
 	return at.place(g.explain(failure, failed.field))
+}
+
+// bodyWithout returns the layer's kustomization without its last steps.
+func (l *layer) bodyWithout(last []step) map[string]any {
+	body := maps.Clone(l.body)
+	for _, dropped := range slices.Backward(last) {
+		if dropped.index > 0 {
+			body[dropped.field] = manifest.List(body, dropped.field)[:dropped.index]
+		} else {
+			delete(body, dropped.field)
+		}
+	}
+	return body
 }
 
 var memoryAddress = regexp.MustCompile(`0x[0-9a-f]+`)
@@ -100,22 +109,6 @@ func (g *gatherer) invalidResources() error {
 				}
 			}
 		}
-	}
-	return errors.Join(faults...)
-}
-
-func faultAt(origin model.Origin, hint, format string, args ...any) error {
-	return &diag.Finding{Message: fmt.Sprintf(format, args...), Hint: hint, At: origin.Position}
-}
-
-// reword changes the message of each fault that has no position yet.
-func reword(err error, change func(string) string) error {
-	var faults []error
-	for _, each := range diag.All(err) {
-		if each.At.File == "" {
-			each.Message = change(each.Message)
-		}
-		faults = append(faults, &each)
 	}
 	return errors.Join(faults...)
 }

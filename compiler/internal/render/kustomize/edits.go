@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"sigs.k8s.io/kustomize/api/types"
-	"sigs.k8s.io/kustomize/kyaml/resid"
 
 	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/internal/render/helm"
@@ -59,17 +58,37 @@ func (e *Edits) capabilities(base helm.Capabilities) helm.Capabilities {
 }
 
 // apply does what Argo CD's `kustomize edit` commands do.
-//
-//nolint:staticcheck // those commands still write commonLabels
-func (e *Edits) apply(k *types.Kustomization, in folder) (err error) {
+func (e *Edits) apply(k *types.Kustomization, in folder) error {
 	if e == nil {
 		return nil
 	}
-	k.NamePrefix, k.NameSuffix = cmp.Or(e.NamePrefix, k.NamePrefix), cmp.Or(e.NameSuffix, k.NameSuffix)
+	k.NamePrefix = cmp.Or(e.NamePrefix, k.NamePrefix)
+	k.NameSuffix = cmp.Or(e.NameSuffix, k.NameSuffix)
 	k.Namespace = cmp.Or(e.Namespace, k.Namespace)
 	for _, image := range e.Images {
 		k.Images = setImage(k.Images, image)
 	}
+	if err := e.setReplicas(k); err != nil {
+		return err
+	}
+	if err := e.addLabelsAndAnnotations(k); err != nil {
+		return err
+	}
+
+	for _, entry := range e.Patches {
+		k.Patches = append(k.Patches, entry.patch())
+	}
+	for _, component := range e.Components {
+		_, err := in.space.Stat(path.Join(in.dir, component))
+		ignored := err != nil && e.IgnoreMissingComponents
+		if !ignored && !slices.Contains(k.Components, component) {
+			k.Components = append(k.Components, component)
+		}
+	}
+	return nil
+}
+
+func (e *Edits) setReplicas(k *types.Kustomization) error {
 	for _, replica := range e.Replicas {
 		count, err := replica.Count.Int64()
 		if err != nil {
@@ -78,35 +97,30 @@ func (e *Edits) apply(k *types.Kustomization, in folder) (err error) {
 		k.Replicas = slices.DeleteFunc(k.Replicas, func(r types.Replica) bool { return r.Name == replica.Name })
 		k.Replicas = append(k.Replicas, types.Replica{Name: replica.Name, Count: count})
 	}
-	if e.LabelWithoutSelector && len(e.CommonLabels) > 0 {
-		k.Labels = append(k.Labels, types.Label{Pairs: e.CommonLabels, IncludeTemplates: e.LabelIncludeTemplates})
-	} else if k.CommonLabels, err = addPairs(k.CommonLabels, e.CommonLabels, e.ForceCommonLabels, "Labels"); err != nil {
-		return err
-	}
-	if k.CommonAnnotations, err = addPairs(k.CommonAnnotations, e.CommonAnnotations, e.ForceCommonAnnotations, "Annotations"); err != nil {
-		return err
-	}
-	for _, entry := range e.Patches {
-		k.Patches = append(k.Patches, types.Patch{
-			Path: entry.Path, Patch: entry.Patch, Target: entry.Target.selector(),
-			Options: &types.PatchArgs{AllowNameChange: entry.Options["allowNameChange"], AllowKindChange: entry.Options["allowKindChange"]},
-		})
-	}
-	for _, component := range e.Components {
-		_, err := in.space.Stat(path.Join(in.dir, component))
-		if (err == nil || !e.IgnoreMissingComponents) && !slices.Contains(k.Components, component) {
-			k.Components = append(k.Components, component)
-		}
-	}
 	return nil
 }
 
-func (t *Target) selector() *types.Selector {
-	if t == nil {
-		return nil
+//nolint:staticcheck // `kustomize edit` still writes commonLabels
+func (e *Edits) addLabelsAndAnnotations(k *types.Kustomization) (err error) {
+	if e.LabelWithoutSelector && len(e.CommonLabels) > 0 {
+		k.Labels = append(k.Labels, types.Label{Pairs: e.CommonLabels, IncludeTemplates: e.LabelIncludeTemplates})
+	} else {
+		k.CommonLabels, err = addPairs(k.CommonLabels, e.CommonLabels, e.ForceCommonLabels, "Labels")
+		if err != nil {
+			return err
+		}
 	}
-	id := resid.ResId{Gvk: resid.Gvk{Group: t.Group, Version: t.Version, Kind: t.Kind}, Name: t.Name, Namespace: t.Namespace}
-	return &types.Selector{ResId: id, LabelSelector: t.LabelSelector, AnnotationSelector: t.AnnotationSelector}
+	force := e.ForceCommonAnnotations
+	k.CommonAnnotations, err = addPairs(k.CommonAnnotations, e.CommonAnnotations, force, "Annotations")
+	return err
+}
+
+func (p PatchEntry) patch() types.Patch {
+	options := &types.PatchArgs{
+		AllowNameChange: p.Options["allowNameChange"],
+		AllowKindChange: p.Options["allowKindChange"],
+	}
+	return types.Patch{Path: p.Path, Patch: p.Patch, Target: p.Target.selector(), Options: options}
 }
 
 func addPairs(present, added map[string]string, force bool, what string) (map[string]string, error) {
@@ -124,33 +138,43 @@ func addPairs(present, added map[string]string, force bool, what string) (map[st
 	return all, nil
 }
 
-// setImage applies [name=]newName[:tag][@digest], where "*" keeps what the kustomization has.
+// setImage applies a setting such as name=newName:tag, where "*" keeps what the kustomization has.
 func setImage(images []types.Image, setting string) []types.Image {
-	name, reference, renames := strings.Cut(setting, "=")
-	if !renames {
-		reference = setting
-	}
-	var image types.Image
-	reference, image.Digest, _ = strings.Cut(reference, "@")
-	if colon := strings.LastIndex(reference, ":"); colon > strings.LastIndex(reference, "/") {
-		reference, image.NewTag = reference[:colon], reference[colon+1:]
-	}
-	if image.Name = reference; renames {
-		image.Name, image.NewName = name, reference
-	}
+	image := parseImage(setting)
 	var old types.Image
 	if i := slices.IndexFunc(images, func(each types.Image) bool { return each.Name == image.Name }); i >= 0 {
 		old = images[i]
 		images = slices.Delete(images, i, i+1)
 	}
-	keep := func(set, before string) string {
-		if set == "*" {
-			return before
-		}
-		return set
+
+	if image.NewName == "*" {
+		image.NewName = old.NewName
 	}
-	image.NewName, image.NewTag, image.Digest = keep(image.NewName, old.NewName), keep(image.NewTag, old.NewTag), keep(image.Digest, old.Digest)
+	if image.NewTag == "*" {
+		image.NewTag = old.NewTag
+	}
+	if image.Digest == "*" {
+		image.Digest = old.Digest
+	}
 	images = append(images, image)
 	slices.SortStableFunc(images, func(a, b types.Image) int { return cmp.Compare(a.Name, b.Name) })
 	return images
+}
+
+// parseImage reads [name=]newName[:tag][@digest].
+func parseImage(setting string) types.Image {
+	name, reference, renames := strings.Cut(setting, "=")
+	if !renames {
+		reference = setting
+	}
+	repository, digest, _ := strings.Cut(reference, "@")
+	tag := ""
+	if colon := strings.LastIndex(repository, ":"); colon > strings.LastIndex(repository, "/") {
+		tag = repository[colon+1:]
+		repository = repository[:colon]
+	}
+	if renames {
+		return types.Image{Name: name, NewName: repository, NewTag: tag, Digest: digest}
+	}
+	return types.Image{Name: repository, NewTag: tag, Digest: digest}
 }

@@ -7,8 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	"sigs.k8s.io/kustomize/api/types"
-
 	"github.com/garboard/garboard/compiler/internal/render/helm"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/manifest"
@@ -81,18 +79,18 @@ func (g *gatherer) fail(err error) { g.faults = append(g.faults, err) }
 
 // kustomization gathers a folder that entry refers to. It returns nil after a fault.
 func (g *gatherer) kustomization(ctx context.Context, in folder, parent *layer, entry site) *layer {
-	if g.layers++; g.layers > maxLayers {
-		if g.layers == maxLayers+1 {
-			g.fail(entry.fault("", "the build includes more than the limit of %d kustomizations", maxLayers))
-		}
+	g.layers++
+	if g.layers == maxLayers+1 {
+		g.fail(entry.fault("", "the build includes more than the limit of %d kustomizations", maxLayers))
+	}
+	if g.layers > maxLayers {
 		return nil
 	}
-	for above := parent; above != nil; above = above.parent {
-		if above.space == in.space && within(path.Join(in.space.Base(), above.dir), path.Join(in.space.Base(), in.dir)) {
-			g.fail(entry.fault("a base cannot be, or contain, a folder that includes it", "%s leads back to %s, which makes a cycle", in.dir, above.dir))
-			return nil
-		}
+	if err := checkCycle(in, parent, entry); err != nil {
+		g.fail(err)
+		return nil
 	}
+
 	l := &layer{folder: in, parent: parent}
 	k, err := l.read(entry)
 	if err == nil && parent == nil {
@@ -104,16 +102,31 @@ func (g *gatherer) kustomization(ctx context.Context, in folder, parent *layer, 
 	}
 	g.noteEditor(l.at.file)
 	l.name = g.nameOf(part{written: in.dir, entry: entry, parent: parent, layer: l})
-	if l.namespace = k.Namespace; parent != nil {
+	l.namespace = k.Namespace
+	if parent != nil {
 		l.namespace = cmp.Or(k.Namespace, parent.namespace)
 	}
+
 	g.rewrite(ctx, l, k)
-	if l.body, err = manifest.Plain(k); err != nil {
+	l.body, err = manifest.Plain(k)
+	if err != nil {
 		g.fail(l.at.place(err))
 		return nil
 	}
 	g.tree[l.path()] = manifest.Encode(l.body)
 	return l
+}
+
+// checkCycle refuses a folder that is, or contains, one of the kustomizations that lead to it.
+func checkCycle(in folder, parent *layer, entry site) error {
+	base := in.space.Base()
+	for above := parent; above != nil; above = above.parent {
+		if above.space == in.space && within(path.Join(base, above.dir), path.Join(base, in.dir)) {
+			const hint = "a base cannot be, or contain, a folder that includes it"
+			return entry.fault(hint, "%s leads back to %s, which makes a cycle", in.dir, above.dir)
+		}
+	}
+	return nil
 }
 
 // within reports whether name is dir or lies below it. Both are clean.
@@ -134,79 +147,4 @@ func (l *layer) site(field string, index int) site {
 		return site{}
 	}
 	return at
-}
-
-// rewrite replaces every field that the library would load with a name in the tree.
-//
-//nolint:staticcheck // kustomizations still use the deprecated fields
-func (g *gatherer) rewrite(ctx context.Context, l *layer, k *types.Kustomization) {
-	each := func(field string, entries []string, gather func(context.Context, *layer, string, site) string) {
-		for i, entry := range entries {
-			entries[i] = gather(ctx, l, entry, l.site(field, i))
-		}
-	}
-	each("resources", k.Resources, g.resource)
-	each("bases", k.Bases, g.resource)
-	each("components", k.Components, g.component)
-	each("crds", k.Crds, g.yamlFile)
-	each("configurations", k.Configurations, g.yamlFile)
-	if schema, ok := k.OpenAPI["path"]; ok {
-		k.OpenAPI["path"] = g.yamlFile(ctx, l, schema, l.at.field("openapi", "path"))
-	}
-	for i := range k.ConfigMapGenerator {
-		g.generator(ctx, l, "ConfigMap", &k.ConfigMapGenerator[i].GeneratorArgs, l.site("configMapGenerator", i))
-	}
-	for i := range k.SecretGenerator {
-		g.generator(ctx, l, "Secret", &k.SecretGenerator[i].GeneratorArgs, l.site("secretGenerator", i))
-	}
-	for i, patch := range k.PatchesStrategicMerge {
-		k.PatchesStrategicMerge[i] = types.PatchStrategicMerge(g.inlineOrFile(ctx, l, string(patch), l.site("patchesStrategicMerge", i)))
-	}
-	g.patchFiles(ctx, l, "patches", k.Patches)
-	g.patchFiles(ctx, l, "patchesJson6902", k.PatchesJson6902)
-	for i, replacement := range k.Replacements {
-		if replacement.Path != "" {
-			k.Replacements[i].Path = g.yamlFile(ctx, l, replacement.Path, l.site("replacements", i))
-		}
-	}
-	chartsField := "helmCharts"
-	if len(k.HelmCharts) == 0 {
-		chartsField = "helmChartInflationGenerator"
-	}
-	k.FixKustomization()
-	for i, chart := range k.HelmCharts {
-		chart.Namespace = cmp.Or(chart.Namespace, l.namespace)
-		k.Resources = append(k.Resources, g.chart(ctx, l, *cmp.Or(k.HelmGlobals, &types.HelmGlobals{}), chart, l.site(chartsField, i)))
-	}
-	k.HelmCharts = nil
-	g.plugins(ctx, l, k, "generators", k.Generators)
-	g.plugins(ctx, l, k, "transformers", k.Transformers)
-	g.plugins(ctx, l, k, "validators", k.Validators)
-	if len(k.CommonLabels) > 0 {
-		k.Labels = append(k.Labels, types.Label{Pairs: k.CommonLabels, IncludeSelectors: true})
-	}
-	// The library refuses a kustomization with no field, and encoding drops `resources: []`.
-	k.CommonLabels, k.MetaData = nil, cmp.Or(k.MetaData, &types.ObjectMeta{Name: l.name})
-}
-
-func (g *gatherer) patchFiles(ctx context.Context, l *layer, field string, patches []types.Patch) {
-	for i, patch := range patches {
-		if patch.Path != "" {
-			patches[i].Path = g.yamlFile(ctx, l, patch.Path, l.site(field, i).field("path"))
-		}
-		g.checkInline(patch.Patch, l.site(field, i))
-	}
-}
-
-func (g *gatherer) generator(ctx context.Context, l *layer, kind string, args *types.GeneratorArgs, at site) {
-	g.expect(kind, args.Name, at.origin)
-	for i, entry := range args.FileSources {
-		args.FileSources[i] = g.keyedFile(ctx, l, entry, at.item("files", i))
-	}
-	for i, entry := range args.EnvSources {
-		args.EnvSources[i] = g.plainFile(ctx, l, entry, at.item("envs", i))
-	}
-	if args.EnvSource != "" {
-		args.EnvSource = g.plainFile(ctx, l, args.EnvSource, at.field("env"))
-	}
 }

@@ -19,14 +19,19 @@ import (
 
 func checkOperations(operations []any) error {
 	// needs holds the field that each operation has besides op and path.
-	needs := map[string]string{"add": "value", "replace": "value", "test": "value", "move": "from", "copy": "from", "remove": "path"}
+	needs := map[string]string{
+		"add": "value", "replace": "value", "test": "value",
+		"move": "from", "copy": "from",
+		"remove": "path",
+	}
 	for i, operation := range operations {
 		op := manifest.String(operation, "op")
 		_, complete := manifest.Map(operation)[needs[op]]
 		switch {
 		case needs[op] == "":
+			const format = "operation %d of the patch needs an op: add, remove, replace, move, copy or test"
 			return &diag.Finding{
-				Message: fmt.Sprintf("operation %d of the patch needs an op: add, remove, replace, move, copy or test", i+1),
+				Message: fmt.Sprintf(format, i+1),
 				Hint:    suggest.Hint(op, slices.Collect(maps.Keys(needs))),
 			}
 		case !strings.HasPrefix(manifest.String(operation, "path"), "/"):
@@ -42,8 +47,8 @@ func checkOperations(operations []any) error {
 func applyOperations(object *model.Object, operations []any) (*model.Object, error) {
 	data := object.JSON
 	// In kustomize every object has annotations while it is patched, and patches rely on it.
-	lent := manifest.Get(object.Body(), "metadata", "annotations") == nil
-	if lent {
+	addedAnnotations := manifest.Get(object.Body(), "metadata", "annotations") == nil
+	if addedAnnotations {
 		data, _ = json.Marshal(manifest.With(object.Body(), map[string]any{}, "metadata", "annotations"))
 	}
 	for _, operation := range operations {
@@ -56,12 +61,15 @@ func applyOperations(object *model.Object, operations []any) (*model.Object, err
 		if err != nil {
 			return nil, failedOperation(object, data, operation, err)
 		}
-		if data = patched; len(data) > workspace.MaxFileSize {
-			return nil, fmt.Errorf("the patch makes %s larger than the limit of %d MiB", object, workspace.MaxFileSize>>20)
+		if len(patched) > workspace.MaxFileSize {
+			const limit = workspace.MaxFileSize >> 20
+			return nil, fmt.Errorf("the patch makes %s larger than the limit of %d MiB", object, limit)
 		}
+		data = patched
 	}
+
 	body, err := manifest.Decode(manifest.Document{Text: data})
-	if lent && len(manifest.Map(body, "metadata", "annotations")) == 0 {
+	if addedAnnotations && len(manifest.Map(body, "metadata", "annotations")) == 0 {
 		delete(manifest.Map(body, "metadata"), "annotations")
 	}
 	var patched *model.Object
@@ -75,7 +83,8 @@ func applyOperations(object *model.Object, operations []any) (*model.Object, err
 }
 
 func failedOperation(object *model.Object, data []byte, operation any, cause error) error {
-	op, pointer := manifest.String(operation, "op"), manifest.String(operation, "path")
+	op := manifest.String(operation, "op")
+	pointer := manifest.String(operation, "path")
 	if errors.Is(cause, jsonpatch.ErrTestFailed) {
 		return fmt.Errorf("the patch's test of %s fails on %s", pointer, object)
 	}
@@ -89,12 +98,14 @@ func failedOperation(object *model.Object, data []byte, operation any, cause err
 	if absent == "" {
 		return fmt.Errorf("the patch cannot %s %s in %s", op, pointer, object)
 	}
-	return &diag.Finding{Message: fmt.Sprintf("the patch cannot %s %s: %s has no %s", op, pointer, object, absent), Hint: hint}
+	message := fmt.Sprintf("the patch cannot %s %s: %s has no %s", op, pointer, object, absent)
+	return &diag.Finding{Message: message, Hint: hint}
 }
 
 // firstAbsent returns the shortest beginning of a JSON pointer that leads nowhere.
 func firstAbsent(value any, pointer string) (absent, hint string) {
-	escape, unescape := strings.NewReplacer("~", "~0", "/", "~1"), strings.NewReplacer("~1", "/", "~0", "~")
+	escape := strings.NewReplacer("~", "~0", "/", "~1")
+	unescape := strings.NewReplacer("~1", "/", "~0", "~")
 	for step := range strings.SplitSeq(strings.TrimPrefix(pointer, "/"), "/") {
 		absent += "/" + step
 		inner := manifest.Get(value, unescape.Replace(step))

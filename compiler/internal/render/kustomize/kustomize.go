@@ -74,8 +74,10 @@ type Output struct {
 type requestKey struct {
 	space *workspace.Space
 	dir   string
-	// forCharts is zero for the first request for a folder.
-	edits, forCharts model.Digest
+	edits model.Digest
+	// forCharts covers the parts of a request that only helmCharts see. It is zero
+	// in the first lookup, since most kustomizations have no charts and serve every cluster.
+	forCharts model.Digest
 }
 
 type outcome struct {
@@ -92,13 +94,16 @@ func (b *Builder) Build(ctx context.Context, request Request) (*Output, error) {
 	key := requestKey{space: request.Space, dir: request.Dir, edits: memo.Key(request.Edits)}
 	forCharts := func() model.Digest { return memo.Key(request.Capabilities, request.Vary) }
 	compute := func() outcome {
-		g := &gatherer{Builder: b, request: request, tree: tree{}, origins: origins{written: map[int]manifest.Document{}}}
+		g := &gatherer{Builder: b, request: request, tree: tree{}}
+		g.written = map[int]manifest.Document{}
 		output, err := g.build(ctx)
 		return outcome{output, err, g.usesCluster, forCharts()}
 	}
+
 	result := b.outcomes.Get(key, compute)
 	if result.usesCluster {
-		if key.forCharts = forCharts(); key.forCharts != result.forCharts {
+		key.forCharts = forCharts()
+		if key.forCharts != result.forCharts {
 			result = b.outcomes.Get(key, compute)
 		}
 	}
@@ -119,7 +124,13 @@ func (g *gatherer) build(ctx context.Context) (_ *Output, err error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Output{Resources: resources, Remotes: g.remotes, Impurities: g.impurities, Charts: g.uses, UsesCluster: g.usesCluster}, nil
+	return &Output{
+		Resources:   resources,
+		Remotes:     g.remotes,
+		Impurities:  g.impurities,
+		Charts:      g.uses,
+		UsesCluster: g.usesCluster,
+	}, nil
 }
 
 func (g *gatherer) run(root *layer) ([]built, error) {

@@ -105,6 +105,9 @@ func (t tree) fileSystem() (files filesys.FileSystem, hasSchema bool, err error)
 // recoverAsFault leaves out the panic's value, which can quote a whole object.
 func recoverAsFault(err *error) {
 	if recover() != nil {
-		*err = &diag.Finding{Message: "kustomize cannot process this input", Hint: "look for an empty file, a field of the wrong type, or an invalid openapi schema"}
+		*err = &diag.Finding{
+			Message: "kustomize cannot process this input",
+			Hint:    "look for an empty file, a field of the wrong type, or an invalid openapi schema",
+		}
 	}
 }

@@ -53,7 +53,8 @@ func strategicMerge(object *model.Object, patch map[string]any) (*model.Object, 
 		return nil, nil
 	}
 	// As in kustomize, a patch cannot change what the object is, or its name.
-	patch = manifest.With(manifest.With(patch, object.APIVersion, "apiVersion"), object.Kind, "kind")
+	patch = manifest.With(patch, object.APIVersion, "apiVersion")
+	patch = manifest.With(patch, object.Kind, "kind")
 	for _, field := range []string{"name", "namespace"} {
 		patch = manifest.With(patch, manifest.Get(object.Body(), "metadata", field), "metadata", field)
 	}
@@ -109,6 +110,7 @@ func touched(body, patch map[string]any) map[string]any {
 	return parts
 }
 
+// restoreUntouched adds to the library's result the parts of the body that it was not given.
 func restoreUntouched(merged, body, patch map[string]any) map[string]any {
 	if !mergesByKey(patch) {
 		return merged
@@ -133,7 +135,8 @@ func restoreUntouched(merged, body, patch map[string]any) map[string]any {
 // changed has a name from the patch, provided that all of its items have one.
 func restoreItems(merged, before, patch []any) {
 	named := func(items []any, name string) []any {
-		return slices.DeleteFunc(slices.Clone(items), func(item any) bool { return manifest.String(item, "name") != name })
+		hasOtherName := func(item any) bool { return manifest.String(item, "name") != name }
+		return slices.DeleteFunc(slices.Clone(items), hasOtherName)
 	}
 	if len(named(patch, "")) > 0 {
 		return

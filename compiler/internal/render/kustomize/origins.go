@@ -63,33 +63,47 @@ func (g *gatherer) markFile(f *file, entry site) []byte {
 		remote.Position = entry.position()
 	}
 	g.editors = slices.DeleteFunc(g.editors, func(editor *file) bool { return editor == f })
+
+	// text is the result so far, and rest the input from the current line on.
 	var text []byte
-	rest, line := f.data, 1
+	rest := f.data
+	line := 1
 	for _, document := range manifest.Split(f.data) {
 		for first := document.FirstLine(); line < first; line++ {
 			end := bytes.IndexByte(rest, '\n') + 1
-			text, rest = append(text, rest[:end]...), rest[end:]
+			text = append(text, rest[:end]...)
+			rest = rest[end:]
 		}
-		origin, marks := remote, len(g.marked)
-		if f.local {
-			origin = document.Origin(f.name)
+
+		mark := func() int {
+			if !f.local {
+				return g.mark(remote)
+			}
+			number := g.mark(document.Origin(f.name))
+			g.written[number] = document
+			return number
 		}
 		if indent := blockStart.FindSubmatch(rest); indent != nil {
-			text = fmt.Appendf(text, "%s%s: %d\n", indent[1], markField, g.mark(origin))
+			text = fmt.Appendf(text, "%s%s: %d\n", indent[1], markField, mark())
 		} else if flowStart.Match(rest) {
 			brace := bytes.IndexByte(rest, '{') + 1
-			text, rest = fmt.Appendf(text, "%s%q: %d, ", rest[:brace], markField, g.mark(origin)), rest[brace:]
-		}
-		if f.local && len(g.marked) > marks {
-			g.written[len(g.marked)] = document
+			text = fmt.Appendf(text, "%s%q: %d, ", rest[:brace], markField, mark())
+			rest = rest[brace:]
 		}
 		g.expectItems(f, document, remote)
 	}
 	return append(text, rest...)
 }
 
+// mayBeList spares most documents from being decoded.
+func mayBeList(text []byte) bool {
+	return bytes.HasPrefix(text, []byte("items:")) ||
+		bytes.Contains(text, []byte("\nitems:")) ||
+		bytes.Contains(text, []byte(`"items"`))
+}
+
 func (g *gatherer) expectItems(f *file, document manifest.Document, remote model.Origin) {
-	if !bytes.Contains(document.Text, []byte("\nitems:")) && !bytes.HasPrefix(document.Text, []byte("items:")) && !bytes.Contains(document.Text, []byte(`"items"`)) {
+	if !mayBeList(document.Text) {
 		return
 	}
 	items, _ := g.decoder.Objects(document) // the build reports a document that is not valid
@@ -105,7 +119,8 @@ func (g *gatherer) expectItems(f *file, document manifest.Document, remote model
 	}
 }
 
-// originOf falls back on names, which prefixes, suffixes and hashes only add to.
+// originOf goes by the object's mark. Without one it takes the longest expected name
+// that the object's contains, since prefixes, suffixes and hashes only add to a name.
 func (o *origins) originOf(object *model.Object, mark int, root *layer) model.Origin {
 	if mark > 0 && mark <= len(o.marked) {
 		return o.marked[mark-1]

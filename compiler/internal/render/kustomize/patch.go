@@ -60,7 +60,8 @@ func (b *Builder) apply(resources []model.Resource, patch Patch, e edit) ([]mode
 	for _, i := range matches {
 		object := resources[i].Object
 		patched, err := b.patched.Do([2]model.Digest{object.Digest, e.digest}, func() (*model.Object, error) {
-			return b.decoder.Store.Object(memo.Key("patch", object.Digest, e.digest), func() (*model.Object, error) { return e.applyTo(object) })
+			key := memo.Key("patch", object.Digest, e.digest)
+			return b.decoder.Store.Object(key, func() (*model.Object, error) { return e.applyTo(object) })
 		})
 		if err != nil {
 			return withoutDeleted(resources), err
@@ -95,7 +96,8 @@ func parsePatch(text []byte) (edits []edit, err error) {
 		case map[string]any:
 			parsed.merge = asKustomizeReads(document, value)
 		case []any:
-			parsed.operations, err = value, checkOperations(value)
+			parsed.operations = value
+			err = checkOperations(value)
 		default:
 			err = errors.New("the patch is neither an object (strategic merge) nor a list of operations (JSON 6902)")
 		}

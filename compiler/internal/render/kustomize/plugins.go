@@ -6,7 +6,6 @@ import (
 	"errors"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"sigs.k8s.io/kustomize/api/types"
@@ -124,15 +123,13 @@ func replaceStrings(value any, path []string, replace func(string) string) any {
 }
 
 func (g *gatherer) chartPlugin(ctx context.Context, l *layer, config map[string]any, at site) string {
-	var plugin struct {
-		types.HelmGlobals
-		types.HelmChart
-	}
+	var entry chartEntry
 	data, _ := json.Marshal(config) // it was decoded from JSON
-	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](json.Unmarshal(data, &plugin)); ok {
+	err := json.Unmarshal(data, &entry)
+	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		field := mismatch.Field[strings.LastIndex(mismatch.Field, ".")+1:]
-		g.fail(at.fault("", "the field %s of HelmChartInflationGenerator must be %s", strconv.Quote(field), shapeOf(mismatch.Type)))
+		g.fail(at.fault("", "the field %q of HelmChartInflationGenerator must be %s", field, shapeOf(mismatch.Type)))
 		return ""
 	}
-	return g.chart(ctx, l, plugin.HelmGlobals, plugin.HelmChart, at)
+	return g.chart(ctx, l, entry, at)
 }

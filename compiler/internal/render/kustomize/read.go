@@ -1,6 +1,7 @@
 package kustomize
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"maps"
@@ -66,7 +67,8 @@ func (l *layer) find(entry site) (*file, error) {
 	}
 	switch len(found) {
 	case 0:
-		return nil, entry.fault("add one that lists the folder's files under resources", "%s has no kustomization.yaml", l.file(".", nil).name)
+		const hint = "add one that lists the folder's files under resources"
+		return nil, entry.fault(hint, "%s has no kustomization.yaml", l.file(".", nil).name)
 	case 1:
 		return found[0], nil
 	}
@@ -81,27 +83,29 @@ func checkShape(value any, want reflect.Type, at site) error {
 	if value == nil || want.Kind() == reflect.Interface {
 		return nil
 	}
-	if wanted, got := shapeOf(want), shapeOf(reflect.TypeOf(value)); wanted != got {
-		name, hint := at.path.String(), ""
-		if name == "" {
-			name = "the kustomization"
-		}
+	wanted := shapeOf(want)
+	got := shapeOf(reflect.TypeOf(value))
+	if wanted != got {
+		hint := ""
 		if wanted == "a string" && got != "a map" && got != "a list" {
 			hint = "put the value in quotes"
 		}
-		return at.fault(hint, "%s must be %s, not %s", name, wanted, got)
+		return at.fault(hint, "%s must be %s, not %s", cmp.Or(at.path.String(), "the kustomization"), wanted, got)
 	}
+
 	var faults []error
 	for i, item := range manifest.List(value) {
 		faults = append(faults, checkShape(item, want.Elem(), at.field(strconv.Itoa(i))))
 	}
 	for _, key := range slices.Sorted(maps.Keys(manifest.Map(value))) {
+		field := at.field(key)
 		fieldType, known := typeOfField(want, key)
 		if fieldType == nil {
-			faults = append(faults, at.field(key).fault(suggest.Hint(key, known), "a kustomization has no field %s", at.field(key).path))
+			hint := suggest.Hint(key, known)
+			faults = append(faults, field.fault(hint, "a kustomization has no field %s", field.path))
 			continue
 		}
-		faults = append(faults, checkShape(manifest.Get(value, key), fieldType, at.field(key)))
+		faults = append(faults, checkShape(manifest.Get(value, key), fieldType, field))
 	}
 	return errors.Join(faults...)
 }

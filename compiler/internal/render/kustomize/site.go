@@ -1,8 +1,10 @@
 package kustomize
 
 import (
+	"errors"
 	"fmt"
 	"path"
+	"slices"
 	"strconv"
 
 	"github.com/garboard/garboard/compiler/internal/diag"
@@ -31,7 +33,8 @@ type file struct {
 }
 
 func (f folder) file(name string, data []byte) *file {
-	if name = path.Join(f.dir, name); !f.space.Local() {
+	name = path.Join(f.dir, name)
+	if !f.space.Local() {
 		return &file{name: f.space.URL() + "//" + name, entry: f.entry, data: data}
 	}
 	return &file{name: name, local: true, data: data}
@@ -45,7 +48,7 @@ type site struct {
 }
 
 func (s site) field(steps ...string) site {
-	s.path = append(s.path[:len(s.path):len(s.path)], steps...)
+	s.path = append(slices.Clip(s.path), steps...)
 	return s
 }
 
@@ -88,4 +91,20 @@ func (f *file) place(err error, line, column int) error {
 // invalid returns the fault of a document that does not decode.
 func (f *file) invalid(failure *manifest.Error) error {
 	return f.place(&diag.Finding{Message: failure.Message}, failure.Line, 0)
+}
+
+func faultAt(origin model.Origin, hint, format string, args ...any) error {
+	return &diag.Finding{Message: fmt.Sprintf(format, args...), Hint: hint, At: origin.Position}
+}
+
+// reword changes the message of each fault that has no position yet.
+func reword(err error, change func(string) string) error {
+	var faults []error
+	for _, each := range diag.All(err) {
+		if each.At.File == "" {
+			each.Message = change(each.Message)
+		}
+		faults = append(faults, &each)
+	}
+	return errors.Join(faults...)
 }

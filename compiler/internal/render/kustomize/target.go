@@ -46,18 +46,23 @@ type matcher struct {
 	labels, annotations labels.Selector
 }
 
-func newMatcher(t Target) (m *matcher, err error) {
-	m = &matcher{}
-	if m.id, err = types.NewSelectorRegex(t.selector()); err != nil {
-		return nil, &diag.Finding{Message: fmt.Sprintf("the patch's target %s has an invalid regular expression", t), Hint: `write ".*" for any text`}
-	}
-	if m.labels, err = labels.Parse(t.LabelSelector); err == nil {
-		m.annotations, err = labels.Parse(t.AnnotationSelector)
-	}
+func newMatcher(t Target) (*matcher, error) {
+	id, err := types.NewSelectorRegex(t.selector())
 	if err != nil {
-		return nil, &diag.Finding{Message: fmt.Sprintf("the patch's target %s has an invalid selector", t), Hint: `write it as for kubectl: "app=web,tier in (a, b)"`}
+		return nil, &diag.Finding{
+			Message: fmt.Sprintf("the patch's target %s has an invalid regular expression", t),
+			Hint:    `write ".*" for any text`,
+		}
 	}
-	return m, nil
+	byLabel, labelErr := labels.Parse(t.LabelSelector)
+	byAnnotation, annotationErr := labels.Parse(t.AnnotationSelector)
+	if labelErr != nil || annotationErr != nil {
+		return nil, &diag.Finding{
+			Message: fmt.Sprintf("the patch's target %s has an invalid selector", t),
+			Hint:    `write it as for kubectl: "app=web,tier in (a, b)"`,
+		}
+	}
+	return &matcher{id: id, labels: byLabel, annotations: byAnnotation}, nil
 }
 
 func (m *matcher) matches(object *model.Object) bool {
@@ -79,7 +84,10 @@ func (b *Builder) match(resources []model.Resource, patch Patch, e edit) ([]int,
 	}
 	found := indexes(resources, m.matches)
 	if len(found) == 0 && !patch.Optional {
-		return nil, &diag.Finding{Message: fmt.Sprintf("the patch's target %s matches no object", target), Hint: nearestTarget(resources, target.Kind, target.Name)}
+		return nil, &diag.Finding{
+			Message: fmt.Sprintf("the patch's target %s matches no object", target),
+			Hint:    nearestTarget(resources, target.Kind, target.Name),
+		}
 	}
 	return found, nil
 }
@@ -89,22 +97,32 @@ func matchNamed(resources []model.Resource, patch Patch, e edit) ([]int, error) 
 	if e.merge == nil {
 		return nil, errors.New("a JSON patch needs a target")
 	}
-	apiVersion, kind := manifest.String(e.merge, "apiVersion"), manifest.String(e.merge, "kind")
-	name, namespace := manifest.String(e.merge, "metadata", "name"), manifest.String(e.merge, "metadata", "namespace")
+	apiVersion := manifest.String(e.merge, "apiVersion")
+	kind := manifest.String(e.merge, "kind")
+	name := manifest.String(e.merge, "metadata", "name")
+	namespace := manifest.String(e.merge, "metadata", "namespace")
 	if kind == "" || name == "" {
 		return nil, errors.New("a patch needs a target, or else a kind and a metadata.name of its own")
 	}
+
 	found := indexes(resources, func(object *model.Object) bool {
-		return object.Kind == kind && object.Name == name && (apiVersion == "" || object.APIVersion == apiVersion) &&
-			(namespace == "" || object.Namespace == "" || object.Namespace == namespace)
+		sameVersion := apiVersion == "" || object.APIVersion == apiVersion
+		sameNamespace := namespace == "" || object.Namespace == "" || object.Namespace == namespace
+		return object.Kind == kind && object.Name == name && sameVersion && sameNamespace
 	})
 	if len(found) == 0 && !patch.Optional {
-		return nil, &diag.Finding{Message: fmt.Sprintf("the patch is for %s/%s, which matches no object", kind, name), Hint: nearestTarget(resources, kind, name)}
+		return nil, &diag.Finding{
+			Message: fmt.Sprintf("the patch is for %s/%s, which matches no object", kind, name),
+			Hint:    nearestTarget(resources, kind, name),
+		}
 	}
+
 	for _, i := range found {
-		if first, other := resources[found[0]], resources[i]; first.Namespace != other.Namespace {
+		first := resources[found[0]]
+		if other := resources[i]; first.Namespace != other.Namespace {
+			const format = "the patch is for %s, which is in both %s and %s"
 			return nil, &diag.Finding{
-				Message: fmt.Sprintf("the patch is for %s, which is in both %s and %s", first.Object, first.Namespace, other.Namespace),
+				Message: fmt.Sprintf(format, first.Object, first.Namespace, other.Namespace),
 				Hint:    "give it a metadata.namespace or, to patch both, a target",
 			}
 		}
@@ -143,8 +161,18 @@ func nearestTarget(resources []model.Resource, kind, name string) string {
 		return hint
 	}
 	const mostListed = 5
-	if names = slices.Compact(slices.Sorted(slices.Values(names))); kind != "" && len(names) > 0 && len(names) <= mostListed {
+	names = slices.Compact(slices.Sorted(slices.Values(names)))
+	if kind != "" && len(names) > 0 && len(names) <= mostListed {
 		return fmt.Sprintf("the objects of kind %s are: %s", kind, strings.Join(names, ", "))
 	}
 	return "if it may match nothing, set `optional: true`"
+}
+
+func (t *Target) selector() *types.Selector {
+	if t == nil {
+		return nil
+	}
+	gvk := resid.Gvk{Group: t.Group, Version: t.Version, Kind: t.Kind}
+	id := resid.ResId{Gvk: gvk, Name: t.Name, Namespace: t.Namespace}
+	return &types.Selector{ResId: id, LabelSelector: t.LabelSelector, AnnotationSelector: t.AnnotationSelector}
 }

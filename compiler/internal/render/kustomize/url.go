@@ -36,9 +36,12 @@ func isRepositoryURL(written string) bool {
 }
 
 var (
-	gitHost         = regexp.MustCompile(`(?i)^(?:git::)?((?:https?|ssh|file)://[^/]*/|[a-z][a-z0-9-]*@[^/:]+[/:]|github\.com[/:])(.*)$`)
+	// gitHost captures the host, as a URL, as user@host or as a bare github.com, and then the rest.
+	gitHost = regexp.MustCompile(
+		`(?i)^(?:git::)?((?:https?|ssh|file)://[^/]*/|[a-z][a-z0-9-]*@[^/:]+[/:]|github\.com[/:])(.*)$`)
+	// endOfRepository captures a repository's path that ends with Azure's _git/name, with // or with .git.
 	endOfRepository = regexp.MustCompile(`^(?:(.*?_git/[^/]+)/?|(.*?)//|(.*?\.git)(?:/|$))`)
-	// The first is the SCP form inside an ssh:// URL, which kustomize accepts for GitHub.
+	// githubSSH matches the SCP form inside an ssh:// URL, which kustomize accepts for GitHub.
 	githubSSH = regexp.MustCompile(`(?i)^ssh://(\w+@github\.com:\D)`)
 )
 
@@ -56,15 +59,20 @@ func parseGitBase(written string) (gitBase, bool) {
 	} else if !strings.Contains(host, "://") {
 		host = host[:len(host)-1] + ":"
 	}
-	var repo, dir string
-	if end := endOfRepository.FindStringSubmatch(rest); end != nil {
-		repo, dir = cmp.Or(end[1:]...), rest[len(end[0]):]
-	} else {
-		const orgAndName = 2
-		steps := strings.Split(rest, "/")
-		cut := min(orgAndName, len(steps))
-		repo, dir = strings.Join(steps[:cut], "/"), strings.Join(steps[cut:], "/")
-	}
+
+	repo, dir := splitRepository(rest)
 	query, _ := url.ParseQuery(rawQuery)
-	return gitBase{url: host + repo, dir: path.Clean(strings.TrimLeft(dir, "/")), ref: cmp.Or(query.Get("ref"), query.Get("version"))}, true
+	ref := cmp.Or(query.Get("ref"), query.Get("version"))
+	return gitBase{url: host + repo, dir: path.Clean(strings.TrimLeft(dir, "/")), ref: ref}, true
+}
+
+// splitRepository cuts a path where the repository ends: at a marker, or else after org/name.
+func splitRepository(whole string) (repo, dir string) {
+	if end := endOfRepository.FindStringSubmatch(whole); end != nil {
+		return cmp.Or(end[1:]...), whole[len(end[0]):]
+	}
+	const orgAndName = 2
+	steps := strings.Split(whole, "/")
+	cut := min(orgAndName, len(steps))
+	return strings.Join(steps[:cut], "/"), strings.Join(steps[cut:], "/")
 }
