@@ -23,7 +23,9 @@ import (
 )
 
 func chartRepo(t *testing.T, link string) (dir string, handler http.Handler) {
-	content := map[string]string{"index.yaml": "apiVersion: v1\nentries:\n  other:\n  - {version: 9.0.0, urls: [x]}\n  demo:\n"}
+	content := map[string]string{
+		"index.yaml": "apiVersion: v1\nentries:\n  other:\n  - {version: 9.0.0, urls: [x]}\n  demo:\n",
+	}
 	for _, version := range []string{"2.0.0-rc.1", "v1.10.0", "1.2.0", "1.0.0"} {
 		content["index.yaml"] += fmt.Sprintf("  - version: %s\n    urls:\n    - %sdemo-%[1]s.tgz\n", version, link)
 		content["demo-"+version+".tgz"] = archiveOf(version)
@@ -35,7 +37,8 @@ func chartRepo(t *testing.T, link string) (dir string, handler http.Handler) {
 func TestChartRepository(t *testing.T) {
 	isolate(t)
 	dir, files := chartRepo(t, "")
-	s, cache := serve(t, httptest.NewServer, files.ServeHTTP), t.TempDir()
+	s := serve(t, httptest.NewServer, files.ServeHTTP)
+	cache := t.TempDir()
 	versions := map[string]string{"": "v1.10.0", "1.10.0": "v1.10.0", ">=1.0 <1.3": "1.2.0", "1.2.0": "1.2.0"}
 	resolveAll := func(options Options) *Resolver {
 		r := newResolver(options)
@@ -49,7 +52,9 @@ func TestChartRepository(t *testing.T) {
 	first := resolveAll(Options{CacheDir: cache})
 	lock := lockOf(first)
 	equal(t, map[string]int{"/index.yaml": 1, "/demo-v1.10.0.tgz": 1, "/demo-1.2.0.tgz": 1}, s.take())
-	equal(t, strings.NewReplacer("URL", s.URL, "NEW", digestOf([]byte(archiveOf("v1.10.0"))), "OLD", digestOf([]byte(archiveOf("1.2.0")))).Replace(`# garboard lock, format 1
+	digest := func(version string) string { return digestOf([]byte(archiveOf(version))) }
+	placeholders := strings.NewReplacer("URL", s.URL, "NEW", digest("v1.10.0"), "OLD", digest("1.2.0"))
+	equal(t, placeholders.Replace(`# garboard lock, format 1
 chart URL demo "" v1.10.0 NEW
 chart URL demo ">=1.0 <1.3" 1.2.0 OLD
 chart URL demo 1.10.0 v1.10.0 NEW
@@ -71,10 +76,16 @@ chart URL demo 1.2.0 OLD
 	resolveAll(Options{CacheDir: filepath.Join(dir, "index.yaml", "unwritable")})
 
 	testenv.Write(t, filepath.Join(dir, "demo-1.2.0.tgz"), archiveOf("changed"))
-	before, after := pin{"1.2.0", digestOf([]byte(archiveOf("1.2.0")))}, pin{"1.2.0", digestOf([]byte(archiveOf("changed")))}
-	equal(t, fmt.Sprintf("lock: chart demo 1.2.0 from %s differs from its digest in garboard.lock: it is locked to %s, and is now %s"+
-		" | find out why it changed; to accept the new content, run: garboard compile --update", s.URL, before, after),
-		chartOf(t, newResolver(Options{Lock: lock}), s.URL, "demo", "1.2.0"))
+	before := pin{"1.2.0", digest("1.2.0")}
+	after := pin{"1.2.0", digest("changed")}
+	const mismatch = "lock: chart demo 1.2.0 from %s differs from its digest in garboard.lock: " +
+		"it is locked to %s, and is now %s" +
+		" | find out why it changed; to accept the new content, run: garboard compile --update"
+	equal(
+		t,
+		fmt.Sprintf(mismatch, s.URL, before, after),
+		chartOf(t, newResolver(Options{Lock: lock}), s.URL, "demo", "1.2.0"),
+	)
 	updated := newResolver(Options{Lock: lock, CacheDir: cache, Update: true})
 	data, _, _ := updated.Chart(t.Context(), s.URL, "demo", "1.2.0")
 	equal(t, archiveOf("changed"), string(data))
@@ -84,27 +95,59 @@ func TestMissingCharts(t *testing.T) {
 	isolate(t)
 	_, files := chartRepo(t, "")
 	url := serve(t, httptest.NewServer, files.ServeHTTP).URL
-	online, offline := newResolver(Options{}), newResolver(Options{Offline: true})
-	mirrored := newResolver(Options{Mirror: testenv.WriteFiles(t, map[string]string{"charts.test/a/demo-1.0.0.tgz": archiveOf("1.0.0"), "charts.test/a/page-1.0.0.tgz": "<html>"})})
-	for want, got := range map[string]string{
-		`input: URL has no chart dmeo | did you mean "demo"?`:                                                                                                chartOf(t, online, url, "dmeo", ""),
-		"input: URL has no version 1.1.0 of chart demo | the nearest it has: 1.0.0, 1.2.0, v1.10.0":                                                          chartOf(t, online, url, "demo", "1.1.0"),
-		"input: URL/x is not a chart repository: it has no index.yaml | give the URL that `helm repo add` takes, or an oci:// URL for a registry":            chartOf(t, online, url+"/x", "demo", ""),
-		"environment: chart demo 1.0.0 from URL is not in the cache, and --offline forbids fetching it | run once without --offline, or set GARBOARD_MIRROR": chartOf(t, offline, url, "demo", "1.0.0"),
-		`input: the mirror has no chart dmeo from oci://charts.test/a | did you mean "demo"?`:                                                                chartOf(t, mirrored, "charts.test/a", "dmeo", ""),
-		"input: the mirror of https://charts.test/a has no version 2.x of chart demo | the nearest it has: 1.0.0":                                            chartOf(t, mirrored, "https://charts.test/a", "demo", "2.x"),
-		"input: chart page 1.0.0 from https://charts.test/a is not a .tgz archive":                                                                           chartOf(t, mirrored, "https://charts.test/a", "page", ""),
-		`input: "../a/demo" is not the name of a chart`:                                                                                                      chartOf(t, mirrored, "https://charts.test/a", "../a/demo", ""),
-		"environment: GARBOARD_MIRROR does not name a folder":                                                                                                chartOf(t, newResolver(Options{Mirror: filepath.Join(t.TempDir(), "x")}), url, "demo", ""),
+	online := newResolver(Options{})
+	offline := newResolver(Options{Offline: true})
+	mirror := testenv.WriteFiles(t, map[string]string{
+		"charts.test/a/demo-1.0.0.tgz": archiveOf("1.0.0"),
+		"charts.test/a/page-1.0.0.tgz": "<html>",
+	})
+	mirrored := newResolver(Options{Mirror: mirror})
+	for _, test := range []struct{ got, want string }{
+		{chartOf(t, online, url, "dmeo", ""), `input: URL has no chart dmeo | did you mean "demo"?`},
+		{
+			chartOf(t, online, url, "demo", "1.1.0"),
+			"input: URL has no version 1.1.0 of chart demo | the nearest it has: 1.0.0, 1.2.0, v1.10.0",
+		},
+		{
+			chartOf(t, online, url+"/x", "demo", ""),
+			"input: URL/x is not a chart repository: it has no index.yaml " +
+				"| give the URL that `helm repo add` takes, or an oci:// URL for a registry",
+		},
+		{
+			chartOf(t, offline, url, "demo", "1.0.0"),
+			"environment: chart demo 1.0.0 from URL is not in the cache, and --offline forbids fetching it " +
+				"| run once without --offline, or set GARBOARD_MIRROR",
+		},
+		{
+			chartOf(t, mirrored, "charts.test/a", "dmeo", ""),
+			`input: the mirror has no chart dmeo from oci://charts.test/a | did you mean "demo"?`,
+		},
+		{
+			chartOf(t, mirrored, "https://charts.test/a", "demo", "2.x"),
+			"input: the mirror of https://charts.test/a has no version 2.x of chart demo | the nearest it has: 1.0.0",
+		},
+		{
+			chartOf(t, mirrored, "https://charts.test/a", "page", ""),
+			"input: chart page 1.0.0 from https://charts.test/a is not a .tgz archive",
+		},
+		{
+			chartOf(t, mirrored, "https://charts.test/a", "../a/demo", ""),
+			`input: "../a/demo" is not the name of a chart`,
+		},
+		{
+			chartOf(t, newResolver(Options{Mirror: filepath.Join(t.TempDir(), "x")}), url, "demo", ""),
+			"environment: GARBOARD_MIRROR does not name a folder",
+		},
 	} {
-		equal(t, want, strings.ReplaceAll(got, url, "URL"))
+		equal(t, test.want, strings.ReplaceAll(test.got, url, "URL"))
 	}
 }
 
 func TestIndexStyles(t *testing.T) {
 	for _, text := range []string{
 		`{"entries": {"demo": [{"version": "1.0", "urls": ["a\/b"]}]}}`,
-		"entries:\r\n    \"demo\":\r\n        -   description: |\r\n                other:\r\n# note\r\n            version: 1.0\r\n            urls: [a/b]\r\ngenerated: now\r\n",
+		"entries:\r\n    \"demo\":\r\n        -   description: |\r\n                other:\r\n# note\r\n" +
+			"            version: 1.0\r\n            urls: [a/b]\r\ngenerated: now\r\n",
 		"entries:\n  base: &all\n  - {version: 1.0, urls: [a/b]}\n  demo: *all\n",
 		"entries: {demo: [{version: 1.0, urls: [a/b]}]}\n",
 	} {
@@ -129,7 +172,8 @@ func TestHelmCredentialsStayWithTheirHost(t *testing.T) {
 	ca := filepath.Join(config, "ca.pem")
 	testenv.Write(t, ca, string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: s.Certificate().Raw})))
 	testenv.Write(t, filepath.Join(config, "repositories.yaml"), fmt.Sprintf(
-		"repositories:\n- {url: '%s/own/', username: u, password: hunter2, caFile: '%s'}\n- {url: '%[1]s/links', caFile: '%[2]s'}\n", s.URL, ca))
+		"repositories:\n- {url: '%s/own/', username: u, password: hunter2, caFile: '%s'}\n"+
+			"- {url: '%[1]s/links', caFile: '%[2]s'}\n", s.URL, ca))
 
 	r := newResolver(Options{})
 	equal(t, "1.0.0", chartOf(t, r, s.URL+"/own", "demo", "1.0.0"))
@@ -137,32 +181,46 @@ func TestHelmCredentialsStayWithTheirHost(t *testing.T) {
 	equal(t, "1.0.0", chartOf(t, r, strings.Replace(s.URL, "//", "//u:hunter2@", 1)+"/links", "demo", "1.0.0"))
 	equal(t, map[string]int{"/demo-1.0.0.tgz": 1, "/demo-1.2.0.tgz": 1}, elsewhere.take())
 	equal(t, false, strings.Contains(string(lockOf(r)), "hunter2"))
-	equal(t, fmt.Sprintf("environment: cannot fetch chart demo from %s/links: the server answered 401 Unauthorized | give Helm the credentials: helm repo add NAME %[1]s/links --username USER", s.URL),
-		chartOf(t, newResolver(Options{}), s.URL+"/links", "demo", ""))
+	const unauthorized = "environment: cannot fetch chart demo from %s/links: the server answered 401 Unauthorized" +
+		" | give Helm the credentials: helm repo add NAME %[1]s/links --username USER"
+	equal(t, fmt.Sprintf(unauthorized, s.URL), chartOf(t, newResolver(Options{}), s.URL+"/links", "demo", ""))
 }
 
 func TestRegistry(t *testing.T) {
 	config := isolate(t)
 	charts := registry.New(registry.Logger(log.New(io.Discard, "", 0)))
-	target := must(remote.NewRepository(serve(t, httptest.NewServer, charts.ServeHTTP).Listener.Addr().String() + "/charts/demo"))
+	openHost := serve(t, httptest.NewServer, charts.ServeHTTP).Listener.Addr().String()
+	target := must(remote.NewRepository(openHost + "/charts/demo"))
 	target.PlainHTTP = true
 	for _, version := range []string{"1.0.0", "1.1.0+build"} {
 		layer := must(oras.PushBytes(t.Context(), target, chartLayer, []byte(archiveOf(version))))
-		manifest := must(oras.PackManifest(t.Context(), target, oras.PackManifestVersion1_0, "application/vnd.cncf.helm.config.v1+json", oras.PackManifestOptions{Layers: []ocispec.Descriptor{layer}}))
+		const configType = "application/vnd.cncf.helm.config.v1+json"
+		options := oras.PackManifestOptions{Layers: []ocispec.Descriptor{layer}}
+		manifest := must(oras.PackManifest(t.Context(), target, oras.PackManifestVersion1_0, configType, options))
 		equal(t, nil, target.Tag(t.Context(), manifest, strings.ReplaceAll(version, "+", "_")))
 	}
 	host := serve(t, httptest.NewServer, withPassword("hunter2", charts)).Listener.Addr().String()
 	repo := "oci://" + host + "/charts"
-	equal(t, fmt.Sprintf("environment: cannot fetch chart demo 1.0.0 from %s: the server answered 401 Unauthorized | check the chart's name; if it is private, run: helm registry login %s", repo, host),
-		chartOf(t, newResolver(Options{}), repo, "demo", "1.0.0"))
+	const unauthorized = "environment: cannot fetch chart demo 1.0.0 from %s: the server answered 401 Unauthorized" +
+		" | check the chart's name; if it is private, run: helm registry login %s"
+	equal(t, fmt.Sprintf(unauthorized, repo, host), chartOf(t, newResolver(Options{}), repo, "demo", "1.0.0"))
 	for _, store := range []string{"registry/config.json", "docker/config.json"} {
 		store = filepath.Join(config, store)
-		testenv.Write(t, store, fmt.Sprintf(`{"auths": {%q: {"auth": %q}}}`, host, base64.StdEncoding.EncodeToString([]byte("u:hunter2"))))
+		login := base64.StdEncoding.EncodeToString([]byte("u:hunter2"))
+		testenv.Write(t, store, fmt.Sprintf(`{"auths": {%q: {"auth": %q}}}`, host, login))
 		r := newResolver(Options{})
 		equal(t, "1.0.0", chartOf(t, r, repo, "demo", "1.0.0"))
 		equal(t, "1.1.0+build", chartOf(t, r, host+"/charts", "demo", "^1"))
-		equal(t, "input: "+repo+" has no version 3.0.0 of chart demo | the nearest it has: 1.0.0, 1.1.0+build", chartOf(t, r, repo, "demo", "3.0.0"))
-		equal(t, "input: "+repo+" has no chart absent | the repository is the address without the chart's name", chartOf(t, r, repo, "absent", "1.0.0"))
+		equal(
+			t,
+			"input: "+repo+" has no version 3.0.0 of chart demo | the nearest it has: 1.0.0, 1.1.0+build",
+			chartOf(t, r, repo, "demo", "3.0.0"),
+		)
+		equal(
+			t,
+			"input: "+repo+" has no chart absent | the repository is the address without the chart's name",
+			chartOf(t, r, repo, "absent", "1.0.0"),
+		)
 		equal(t, nil, os.Remove(store))
 	}
 }

@@ -26,8 +26,16 @@ func TestFiles(t *testing.T) {
 	})
 	r := newResolver(Options{})
 	equal(t, "content ", fileOf(t, r, s.URL+"/busy"))
-	equal(t, "environment: cannot fetch "+s.URL+"/down: the server answered 503 Service Unavailable", fileOf(t, r, s.URL+"/down"))
-	equal(t, "input: "+s.URL+"/absent?token=*** does not exist: the server answered 404 Not Found", fileOf(t, r, s.URL+"/absent?token=hunter2"))
+	equal(
+		t,
+		"environment: cannot fetch "+s.URL+"/down: the server answered 503 Service Unavailable",
+		fileOf(t, r, s.URL+"/down"),
+	)
+	equal(
+		t,
+		"input: "+s.URL+"/absent?token=*** does not exist: the server answered 404 Not Found",
+		fileOf(t, r, s.URL+"/absent?token=hunter2"),
+	)
 	equal(t, "input: "+s.URL+"/huge is larger than the limit of 100 MiB", fileOf(t, r, s.URL+"/huge"))
 	equal(t, map[string]int{"/busy": 3, "/down": 3, "/absent": 1, "/huge": 1}, s.take())
 
@@ -51,8 +59,10 @@ func TestStalledHostFailsFastAfterwards(t *testing.T) {
 		<-r.Context().Done()
 	})
 	const hint = ": timed out | check the address and the network, or set GARBOARD_MIRROR"
-	r, git := newResolver(Options{}), newResolver(Options{})
-	r.network.stall, git.network.stall = 200*time.Millisecond, 200*time.Millisecond
+	r := newResolver(Options{})
+	git := newResolver(Options{})
+	r.network.stall = 200 * time.Millisecond
+	git.network.stall = r.network.stall
 	equal(t, "environment: cannot fetch "+s.URL+"/a"+hint, fileOf(t, r, s.URL+"/a"))
 	equal(t, "environment: cannot fetch "+s.URL+"/b"+hint, fileOf(t, r, s.URL+"/b"))
 	equal(t, 0, s.take()["/b"])

@@ -63,7 +63,8 @@ func newKey() (ed25519.PrivateKey, ssh.Signer) {
 
 // serveSSH accepts any key and any session.
 func serveSSH(listener net.Listener, hostKey ssh.Signer) {
-	config := &ssh.ServerConfig{PublicKeyCallback: func(ssh.ConnMetadata, ssh.PublicKey) (*ssh.Permissions, error) { return nil, nil }}
+	acceptAny := func(ssh.ConnMetadata, ssh.PublicKey) (*ssh.Permissions, error) { return nil, nil }
+	config := &ssh.ServerConfig{PublicKeyCallback: acceptAny}
 	config.AddHostKey(hostKey)
 	for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
 		_, channels, _, err := ssh.NewServerConn(conn, config)
@@ -82,9 +83,11 @@ func TestHostKeysAreChecked(t *testing.T) {
 	listener := must(net.Listen("tcp", "127.0.0.1:0"))
 	defer listener.Close()
 	go serveSSH(listener, hostKey)
-	dir := testenv.WriteFiles(t, map[string]string{"key": string(pem.EncodeToMemory(must(ssh.MarshalPrivateKey(clientKey, ""))))})
+	keyText := pem.EncodeToMemory(must(ssh.MarshalPrivateKey(clientKey, "")))
+	dir := testenv.WriteFiles(t, map[string]string{"key": string(keyText)})
 	t.Setenv("SSH_KNOWN_HOSTS", filepath.Join(dir, "known_hosts"))
-	hosts, url := []string{listener.Addr().String()}, "ssh://git@"+listener.Addr().String()+"/repo"
+	hosts := []string{listener.Addr().String()}
+	url := "ssh://git@" + listener.Addr().String() + "/repo"
 	for known, want := range map[string]string{
 		knownhosts.Line(hosts, hostKey.PublicKey()):  "<nil>",
 		knownhosts.Line(hosts, stranger.PublicKey()): "key mismatch",

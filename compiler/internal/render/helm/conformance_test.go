@@ -23,32 +23,35 @@ import (
 // that an impurity changes, only the name is compared.
 func sameAsHelm(t *testing.T, path string, chart *helm.Chart, release helm.Release) {
 	t.Helper()
-	command := exec.Command(testenv.Program(t, "helm"), "template", release.Name, path, "--namespace", release.Namespace,
-		"--kube-version", release.Capabilities.Kubernetes, "--include-crds", "--skip-tests", "--values", "-")
+	command := exec.Command(testenv.Program(t, "helm"), "template", release.Name, path,
+		"--namespace", release.Namespace, "--kube-version", release.Capabilities.Kubernetes,
+		"--include-crds", "--skip-tests", "--values", "-")
 	for _, api := range release.Capabilities.APIs {
 		command.Args = append(command.Args, "--api-versions", api)
 	}
 	var stderr bytes.Buffer
-	command.Stdin, command.Stderr = bytes.NewReader(must(json.Marshal(release.Values))), &stderr
+	command.Stdin = bytes.NewReader(must(json.Marshal(release.Values)))
+	command.Stderr = &stderr
 	text, err := command.Output()
 	if err != nil {
 		t.Fatalf("helm: %v\n%s", err, &stderr)
 	}
 	output := render(t, chart, release)
-	unsteady := map[string]bool{}
+	impure := map[string]bool{}
 	for _, impurity := range output.Impurities {
 		release.Vary = impurity.ID
 		varied := render(t, chart, release).Resources
 		for _, resource := range output.Resources {
-			if !slices.ContainsFunc(varied, func(other model.Resource) bool { return other.Digest == resource.Digest }) {
-				unsteady[resource.String()] = true
+			isSame := func(other model.Resource) bool { return other.Digest == resource.Digest }
+			if !slices.ContainsFunc(varied, isSame) {
+				impure[resource.String()] = true
 			}
 		}
 	}
 	texts := func(resources []model.Resource) []string {
 		var all []string
 		for _, resource := range resources {
-			if unsteady[resource.String()] {
+			if impure[resource.String()] {
 				all = append(all, resource.String())
 			} else {
 				all = append(all, resource.String()+"\n"+string(resource.YAML))
@@ -56,7 +59,8 @@ func sameAsHelm(t *testing.T, path string, chart *helm.Chart, release helm.Relea
 		}
 		return slices.Sorted(slices.Values(all))
 	}
-	if diff := cmp.Diff(texts(must(new(decode.Decoder).File(text, "helm", false))), texts(output.Resources)); diff != "" {
+	fromHelm := must(new(decode.Decoder).File(text, "helm", false))
+	if diff := cmp.Diff(texts(fromHelm), texts(output.Resources)); diff != "" {
 		t.Errorf("-helm +garboard:\n%s", diff)
 	}
 }
@@ -91,7 +95,8 @@ func switchOn(t *testing.T, chart *helm.Chart, release helm.Release) helm.Releas
 		for key, value := range values {
 			if value == false && (key == "enabled" || key == "create") {
 				// Istio keeps its defaults under a key that users leave out.
-				switches = append(switches, slices.DeleteFunc(append(slices.Clone(path), key), func(step string) bool { return strings.HasPrefix(step, "_internal") }))
+				isWrapper := func(step string) bool { return strings.HasPrefix(step, "_internal") }
+				switches = append(switches, slices.DeleteFunc(append(slices.Clone(path), key), isWrapper))
 			}
 			find(append(slices.Clip(path), key), manifest.Map(value))
 		}
@@ -121,9 +126,15 @@ func TestMirrorMatchesHelm(t *testing.T) {
 	for name, path := range mirrorArchives(t) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			chart, plain := remoteChart(must(os.ReadFile(path))), release(requiredValues(name))
+			chart := remoteChart(must(os.ReadFile(path)))
+			plain := release(requiredValues(name))
 			sameAsHelm(t, path, chart, plain)
-			plain.Capabilities.APIs = []string{"cert-manager.io/v1", "monitoring.coreos.com/v1", "monitoring.coreos.com/v1/ServiceMonitor", "policy/v1/PodDisruptionBudget"}
+			plain.Capabilities.APIs = []string{
+				"cert-manager.io/v1",
+				"monitoring.coreos.com/v1",
+				"monitoring.coreos.com/v1/ServiceMonitor",
+				"policy/v1/PodDisruptionBudget",
+			}
 			sameAsHelm(t, path, chart, switchOn(t, chart, plain))
 		})
 	}
@@ -140,10 +151,12 @@ func TestMirrorAsFolderCharts(t *testing.T) {
 			got := render(t, folder, release(requiredValues(name)))
 			want := render(t, remoteChart(must(os.ReadFile(path))), release(requiredValues(name)))
 			if len(got.Resources) != len(want.Resources) || len(got.Impurities) != len(want.Impurities) {
-				t.Fatalf("%d objects and %d impurities, want %d and %d", len(got.Resources), len(got.Impurities), len(want.Resources), len(want.Impurities))
+				t.Fatalf("%d objects and %d impurities, want %d and %d",
+					len(got.Resources), len(got.Impurities), len(want.Resources), len(want.Impurities))
 			}
 			for i, resource := range got.Resources {
-				if len(want.Impurities) == 0 && resource.Digest != want.Resources[i].Digest || resource.Origin.Line == 0 {
+				differs := len(want.Impurities) == 0 && resource.Digest != want.Resources[i].Digest
+				if differs || resource.Origin.Line == 0 {
 					t.Errorf("%s at %s differs or has no line", resource, resource.Origin.Position)
 				}
 			}
@@ -155,7 +168,8 @@ func TestMirrorAsFolderCharts(t *testing.T) {
 }
 
 func TestCasesMatchHelm(t *testing.T) {
-	for _, file := range must(filepath.Glob(filepath.Join(testenv.Shared(t, "cases", "render"), "*", "chart", "Chart.yaml"))) {
+	cases := testenv.Shared(t, "cases", "render")
+	for _, file := range must(filepath.Glob(filepath.Join(cases, "*", "chart", "Chart.yaml"))) {
 		root := filepath.Dir(filepath.Dir(file))
 		t.Run(filepath.Base(root), func(t *testing.T) {
 			values, _ := os.ReadFile(filepath.Join(root, "values.yaml"))
@@ -180,23 +194,31 @@ func TestNewChartIsClean(t *testing.T) {
 func TestRewritingIsInvisible(t *testing.T) {
 	long := strings.Repeat("  # filler\n", 200)
 	content := files{
-		"Chart.yaml":             chartFile + "dependencies: [{name: sub, version: 1.0.0}]\n",
-		"values.yaml":            "text: '{{ .Release.Name }}-{{ tpl .Values.inner . }}'\ninner: '{{ define \"late\" }}x{{ end }}{{ include \"late\" . }}'\nplain: a<no value>b\nlist: [1, 2, 3]\nglobal: {a: {b: {}}}\n",
+		"Chart.yaml": chartFile + "dependencies: [{name: sub, version: 1.0.0}]\n",
+		"values.yaml": "text: '{{ .Release.Name }}-{{ tpl .Values.inner . }}'\n" +
+			"inner: '{{ define \"late\" }}x{{ end }}{{ include \"late\" . }}'\nplain: a<no value>b\n" +
+			"list: [1, 2, 3]\nglobal: {a: {b: {}}}\n",
 		"templates/_helpers.tpl": `{{ define "kept" }}first{{ end }}{{ define "empty" }} {{/* nothing */}} {{ end }}`,
 		"templates/_a.tpl":       `{{ define "kept" }} {{ end }}`,
-		"templates/long.yaml":    "---\n" + strings.Replace(configMap, "settings", "long", 1) + long + "  a: |+\n    text\n\n\n--- # next\n---\n",
+		"templates/long.yaml": "---\n" + strings.Replace(configMap, "settings", "long", 1) + long +
+			"  a: |+\n    text\n\n\n--- # next\n---\n",
 		"templates/all.yaml": configMap + `  sum: {{ include (print $.Template.BasePath "/long.yaml") . | sha256sum }}
   braces: '{ {{- 1 }} { {{- /* gone */ -}} { }'
   defines: "{{ include "kept" . }}[{{ template "empty" }}]{{ block "inner" 2 }}{{ . }}{{ end }}"
   tpl: "{{ tpl .Values.text . }} {{ . | tpl .Values.plain | len }} [{{ tpl "" . }}]"
-  loop: "{{ range $i, $n := .Values.list }}{{ if eq $i 0 }}{{ continue }}{{ else if eq $i 2 }}{{ break }}{{ end }}{{ $n }}{{ else }}none{{ end }}"
-  with: "{{ with .Values.no }}a{{ else with .Values.list }}{{ len . }}{{ end }}{{ $v := 1 }}{{ $v = add $v 1 }}{{ $v }}"
+  loop: "{{ range $i, $n := .Values.list }}{{ if eq $i 0 }}{{ continue }}` +
+			`{{ else if eq $i 2 }}{{ break }}{{ end }}{{ $n }}{{ else }}none{{ end }}"
+  with: "{{ with .Values.no }}a{{ else with .Values.list }}{{ len . }}{{ end }}` +
+			`{{ $v := 1 }}{{ $v = add $v 1 }}{{ $v }}"
   version: "{{ .Capabilities.KubeVersion }} {{ (deepCopy .).Capabilities.KubeVersion.GitVersion }}"
-  apis: "{{ (deepCopy .).Capabilities.APIVersions.Has "v1" }} {{ has "x/v1" .Capabilities.APIVersions }} {{ "v1" | $.Capabilities.APIVersions.Has }}"
+  apis: "{{ (deepCopy .).Capabilities.APIVersions.Has "v1" }} ` +
+			`{{ has "x/v1" .Capabilities.APIVersions }} {{ "v1" | $.Capabilities.APIVersions.Has }}"
   lookup: "{{ lookup "v1" "Secret" "a" "b" }} {{ lookup "v1" "Secret" "" "" | len }}"
-  sized: {{ list (until -2) (untilStep 1 9 3) (seq 3 1) (seq 0 2 5) (repeat 2 "ab") (nindent (add1 1 | int) "a\nb") (replace "" "--" "ab") | toJson | quote }}
+  sized: {{ list (until -2) (untilStep 1 9 3) (seq 3 1) (seq 0 2 5) (repeat 2 "ab") ` +
+			`(nindent (add1 1 | int) "a\nb") (replace "" "--" "ab") | toJson | quote }}
   aes: {{ encryptAES "key" "text" | decryptAES "key" }}
-  {{- $ca := genCA "ca" 1 }}{{ $_ := buildCustomCert (b64enc $ca.Cert) (b64enc $ca.Key) | genSignedCert "a" nil (list "b") 1 }}
+  {{- $ca := genCA "ca" 1 }}` +
+			`{{ $_ := buildCustomCert (b64enc $ca.Cert) (b64enc $ca.Key) | genSignedCert "a" nil (list "b") 1 }}
   raw: {{ ` + "`a\n    b`" + ` }}
   shared: "{{ .Values.global.a.b.c }}"
 {{ (.Files.Glob "files/*").AsConfig | indent 2 }}

@@ -2,6 +2,7 @@ package helm_test
 
 import (
 	"context"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -21,37 +22,57 @@ func FuzzRewriting(f *testing.F) {
 		`{{ $a := .Values.no }}{{ $a = printf "%v" $a }}{{ with $a }}{{ . }}{{ else with 1 }}{{ end }}`,
 		`{{ define "b" }}{{ .a }}{{ end }}{{ template "b" .Values.map }}{{ include "b" .Values | upper }}`,
 		`{{ tpl .Values.text . }}{{ (.Values.map).a }}{{ index .Values "map" "a" }}{{ toYaml .Values | fromYaml }}`,
-		`{{ required "a" .Values.text | replace "a" "bc" | indent (len .Values.list) }}{{ 1.5 }}{{ 'a' }}{{ print nil }}`,
-		`{{ .Values.no.a }}`, `{{ (.Values.no).a.b }}`, `{{ $x := .Values.no }}{{ $x.a }}`, `{{ $x := .Values.no }}{{ ($x).a }}{{ len $x }}`,
-		`{{ nil }}`, `{{ $ }}{{ . }}`, `{{ .Values.no | toYaml }}{{ toYaml nil }}{{ .Values.no | join "," }}{{ cat .Values.no 1 }}`,
-		`{{ index .Values.list 1 }}{{ first .Values.no }}`, `{{ $a := 1 }}{{ range $a = .Values.list }}{{ end }}{{ $a }}`,
-		`{{ .Values.YAML }}{{ .Values.Table "map" }}{{ .Values.AsConfig }}`, `{{ (1) }}{{ ("a") | print }}{{ (print) }}`,
-		`{{ tpl 1 . }}`, `{{ tpl "{{ . }}" nil }}{{ tpl "{{ . }}" .Values.no }}`, `{{ required "a" .Values.map }}{{ required "a" 0 }}`,
-		`{{ fromYaml "" }}{{ fromYaml "null" | toYaml }}{{ fromYaml "[" }}`, `{{ print ($y := 1) $y }}{{ and 0 (fail "a") }}`,
-		`{{ join .Values.text .Values.list }}{{ regexReplaceAll "(a)" .Values.text "${1}b" }}{{ mustRegexReplaceAllLiteral "a" "a" "$0" }}`,
-		`{{ keys .Values.no }}`, `{{ html .Values.no }}{{ urlquery .Values.no }}{{ .Values.no | js }}`, `{{ template "none" }}`,
+		`{{ required "a" .Values.text | replace "a" "bc" ` +
+			`| indent (len .Values.list) }}{{ 1.5 }}{{ 'a' }}{{ print nil }}`,
+		`{{ .Values.no.a }}`,
+		`{{ (.Values.no).a.b }}`,
+		`{{ $x := .Values.no }}{{ $x.a }}`,
+		`{{ $x := .Values.no }}{{ ($x).a }}{{ len $x }}`,
+		`{{ nil }}`,
+		`{{ $ }}{{ . }}`,
+		`{{ .Values.no | toYaml }}{{ toYaml nil }}{{ .Values.no | join "," }}{{ cat .Values.no 1 }}`,
+		`{{ index .Values.list 1 }}{{ first .Values.no }}`,
+		`{{ $a := 1 }}{{ range $a = .Values.list }}{{ end }}{{ $a }}`,
+		`{{ .Values.YAML }}{{ .Values.Table "map" }}{{ .Values.AsConfig }}`,
+		`{{ (1) }}{{ ("a") | print }}{{ (print) }}`,
+		`{{ tpl 1 . }}`,
+		`{{ tpl "{{ . }}" nil }}{{ tpl "{{ . }}" .Values.no }}`,
+		`{{ required "a" .Values.map }}{{ required "a" 0 }}`,
+		`{{ fromYaml "" }}{{ fromYaml "null" | toYaml }}{{ fromYaml "[" }}`,
+		`{{ print ($y := 1) $y }}{{ and 0 (fail "a") }}`,
+		`{{ join .Values.text .Values.list }}{{ regexReplaceAll "(a)" .Values.text "${1}b" }}` +
+			`{{ mustRegexReplaceAllLiteral "a" "a" "$0" }}`,
+		`{{ keys .Values.no }}`,
+		`{{ html .Values.no }}{{ urlquery .Values.no }}{{ .Values.no | js }}`,
+		`{{ template "none" }}`,
 	} {
 		f.Add(seed)
 	}
+	endless := regexp.MustCompile(`limit|deadline|holds itself`)
 	f.Fuzz(func(t *testing.T, text string) {
 		content := files{
 			"Chart.yaml":       chartFile,
 			"values.yaml":      "{text: 'a{{ 1 }}', list: [1, null], map: {a: b}}",
 			"templates/_a.tpl": text,
-			"templates/a.yaml": configMap + `  a: x{{ include "web/templates/_a.tpl" (dict "Values" .Values) | b64enc }}`,
+			"templates/a.yaml": configMap +
+				`  a: x{{ include "web/templates/_a.tpl" (dict "Values" .Values) | b64enc }}`,
 		}
 		original := &chart.Chart{Metadata: &chart.Metadata{Name: "web"}}
 		for _, name := range []string{"templates/_a.tpl", "templates/a.yaml"} {
-			original.Templates = append(original.Templates, &chart.File{Name: name, Data: []byte(strings.TrimPrefix(content[name], "\uFEFF"))})
+			text := strings.TrimPrefix(content[name], "\uFEFF")
+			original.Templates = append(original.Templates, &chart.File{Name: name, Data: []byte(text)})
 		}
 		for _, rewritten := range []*helm.Chart{folderChart(t, content), remoteChart(pack(content))} {
 			ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 			got, err := rewritten.Render(ctx, release("{}"))
 			cancel()
-			if err != nil && (strings.Contains(err.Error(), "limit") || strings.Contains(err.Error(), "deadline") || strings.Contains(err.Error(), "holds itself")) || err == nil && got.Impurities != nil {
+			isEndless := err != nil && endless.MatchString(err.Error())
+			isRandom := err == nil && got.Impurities != nil
+			if isEndless || isRandom {
 				t.Skip("Helm's own result would be endless or random")
 			}
-			want, wantErr := engine.Render(original, chartutil.Values{"Values": must(chartutil.ReadValues([]byte(content["values.yaml"])))})
+			values := must(chartutil.ReadValues([]byte(content["values.yaml"])))
+			want, wantErr := engine.Render(original, chartutil.Values{"Values": values})
 			if (err == nil) != (wantErr == nil) {
 				t.Fatalf("got the error %v, and Helm %v", err, wantErr)
 			}

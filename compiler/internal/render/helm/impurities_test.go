@@ -60,14 +60,17 @@ func TestImpurities(t *testing.T) {
 				"x/same":              "1",
 				"y/same":              "2",
 			}
-			chart, varied := folderChart(t, content), release("{}")
-			output, got := render(t, chart, varied), ""
+			chart := folderChart(t, content)
+			varied := release("{}")
+			output := render(t, chart, varied)
+			got := ""
 			for _, impurity := range output.Impurities {
 				got += fmt.Sprintf("%s: %s", impurity.Function, impurity.Cause)
 				if impurity.At.String() != "web/templates/a.yaml:6" {
 					t.Errorf("at %s", impurity.At)
 				}
-				if varied.Vary = impurity.ID; data(render(t, chart, varied))["a"] == data(output)["a"] {
+				varied.Vary = impurity.ID
+				if data(render(t, chart, varied))["a"] == data(output)["a"] {
 					t.Error("varying it changes nothing")
 				}
 			}
@@ -88,7 +91,13 @@ func TestImpurityInRemoteHelper(t *testing.T) {
 		"templates/a.yaml":       configMap + `  a: {{ include "token" . }}`,
 	}))
 	output := render(t, chart, release("{}"))
-	want := []helm.Impurity{{ID: "web/templates/_helpers.tpl:2:4#1", Function: "randAlpha", Cause: "randomness", Template: "web/templates/_helpers.tpl", Line: 2}}
+	want := []helm.Impurity{{
+		ID:       "web/templates/_helpers.tpl:2:4#1",
+		Function: "randAlpha",
+		Cause:    "randomness",
+		Template: "web/templates/_helpers.tpl",
+		Line:     2,
+	}}
 	if diff := cmp.Diff(want, output.Impurities); diff != "" {
 		t.Error(diff)
 	}
@@ -99,7 +108,8 @@ func TestImpurityInRemoteHelper(t *testing.T) {
 
 func TestEachInterceptedFunctionHasAMethod(t *testing.T) {
 	for _, name := range append(probe.FunctionNames(), "fail") {
-		if _, found := reflect.TypeFor[probe.Call]().MethodByName(rewrite.MethodFor(name)); found != rewrite.Intercepted(name) {
+		_, found := reflect.TypeFor[probe.Call]().MethodByName(rewrite.MethodFor(name))
+		if found != rewrite.Intercepted(name) {
 			t.Errorf("%s: has a method: %t", name, found)
 		}
 	}

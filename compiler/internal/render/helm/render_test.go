@@ -31,9 +31,12 @@ metadata:
 	var got []string
 	for _, resource := range render(t, chart, release("{}")).Resources {
 		origin := resource.Origin
-		got = append(got, fmt.Sprint(origin.Position, origin.At("metadata", "labels", "c").Line, origin.At("metadata", "name").Line))
+		label := origin.At("metadata", "labels", "c")
+		name := origin.At("metadata", "name")
+		got = append(got, fmt.Sprint(origin.Position, label.Line, name.Line))
 	}
-	if diff := cmp.Diff([]string{"web/templates/a.yaml:6 10 11", "web/templates/a.yaml:6 10 11", "web/templates/a.yaml:214 216 217"}, got); diff != "" {
+	want := []string{"web/templates/a.yaml:6 10 11", "web/templates/a.yaml:6 10 11", "web/templates/a.yaml:214 216 217"}
+	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -61,10 +64,22 @@ func TestOptions(t *testing.T) {
 }
 
 func TestParameters(t *testing.T) {
-	chart := folderChart(t, files{"templates/a.yaml": configMap + `{{ range $k, $v := .Values.a }}  {{ $k }}: "{{ kindOf $v }} {{ $v }}"` + "\n{{ end }}"})
+	const eachKind = `{{ range $k, $v := .Values.a }}  {{ $k }}: "{{ kindOf $v }} {{ $v }}"` + "\n{{ end }}"
+	chart := folderChart(t, files{"templates/a.yaml": configMap + eachKind})
 	given := release("a: {file: 1000000, number: 1}")
-	given.Set = []helm.Parameter{{Name: "a.number", Value: "1000000"}, {Name: "a.text", Value: "1", String: true}, {Name: "a.commas", Value: "a,b"}, {Name: "a.list", Value: "{a,b}"}}
-	want := files{"file": "float64 1e+06", "number": "int64 1000000", "text": "string 1", "commas": "string a,b", "list": "slice [a b]"}
+	given.Set = []helm.Parameter{
+		{Name: "a.number", Value: "1000000"},
+		{Name: "a.text", Value: "1", String: true},
+		{Name: "a.commas", Value: "a,b"},
+		{Name: "a.list", Value: "{a,b}"},
+	}
+	want := files{
+		"file":   "float64 1e+06",
+		"number": "int64 1000000",
+		"text":   "string 1",
+		"commas": "string a,b",
+		"list":   "slice [a b]",
+	}
 	if diff := cmp.Diff(want, data(render(t, chart, given))); diff != "" {
 		t.Error(diff)
 	}
@@ -84,7 +99,8 @@ func TestAPIsCountAsFarAsTheChartSeesThem(t *testing.T) {
 			given.Capabilities.APIs = apis
 			return render(t, chart, given)
 		}
-		if got := data(with())["a"] + " " + data(with("a/v1"))["a"] + " " + data(with("b/v1"))["a"]; got != "false true false" {
+		got := data(with())["a"] + " " + data(with("a/v1"))["a"] + " " + data(with("b/v1"))["a"]
+		if got != "false true false" {
 			t.Errorf("%s: got %s", expression, got)
 		}
 		if shared := with("a/v1") == with("a/v1", "b/v1"); shared == readsAll {
@@ -95,15 +111,17 @@ func TestAPIsCountAsFarAsTheChartSeesThem(t *testing.T) {
 
 func TestRendersDoNotSeeEachOther(t *testing.T) {
 	chart := folderChart(t, files{
-		"values.yaml":      "seen: {}",
-		"templates/a.yaml": `{{ $_ := set .Values.seen .Release.Name "x" }}` + configMap + "{{ toYaml .Values.seen | indent 2 }}",
+		"values.yaml": "seen: {}",
+		"templates/a.yaml": `{{ $_ := set .Values.seen .Release.Name "x" }}` + configMap +
+			"{{ toYaml .Values.seen | indent 2 }}",
 	})
 	var group sync.WaitGroup
 	for i := range 16 {
 		group.Go(func() {
 			given := release("{}")
 			given.Name = fmt.Sprint("r", i/2)
-			if output, err := chart.Render(t.Context(), given); err != nil || !cmp.Equal(data(output), files{given.Name: "x"}) {
+			output, err := chart.Render(t.Context(), given)
+			if err != nil || !cmp.Equal(data(output), files{given.Name: "x"}) {
 				t.Errorf("%s: got %v, %v", given.Name, output, err)
 			}
 		})

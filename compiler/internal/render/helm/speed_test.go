@@ -26,13 +26,15 @@ func BenchmarkCluster(b *testing.B) {
 		{"gateway-1.28.10", "podAnnotations: {cluster: CLUSTER}"},
 		{"gateway-1.28.10", "podAnnotations: {egress: CLUSTER}"},
 	}
-	archives, charts := mirrorArchives(b), map[string]*helm.Chart{}
+	archives := mirrorArchives(b)
+	charts := map[string]*helm.Chart{}
 	for _, addon := range addons {
 		charts[addon[0]] = remoteChart(must(os.ReadFile(archives[addon[0]])))
 	}
 	for cluster := 0; b.Loop(); cluster++ {
 		for _, addon := range addons {
-			render(b, charts[addon[0]], release(strings.ReplaceAll(addon[1], "CLUSTER", fmt.Sprint("cluster-", cluster))))
+			values := strings.ReplaceAll(addon[1], "CLUSTER", fmt.Sprint("cluster-", cluster))
+			render(b, charts[addon[0]], release(values))
 		}
 	}
 	runtime.GC()

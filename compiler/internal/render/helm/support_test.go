@@ -35,7 +35,10 @@ func (r repository) Chart(_ context.Context, _, name, version string) ([]byte, s
 	if archive, ok := r[name+" "+version]; ok {
 		return archive, version, nil
 	}
-	return nil, "", &diag.Finding{Message: fmt.Sprintf("%s %s is not in the repository", name, version), Cause: model.CauseUnavailable}
+	return nil, "", &diag.Finding{
+		Message: fmt.Sprintf("%s %s is not in the repository", name, version),
+		Cause:   model.CauseUnavailable,
+	}
 }
 
 func must[T any](value T, err error) T {
@@ -58,7 +61,8 @@ func pack(content files) []byte {
 }
 
 func loadPath(root, path string, sources helm.Sources) (*helm.Chart, error) {
-	return helm.New(sources, new(decode.Decoder)).Load(context.Background(), helm.Ref{Space: must(workspace.Open(root)), Path: path})
+	ref := helm.Ref{Space: must(workspace.Open(root)), Path: path}
+	return helm.New(sources, new(decode.Decoder)).Load(context.Background(), ref)
 }
 
 // writeChart writes the chart "web", with a plain Chart.yaml unless content has one.
@@ -81,7 +85,12 @@ func remoteChart(archive []byte) *helm.Chart {
 
 func release(values string) helm.Release {
 	decoded := must(manifest.Decode(manifest.Document{Text: []byte(values), Line: 1}))
-	return helm.Release{Name: "demo", Namespace: "apps", Values: manifest.Map(decoded), Capabilities: helm.Capabilities{Kubernetes: "1.32.8"}}
+	return helm.Release{
+		Name:         "demo",
+		Namespace:    "apps",
+		Values:       manifest.Map(decoded),
+		Capabilities: helm.Capabilities{Kubernetes: "1.32.8"},
+	}
 }
 
 func render(t testing.TB, chart *helm.Chart, release helm.Release) *helm.Output {

@@ -62,12 +62,24 @@ func TestUnset(t *testing.T) {
 func TestUnsetIsPlacedAndOnlyTheUsers(t *testing.T) {
 	template := configMap + "  a: {{ .Values.hostName }}\r\n  b: {{ .Values.port }}"
 	chart := folderChart(t, files{
-		"templates/a.yaml":     template,
-		"charts/sub-1.0.0.tgz": string(pack(files{"Chart.yaml": "name: sub\nversion: 1.0.0", "templates/a.yaml": template})),
+		"templates/a.yaml": template,
+		"charts/sub-1.0.0.tgz": string(
+			pack(files{"Chart.yaml": "name: sub\nversion: 1.0.0", "templates/a.yaml": template}),
+		),
 	})
 	want := []helm.Unset{
-		{Expression: ".Values.hostName", Path: model.Path{"hostName"}, At: model.Position{File: "web/templates/a.yaml", Line: 6, Column: 9}, Hint: `did you mean "hostname"?`},
-		{Expression: ".Values.port", Path: model.Path{"port"}, At: model.Position{File: "web/templates/a.yaml", Line: 7, Column: 9}, Hint: `set port in the values or, if it may be empty, add | default ""`},
+		{
+			Expression: ".Values.hostName",
+			Path:       model.Path{"hostName"},
+			At:         model.Position{File: "web/templates/a.yaml", Line: 6, Column: 9},
+			Hint:       `did you mean "hostname"?`,
+		},
+		{
+			Expression: ".Values.port",
+			Path:       model.Path{"port"},
+			At:         model.Position{File: "web/templates/a.yaml", Line: 7, Column: 9},
+			Hint:       `set port in the values or, if it may be empty, add | default ""`,
+		},
 	}
 	if diff := cmp.Diff(want, render(t, chart, release("hostname: a")).Unset); diff != "" {
 		t.Error(diff)

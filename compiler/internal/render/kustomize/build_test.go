@@ -29,11 +29,16 @@ func origins(resources []model.Resource) map[string]string {
 
 func TestOrigins(t *testing.T) {
 	root := testenv.WriteFiles(t, files{
-		"app/kustomization.yaml": "\ufeffresources: [../base]\r\nnamePrefix: p-\r\nconfigMapGenerator:\r\n- {name: made, options: {disableNameSuffixHash: true}}\r\n",
-		"base/kustomization.yml": "resources: [two.yaml, one.json, list.yaml]\npatches: [{target: {name: b}, patch: '[{\"op\": \"replace\", \"path\": \"/metadata/name\", \"value\": \"c\"}]'}]\n",
-		"base/two.yaml":          configMap("a") + "---\n# note\n" + configMap("b"),
-		"base/one.json":          "{\n\"apiVersion\": \"v1\", \"kind\": \"Secret\",\n\"metadata\": {\"name\": \"j\"}}",
-		"base/list.yaml":         "apiVersion: v1\nkind: List\nitems:\n- {apiVersion: v1, kind: Service, metadata: {name: s}}\n- {apiVersion: v1, kind: Service, metadata: {name: s2}}\n",
+		"app/kustomization.yaml": "\ufeffresources: [../base]\r\nnamePrefix: p-\r\nconfigMapGenerator:\r\n" +
+			"- {name: made, options: {disableNameSuffixHash: true}}\r\n",
+		"base/kustomization.yml": "resources: [two.yaml, one.json, list.yaml]\n" +
+			"patches: [{target: {name: b}, patch: '[{\"op\": \"replace\", \"path\": \"/metadata/name\", " +
+			"\"value\": \"c\"}]'}]\n",
+		"base/two.yaml": configMap("a") + "---\n# note\n" + configMap("b"),
+		"base/one.json": "{\n\"apiVersion\": \"v1\", \"kind\": \"Secret\",\n\"metadata\": {\"name\": \"j\"}}",
+		"base/list.yaml": "apiVersion: v1\nkind: List\nitems:\n" +
+			"- {apiVersion: v1, kind: Service, metadata: {name: s}}\n" +
+			"- {apiVersion: v1, kind: Service, metadata: {name: s2}}\n",
 	})
 	equal(t, map[string]string{
 		"ConfigMap/p-a":    "base/two.yaml:4:3",
@@ -49,7 +54,8 @@ func archive(t *testing.T, content files) string {
 	var data bytes.Buffer
 	compressed := gzip.NewWriter(&data)
 	writer := tar.NewWriter(compressed)
-	if err := errors.Join(writer.AddFS(os.DirFS(testenv.WriteFiles(t, content))), writer.Close(), compressed.Close()); err != nil {
+	folder := os.DirFS(testenv.WriteFiles(t, content))
+	if err := errors.Join(writer.AddFS(folder), writer.Close(), compressed.Close()); err != nil {
 		t.Fatal(err)
 	}
 	return data.String()
@@ -63,15 +69,19 @@ func TestRemoteInputsComeThroughTheResolver(t *testing.T) {
 		"github.com/acme/bases/web/kustomization.yaml": "resources: [../common, 'https://files.test/b.yaml']\n",
 		"github.com/acme/bases/common/Kustomization":   "resources: [web.yaml]\n",
 		"github.com/acme/bases/common/web.yaml":        deployment,
-		"github.com/acme/bases/part/Kustomization":     "kind: Component\nhelmCharts: [{name: demo, repo: 'https://charts.test', version: 1.0.0, releaseName: r, skipHooks: true}]\n",
-		"github.com/acme/bases/broken/Kustomization":   "resources:\n- absent.yaml\n",
+		"github.com/acme/bases/part/Kustomization": "kind: Component\nhelmCharts: [{name: demo, repo: " +
+			"'https://charts.test', version: 1.0.0, releaseName: r, skipHooks: true}]\n",
+		"github.com/acme/bases/broken/Kustomization": "resources:\n- absent.yaml\n",
 	})
-	for _, command := range []string{"init -q", "add .", "-c user.name=t -c user.email=t@example.com commit -qm t", "tag v1"} {
+	const commit = "-c user.name=t -c user.email=t@example.com commit -qm t"
+	for _, command := range []string{"init -q", "add .", commit, "tag v1"} {
 		run(t, filepath.Join(mirror, "github.com/acme/bases"), "git", strings.Fields(command)...)
 	}
 	root := testenv.WriteFiles(t, files{
-		"kustomization.yaml":     "resources:\n- https://files.test/a.yaml\n- github.com/acme/bases/web?ref=v1\ncomponents:\n- git@github.com:acme/bases.git//part\n",
-		"bad/kustomization.yaml": "resources:\n- https://github.com/acme/bases//broken?ref=v1\n- https://github.com/acme/bases//../x\n",
+		"kustomization.yaml": "resources:\n- https://files.test/a.yaml\n- github.com/acme/bases/web?ref=v1\n" +
+			"components:\n- git@github.com:acme/bases.git//part\n",
+		"bad/kustomization.yaml": "resources:\n- https://github.com/acme/bases//broken?ref=v1\n" +
+			"- https://github.com/acme/bases//../x\n",
 	})
 	output := build(t, mirror, request(root, "."))
 	at := func(line int) model.Position {
@@ -92,29 +102,58 @@ func TestRemoteInputsComeThroughTheResolver(t *testing.T) {
 	}, origins(output.Resources))
 
 	_, err := newBuilder(mirror).Build(t.Context(), request(root, "bad"))
-	equal(t, "bad/kustomization.yaml:2:3: https://github.com/acme/bases//broken/Kustomization, line 2: broken/absent.yaml does not exist in https://github.com/acme/bases\n"+
-		"bad/kustomization.yaml:3:3: ../x leads outside the repository in https://github.com/acme/bases", describe(err))
+	const want = "bad/kustomization.yaml:2:3: https://github.com/acme/bases//broken/Kustomization, line 2: " +
+		"broken/absent.yaml does not exist in https://github.com/acme/bases\n" +
+		"bad/kustomization.yaml:3:3: ../x leads outside the repository in https://github.com/acme/bases"
+	equal(t, want, describe(err))
 }
 
 func TestTheLibraryFetchesNothing(t *testing.T) {
-	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { t.Errorf("%s was fetched", r.URL) }))
+	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		t.Errorf("%s was fetched", r.URL)
+	}))
 	defer server.Close()
 	url := server.URL + "/f.yaml"
 	plugin := func(kind, field string) string {
-		return fmt.Sprintf("transformers:\n- |\n  apiVersion: builtin\n  kind: %s\n  metadata: {name: p}\n  %s\n", kind, field)
+		return fmt.Sprintf(
+			"transformers:\n- |\n  apiVersion: builtin\n  kind: %s\n  metadata: {name: p}\n  %s\n",
+			kind,
+			field,
+		)
 	}
 	for _, kustomization := range []string{
-		"resources: [URL]", "bases: [URL]", "components: [URL]", "crds: [URL]", "configurations: [URL]", "openapi: {path: URL}", "Resources: [URL]",
-		"configMapGenerator: [{name: a, files: [URL]}]", "secretGenerator: [{name: a, envs: [URL]}]", "secretGenerator: [{name: a, env: URL}]",
-		"patches: [{path: URL}]", "patchesJson6902: [{path: URL}]", "patchesStrategicMerge: [URL]", "replacements: [{path: URL}]",
-		"generators: [URL]", "transformers: [URL]", "validators: [URL]", "transformers: [plugin]", "helmCharts: [{name: demo, valuesFile: URL}]",
-		plugin("PatchTransformer", "PATH: URL"), plugin("PatchJson6902Transformer", "path: URL"), plugin("PatchStrategicMergeTransformer", "paths: [URL]"),
-		plugin("ReplacementTransformer", "replacements: [{path: URL}]"), plugin("ValueAddTransformer", "targetFilePath: URL"), plugin("SecretGenerator", "files: [URL]"),
+		"resources: [URL]",
+		"bases: [URL]",
+		"components: [URL]",
+		"crds: [URL]",
+		"configurations: [URL]",
+		"openapi: {path: URL}",
+		"Resources: [URL]",
+		"configMapGenerator: [{name: a, files: [URL]}]",
+		"secretGenerator: [{name: a, envs: [URL]}]",
+		"secretGenerator: [{name: a, env: URL}]",
+		"patches: [{path: URL}]",
+		"patchesJson6902: [{path: URL}]",
+		"patchesStrategicMerge: [URL]",
+		"replacements: [{path: URL}]",
+		"generators: [URL]",
+		"transformers: [URL]",
+		"validators: [URL]",
+		"transformers: [plugin]",
+		"helmCharts: [{name: demo, valuesFile: URL}]",
+		plugin("PatchTransformer", "PATH: URL"),
+		plugin("PatchJson6902Transformer", "path: URL"),
+		plugin("PatchStrategicMergeTransformer", "paths: [URL]"),
+		plugin("ReplacementTransformer", "replacements: [{path: URL}]"),
+		plugin("ValueAddTransformer", "targetFilePath: URL"),
+		plugin("SecretGenerator", "files: [URL]"),
 	} {
 		content := files{
-			"kustomization.yaml":        strings.ReplaceAll(kustomization, "URL", `"`+url+`"`),
-			"plugin/kustomization.yaml": "resources: [p.yaml]\npatches: [{patch: '{apiVersion: builtin, kind: PatchTransformer, metadata: {name: p}, path: \"" + url + "\"}'}]\n",
-			"plugin/p.yaml":             "apiVersion: builtin\nkind: PatchTransformer\nmetadata: {name: p}\n",
+			"kustomization.yaml": strings.ReplaceAll(kustomization, "URL", `"`+url+`"`),
+			"plugin/kustomization.yaml": "resources: [p.yaml]\n" +
+				"patches: [{patch: '{apiVersion: builtin, kind: PatchTransformer, metadata: {name: p}, path: \"" +
+				url + "\"}'}]\n",
+			"plugin/p.yaml": "apiVersion: builtin\nkind: PatchTransformer\nmetadata: {name: p}\n",
 		}
 		maps.Copy(content, chartFiles("charts/demo"))
 		_, err := newBuilder("").Build(t.Context(), request(testenv.WriteFiles(t, content), "."))
@@ -126,25 +165,38 @@ func TestTheLibraryFetchesNothing(t *testing.T) {
 
 func TestClusterCountsOnlyForCharts(t *testing.T) {
 	content := chartFiles("chart/charts/demo")
-	content["chart/kustomization.yaml"], content["plain/kustomization.yaml"] = "helmCharts: [{name: demo}]\n", "resources: []\n"
-	root, builder := testenv.WriteFiles(t, content), newBuilder("")
+	content["chart/kustomization.yaml"] = "helmCharts: [{name: demo}]\n"
+	content["plain/kustomization.yaml"] = "resources: []\n"
+	root := testenv.WriteFiles(t, content)
+	builder := newBuilder("")
 	for dir, usesCluster := range map[string]bool{"chart": true, "plain": false} {
 		r := request(root, dir)
 		first := must(builder.Build(t.Context(), r))
 		r.Capabilities.APIs = []string{"x/v1"}
 		second := must(builder.Build(t.Context(), r))
-		equal(t, []bool{usesCluster, usesCluster, true}, []bool{first.UsesCluster, first != second, second == must(builder.Build(t.Context(), r))})
+		equal(t, usesCluster, first.UsesCluster)
+		equal(t, usesCluster, first != second)
+		equal(t, true, second == must(builder.Build(t.Context(), r)))
 	}
 }
 
 func TestCustomSchemaDoesNotLeak(t *testing.T) {
-	const patch = "resources: [web.yaml]\npatches: [{patch: '{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {template: {spec: {containers: [{name: other}]}}}}'}]\n"
+	const patch = "resources: [web.yaml]\n" +
+		"patches: [{patch: '{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {template: " +
+		"{spec: {containers: [{name: other}]}}}}'}]\n"
 	root := testenv.WriteFiles(t, files{
-		"own/kustomization.yaml": patch + "openapi: {path: schema.json}\n", "own/schema.json": "not a schema", "own/web.yaml": deployment,
+		"own/kustomization.yaml":   patch + "openapi: {path: schema.json}\n",
+		"own/schema.json":          "not a schema",
+		"own/web.yaml":             deployment,
 		"plain/kustomization.yaml": patch, "plain/web.yaml": deployment,
 	})
 	_, err := newBuilder("").Build(t.Context(), request(root, "own"))
-	equal(t, "own/kustomization.yaml:2:11: kustomize cannot process this input | look for an empty file, a field of the wrong type, or an invalid openapi schema", describe(err))
+	equal(
+		t,
+		"own/kustomization.yaml:2:11: kustomize cannot process this input "+
+			"| look for an empty file, a field of the wrong type, or an invalid openapi schema",
+		describe(err),
+	)
 	equal(t, true, bytes.Contains(build(t, "", request(root, "plain")).Resources[0].JSON, []byte("web:1")))
 }
 

@@ -49,12 +49,17 @@ func must[T any](value T, err error) T {
 
 // newBuilder returns a builder that has a mirror and no network.
 func newBuilder(mirror string) *kustomize.Builder {
-	sources, decoder := must(source.New(source.Options{Mirror: mirror, Offline: true})), &decode.Decoder{}
+	sources := must(source.New(source.Options{Mirror: mirror, Offline: true}))
+	decoder := &decode.Decoder{}
 	return kustomize.New(sources, helm.New(sources, decoder), decoder)
 }
 
 func request(root, dir string) kustomize.Request {
-	return kustomize.Request{Space: must(workspace.Open(root)), Dir: dir, Capabilities: helm.Capabilities{Kubernetes: "1.32.0"}}
+	return kustomize.Request{
+		Space:        must(workspace.Open(root)),
+		Dir:          dir,
+		Capabilities: helm.Capabilities{Kubernetes: "1.32.0"},
+	}
 }
 
 func build(t *testing.T, mirror string, r kustomize.Request) *kustomize.Output {
@@ -71,7 +76,8 @@ func objectsOf(text string) []model.Resource {
 }
 
 func bodies(resources []model.Resource) []map[string]any {
-	resources = slices.SortedFunc(slices.Values(resources), func(a, b model.Resource) int { return slices.Compare(a.JSON, b.JSON) })
+	byJSON := func(a, b model.Resource) int { return slices.Compare(a.JSON, b.JSON) }
+	resources = slices.SortedFunc(slices.Values(resources), byJSON)
 	var all []map[string]any
 	for _, each := range resources {
 		all = append(all, each.Body())
@@ -98,7 +104,8 @@ func run(t *testing.T, dir, program string, args ...string) string {
 	t.Helper()
 	var stderr strings.Builder
 	command := exec.Command(testenv.Program(t, program), args...)
-	command.Dir, command.Stderr = dir, &stderr
+	command.Dir = dir
+	command.Stderr = &stderr
 	output, err := command.Output()
 	if err != nil {
 		t.Fatalf("%s %v: %v\n%s", program, args, err, &stderr)

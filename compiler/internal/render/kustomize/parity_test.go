@@ -28,10 +28,12 @@ func TestSharedCasesMatchTheBinary(t *testing.T) {
 
 func TestArgoCDMatchesTheBinary(t *testing.T) {
 	const install = "raw.githubusercontent.com/argoproj/argo-cd/v3.5.1/manifests/ha/install.yaml"
-	mirror, addon := testenv.Shared(t, "mirror"), testenv.Shared(t, "fleets", "eks", "addons", "argocd-standalone")
+	mirror := testenv.Shared(t, "mirror")
+	addon := testenv.Shared(t, "fleets", "eks", "addons", "argocd-standalone")
 	local := files{"install.yaml": string(must(os.ReadFile(filepath.Join(mirror, install))))}
 	for _, entry := range must(os.ReadDir(addon)) {
-		local[entry.Name()] = strings.ReplaceAll(string(must(os.ReadFile(filepath.Join(addon, entry.Name())))), "https://"+install, "install.yaml")
+		text := string(must(os.ReadFile(filepath.Join(addon, entry.Name()))))
+		local[entry.Name()] = strings.ReplaceAll(text, "https://"+install, "install.yaml")
 	}
 	want := objectsOf(run(t, testenv.WriteFiles(t, local), "kustomize", "build"))
 	equal(t, bodies(want), bodies(build(t, mirror, request(addon, ".")).Resources))
@@ -39,12 +41,15 @@ func TestArgoCDMatchesTheBinary(t *testing.T) {
 
 func chartFiles(dir string) files {
 	return files{
-		dir + "/Chart.yaml":    "apiVersion: v2\nname: demo\nversion: 1.0.0\n",
-		dir + "/values.yaml":   "a: chart\nb: chart\nc: chart\nbig: 1000000\nlist: [1]\n",
-		dir + "/crds/crd.yaml": "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata: {name: as.example.com}\n",
+		dir + "/Chart.yaml":  "apiVersion: v2\nname: demo\nversion: 1.0.0\n",
+		dir + "/values.yaml": "a: chart\nb: chart\nc: chart\nbig: 1000000\nlist: [1]\n",
+		dir + "/crds/crd.yaml": "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\n" +
+			"metadata: {name: as.example.com}\n",
 		dir + "/templates/values.yaml": configMap("{{ .Release.Name }}") +
-			"data:\n  values: {{ toJson .Values | quote }}\n  namespace: {{ .Release.Namespace }}\n  has: '{{ .Capabilities.APIVersions.Has \"x/v1\" }}'\n",
-		dir + "/templates/hook.yaml": configMap("{{ .Release.Name }}-hook") + "  annotations: {helm.sh/hook: pre-install}\n",
+			"data:\n  values: {{ toJson .Values | quote }}\n  namespace: {{ .Release.Namespace }}\n" +
+			"  has: '{{ .Capabilities.APIVersions.Has \"x/v1\" }}'\n",
+		dir + "/templates/hook.yaml": configMap("{{ .Release.Name }}-hook") +
+			"  annotations: {helm.sh/hook: pre-install}\n",
 		dir + "/templates/test.yaml": configMap("{{ .Release.Name }}-test") + "  annotations: {helm.sh/hook: test}\n",
 	}
 }
@@ -56,34 +61,88 @@ func TestFeaturesMatchTheBinary(t *testing.T) {
 		"base/web.yaml":            deployment,
 		"part/kustomization.yaml":  "kind: Component\nreplicas: [{name: web, count: 0}]\n",
 		"chart/kustomization.yaml": "helmGlobals: {chartHome: kept}\nhelmCharts: [{name: demo}]\n",
-		"app/patch.yaml":           "apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: web}\nspec: {paused: true}\n",
-		"app/ops.json":             `[{"op": "add", "path": "/spec/minReadySeconds", "value": 5}]`,
-		"app/extra.yaml":           "# a comment\n---\n  apiVersion: v1\n  kind: ConfigMap\n  metadata: {name: extra}\n  data:\n    a: |\n      no end",
-		"app/values.yaml":          "a: file\nb: null\nd: file\n",
-		"app/more.yaml":            "d: more\nc: null\n",
-		"app/app.env":              "A=1\r\nHOME\r\n",
-		"app/prefixer.yaml":        "apiVersion: builtin\nkind: PatchTransformer\nmetadata: {name: p}\npath: patch.yaml\n",
-		"app/schema.json":          `{"definitions": {}}`,
+		"app/patch.yaml": "apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: web}\n" +
+			"spec: {paused: true}\n",
+		"app/ops.json": `[{"op": "add", "path": "/spec/minReadySeconds", "value": 5}]`,
+		"app/extra.yaml": "# a comment\n---\n  apiVersion: v1\n  kind: ConfigMap\n  metadata: {name: extra}\n" +
+			"  data:\n    a: |\n      no end",
+		"app/values.yaml":   "a: file\nb: null\nd: file\n",
+		"app/more.yaml":     "d: more\nc: null\n",
+		"app/app.env":       "A=1\r\nHOME\r\n",
+		"app/prefixer.yaml": "apiVersion: builtin\nkind: PatchTransformer\nmetadata: {name: p}\npath: patch.yaml\n",
+		"app/schema.json":   `{"definitions": {}}`,
 	}
 	maps.Copy(common, chartFiles("app/charts/demo"))
 	maps.Copy(common, chartFiles("chart/kept/demo"))
 	for name, kustomization := range map[string]string{
-		"overlay": "resources: [../base, extra.yaml]\ncomponents: [../part]\nnamespace: team\nnameSuffix: -x\nimages: [{name: web, newTag: '2'}]\n" +
-			"configMapGenerator: [{name: settings, behavior: merge, files: [extra.yaml, k=ops.json], envs: [app.env]}]\nsecretGenerator: [{name: s, literals: [a=b]}]\n",
-		"deprecated fields": "bases: [../base]\ncommonLabels: {team: a}\npatchesStrategicMerge:\n- patch.yaml\n- |\n  apiVersion: apps/v1\n  kind: Deployment\n  metadata: {name: web}\n  spec: {replicas: 2}\n" +
-			"patchesJson6902: [{path: ops.json, target: {kind: Deployment, name: web}}]\nvars: [{name: NAME, objref: {apiVersion: apps/v1, kind: Deployment, name: web}}]\n",
-		"plugins":         "resources: [../base]\ntransformers:\n- prefixer.yaml\n- |\n  apiVersion: builtin\n  kind: PrefixTransformer\n  metadata: {name: q}\n  prefix: q-\n  fieldSpecs: [{path: metadata/name}]\n",
 		"no resources":    "resources: []\n",
 		"own schema":      "resources: [../base]\nopenapi: {path: schema.json}\npatches: [{path: patch.yaml}]\n",
-		"build metadata":  "resources: [../base, extra.yaml]\nnamePrefix: a-\nbuildMetadata: [originAnnotations, transformerAnnotations]\n",
 		"chart in a base": "resources: [../chart]\nnamespace: team\nnamePrefix: a-\n",
-		"chart options":   "helmCharts: [{name: demo, releaseName: r, namespace: ns, includeCRDs: true, skipTests: true, apiVersions: [x/v1]}, {name: demo, nameTemplate: t, skipHooks: true}]\n",
-		"chart values": "helmCharts:\n- {name: demo, releaseName: r1, valuesFile: values.yaml}\n- {name: demo, releaseName: r2, valuesInline: {a: inline, c: null, list: [2]}}\n" +
-			"- {name: demo, releaseName: r3, valuesFile: values.yaml, valuesInline: {a: inline, d: null, e: null}, additionalValuesFiles: [more.yaml]}\n" +
-			"- {name: demo, releaseName: r4, valuesMerge: merge, valuesInline: {a: inline, e: inline}}\n" +
-			"- {name: demo, releaseName: r5, valuesMerge: replace, valuesFile: values.yaml, valuesInline: {c: null}}\n" +
-			"- {name: demo, releaseName: r6, valuesMerge: merge, valuesFile: values.yaml, valuesInline: {b: inline, c: null}}\n",
-		"chart plugin": "generators:\n- |\n  apiVersion: builtin\n  kind: HelmChartInflationGenerator\n  metadata: {name: g}\n  name: demo\n  releaseName: r\n",
+		"overlay": `
+resources: [../base, extra.yaml]
+components: [../part]
+namespace: team
+nameSuffix: -x
+images: [{name: web, newTag: '2'}]
+configMapGenerator: [{name: settings, behavior: merge, files: [extra.yaml, k=ops.json], envs: [app.env]}]
+secretGenerator: [{name: s, literals: [a=b]}]
+`,
+		"deprecated fields": `
+bases: [../base]
+commonLabels: {team: a}
+patchesStrategicMerge:
+- patch.yaml
+- |
+  apiVersion: apps/v1
+  kind: Deployment
+  metadata: {name: web}
+  spec: {replicas: 2}
+patchesJson6902: [{path: ops.json, target: {kind: Deployment, name: web}}]
+vars: [{name: NAME, objref: {apiVersion: apps/v1, kind: Deployment, name: web}}]
+`,
+		"plugins": `
+resources: [../base]
+transformers:
+- prefixer.yaml
+- |
+  apiVersion: builtin
+  kind: PrefixTransformer
+  metadata: {name: q}
+  prefix: q-
+  fieldSpecs: [{path: metadata/name}]
+`,
+		"build metadata": `
+resources: [../base, extra.yaml]
+namePrefix: a-
+buildMetadata: [originAnnotations, transformerAnnotations]
+`,
+		"chart options": `
+helmCharts:
+- {name: demo, releaseName: r, namespace: ns, includeCRDs: true, skipTests: true, apiVersions: [x/v1]}
+- {name: demo, nameTemplate: t, skipHooks: true}
+`,
+		"chart values": `
+helmCharts:
+- {name: demo, releaseName: r1, valuesFile: values.yaml}
+- {name: demo, releaseName: r2, valuesInline: {a: inline, c: null, list: [2]}}
+- name: demo
+  releaseName: r3
+  valuesFile: values.yaml
+  valuesInline: {a: inline, d: null, e: null}
+  additionalValuesFiles: [more.yaml]
+- {name: demo, releaseName: r4, valuesMerge: merge, valuesInline: {a: inline, e: inline}}
+- {name: demo, releaseName: r5, valuesMerge: replace, valuesFile: values.yaml, valuesInline: {c: null}}
+- {name: demo, releaseName: r6, valuesMerge: merge, valuesFile: values.yaml, valuesInline: {b: inline, c: null}}
+`,
+		"chart plugin": `
+generators:
+- |
+  apiVersion: builtin
+  kind: HelmChartInflationGenerator
+  metadata: {name: g}
+  name: demo
+  releaseName: r
+`,
 	} {
 		t.Run(name, func(t *testing.T) {
 			common["app/kustomization.yaml"] = kustomization
@@ -94,17 +153,26 @@ func TestFeaturesMatchTheBinary(t *testing.T) {
 
 func TestEditsMatchTheBinary(t *testing.T) {
 	root := testenv.WriteFiles(t, files{
-		"kustomization.yaml":      "resources: [web.yaml]\nnamePrefix: old-\nimages: [{name: web, newName: mirror/web, newTag: '2'}]\n",
+		"kustomization.yaml": "resources: [web.yaml]\nnamePrefix: old-\n" +
+			"images: [{name: web, newName: mirror/web, newTag: '2'}]\n",
 		"web.yaml":                deployment,
 		"part/kustomization.yaml": "kind: Component\ncommonAnnotations: {part: here}\n",
 	})
 	r := request(root, ".")
-	r.Edits = edits(`{"namePrefix": "a-", "namespace": "team", "images": ["web=*:3"], "replicas": [{"name": "web", "count": "4"}],
-		"commonLabels": {"l": "v"}, "labelWithoutSelector": true, "commonAnnotations": {"a": "b"}, "components": ["part", "absent"], "ignoreMissingComponents": true,
-		"patches": [{"target": {"kind": "Deployment"}, "patch": "[{\"op\": \"add\", \"path\": \"/spec/paused\", \"value\": true}]"}]}`)
+	r.Edits = edits(`{"namePrefix": "a-", "namespace": "team", "images": ["web=*:3"],
+		"replicas": [{"name": "web", "count": "4"}],
+		"commonLabels": {"l": "v"}, "labelWithoutSelector": true, "commonAnnotations": {"a": "b"},
+		"components": ["part", "absent"], "ignoreMissingComponents": true,
+		"patches": [{"target": {"kind": "Deployment"},
+			"patch": "[{\"op\": \"add\", \"path\": \"/spec/paused\", \"value\": true}]"}]}`)
 	got := build(t, "", r)
 	for _, command := range []string{
-		"set nameprefix a-", "set namespace team", "set image web=*:3", "set replicas web=4", "add label --without-selector l:v", "add annotation a:b",
+		"set nameprefix a-",
+		"set namespace team",
+		"set image web=*:3",
+		"set replicas web=4",
+		"add label --without-selector l:v",
+		"add annotation a:b",
 		"add component part", `add patch --kind Deployment --patch [{"op":"add","path":"/spec/paused","value":true}]`,
 	} {
 		run(t, root, "kustomize", strings.Fields("edit "+command)...)

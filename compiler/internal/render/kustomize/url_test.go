@@ -19,7 +19,8 @@ func TestGitBases(t *testing.T) {
 		}
 	}
 	for _, file := range []string{
-		"https://github.com/o/r/releases/download/v1/install.yaml", "https://github.com/o/r/releases/latest/download/install",
+		"https://github.com/o/r/releases/download/v1/install.yaml",
+		"https://github.com/o/r/releases/latest/download/install",
 		"https://files.test/install", "https://gitlab.com/api/v4/projects/1/repository/files/a.yaml/raw?ref=main",
 	} {
 		if isRepositoryURL(file) {

@@ -117,7 +117,8 @@ func TestDefaultsOfRealCharts(t *testing.T) {
 	for _, published := range realCharts(t) {
 		t.Run(published.name, func(t *testing.T) {
 			t.Parallel()
-			read, values := analyze(published.outline), defaults(published.outline)
+			read := analyze(published.outline)
+			values := defaults(published.outline)
 			if diff := cmp.Diff(manifest.Strings(want, published.name), unreadPaths(read, values)); diff != "" {
 				t.Errorf("-want +got:\n%s", diff)
 			}
@@ -125,7 +126,8 @@ func TestDefaultsOfRealCharts(t *testing.T) {
 			named.addNamed(nil, published.outline)
 			var unread []model.Path
 			for _, each := range read.Check([]model.Layer{{Values: values}}) {
-				if unread = append(unread, each.Path); named[each.Path.String()] != nil {
+				unread = append(unread, each.Path)
+				if named[each.Path.String()] != nil {
 					t.Errorf("a template names %s", each.Path)
 				}
 			}
@@ -153,8 +155,11 @@ func changesNothing(t *testing.T, published realChart, keys []model.Path) {
 	var outputs [2][]model.Digest
 	for i, values := range []map[string]any{before, after} {
 		output, err := published.chart.Render(t.Context(), helm.Release{
-			Name: "demo", Namespace: "apps", Values: values, Capabilities: helm.Capabilities{Kubernetes: "1.32.8", APIs: []string{"monitoring.coreos.com/v1"}},
-			SkipCRDs: true, SkipSchema: true, KeepTests: true,
+			Name:         "demo",
+			Namespace:    "apps",
+			Values:       values,
+			Capabilities: helm.Capabilities{Kubernetes: "1.32.8", APIs: []string{"monitoring.coreos.com/v1"}},
+			SkipCRDs:     true, SkipSchema: true, KeepTests: true,
 		})
 		if err != nil {
 			t.Fatal(err)
@@ -195,8 +200,12 @@ func BenchmarkAnalyze(b *testing.B) {
 }
 
 func BenchmarkCheck(b *testing.B) {
-	read := analyze(chartOf(`{{ .Values.image.tag }}{{ .Values.replicas }}{{ toYaml .Values.resources }}{{ range .Values.hosts }}{{ .name }}{{ end }}`))
-	layers := []model.Layer{{Values: decodeValues(`{image: {tag: a}, resources: {limits: {cpu: 1}}, hosts: [{name: a}]}`)}, {Values: decodeValues(`replicas: 2`)}}
+	read := analyze(chartOf(`{{ .Values.image.tag }}{{ .Values.replicas }}{{ toYaml .Values.resources }}` +
+		`{{ range .Values.hosts }}{{ .name }}{{ end }}`))
+	layers := []model.Layer{
+		{Values: decodeValues(`{image: {tag: a}, resources: {limits: {cpu: 1}}, hosts: [{name: a}]}`)},
+		{Values: decodeValues(`replicas: 2`)},
+	}
 	for b.Loop() {
 		read.Check(layers)
 	}

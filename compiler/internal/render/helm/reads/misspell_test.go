@@ -11,12 +11,15 @@ import (
 	"github.com/garboard/garboard/compiler/model"
 )
 
-// misspell drops, doubles, replaces or swaps a letter of the last step, to give a path that is not each.
+// misspell drops, doubles, replaces or swaps a letter of the last step, to give a path that is not known.
 func misspell(path model.Path, known paths, random *rand.Rand) model.Path {
 	for {
 		name := path[len(path)-1]
 		i := random.IntN(len(name))
-		slips := []string{name[:i] + name[i+1:], name[:i+1] + name[i:], name[:i] + string(rune('a'+random.IntN(26))) + name[i+1:]}
+		dropped := name[:i] + name[i+1:]
+		doubled := name[:i+1] + name[i:]
+		replaced := name[:i] + string(rune('a'+random.IntN(26))) + name[i+1:]
+		slips := []string{dropped, doubled, replaced}
 		if i > 0 {
 			slips = append(slips, name[:i-1]+name[i:i+1]+name[i-1:i]+name[i+1:])
 		}
@@ -48,8 +51,10 @@ func TestMisspellingsInRealCharts(t *testing.T) {
 	var allNamed, allOthers tally
 	var table strings.Builder
 	for _, each := range realCharts(t) {
-		read, values := analyze(each.outline), defaults(each.outline)
-		named, keys := paths{}, paths{}
+		read := analyze(each.outline)
+		values := defaults(each.outline)
+		named := paths{}
+		keys := paths{}
 		named.addNamed(nil, each.outline)
 		keys.addKeys(nil, values)
 		defaultCount := len(keys)
@@ -73,7 +78,8 @@ func TestMisspellingsInRealCharts(t *testing.T) {
 				tally.count(found, suggested)
 			}
 		}
-		fmt.Fprintf(&table, "| %s | %d | %d | %s | %s |\n", each.name, defaultCount, len(unreadPaths(read, values)), ofNamed, ofOthers)
+		fmt.Fprintf(&table, "| %s | %d | %d | %s | %s |\n",
+			each.name, defaultCount, len(unreadPaths(read, values)), ofNamed, ofOthers)
 	}
 	t.Logf("\n%s| All | | | %s | %s |\n%d hints name the right key", &table, allNamed, allOthers, allNamed.suggested)
 	if allNamed.found*100 < allNamed.seeded*95 {
