@@ -5,6 +5,8 @@ package schema
 	kubernetes!: =~"^v?1\\.[0-9]{1,3}(\\.[0-9]{1,3})?([-+].*)?$" @want("a version such as \"1.32\"")
 	// The cluster whose Argo CD deploys here. Absent: this cluster is a hub.
 	hub?: string
+	// A hub's version of Argo CD. Default: the version that its addon renders.
+	argocd?: =~"^v?[0-9]{1,3}\\.[0-9]{1,3}(\\.[0-9]{1,3})?$" @want("a version such as \"3.4\"")
 	// The API URL as the hub reaches it. Absent: the hub addresses it by name.
 	server?: =~"^https?://[^\\s/@]+(/\\S*)?$" @want("a URL that starts with https:// and holds no credentials")
 	// For selectors.

@@ -26,6 +26,8 @@ package schema
 	application?: #Application
 	// Globs over <cluster>/<addon> or <cluster>/<addon>/<Kind>/<name> whose removal is intended.
 	allowDelete?: [...string]
+	// Further kinds whose deletion loses data. Either part may be a glob.
+	protect?: [...=~"^([a-z0-9.*-]*/)?[A-Za-z*][A-Za-z0-9*]*$"] @want("Kind or group/Kind")
 	ignore?: [...#Ignore]
 }
 

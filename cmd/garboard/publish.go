@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -29,12 +30,14 @@ GARBOARD_GIT_TOKEN; SSH uses the agent or --ssh-key, and checks the host's key.`
 		Example: `  garboard publish                           # move the local branch
   garboard publish --push
   garboard publish --push --to hydrated-next # for a pull request into a protected branch
+  garboard publish --push --prepare          # first step of a rename or move
   garboard publish --push --dry-run`,
 		Args: cobra.NoArgs,
 	}
 	c, branch, flags := a.checkFlags(command), a.branchFlags(command), command.Flags()
 	flags.BoolVar(&options.Push, "push", false, "publish to the remote instead of the local branch")
 	flags.StringVar(&options.To, "to", "", "build on the hydrated branch, but put the commit on `BRANCH`")
+	flags.BoolVar(&options.Prepare, "prepare", false, "commit only the first step of a move or removal that takes two")
 	flags.BoolVar(&options.DryRun, "dry-run", false, "run every check, but make no commit")
 	flags.BoolVar(&options.AllowDirty, "allow-dirty", false, "publish even with uncommitted changes to the fleet's inputs")
 	flags.BoolVar(&options.Rollback, "rollback", false, "publish even if the branch was built from a later commit")
@@ -103,6 +106,10 @@ func (c *checking) concludePublish(result *compiler.Result, outcome *publish.Out
 	if c.format != "text" {
 		out = c.stderr
 	}
-	_, err := fmt.Fprintln(out, report.Printable(outcome.String()))
-	return err
+	for line := range strings.SplitSeq(outcome.String(), "\n") {
+		if _, err := fmt.Fprintln(out, report.Printable(line)); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -9,6 +9,8 @@ type Fleet struct {
 	Out           string
 	ArgoNamespace string
 	AllowDelete   []Permission
+	// Protect names further kinds that hold data, each as "group/Kind".
+	Protect []string
 	// Origin locates the fields of `fleet`.
 	Origin Origin
 }
@@ -27,7 +29,9 @@ type Cluster struct {
 	Server string
 	// Kubernetes is the version reduced to its numbers, such as "1.32.8".
 	Kubernetes string
-	Labels     map[string]string
+	// ArgoCD is the version of Argo CD that a hub states, such as "3.4". It may be empty.
+	ArgoCD string
+	Labels map[string]string
 	// Registration is the hub's cluster Secret or ExternalSecret, if garboard emits one.
 	Registration *Object
 	// Addons has every addon of the fleet, on or off, sorted by name.

@@ -10,7 +10,6 @@ import (
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/kube"
-	"github.com/garboard/garboard/internal/manifest"
 )
 
 // Folder is one folder of the generated tree.
@@ -117,17 +116,13 @@ func IsForKubectl(object *model.Object) bool {
 
 // index lists the files that `kubectl apply -k` should apply.
 func index(files []model.File) []byte {
-	listed := []any{}
+	var listed []string
 	for _, file := range files {
 		if IsForKubectl(file.Object) {
 			listed = append(listed, file.Path)
 		}
 	}
-	return manifest.Encode(map[string]any{
-		"apiVersion": "kustomize.config.k8s.io/v1beta1",
-		"kind":       "Kustomization",
-		"resources":  listed,
-	})
+	return IndexText(listed)
 }
 
 // longestStem leaves room for the folders above a file within Windows' 260 characters.

@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/garboard/garboard/internal/manifest"
 )
 
 const (
@@ -34,8 +36,27 @@ func Hub(hub string) string { return "argocd/" + hub }
 // Apps returns the folder with a cluster's addon Applications.
 func Apps(cluster string) string { return "clusters/" + cluster + "/apps" }
 
+// Leaving returns the folder with a copy of Apps that a cluster's old hub syncs while the cluster waits to move.
+func Leaving(cluster string) string { return "clusters/" + cluster + "/leaving" }
+
+// Addons returns the folder that holds the folders of a cluster's addons.
+func Addons(cluster string) string { return "clusters/" + cluster + "/addons" }
+
 // Addon returns the folder with an addon's objects on a cluster.
-func Addon(cluster, addon string) string { return "clusters/" + cluster + "/addons/" + addon }
+func Addon(cluster, addon string) string { return Addons(cluster) + "/" + addon }
+
+// IndexText returns the content of an index that lists some files.
+func IndexText(names []string) []byte {
+	listed := make([]any, len(names))
+	for i, name := range names {
+		listed[i] = name
+	}
+	return manifest.Encode(map[string]any{
+		"apiVersion": "kustomize.config.k8s.io/v1beta1",
+		"kind":       "Kustomization",
+		"resources":  listed,
+	})
+}
 
 // MarkerText returns the content of the marker.
 func MarkerText() []byte {

@@ -20,6 +20,7 @@ import (
 type clusterFields struct {
 	Kubernetes  string                     `json:"kubernetes"`
 	Hub         string                     `json:"hub"`
+	ArgoCD      string                     `json:"argocd"`
 	Server      string                     `json:"server"`
 	Labels      map[string]string          `json:"labels"`
 	VarsFiles   []fileSpec                 `json:"varsFiles"`
@@ -79,6 +80,11 @@ func (l *loader) checkHub(cluster *ClusterSpec, names []string, clusters []*Clus
 			Message: cluster.Hub + " is not a hub: it has a hub of its own",
 			Hint:    fmt.Sprintf("hub: %q", clusters[i].Hub),
 		}, "hub")
+	case cluster.ArgoCD != "" && !cluster.IsHub():
+		l.reportCluster(cluster.Name, diag.Finding{
+			Message: cluster.Name + " states a version of Argo CD, but runs none: it has a hub",
+			Hint:    "state the version on " + cluster.Hub,
+		}, "argocd")
 	case cluster.Server == argo.InClusterServer && !cluster.IsHub():
 		l.reportCluster(cluster.Name, diag.Finding{
 			Message: cluster.Name + " has the address of its hub, so its addons would be deployed there",
@@ -131,7 +137,7 @@ func (l *loader) readCluster(name string, addons []string) *ClusterSpec {
 	cluster := &ClusterSpec{
 		Cluster: model.Cluster{
 			Name: name, Hub: cmp.Or(spec.Hub, name), Server: strings.TrimRight(spec.Server, "/"),
-			Kubernetes: version.String(), Labels: spec.Labels, Origin: origin,
+			Kubernetes: version.String(), ArgoCD: spec.ArgoCD, Labels: spec.Labels, Origin: origin,
 		},
 		CRDs: spec.CRDs, APIs: spec.APIs, Register: spec.Register, Orphan: spec.OnRemove == "orphan", overrides: spec.Addons,
 		Application: model.Layer{Name: "cluster " + name, Values: spec.Application, Origin: l.origin(scope{}, "clusters", name, "application")},

@@ -24,6 +24,7 @@ type fleetSpec struct {
 	Application   map[string]any `json:"application"`
 	AllowDelete   []string       `json:"allowDelete"`
 	Ignore        []diag.Ignore  `json:"ignore"`
+	Protect       []string       `json:"protect"`
 }
 
 const (
@@ -58,6 +59,7 @@ func (l *loader) readSettings(fleet *Fleet) bool {
 		fleet.Settings.AllowDelete = append(fleet.Settings.AllowDelete, model.Permission{Pattern: pattern, At: origin.At("allowDelete", strconv.Itoa(i))})
 	}
 	fleet.Application = model.Layer{Name: "the fleet", Values: spec.Application, Origin: l.origin(scope{}, "fleet", "application")}
+	fleet.Settings.Protect = spec.Protect
 	fleet.Ignore = l.placeIgnores(spec.Ignore, scope{}, "fleet")
 	return ok
 }

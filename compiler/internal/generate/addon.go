@@ -109,6 +109,10 @@ func (g *Generator) draftAddon(hub Hub, cluster *render.ClusterOutput, addon *re
 	if !addon.Orphan && !argo.HoldsController(resources) {
 		draft.Metadata.Finalizers = []string{argo.Finalizer}
 	}
+	// Without allowEmpty, automated sync never prunes the last objects. The deletion rule guards them instead.
+	draft.Spec.SyncPolicy.Automated.AllowEmpty = !slices.ContainsFunc(resources, func(resource model.Resource) bool {
+		return !argo.IsHook(resource.Object)
+	})
 	options := &draft.Spec.SyncPolicy.SyncOptions
 	_, rendered := namespaces[addon.Namespace]
 	if !rendered && !kube.BuiltinNamespace(addon.Namespace) &&

@@ -117,7 +117,7 @@ func (h *hubRun) openHub(ctx context.Context) *openHub {
 		return nil
 	}
 	open := &openHub{
-		Hub:      generate.NewHub(output.Name, output.Kinds),
+		Hub:      generate.NewHub(output.Name, output.ArgoCD, output.Kinds),
 		draft:    &deployment.Hub{},
 		byServer: map[string]*member{},
 		byName:   map[string]*member{},

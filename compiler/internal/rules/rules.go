@@ -33,7 +33,8 @@ func all() []rule {
 		invalidObject, missingCRD, removedAPI, plaintextSecret, nondeterministic,
 		selfDestruct, syncOption, argoLimit, rbacPolicy, insecureCluster, applicationSet, policy, deletion,
 		unknownValue, missingkeyOption, unpinned, wideProject, validationOff, clusterAdmin, wavesIgnored,
-		immutableChange, unusedEntry, notChecked,
+		immutableChange, movedObject, scaleDown, stranded, spokeRole, baseline,
+		unusedEntry, notChecked,
 	}
 }
 

@@ -59,19 +59,67 @@ var deletion = rule{
 	id:        ruleid.Deletion,
 	severity:  model.Error,
 	mandatory: true,
-	summary:   "Publishing would remove a cluster, an addon or an object that holds data, or rename an Application",
+	summary:   "Publishing would remove a cluster, empty an addon or lose data",
 	doc: "`diff` and `publish` report it, and say whether the objects would be deleted or orphaned. " +
-		"A mistyped label is the usual cause. " +
-		"If the removal is intended, add its glob to `fleet.allowDelete`, or pass `--allow-delete`.",
+		"It covers pruning, a renamed or moved Application, a forced replace, " +
+		"and a cascade from a Namespace or a nested Application. A mistyped label is a common cause. " +
+		"`publish --prepare` commits the step that keeps the objects. " +
+		"If the deletion is intended, add its glob to `fleet.allowDelete`, or pass `--allow-delete`.",
 }
 
 var immutableChange = rule{
 	id:       ruleid.ImmutableChange,
 	severity: model.Warning,
 	summary:  "A change that the API server will reject in place",
-	doc: "`diff` and `publish` report a changed selector, volume claim template, Job template or role reference, " +
-		"and a CRD that drops the version in which its objects are stored. " +
+	doc: "`diff` and `publish` report a changed selector, volume source, claim template or Job template, " +
+		"a change that a CRD's transition rule forbids, and a CRD that drops a version. " +
 		"The sync will fail until the object is deleted or migrated.",
+}
+
+var movedObject = rule{
+	id:       ruleid.MovedObject,
+	severity: model.Warning,
+	summary:  "An object changes addon, and may be deleted on the way",
+	doc: "`diff` and `publish` report it. The old Application may prune the object before the new one takes it over. " +
+		"Run `garboard publish --prepare`, wait until that has synced, and publish again. " +
+		"The rule also reports what an Application that hands its objects over leaves behind: " +
+		"a delete hook that still runs, or a second hub that still syncs.",
+}
+
+var scaleDown = rule{
+	id:       ruleid.ScaleDown,
+	severity: model.Warning,
+	summary:  "A workload loses its replica count",
+	doc: "`diff` and `publish` report it. When `spec.replicas` leaves a manifest, the sync resets the count to 1, " +
+		"even if an autoscaler raises it again. First publish an `ignoreDifferences` entry for `/spec/replicas`, " +
+		"with the sync option `RespectIgnoreDifferences=true`.",
+}
+
+var stranded = rule{
+	id:       ruleid.Stranded,
+	severity: model.Warning,
+	summary:  "A project stops admitting what Argo CD must still delete",
+	doc: "`diff` and `publish` report it. Argo CD does not see an object that its project forbids, " +
+		"so the object goes on running while every Application is Synced. " +
+		"`garboard publish --prepare` removes the objects first, and leaves the project's rights for the next publish.",
+}
+
+var spokeRole = rule{
+	id:       ruleid.SpokeRole,
+	severity: model.Warning,
+	summary:  "A spoke gets a kind that Argo CD's role there lacks",
+	doc: "`diff` and `publish` report it. The role that `garboard bootstrap` makes on a spoke covers only " +
+		"the kinds and bindings that the spoke had then, so run its script again before you publish. " +
+		"Ignore the rule for a cluster on which Argo CD has wider rights.",
+}
+
+var baseline = rule{
+	id:       ruleid.Baseline,
+	severity: model.Warning,
+	summary:  "The hydrated branch is not what this commit builds on",
+	doc: "`publish` reports a branch that was built from a commit which this one does not contain, " +
+		"and `diff` too reports edits by hand that publishing would undo, " +
+		"and a branch that is missing although the fleet has been published.",
 }
 
 var unusedEntry = rule{

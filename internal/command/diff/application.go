@@ -2,97 +2,77 @@ package diff
 
 import (
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/garboard/garboard/internal/argo"
+	"github.com/garboard/garboard/internal/command/diff/hydrated"
+	"github.com/garboard/garboard/internal/command/diff/predict"
 	"github.com/garboard/garboard/internal/fields"
-	"github.com/garboard/garboard/internal/manifest"
 )
 
 // application is the Application of a cluster or addon, under whatever name and on whichever hub.
 type application struct {
-	pair
-	oldHub, newHub string
+	hydrated.Pair
+	// published is what becomes of the Application that runs now. It is nil for a new one.
+	published *predict.Object
 }
 
-// applications returns those that change.
-func (c *comparison) applications() map[place]*application {
-	found := map[place]*application{}
-	for _, p := range c.pairs {
-		if _, ok := deploys(p.object()); !ok || p.level == inAddon {
+func changedApplications(pairs []*pair) map[hydrated.Place]*application {
+	found := map[hydrated.Place]*application{}
+	for _, p := range pairs {
+		if !p.File().Generated {
 			continue
 		}
-		if found[p.place] == nil {
-			found[p.place] = &application{pair: pair{place: p.place}}
+		if found[p.place()] == nil {
+			found[p.place()] = &application{}
 		}
-		a := found[p.place]
-		if p.before != nil {
-			a.before, a.oldHub = p.before, p.hub
+		a := found[p.place()]
+		if p.Before != nil {
+			a.Before, a.published = p.Before, p.object
 		}
-		if p.after != nil {
-			a.after, a.newHub = p.after, p.hub
+		if p.After != nil {
+			a.After = p.After
 		}
 	}
 	return found
 }
 
-// event says how the Application ceases to be what was published, if it does.
-func (a *application) event() string {
-	if a.before == nil {
-		return ""
-	}
+// ending says how the Application ceases to be the published one, or is empty if it does not.
+func (a *application) ending() string {
+	before, after := a.Before, a.After
 	switch {
-	case a.after == nil:
-		return "disappears"
-	case a.oldHub != a.newHub:
-		return fmt.Sprintf("moves from hub %s to %s", a.oldHub, a.newHub)
-	case a.before.Name != a.after.Name:
-		return fmt.Sprintf("has its Application renamed from %s to %s", a.before.Name, a.after.Name)
-	case a.before.Namespace != a.after.Namespace:
-		return fmt.Sprintf("has its Application moved from namespace %s to %s", a.before.Namespace, a.after.Namespace)
-	}
-	return ""
-}
-
-// redirection says where an Application that stays now deploys to, if that has
-// changed. A cluster that trades its name for a URL is taken to be the same one.
-func (a *application) redirection() string {
-	if a.action() != fields.Changed {
+	case before == nil:
 		return ""
-	}
-	for _, field := range [][2]string{{"server", "server"}, {"name", "cluster"}, {"namespace", "namespace"}} {
-		before, after := a.before.text("spec", "destination", field[0]), a.after.text("spec", "destination", field[0])
-		if strings.TrimSuffix(before, "/") == strings.TrimSuffix(after, "/") || before == "" || after == "" {
-			continue
-		}
-		outcome := "its objects would be orphaned on the old cluster"
-		if field[0] == "namespace" {
-			outcome = "its objects in the old namespace would be " + fate(prunes(a.before))
-		}
-		return fields.Mask(fmt.Sprintf("moves from %s %s to %s; %s", field[1], before, after, outcome))
+	case a.published.Effect == predict.Updated && a.published.After.Generated:
+		// Even if its addon has another name now, it is the same Application.
+		return ""
+	case after == nil:
+		return "disappears"
+	case before.Owner != after.Owner:
+		return fmt.Sprintf("moves from hub %s to %s", before.Owner.Cluster, after.Owner.Cluster)
+	case before.Name != after.Name:
+		return fmt.Sprintf("has its Application renamed from %s to %s", before.Name, after.Name)
+	case before.Namespace != after.Namespace:
+		return fmt.Sprintf("has its Application moved from namespace %s to %s", before.Namespace, after.Namespace)
 	}
 	return ""
 }
 
-func fate(deleted bool) string {
-	if deleted {
-		return "deleted"
+// redirection says where an Application that stays deploys to from now on, or is empty if that does not change.
+// A cluster that trades its name for a URL is taken to be the same one.
+func (a *application) redirection() (message string, toAnotherCluster bool) {
+	if a.Before == nil || a.published.After == nil {
+		return "", false
 	}
-	return "orphaned"
-}
-
-// cascades reports whether deleting an Application deletes its objects.
-func cascades(application *document) bool {
-	return !hasSyncOption(application, "Delete=false") && argo.CascadingFinalizer(application.body) >= 0
-}
-
-// prunes reports whether an Application deletes what leaves its folder.
-func prunes(application *document) bool {
-	automated := manifest.Map(application.body, "spec", "syncPolicy", "automated")
-	return automated["prune"] == true && automated["enabled"] != false && !hasSyncOption(application, "Prune=false")
-}
-
-func hasSyncOption(application *document, option string) bool {
-	return slices.Contains(manifest.Strings(application.body, "spec", "syncPolicy", "syncOptions"), option)
+	from, to := argo.ReadDestination(a.Before.Body), argo.ReadDestination(a.published.After.Body)
+	for _, field := range []struct{ name, from, to string }{
+		{"server", from.Server, to.Server},
+		{"cluster", from.Name, to.Name},
+		{"namespace", from.Namespace, to.Namespace},
+	} {
+		if field.from != field.to && field.from != "" && field.to != "" {
+			message = fmt.Sprintf("moves from %s %s to %s", field.name, field.from, field.to)
+			return fields.Mask(message), field.name != "namespace"
+		}
+	}
+	return "", false
 }

@@ -1,218 +1,127 @@
 package diff
 
 import (
-	"cmp"
-	"path"
-	"reflect"
-	"slices"
-	"strings"
-
+	"github.com/garboard/garboard/internal/command/diff/hydrated"
+	"github.com/garboard/garboard/internal/command/diff/predict"
 	"github.com/garboard/garboard/internal/fields"
-	"github.com/garboard/garboard/internal/git/objects"
-	"github.com/garboard/garboard/internal/tree"
+	"github.com/garboard/garboard/internal/manifest"
 )
 
-// level is one of the three kinds of folder in the tree.
-type level int
-
-const (
-	inHub level = iota
-	inApps
-	inAddon
-)
-
-// place is an addon on a cluster. Without an addon it is the cluster itself.
-type place struct{ cluster, addon string }
-
-func (p place) compare(other place) int {
-	return cmp.Or(cmp.Compare(p.cluster, other.cluster), cmp.Compare(p.addon, other.addon))
-}
-
-// pair is one object on one cluster, before and after. Either side may be nil.
+// pair is one object in one folder, before and after, with what becomes of it.
 type pair struct {
-	place
-	level level
-	// hub is set for an object in a hub's folder.
-	hub           string
-	before, after *document
+	hydrated.Pair
 	// fields is shared by all pairs of the same two documents.
 	fields []fields.Field
+	// object is shared by the two pairs of an object that moves between folders.
+	object *predict.Object
 }
 
-func (p *pair) object() *document { return cmp.Or(p.after, p.before) }
+func (p *pair) place() hydrated.Place { return p.File().Place }
 
 func (p *pair) action() fields.Action {
+	if p.object.Unchanged {
+		return Unchanged
+	}
+	return actionOf(p.Pair)
+}
+
+func actionOf(pair hydrated.Pair) fields.Action {
 	switch {
-	case p.before == nil:
+	case pair.Before == nil:
 		return fields.Added
-	case p.after == nil:
+	case pair.After == nil:
 		return fields.Removed
 	}
 	return fields.Changed
 }
 
-// comparison holds the objects that differ between two trees.
+// editedInAddon reports whether the pair is two versions of one of an addon's objects.
+func (p *pair) editedInAddon() bool {
+	return p.File().Level == hydrated.InAddon && p.action() == fields.Changed
+}
+
+// comparison is the step from the published tree to the next.
 type comparison struct {
-	*documents
-	before, after objects.Hash
+	before, after *hydrated.Tree
 	compiled      Compiled
-	// pairs are in the order of their files.
+	permissions   permissions
+	prediction    *predict.Prediction
+
+	// pairs are the objects that differ, in the order of their files.
 	pairs []*pair
-	// published are the clusters and hubs of the baseline.
-	published []string
+	// reached are the objects that do not differ, but on which the step still has an effect.
+	reached []*pair
+	// applications are the Applications of clusters and addons that differ.
+	applications map[hydrated.Place]*application
+	// published holds the addons' objects that the step touches, by the addon that has them now.
+	published map[hydrated.Place][]*predict.Object
 }
 
-func (c *comparison) load() error {
-	changes, err := objects.Changes(c.store, c.before, c.after)
-	if err != nil {
-		return err
+func newComparison(before, after *hydrated.Tree, compiled Compiled, permitted permissions) *comparison {
+	versions := map[string]string{}
+	for _, cluster := range compiled.Clusters {
+		versions[cluster.Name] = cluster.ArgoCD
 	}
-	changes = slices.DeleteFunc(changes, func(change objects.Change) bool {
-		return change.Path == tree.Marker || path.Base(change.Path) == tree.Index
-	})
-	wanted := map[objects.Hash]bool{}
-	for _, change := range changes {
-		whole := !change.Old.IsZero() && !change.New.IsZero()
-		wanted[change.Old] = wanted[change.Old] || whole
-		wanted[change.New] = wanted[change.New] || whole
+	differences := hydrated.Differences(before, after)
+	input := predict.Input{Published: before, Tip: after, Differences: differences, Versions: versions}
+	c := &comparison{
+		before:      before,
+		after:       after,
+		compiled:    compiled,
+		permissions: permitted,
+		prediction:  predict.Predict(input),
+		published:   map[hydrated.Place][]*predict.Object{},
 	}
-	if err := c.decodeAll(wanted); err != nil {
-		return err
-	}
-	c.pairUp(changes)
-	c.compareFields()
-	for _, folder := range tree.Folders() {
-		names, err := subfolders(c.store, c.before, folder)
-		if err != nil {
-			return err
+
+	fieldsOf := map[hydrated.Versions][]fields.Field{}
+	for _, difference := range differences {
+		documents := difference.Documents()
+		if _, known := fieldsOf[documents]; !known {
+			fieldsOf[documents] = changedFields(documents)
 		}
-		c.published = append(c.published, names...)
+		c.pairs = append(c.pairs, &pair{difference, fieldsOf[documents], c.prediction.Of(difference)})
 	}
-	return nil
+	for _, object := range c.prediction.Objects {
+		if object.Unchanged {
+			c.reached = append(c.reached, &pair{Pair: object.Pair, object: object})
+		}
+		if object.Before != nil && object.Before.Level == hydrated.InAddon {
+			c.published[object.Before.Owner] = append(c.published[object.Before.Owner], object)
+		}
+	}
+	c.applications = changedApplications(c.pairs)
+	return c
 }
 
-func subfolders(store objects.Store, tree objects.Hash, name string) ([]string, error) {
-	folder, err := objects.Find(store, tree, name)
-	if err != nil {
-		return nil, err
-	}
-	entries, err := objects.ReadTree(store, folder.Folder())
-	var names []string
-	for _, entry := range entries {
-		if entry.IsDir() {
-			names = append(names, entry.Name)
-		}
-	}
-	return names, err
-}
-
-// pairUp matches objects by what they are, not by file: the file of a nameless
-// object is renamed whenever the object changes.
-func (c *comparison) pairUp(changes []objects.Change) {
-	type key struct {
-		folder string
-		place
-		Identity
-	}
-	unmatched := map[key]*pair{}
-	add := func(name string, object *document, isOld bool) {
-		if object == nil {
-			return
-		}
-		where, level := locate(name, object)
-		k := key{path.Dir(name), where, object.Identity}
-		found := unmatched[k]
-		if found == nil || (found.before != nil) == isOld {
-			found = &pair{place: where, level: level}
-			if level == inHub {
-				found.hub = path.Base(k.folder)
-			}
-			c.pairs, unmatched[k] = append(c.pairs, found), found
-		} else {
-			delete(unmatched, k)
-		}
-		if isOld {
-			found.before = object
-		} else {
-			found.after = object
-		}
-	}
-	for _, change := range changes {
-		add(change.Path, c.get(change.Path, change.Old), true)
-		add(change.Path, c.get(change.Path, change.New), false)
-	}
-}
-
-// locate says whose object a file holds. An Application goes with what it deploys.
-func locate(name string, object *document) (place, level) {
-	steps := strings.Split(name, "/")
-	if len(steps) < 3 {
-		return place{cluster: name}, inHub
-	}
-	where, level := place{cluster: steps[1]}, inApps
+func changedFields(versions hydrated.Versions) []fields.Field {
+	before, after := versions.Before, versions.After
 	switch {
-	case steps[0] == "argocd":
-		level = inHub
-	case len(steps) > 4 && steps[2] == "addons":
-		return place{steps[1], steps[3]}, inAddon
+	case after == nil || after.Partial:
+		return nil
+	case before == nil:
+		return content(after)
+	case before.Partial:
+		return nil
 	}
-	if target, ok := deploys(object); ok {
-		where = target
-	}
-	return where, level
-}
-
-// deploys returns the cluster or addon of a generated Application, which users may rename.
-func deploys(application *document) (place, bool) {
-	steps := strings.Split(path.Clean(application.text("spec", "source", "path")), "/")
-	last := func(n int) string { return steps[len(steps)-n] }
-	switch {
-	case !application.isApplication():
-	case len(steps) >= 4 && last(4) == "clusters" && last(2) == "addons":
-		return place{last(3), last(1)}, true
-	case len(steps) >= 3 && last(3) == "clusters" && last(1) == "apps":
-		return place{cluster: last(2)}, true
-	}
-	return place{}, false
-}
-
-// compareFields drops the pairs that differ only as text, as in a checkout with CRLF.
-func (c *comparison) compareFields() {
-	compared := map[[2]*document][]fields.Field{}
-	c.pairs = slices.DeleteFunc(c.pairs, func(p *pair) bool {
-		if p.after == nil || p.after.partial || p.before != nil && p.before.partial {
-			return false
-		}
-		key := [2]*document{p.before, p.after}
-		found, ok := compared[key]
-		switch {
-		case ok:
-		case p.before == nil:
-			found = content(p.after)
-		case !reflect.DeepEqual(p.before.body, p.after.body):
-			found = fields.Compare(p.before.body, p.after.body)
-		}
-		p.fields, compared[key] = found, found
-		return p.before != nil && len(found) == 0
-	})
+	return fields.Compare(before.Body, after.Body)
 }
 
 // content returns the fields of a new object, less those that name it.
-func content(object *document) []fields.Field {
-	if object.Kind == "CustomResourceDefinition" {
+func content(object *hydrated.Document) []fields.Field {
+	if object.IsCRD() {
 		return nil
 	}
-	outline := map[string]any{"apiVersion": object.body["apiVersion"], "kind": object.Kind}
+	// Against an outline that has the top-level maps, each of their entries comes out as a field of its own.
+	outline := map[string]any{"apiVersion": object.Body["apiVersion"], "kind": object.Kind}
 	for _, key := range []string{"metadata", "spec", "data", "stringData"} {
-		if inner, ok := object.body[key].(map[string]any); ok {
-			kept := map[string]any{}
-			for _, name := range []string{"name", "namespace"} {
-				if key == "metadata" && inner[name] != nil {
-					kept[name] = inner[name]
-				}
-			}
-			outline[key] = kept
+		if manifest.Map(object.Body, key) != nil {
+			outline[key] = map[string]any{}
 		}
 	}
-	return fields.Compare(outline, object.body)
+	for _, key := range []string{"name", "namespace"} {
+		if value := manifest.Get(object.Body, "metadata", key); value != nil {
+			manifest.Map(outline, "metadata")[key] = value
+		}
+	}
+	return fields.Compare(outline, object.Body)
 }

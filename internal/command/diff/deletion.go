@@ -6,145 +6,238 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gobwas/glob"
-
-	"github.com/garboard/garboard/internal/argo"
-	"github.com/garboard/garboard/internal/git/objects"
-	"github.com/garboard/garboard/internal/tree"
+	"github.com/garboard/garboard/internal/command/diff/hydrated"
+	"github.com/garboard/garboard/internal/command/diff/predict"
 	"github.com/garboard/garboard/internal/words"
 )
 
-// removal is something that publishing would take off a cluster.
-type removal struct {
-	place
-	object  string
-	message string
-	// subjects must all be permitted; pattern is a glob that does so.
-	subjects []string
-	pattern  string
+// The ways that keep the data. A deletion's hint gives one before it says how to permit the deletion.
+const (
+	prepareFirst    = "run `garboard publish --prepare`, wait until Argo CD has synced that"
+	keepByPrepare   = "to keep the objects, " + prepareFirst + ", and publish again"
+	orphanByPrepare = "to keep the objects running, " + prepareFirst + ", and only then permit the removal"
+)
+
+// guard finds what publishing would take off a cluster. It reports only the outermost: a cluster, not also its addons.
+type guard struct {
+	*comparison
+	hazards []hazard
+	// reported holds the clusters and addons that have a deletion as a whole.
+	reported map[hydrated.Place]bool
 }
 
-// removals reports only the outermost of what goes: a cluster, not also its addons.
-func (c *comparison) removals() ([]removal, error) {
-	var found []removal
-	whole := map[place]bool{}
-	applications := c.applications()
-	for _, where := range slices.SortedFunc(maps.Keys(applications), place.compare) {
-		a := applications[where]
-		event, message := a.event(), a.redirection()
+func (c *comparison) deletionHazards() *guard {
+	g := &guard{comparison: c, reported: map[hydrated.Place]bool{}}
+	// A cluster sorts before its addons.
+	for _, place := range slices.SortedFunc(maps.Keys(c.applications), hydrated.Place.Compare) {
 		switch {
-		case whole[place{cluster: where.cluster}] || event == "" && message == "":
-			continue
-		case where.addon == "":
-			removed, err := c.clusterRemoval(a)
-			if err != nil {
-				return nil, err
-			}
-			found, whole[where] = append(found, removed), true
-			continue
-		case event != "":
-			message = event + "; its objects would be " + fate(cascades(a.before))
-		}
-		found = append(found, removal{where, "", "addon " + where.addon + " " + message, []string{where.subject()}, where.subject()})
-		whole[where] = true
-	}
-	inner, err := c.objectRemovals(whole)
-	return append(found, inner...), err
-}
-
-// objectRemovals looks at the places that are not already reported as a whole.
-func (c *comparison) objectRemovals(whole map[place]bool) ([]removal, error) {
-	var found []removal
-	for _, p := range c.pairs {
-		if p.level != inAddon || p.after != nil || p.before.isDeleteHook() || whole[p.place] || whole[place{cluster: p.cluster}] {
-			continue
-		}
-		folder, err := objects.Find(c.store, c.after, tree.Addon(p.cluster, p.addon))
-		switch {
-		case err != nil:
-			return nil, err
-		case !folder.Exists():
-			message := "addon " + p.addon + " disappears; its published Application cannot be read, so its objects may be deleted"
-			found, whole[p.place] = append(found, removal{p.place, "", message, []string{p.subject()}, p.subject()}), true
-		case holdsState(p.before):
-			removed, err := c.objectRemoval(p)
-			if err != nil {
-				return nil, err
-			}
-			found = append(found, removed)
+		case g.covers(place):
+		case place.Addon == "":
+			g.checkCluster(place, c.applications[place])
+		default:
+			g.checkAddon(place, c.applications[place])
 		}
 	}
-	return found, nil
-}
 
-func holdsState(object *document) bool {
-	return object.is("", "Namespace") || object.is("", "PersistentVolume") ||
-		object.is("", "PersistentVolumeClaim") || object.is("apps", "StatefulSet")
-}
-
-// publishedAddons returns the Application of each addon that a cluster has in the baseline.
-func (c *comparison) publishedAddons(cluster string) (map[string]*document, error) {
-	files, err := c.folder(c.before, tree.Apps(cluster))
-	addons := map[string]*document{}
-	for _, object := range files {
-		if where, ok := deploys(object); ok && where.addon != "" {
-			addons[where.addon] = object
+	addons := slices.SortedFunc(maps.Keys(c.published), hydrated.Place.Compare)
+	for _, addon := range addons {
+		if !g.covers(addon) {
+			g.checkFolder(addon)
 		}
 	}
-	return addons, err
+	for _, addon := range addons {
+		if !g.covers(addon) {
+			g.checkData(addon)
+		}
+		g.checkSharedNamespaces(addon)
+	}
+	return g
 }
 
-func (c *comparison) clusterRemoval(a *application) (removal, error) {
-	addons, err := c.publishedAddons(a.cluster)
-	if err != nil {
-		return removal{}, err
-	}
-	hubs, err := subfolders(c.store, c.after, "argocd")
-	removed := removal{place: a.place, pattern: a.cluster + "/*"}
-	// A hub whose folder is gone reports an error and prunes nothing.
-	reaches := cascades(a.before) && slices.Contains(hubs, a.oldHub)
-	byFate := map[string][]string{}
-	for _, addon := range slices.Sorted(maps.Keys(addons)) {
-		removed.subjects = append(removed.subjects, place{a.cluster, addon}.subject())
-		outcome := fate(reaches && cascades(addons[addon]))
-		byFate[outcome] = append(byFate[outcome], addon)
-	}
-	var outcomes []string
-	for _, outcome := range slices.Sorted(maps.Keys(byFate)) {
-		outcomes = append(outcomes, fmt.Sprintf("objects of %s would be %s", words.List(byFate[outcome]), outcome))
-	}
-	outcome := "the " + strings.Join(outcomes, ", and the ")
-	if len(addons) == 0 {
-		outcome, removed.subjects = "it has no addons", []string{removed.pattern}
-	}
-	removed.message = "cluster " + a.cluster + " " + a.redirection()
-	if event := a.event(); event != "" {
-		removed.message = "cluster " + a.cluster + " " + event + "; " + outcome
-	}
-	return removed, err
+func (g *guard) covers(place hydrated.Place) bool {
+	return g.reported[place] || g.reported[place.WholeCluster()]
 }
 
-func (c *comparison) objectRemoval(p *pair) (removal, error) {
-	addons, err := c.publishedAddons(p.cluster)
-	owner := addons[p.addon]
-	deleted := (owner == nil || prunes(owner)) && !p.before.annotated(argo.OptionsAnnotation, "Prune=false") && !p.before.isHook()
-	outcome := fate(deleted)
-	if deleted && p.before.Kind == "Namespace" {
-		outcome += ", with everything in it"
-	}
-	subject := p.subject() + "/" + p.before.String()
-	message := fmt.Sprintf("%s is removed from addon %s; it would be %s", p.before, p.addon, outcome)
-	return removal{p.place, p.before.String(), message, []string{subject}, glob.QuoteMeta(subject)}, err
+// refuse adds a deletion, which is permitted if all its subjects are.
+func (g *guard) refuse(h hazard, subjects ...string) {
+	h.kind = Deletion
+	h.permitted = g.permissions.allow(subjects...)
+	h.at, h.whyOff = g.decision(h.Place)
+	g.hazards = append(g.hazards, h)
 }
 
-func (c *comparison) deletionHazards(removals []removal, permits permissions) []hazard {
-	var hazards []hazard
-	for _, r := range removals {
-		at, whyOff := c.decision(r.place)
-		hazards = append(hazards, hazard{
-			place: r.place, kind: Deletion, message: r.message, object: r.object, at: at, note: whyOff,
-			pattern: r.pattern, permitted: permits.allow(r.subjects...),
+func (g *guard) refuseAddon(addon hydrated.Place, h hazard) {
+	h.Place = addon
+	h.message = "addon " + addon.Addon + " " + h.message
+	h.patterns = []string{addon.String()}
+	g.refuse(h, addon.String())
+	g.reported[addon] = true
+}
+
+func (g *guard) checkAddon(addon hydrated.Place, a *application) {
+	if ending := a.ending(); ending != "" {
+		g.checkEnding(addon, ending)
+		return
+	}
+
+	redirection, toAnotherCluster := a.redirection()
+	f := g.fateOf(addon)
+	switch {
+	case redirection == "":
+	case toAnotherCluster:
+		g.refuseAddon(addon, hazard{message: redirection + "; its objects would be orphaned on the old cluster"})
+	case f.worst != "":
+		g.refuseAddon(addon, hazard{
+			message: redirection + "; its objects in the old namespace would be " + f.verb(),
+			hint:    g.hintForData(f.lost),
+			objects: f.lost,
 		})
 	}
-	return hazards
+}
+
+func (g *guard) checkEnding(addon hydrated.Place, ending string) {
+	f := g.fateWithApplication(addon)
+	if f.worst == "" {
+		g.noteHandover(addon, "addon "+addon.Addon+" "+ending+"; "+f.sentence(), addon)
+		return
+	}
+	g.refuseAddon(addon, hazard{
+		message: ending + "; " + f.sentence(),
+		hint:    hintForEnding(f.worst),
+		objects: f.lost,
+		ending:  map[hydrated.Place]fate{addon: f},
+	})
+}
+
+func hintForEnding(worst predict.Effect) string {
+	switch worst {
+	case predict.Replaced:
+		return keepByPrepare
+	case predict.Deleted:
+		return orphanByPrepare
+	}
+	return ""
+}
+
+// noteHandover puts in the summary that Applications end while others take their objects over, which loses nothing.
+func (g *guard) noteHandover(place hydrated.Place, message string, addons ...hydrated.Place) {
+	g.hazards = append(g.hazards, hazard{Place: place, kind: MovedObject, message: message, summaryOnly: true})
+	for _, addon := range addons {
+		// An entry that someone added for the move is not out of date yet.
+		g.permissions.allow(addon.String())
+		g.warnOfDeleteHooks(addon)
+	}
+}
+
+func (g *guard) warnOfDeleteHooks(addon hydrated.Place) {
+	hooks := deleteHooks(g.before, addon)
+	if len(hooks) == 0 {
+		return
+	}
+	g.hazards = append(g.hazards, g.warning(MovedObject, hooks[0],
+		fmt.Sprintf("the old Application of addon %s still has its delete hook %s to run", addon.Addon, hooks[0]),
+		"if the hook uninstalls the addon, first publish the addon without it, and keep it out until the move is done",
+	))
+}
+
+func (g *guard) checkCluster(cluster hydrated.Place, a *application) {
+	name, ending := "cluster "+cluster.Cluster+" ", a.ending()
+	redirection, _ := a.redirection()
+	if ending == "" && redirection == "" {
+		return
+	}
+
+	h := hazard{Place: cluster, patterns: []string{cluster.Cluster + "/*"}, ending: map[hydrated.Place]fate{}}
+	var addons []hydrated.Place
+	var subjects []string
+	var worst predict.Effect
+	byVerb := map[string][]string{}
+	for _, file := range g.before.Files(cluster.Folder()) {
+		if !file.Generated || file.Place.Addon == "" {
+			continue
+		}
+		addon := file.Place
+		f := g.fateWithApplication(addon)
+		addons = append(addons, addon)
+		byVerb[f.verb()] = append(byVerb[f.verb()], addon.Addon)
+		if f.worst != "" || ending == "" {
+			subjects = append(subjects, addon.String())
+			h.ending[addon] = f
+			h.objects = append(h.objects, f.lost...)
+			worst = worse(worst, f.worst)
+		}
+	}
+
+	switch {
+	case ending == "":
+		h.message, h.ending = name+redirection, nil
+		subjects = append(subjects, h.patterns...)
+	case len(addons) == 0:
+		h.message, subjects = name+ending+"; it has no addons", h.patterns
+	case worst == "":
+		g.noteHandover(cluster, name+ending+"; "+clusterFates(byVerb), addons...)
+		g.warnOfTwoHubs(cluster, a)
+		return
+	default:
+		h.message, h.hint = name+ending+"; "+clusterFates(byVerb), hintForEnding(worst)
+	}
+	g.refuse(h, subjects...)
+	g.reported[cluster] = true
+}
+
+func clusterFates(addonsByVerb map[string][]string) string {
+	var clauses []string
+	for _, verb := range slices.Sorted(maps.Keys(addonsByVerb)) {
+		addons := words.List(sortedSet(addonsByVerb[verb]))
+		clauses = append(clauses, fmt.Sprintf("the objects of %s would be %s", addons, verb))
+	}
+	return strings.Join(clauses, ", and ")
+}
+
+// warnOfTwoHubs is for a cluster whose old hub does not let go of its addons' Applications.
+func (g *guard) warnOfTwoHubs(cluster hydrated.Place, a *application) {
+	if a.After == nil || a.Before.Owner == a.After.Owner || g.prediction.Cascades(cluster) {
+		return
+	}
+	g.hazards = append(g.hazards, g.warning(MovedObject, a.Before,
+		fmt.Sprintf("hub %s keeps the Applications of cluster %s, so two hubs would sync it",
+			a.Before.Owner.Cluster, cluster.Cluster),
+		"delete them on the old hub without cascading, or shut its Argo CD down",
+	))
+}
+
+// checkFolder is for an addon whose Application stays, or cannot be read.
+func (g *guard) checkFolder(addon hydrated.Place) {
+	f := g.fateOf(addon)
+	switch {
+	case f.worst == "":
+	case g.before.Application(addon) == nil && !g.after.Has(addon.Folder()):
+		const message = "disappears; its published Application cannot be read, so its objects may be deleted"
+		g.refuseAddon(addon, hazard{message: message})
+	case g.emptied(addon):
+		g.refuseAddon(addon, hazard{
+			message: "renders nothing any more; " + f.sentence(),
+			hint:    g.hintForEmptied(f),
+			objects: f.lost,
+		})
+	}
+}
+
+// emptied follows the Application, whose addon may have another name now.
+func (g *guard) emptied(addon hydrated.Place) bool {
+	if a := g.applications[addon]; a != nil && a.published != nil && a.published.After != nil {
+		addon = a.published.After.Place
+	}
+	return g.prediction.RendersNothing(addon)
+}
+
+func (g *guard) hintForEmptied(f fate) string {
+	if f.worst == predict.Replaced {
+		return keepByPrepare
+	}
+	const check = "check that its files are all there and that no value turns it off"
+	if keep := g.hintForData(f.lost); keep != "" {
+		return check + "; " + keep
+	}
+	return check
 }

@@ -8,77 +8,72 @@ import (
 	"strings"
 
 	"github.com/garboard/garboard/compiler/model"
-	"github.com/garboard/garboard/internal/fields"
+	"github.com/garboard/garboard/internal/command/diff/hydrated"
+	"github.com/garboard/garboard/internal/command/diff/predict"
 	"github.com/garboard/garboard/internal/words"
 )
 
 // hazard is a danger on one cluster.
 type hazard struct {
-	place
-	kind, message, hint string
-	object              string
-	at                  model.Position
-	note                string
-	// pattern is the glob that would permit a deletion.
-	pattern   string
+	hydrated.Place
+	kind, message string
+	// hint is, for a deletion, the way that keeps the data. It may be empty.
+	hint string
+	// object is "Kind/name", if the hazard is about one.
+	object string
+	at     model.Position
+	// summaryOnly marks one that is not a finding.
+	summaryOnly bool
+
+	// objects are those at stake, and ending has the addons whose Applications end. Prepare reads both.
+	objects []*predict.Object
+	ending  map[hydrated.Place]fate
+
+	// These are for a deletion. patterns are the globs that would permit it, and whyOff says why its addon is off.
+	patterns  []string
 	permitted bool
+	whyOff    string
 }
 
-// changeHazards finds the dangers among the objects that stay.
-func (c *comparison) changeHazards() []hazard {
-	var hazards []hazard
-	checked := map[[2]*document][]rejection{}
-	for _, p := range c.pairs {
-		if p.after != nil && p.after.is("argoproj.io", "AppProject") && len(c.published) > 0 {
-			if gains := gainedRights(p.before, p.after); len(gains) > 0 {
-				message := fmt.Sprintf("project %s %s", p.after.Name, strings.Join(gains, "; "))
-				hazards = append(hazards, hazard{place: p.place, kind: ProjectRights, message: fields.Mask(message)})
-			}
-		}
-		if p.action() != fields.Changed || p.level != inAddon {
-			continue
-		}
-		versions := [2]*document{p.before, p.after}
-		if _, ok := checked[versions]; !ok {
-			checked[versions] = rejections(p.before, p.after)
-		}
-		for _, r := range checked[versions] {
-			at, _ := c.decision(p.place)
-			hazards = append(hazards, hazard{
-				place: p.place, kind: ImmutableChange, object: p.after.String(), at: at,
-				message: fmt.Sprintf("%s of %s %s", p.after, p.addon, r.message), hint: r.hint,
-			})
-		}
-	}
-	return hazards
+func (c *comparison) hazards() []hazard {
+	guard := c.deletionHazards()
+	return slices.Concat(
+		guard.hazards,
+		guard.movedObjects(),
+		c.strandedObjects(),
+		c.refusedChanges(),
+		c.lostReplicas(),
+		c.missingSpokeRights(),
+		c.widenedProjects(),
+	)
 }
 
 // decision returns the line that turns an addon on or off for a cluster and, if
 // it is off, the reason. For what the fleet no longer has, it is the nearest line.
-func (c *comparison) decision(where place) (at model.Position, whyOff string) {
+func (c *comparison) decision(place hydrated.Place) (at model.Position, whyOff string) {
 	at = c.compiled.Fleet.Origin.At()
-	for _, cluster := range c.compiled.Clusters {
-		if cluster.Name != where.cluster {
-			continue
-		}
-		if where.addon == "" {
-			return cluster.Origin.At().Or(at), ""
-		}
-		for _, placement := range cluster.Addons {
-			if placement.Addon != where.addon {
-				continue
-			}
-			if at = cluster.Origin.At().Or(at); placement.At != nil {
-				at = placement.At().Or(at)
-			}
-			if !placement.On {
-				whyOff = placement.Reason
-			}
-			return at, whyOff
-		}
+	i := slices.IndexFunc(c.compiled.Clusters, func(each model.Cluster) bool { return each.Name == place.Cluster })
+	if i < 0 {
+		return at, ""
+	}
+	cluster := c.compiled.Clusters[i]
+	if place.Addon == "" {
+		return cluster.Origin.At().Or(at), ""
+	}
+
+	i = slices.IndexFunc(cluster.Addons, func(each model.Placement) bool { return each.Addon == place.Addon })
+	if i < 0 {
 		return at, "the fleet no longer has an addon of that name"
 	}
-	return at, ""
+	placement := cluster.Addons[i]
+	at = cluster.Origin.At().Or(at)
+	if placement.At != nil {
+		at = placement.At().Or(at)
+	}
+	if placement.On {
+		return at, ""
+	}
+	return at, placement.Reason
 }
 
 func dangers(hazards []hazard) []Danger {
@@ -88,66 +83,87 @@ func dangers(hazards []hazard) []Danger {
 	}
 	var found tally[key]
 	for _, h := range hazards {
-		found.add(key{h.kind, h.message, h.permitted}, h.cluster)
+		found.add(key{h.kind, h.message, h.permitted}, h.Cluster)
 	}
+
 	list := []Danger{}
 	for k, clusters := range found.all {
-		list = append(list, Danger{k.kind, k.message, k.permitted, clusters})
+		list = append(list, Danger{Kind: k.kind, Message: k.message, Permitted: k.permitted, Clusters: clusters})
 	}
-	slices.SortStableFunc(list, func(a, b Danger) int { return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Message, b.Message)) })
+	slices.SortStableFunc(list, func(a, b Danger) int {
+		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Message, b.Message))
+	})
 	return list
 }
 
 // diagnostics reports a hazard that recurs on many clusters once.
 func diagnostics(hazards []hazard) []model.Diagnostic {
 	type key struct{ kind, message string }
-	var found tally[key]
-	groups := map[key][]hazard{}
+	var alike groups[key, hazard]
 	for _, h := range hazards {
-		if h.kind != ProjectRights && !h.permitted {
-			k := key{h.kind, h.message}
-			found.add(k, h.cluster)
-			groups[k] = append(groups[k], h)
+		if !h.summaryOnly && !h.permitted {
+			alike.add(key{h.kind, h.message}, h)
 		}
 	}
+
 	var list []model.Diagnostic
-	for k, clusters := range found.all {
-		first := groups[k][0]
-		diagnostic := model.Diagnostic{
-			Rule: k.kind, Severity: model.Warning, Message: k.message, Hint: first.hint,
-			Position: first.at, Clusters: clusters, Addon: first.addon, Object: first.object,
+	for _, group := range alike.all {
+		var clusters []string
+		for _, h := range group {
+			clusters = append(clusters, h.Cluster)
 		}
-		if k.kind == Deletion {
-			diagnostic.Severity, diagnostic.Hint, diagnostic.Notes = model.Error, permissionHint(groups[k]), reasons(groups[k])
+		first := group[0]
+		diagnostic := model.Diagnostic{
+			Rule:     first.kind,
+			Severity: model.Warning,
+			Message:  first.message,
+			Hint:     first.hint,
+			Position: first.at,
+			Clusters: sortedSet(clusters),
+			Addon:    first.Addon,
+			Object:   first.object,
+		}
+		if first.kind == Deletion {
+			diagnostic.Severity = model.Error
+			diagnostic.Hint = deletionHint(group)
+			diagnostic.Notes = whyOffNotes(group)
 		}
 		list = append(list, diagnostic)
 	}
 	return list
 }
 
-func permissionHint(hazards []hazard) string {
+// deletionHint gives the way that keeps the data, if there is one, before the way that deletes it.
+func deletionHint(hazards []hazard) string {
 	var patterns []string
 	for _, h := range hazards {
-		patterns = append(patterns, strconv.Quote(h.pattern))
+		for _, pattern := range h.patterns {
+			patterns = append(patterns, strconv.Quote(pattern))
+		}
 	}
-	return "if that is intended, add " + strings.Join(sortedSet(patterns), ", ") + " to the list fleet.allowDelete"
+	permit := "add " + strings.Join(sortedSet(patterns), ", ") + " to the list fleet.allowDelete"
+	if keep := hazards[0].hint; keep != "" {
+		return keep + "; if the deletion is intended, " + permit
+	}
+	return "if that is intended, " + permit
 }
 
-// reasons says why an addon is off, once for each reason.
-func reasons(hazards []hazard) []model.Note {
+// whyOffNotes says why an addon is off, once for each reason.
+func whyOffNotes(hazards []hazard) []model.Note {
 	type key struct {
-		note string
-		at   model.Position
+		reason string
+		at     model.Position
 	}
 	var found tally[key]
 	for _, h := range hazards {
-		if h.note != "" {
-			found.add(key{h.note, h.at}, h.cluster)
+		if h.whyOff != "" {
+			found.add(key{h.whyOff, h.at}, h.Cluster)
 		}
 	}
+
 	var notes []model.Note
 	for k, clusters := range found.all {
-		note := model.Note{Message: fmt.Sprintf("it is off on %s: %s", words.List(clusters), k.note)}
+		note := model.Note{Message: fmt.Sprintf("it is off on %s: %s", words.List(clusters), k.reason)}
 		if k.at != hazards[0].at {
 			note.Position = k.at
 		}

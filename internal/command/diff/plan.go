@@ -1,19 +1,24 @@
 package diff
 
 import (
+	"slices"
+
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/command/diff/hydrated"
 	"github.com/garboard/garboard/internal/git/objects"
-	"github.com/garboard/garboard/internal/tree"
 )
 
 // Compiled is a fleet that compiled without error.
 type Compiled struct {
 	Fleet    model.Fleet
 	Clusters []model.Cluster
-	// Files are sorted by path.
+	// Files are sorted by path. Only their paths, bytes and digests are read.
 	Files []model.File
 	// AllowDelete holds the globs of the command line.
 	AllowDelete []string
+	// Selects says what is to change; the rest stays as it is published. Nil selects everything.
+	// The addon is "" for a cluster's own files. It is also asked about what is published but no longer in the fleet.
+	Selects func(cluster, addon string) bool
 }
 
 // Plan is what publishing would do.
@@ -25,39 +30,44 @@ type Plan struct {
 }
 
 // Compare plans the step from a published folder, which is the zero hash if there is none yet.
-// tree is the result of draft.AddFiles(compiled.Files).
-func Compare(draft *objects.Draft, baseline, root objects.Hash, compiled Compiled) (*Plan, error) {
-	permits := newPermissions(compiled)
-	root, err := keepDeleteHooks(draft, baseline, root, permits)
+// generated is the result of draft.AddFiles(compiled.Files).
+func Compare(draft *objects.Draft, baseline, generated objects.Hash, compiled Compiled) (*Plan, error) {
+	c, err := compareWithFleet(draft, baseline, generated, compiled)
 	if err != nil {
 		return nil, err
 	}
-	if root, err = replaceOwned(draft, baseline, root); err != nil {
-		return nil, err
-	}
-	c := &comparison{documents: newDocuments(draft), before: baseline, after: root, compiled: compiled}
-	if err := c.load(); err != nil {
-		return nil, err
-	}
-	removals, err := c.removals()
+	plan, err := c.plan()
 	if err != nil {
 		return nil, err
 	}
-	hazards := c.deletionHazards(removals, permits)
-	hazards = append(hazards, c.changeHazards()...)
-	plan := &Plan{Tree: root, Report: c.report(hazards)}
-	plan.Diagnostics = append(diagnostics(hazards), permits.unused()...)
+	// An entry may be there for what is not selected.
+	if compiled.Selects == nil {
+		plan.Diagnostics = slices.Concat(plan.Diagnostics, c.permissions.unused())
+	}
 	return plan, nil
 }
 
-func replaceOwned(draft *objects.Draft, baseline, root objects.Hash) (objects.Hash, error) {
-	generated, err := objects.ReadTree(draft, root)
+func compareWithFleet(draft *objects.Draft, baseline, generated objects.Hash, compiled Compiled) (*comparison, error) {
+	reader := hydrated.NewReader(draft)
+	published := reader.Tree(baseline)
+	permissions := newPermissions(compiled)
+
+	next, err := nextTree(draft, published, reader.Tree(generated), compiled.Selects)
 	if err != nil {
-		return objects.Hash{}, err
+		return nil, err
 	}
-	var owned []objects.Entry
-	for _, name := range append(tree.Folders(), tree.Marker) {
-		owned = append(owned, objects.Named(generated, name))
+	next, err = keepDeleteHooks(draft, published, next, permissions)
+	if err != nil {
+		return nil, err
 	}
-	return draft.Put(baseline, "", owned...)
+	return newComparison(published, next, compiled, permissions), nil
+}
+
+func (c *comparison) plan() (*Plan, error) {
+	hazards := c.hazards()
+	plan := &Plan{Tree: c.after.Root, Report: c.report(hazards), Diagnostics: diagnostics(hazards)}
+	if err := c.after.Err(); err != nil {
+		return nil, err
+	}
+	return plan, nil
 }

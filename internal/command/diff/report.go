@@ -1,11 +1,12 @@
 // Package diff says what publishing a compiled fleet would do to its clusters:
-// which objects and fields change, and which of those changes are dangerous.
+// which objects and fields change, what Argo CD makes of that, and what is dangerous.
 package diff
 
 import (
-	"cmp"
-
+	"github.com/garboard/garboard/internal/command/diff/hydrated"
+	"github.com/garboard/garboard/internal/command/diff/predict"
 	"github.com/garboard/garboard/internal/fields"
+	"github.com/garboard/garboard/internal/ruleid"
 )
 
 // Report is the difference between a published tree and a new one. It holds no secret's value.
@@ -23,13 +24,15 @@ func (r Report) Compared() bool { return r.Against != "" }
 
 // Summary is the blast radius. It counts an object once for each cluster.
 type Summary struct {
-	Clusters Names     `json:"clusters"`
-	Addons   Names     `json:"addons"`
-	Objects  Counts    `json:"objects"`
-	Charts   []Upgrade `json:"charts"`
-	Images   []Upgrade `json:"images"`
-	Restarts []Restart `json:"restarts"`
-	Dangers  []Danger  `json:"dangers"`
+	Clusters Names  `json:"clusters"`
+	Addons   Names  `json:"addons"`
+	Objects  Counts `json:"objects"`
+	// Effects counts what happens on the clusters, where Objects counts what happens in git.
+	Effects  map[predict.Effect]int `json:"effects"`
+	Charts   []Upgrade              `json:"charts"`
+	Images   []Upgrade              `json:"images"`
+	Restarts []Restart              `json:"restarts"`
+	Dangers  []Danger               `json:"dangers"`
 }
 
 // Names sorts clusters or addons by what happens to them.
@@ -72,10 +75,14 @@ type Restart struct {
 	Clusters []string `json:"clusters"`
 }
 
-// The kinds of Danger. The first two are also the ids of rules.
+// The kinds of Danger. All but the last are also the ids of rules.
 const (
-	Deletion        = "deletion"
-	ImmutableChange = "immutable-change"
+	Deletion        = string(ruleid.Deletion)
+	ImmutableChange = string(ruleid.ImmutableChange)
+	MovedObject     = string(ruleid.MovedObject)
+	ScaleDown       = string(ruleid.ScaleDown)
+	SpokeRole       = string(ruleid.SpokeRole)
+	Stranded        = string(ruleid.Stranded)
 	ProjectRights   = "project-rights"
 )
 
@@ -88,19 +95,10 @@ type Danger struct {
 }
 
 // Identity names an object within an addon.
-type Identity struct {
-	Group     string `json:"group,omitempty"`
-	Kind      string `json:"kind"`
-	Namespace string `json:"namespace,omitempty"`
-	Name      string `json:"name"`
-}
+type Identity = hydrated.Identity
 
-func (i Identity) String() string { return i.Kind + "/" + i.Name }
-
-func (i Identity) compare(other Identity) int {
-	return cmp.Or(cmp.Compare(i.Kind, other.Kind), cmp.Compare(i.Name, other.Name),
-		cmp.Compare(i.Namespace, other.Namespace), cmp.Compare(i.Group, other.Group))
-}
+// Unchanged is the action of an object that is the same in git, but on which the step has an effect.
+const Unchanged fields.Action = "unchanged"
 
 // Change is what happens to one object on all the clusters where it does.
 type Change struct {
@@ -109,8 +107,21 @@ type Change struct {
 	Identity
 	Action   fields.Action `json:"action"`
 	Clusters []string      `json:"clusters"`
+	// Effects leave out the clusters on which nothing happens, as for a hook that Argo CD never runs.
+	Effects []Effect `json:"effects"`
 	// Edits hold each field's change once. For an added object they are its content.
 	Edits []Edit `json:"edits,omitempty"`
+}
+
+// Effect is what becomes of an object on some clusters.
+type Effect struct {
+	Clusters []string       `json:"clusters"`
+	Effect   predict.Effect `json:"effect"`
+	Reason   predict.Reason `json:"reason,omitempty"`
+	// Waits is what must happen first, where publishing alone does not bring the effect about.
+	Waits predict.Wait `json:"waits,omitempty"`
+	// Race is set where the effect depends on which Application acts first. Effect is then the worse one.
+	Race bool `json:"race,omitempty"`
 }
 
 // Edit holds the fields that change alike on some clusters.

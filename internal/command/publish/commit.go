@@ -10,7 +10,6 @@ import (
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/object"
 
-	"github.com/garboard/garboard/internal/command/diff"
 	"github.com/garboard/garboard/internal/command/diff/format"
 	"github.com/garboard/garboard/internal/git/objects"
 )
@@ -40,7 +39,7 @@ type newCommit struct {
 	fresh objects.Memory
 }
 
-func (p *publisher) commit(next step, summary diff.Summary) (*newCommit, error) {
+func (p *publisher) commit(next step, message string) (*newCommit, error) {
 	var known []objects.Hash
 	for _, parent := range next.parents {
 		commit, err := objects.ReadCommit(p.draft, parent)
@@ -58,7 +57,7 @@ func (p *publisher) commit(next step, summary diff.Summary) (*newCommit, error) 
 		return nil, err
 	}
 	who := object.Signature{Name: author.Name, Email: author.Email, When: time.Now().UTC()}
-	commit := &object.Commit{Author: who, Committer: who, TreeHash: next.tree, ParentHashes: next.parents, Message: p.message(summary)}
+	commit := &object.Commit{Author: who, Committer: who, TreeHash: next.tree, ParentHashes: next.parents, Message: message}
 	encoded, err := encode(commit)
 	if err == nil && p.options.Signer != nil {
 		if commit.PGPSignature, err = p.options.Signer(encoded.Data); err != nil {
@@ -88,8 +87,11 @@ func (p *publisher) author() Author {
 	}
 }
 
-func (p *publisher) message(summary diff.Summary) string {
-	message := format.CommitMessage(summary) + "\n"
+func (p *publisher) message(outcome *Outcome) string {
+	message := format.CommitMessage(outcome.Summary) + "\n"
+	if p.options.Prepare {
+		message = "Prepare a change that takes two steps\n\n" + format.Steps(outcome.Steps) + "\n"
+	}
 	if p.origin.dirty {
 		message += "Source-Dirty: true\n"
 	}

@@ -18,7 +18,7 @@ import (
 
 const (
 	token      = "t0ken-of-the-bot"
-	configFile = "clusters/dev/addons/web/0.yaml"
+	configFile = "clusters/dev/addons/web/configmap_web.yaml"
 )
 
 // tree is a fleet in which one object has the given version.

@@ -205,7 +205,7 @@ func TestDeleteHooksStayWhileThePermissionDoes(t *testing.T) {
 	run(t, o, publish.Blocked, "deletion: addon db disappears; its objects would be deleted")
 	o.Fleet.AllowDelete = []model.Permission{{Pattern: "dev/db"}}
 	run(t, o, publish.Published)
-	equal(t, "clusters/dev/addons/db/1.yaml\nclusters/dev/addons/db/kustomization.yaml", files())
+	equal(t, "clusters/dev/addons/db/job_cleanup.yaml\nclusters/dev/addons/db/kustomization.yaml", files())
 	run(t, o, publish.Unchanged)
 	run(t, current(t, root), publish.Published)
 	equal(t, "", files())

@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/argo"
+	"github.com/garboard/garboard/internal/command/diff/hydrated"
 	"github.com/garboard/garboard/internal/git/objects"
 	"github.com/garboard/garboard/internal/tree"
 )
@@ -18,12 +20,7 @@ func (s *site) checkMoved(commit objects.Hash, base published) []model.Diagnosti
 	if base.marked || err != nil {
 		return nil
 	}
-	var roots []string
-	for _, file := range s.Files {
-		if file.Object != nil && file.Object.Kind == "Application" && file.Object.Name == s.Fleet.Name {
-			roots = append(roots, file.Path)
-		}
-	}
+	roots := s.rootApplications()
 	const deepest = 4
 	folder, found := s.findRoot(tip.TreeHash, roots, deepest)
 	if !found {
@@ -34,6 +31,19 @@ func (s *site) checkMoved(commit objects.Hash, base published) []model.Diagnosti
 		Message: fmt.Sprintf("the branch has this fleet in %s/, not in %s/, so deletions cannot be checked", cmp.Or(folder, "."), cmp.Or(s.Fleet.Path, ".")),
 		Hint:    "Argo CD follows the old folder until you bootstrap the hub again; move the fleet in a commit that changes nothing else",
 	}}
+}
+
+// rootApplications returns the paths of the root Application of each hub.
+func (s *site) rootApplications() []string {
+	generated := hydrated.NewReader(s.draft).Tree(s.generated)
+	root := hydrated.Identity{Group: argo.Group, Kind: "Application", Namespace: s.Fleet.ArgoNamespace, Name: s.Fleet.Name}
+	var paths []string
+	for _, hub := range generated.Hubs() {
+		if file := generated.Find(tree.Hub(hub), root); file != nil {
+			paths = append(paths, file.Path)
+		}
+	}
+	return paths
 }
 
 // findRoot returns the folder below a tree that holds one of the files.

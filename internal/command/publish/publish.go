@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/garboard/garboard/compiler/model"
@@ -26,7 +27,9 @@ type Options struct {
 	// SourceCommit replaces HEAD as the commit that the fleet was compiled from.
 	SourceCommit                 string
 	AllowDirty, Rollback, DryRun bool
-	Author                       Author
+	// Prepare publishes only the first step of a change that is safe only in two.
+	Prepare bool
+	Author  Author
 	// Signer may be nil.
 	Signer Signer
 	// Blocks reports whether findings stop the commit. It may be called more than once.
@@ -51,16 +54,21 @@ type Outcome struct {
 	// Remote is empty for the local branch.
 	Remote string `json:"remote,omitempty"`
 	// Commit is the new commit or, when nothing changed, the one that has the tree.
-	Commit       string             `json:"commit,omitempty"`
-	SourceCommit string             `json:"sourceCommit"`
-	Summary      diff.Summary       `json:"summary"`
-	Diagnostics  []model.Diagnostic `json:"-"`
+	Commit       string       `json:"commit,omitempty"`
+	SourceCommit string       `json:"sourceCommit"`
+	Summary      diff.Summary `json:"summary"`
+	// Steps say what a preparation does. They are nil without Options.Prepare.
+	Steps       []diff.Step        `json:"steps,omitzero"`
+	Diagnostics []model.Diagnostic `json:"-"`
 }
 
 func (o *Outcome) String() string {
 	branch := o.Branch
 	if o.Remote != "" {
 		branch += " of " + o.Remote
+	}
+	if o.Steps != nil && o.Status != Blocked {
+		return o.describePreparation(branch)
 	}
 	switch o.Status {
 	case Published:
@@ -71,6 +79,18 @@ func (o *Outcome) String() string {
 		return fmt.Sprintf("nothing to publish to %s: %.10s is up to date", branch, o.Commit)
 	}
 	return "nothing was published to " + branch
+}
+
+func (o *Outcome) describePreparation(branch string) string {
+	const next = "once Argo CD has synced that on every cluster, publish the change itself"
+	switch o.Status {
+	case Published:
+		return fmt.Sprintf("published %.10s to %s, to prepare the change:\n%s%s", o.Commit, branch, format.Steps(o.Steps), next)
+	case WouldPublish:
+		steps := strings.TrimSuffix(format.Steps(o.Steps), "\n")
+		return fmt.Sprintf("would publish to %s, to prepare the change:\n%s", branch, steps)
+	}
+	return "nothing to prepare on " + branch + "; a deletion that is permitted is taken to be meant"
 }
 
 // mostAttempts bounds the races that one run may lose. Each loss is another publisher's success.
@@ -165,13 +185,21 @@ func (p *publisher) tipAfterFailure(ctx context.Context, old objects.Hash, attem
 	return old
 }
 
+func (p *publisher) plan(baseline objects.Hash) (*diff.Plan, []diff.Step, error) {
+	if p.options.Prepare {
+		return diff.Prepare(p.draft, baseline, p.generated, p.Compiled)
+	}
+	plan, err := diff.Compare(p.draft, baseline, p.generated, p.Compiled)
+	return plan, nil, err
+}
+
 // build runs every check against the tips and returns the commit to make, if any.
 func (p *publisher) build(ctx context.Context, tips []objects.Hash) (*Outcome, *newCommit, error) {
 	base, err := p.readPublished(tips[0], "branch "+p.Fleet.Branch)
 	if err != nil {
 		return nil, nil, err
 	}
-	plan, err := diff.Compare(p.draft, base.folder, p.generated, p.Compiled)
+	plan, steps, err := p.plan(base.folder)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -180,6 +208,11 @@ func (p *publisher) build(ctx context.Context, tips []objects.Hash) (*Outcome, *
 		return nil, nil, err
 	}
 	outcome := p.blank
+	outcome.Steps = steps
+	if p.options.Prepare && len(steps) == 0 {
+		outcome.Status, outcome.Summary = Unchanged, plan.Report.Summary
+		return &outcome, nil, nil
+	}
 	outcome.Summary, outcome.Diagnostics = plan.Report.Summary, slices.Concat(p.origin.findings, plan.Diagnostics, p.checkMoved(tips[0], base))
 	if step.done.IsZero() && !p.options.Rollback {
 		findings, err := p.checkOrder(ctx, step.parents)
@@ -196,7 +229,7 @@ func (p *publisher) build(ctx context.Context, tips []objects.Hash) (*Outcome, *
 	case p.options.DryRun:
 		outcome.Status = WouldPublish
 	default:
-		commit, err := p.commit(step, plan.Report.Summary)
+		commit, err := p.commit(step, p.message(&outcome))
 		if err != nil {
 			return nil, nil, err
 		}

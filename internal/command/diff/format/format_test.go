@@ -15,20 +15,24 @@ import (
 // upgrade moves a chart on three clusters, scales one of them, and drops an addon.
 func upgrade(t *testing.T) *diff.Plan {
 	fleet := func(version, replicas, password string) Tree {
-		tree, labels := New(), "  labels: {helm.sh/chart: web-"+version+"}"
+		tree := New()
+		labels := "  labels: {helm.sh/chart: web-" + version + "}"
+		template := "{spec: {containers: [{name: web, image: 'web:" + version + "'}]}}"
 		for cluster, count := range map[string]string{"dev": "1", "prd": replicas, "stg": "1"} {
 			tree.Addon(cluster, "web",
-				Object("apps/v1", "Deployment", "web", labels, "spec: {replicas: "+count+", template: {spec: {containers: [{name: web, image: 'web:"+version+"'}]}}}"),
+				Object("apps/v1", "Deployment", "web", labels, "spec: {replicas: "+count+", template: "+template+"}"),
 				Object("v1", "Service", "web", labels),
 				Object("v1", "Secret", "web", "stringData: {login: "+password+"}"))
 			tree.Addon(cluster, "dns", Object("v1", "Service", "dns"))
 		}
 		return tree
 	}
-	return Compare(t, fleet("1.0.0", "2", "hunter1").Addon("dev", "cache", Object("v1", "Service", "cache")), fleet("1.1.0", "3", "hunter2"))
+	before := fleet("1.0.0", "2", "hunter1").Addon("dev", "cache", Object("v1", "Service", "cache"))
+	return Compare(t, before, fleet("1.1.0", "3", "hunter2"))
 }
 
 const upgradeSummary = `Dangers   deletion: addon cache disappears; its objects would be deleted (dev)
+Effects   9 updated, 2 deleted
 Clusters  changed: dev, prd, stg
 Addons    changed: web
           removed: cache
@@ -44,7 +48,9 @@ func TestText(t *testing.T) {
 ` + upgradeSummary + `
 cache
   - Application/dev-cache in argocd (dev)
+      → deleted: its Application prunes it
   - Service/cache (dev)
+      → deleted: it goes with its Application
 
 web
   ~ Deployment/web (dev, prd, stg)
@@ -64,13 +70,15 @@ web
 	if diff := cmp.Diff(want, format.Text(report, false)); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
-	if full := format.Text(report, true); !strings.Contains(full, `+     metadata.labels."helm.sh/chart": web-1.1.0`) || strings.Contains(full, "hunter") {
+	full := format.Text(report, true)
+	if !strings.Contains(full, `+     metadata.labels."helm.sh/chart": web-1.1.0`) || strings.Contains(full, "hunter") {
 		t.Errorf("--full must show labels and no secret:\n%s", full)
 	}
 }
 
 func TestCommitMessage(t *testing.T) {
-	want := "Update cache, web on dev, prd, stg\n\n3 clusters, 2 addons: 0 objects added, 9 changed, 2 removed\n\n" + upgradeSummary
+	want := "Update cache, web on dev, prd, stg\n\n" +
+		"3 clusters, 2 addons: 0 objects added, 9 changed, 2 removed\n\n" + upgradeSummary
 	if diff := cmp.Diff(want, format.CommitMessage(upgrade(t).Report.Summary)); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
@@ -78,7 +86,8 @@ func TestCommitMessage(t *testing.T) {
 
 func TestLineEndsAreNoChange(t *testing.T) {
 	fleet := New().Addon("dev", "web", Object("v1", "ConfigMap", "a", "data:\n  file: |\n    one\n    two"))
-	if got := format.Text(Compare(t, fleet.Replace("", "\n", "\r\n"), fleet).Report, false); got != "No changes against hydrated\n" {
+	got := format.Text(Compare(t, fleet.Replace("", "\n", "\r\n"), fleet).Report, false)
+	if got != "No changes against hydrated\n" {
 		t.Error(got)
 	}
 }
@@ -92,32 +101,71 @@ func manyFields(count int, value string) string {
 }
 
 func TestLongCRDChangesAreFolded(t *testing.T) {
-	fleet := New().Addon("dev", "web", Object("apiextensions.k8s.io/v1", "CustomResourceDefinition", "a.b", "spec:"+manyFields(100, "old")))
-	if got := format.Text(Compare(t, fleet, fleet.Replace("", "old", "new")).Report, false); !strings.Contains(got, "field005: new\n  #     188 more lines folded\n") {
+	crd := Object("apiextensions.k8s.io/v1", "CustomResourceDefinition", "a.b", "spec:"+manyFields(100, "old"))
+	fleet := New().Addon("dev", "web", crd)
+	got := format.Text(Compare(t, fleet, fleet.Replace("", "old", "new")).Report, false)
+	if !strings.Contains(got, "field005: new\n  #     188 more lines folded\n") {
 		t.Error(got)
 	}
 }
 
+func TestEffectsInWords(t *testing.T) {
+	fleet := func(objects ...string) Tree {
+		return New().Addon("dev", "web", objects...).Addon("prd", "web", objects...)
+	}
+	stays, goes := Object("v1", "Service", "stays"), Object("v1", "Service", "goes")
+	before := fleet(stays, goes).Replace("clusters/prd/apps", "automated:", "manual:")
+	after := fleet(stays, Object("v1", "Pod", "test", "  annotations: {helm.sh/hook: test}"))
+	report := Compare(t, before, after.Replace("clusters/prd/apps", "automated:", "manual:")).Report
+
+	for _, want := range []string{
+		"→ deleted: its Application prunes it (dev)\n",
+		"→ left running: the published Application does not prune by itself, provided that Argo CD has synced that (prd)\n",
+		"→ no effect on the cluster\n",
+	} {
+		for _, got := range []string{format.Text(report, false), format.Markdown(report, nil, false)} {
+			if !strings.Contains(got, want) {
+				t.Errorf("no %q in\n%s", want, got)
+			}
+		}
+	}
+}
+
 func TestMarkdownDropsDetailBeforeSummary(t *testing.T) {
+	dropped := func(what string) string {
+		return "> Dropped to fit in a comment: " + what + ". `garboard diff --format html` has it all.\n"
+	}
 	for _, test := range []struct {
 		addons, objects, fields int
 		want                    string
 	}{
 		{1, 1, 10, "+     data.field009: néw\n```\n\n</details>\n"},
-		{3, 15, 40, "> Dropped to fit in a comment: the fields of `addon-1, addon-2`. `garboard diff --format html` has it all.\n"},
-		{2, 2000, 1, "> Dropped to fit in a comment: the fields of `addon-0`, and all detail of `addon-1`. `garboard diff --format html` has it all.\n"},
+		{3, 15, 40, dropped("the fields of `addon-1, addon-2`")},
+		{2, 2000, 1, dropped("the fields of `addon-0`, and all detail of `addon-1`")},
 	} {
 		fleet := New().Addon("dev", "small", Object("v1", "ConfigMap", "small", "data: {a: öld}"))
 		for addon := range test.addons {
 			var objects []string
 			for i := range test.objects {
-				objects = append(objects, Object("v1", "ConfigMap", fmt.Sprint("c", i), "data:"+manyFields(test.fields, "öld")))
+				data := "data:" + manyFields(test.fields, "öld")
+				objects = append(objects, Object("v1", "ConfigMap", fmt.Sprint("c", i), data))
 			}
 			fleet.Addon("dev", fmt.Sprint("addon-", addon), objects...)
 		}
 		got := format.Markdown(Compare(t, fleet, fleet.Replace("", "öld", "néw")).Report, nil, false)
-		if len(got) > format.MarkdownLimit || !strings.Contains(got, test.want) || !strings.Contains(got, "**Addons**") || !strings.Contains(got, "+     data.a: néw") {
-			t.Errorf("%d addons of %d objects: %d bytes that end in\n%s", test.addons, test.objects, len(got), got[max(0, len(got)-400):])
+		checkComment(t, got, test.want, "**Addons**", "+     data.a: néw")
+	}
+}
+
+// checkComment wants a text that fits in a comment and has some parts.
+func checkComment(t *testing.T, got string, parts ...string) {
+	t.Helper()
+	if len(got) > format.MarkdownLimit {
+		t.Errorf("%d bytes do not fit", len(got))
+	}
+	for _, part := range parts {
+		if !strings.Contains(got, part) {
+			t.Errorf("no %q in a text that ends in\n%s", part, got[max(0, len(got)-400):])
 		}
 	}
 }
@@ -129,9 +177,7 @@ func TestMarkdownCutsAHugeSummary(t *testing.T) {
 	}
 	plan := Compare(t, fleet, New().Cluster("dev"))
 	got := format.Markdown(plan.Report, plan.Diagnostics, false)
-	if len(got) > format.MarkdownLimit || !strings.Contains(got, "1500 removed") || !strings.Contains(got, "more, dropped to fit in a comment") {
-		t.Errorf("%d bytes that end in\n%s", len(got), got[len(got)-400:])
-	}
+	checkComment(t, got, "1500 removed", "more, dropped to fit in a comment")
 }
 
 // markup changes an image to text that would be markup if it were not escaped.

@@ -33,24 +33,34 @@ type row struct {
 
 // HTML writes one page that loads nothing. With full, nothing is folded.
 func HTML(out io.Writer, report diff.Report, diagnostics []model.Diagnostic, full bool) error {
-	content := page{
-		Title: title(report), Against: report.Against, Findings: findings(diagnostics),
-		Facts: facts(report.Summary), Sections: outline(report.Changes, full),
-	}
-	content.Addons = columns(report.Grid)
-	for i, cell := range report.Grid {
-		if i == 0 || report.Grid[i-1].Cluster != cell.Cluster {
-			content.Rows = append(content.Rows, row{cell.Cluster, make([]*diff.Cell, len(content.Addons))})
-		}
-		content.Rows[len(content.Rows)-1].Cells[slices.Index(content.Addons, cell.Addon)] = &report.Grid[i]
-	}
-	layout, err := template.New("page").Funcs(template.FuncMap{
-		"counts": counts, "names": names, "sign": sign, "join": strings.Join,
-	}).Parse(pageTemplate)
+	functions := template.FuncMap{"counts": counts, "names": names, "sign": sign, "join": strings.Join}
+	layout, err := template.New("page").Funcs(functions).Parse(pageTemplate)
 	if err != nil {
 		return err
 	}
-	return layout.Execute(out, content)
+	addons := columns(report.Grid)
+	return layout.Execute(out, page{
+		Title:    title(report),
+		Against:  report.Against,
+		Findings: findings(diagnostics),
+		Facts:    facts(report.Summary),
+		Addons:   addons,
+		Rows:     rows(report.Grid, addons),
+		Sections: outline(report.Changes, full),
+	})
+}
+
+// rows takes a grid that is sorted by cluster.
+func rows(grid []diff.Cell, addons []string) []row {
+	var found []row
+	for i, cell := range grid {
+		if i == 0 || grid[i-1].Cluster != cell.Cluster {
+			found = append(found, row{Cluster: cell.Cluster, Cells: make([]*diff.Cell, len(addons))})
+		}
+		current := found[len(found)-1]
+		current.Cells[slices.Index(addons, cell.Addon)] = &grid[i]
+	}
+	return found
 }
 
 // columns puts the addons that change first, where they show without scrolling.
@@ -73,10 +83,13 @@ func columns(grid []diff.Cell) []string {
 // counts writes a cell's label, as in "+2 ~1".
 func counts(objects diff.Counts) string {
 	var parts []string
-	for i, n := range []int{objects.Added, objects.Changed, objects.Removed} {
+	add := func(sign string, n int) {
 		if n > 0 {
-			parts = append(parts, fmt.Sprint([]string{"+", "~", "−"}[i], n))
+			parts = append(parts, fmt.Sprint(sign, n))
 		}
 	}
+	add("+", objects.Added)
+	add("~", objects.Changed)
+	add("−", objects.Removed)
 	return strings.Join(parts, " ")
 }

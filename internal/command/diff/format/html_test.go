@@ -31,8 +31,12 @@ func browse(t *testing.T, report diff.Report, script string) string {
 	}
 	fmt.Fprintf(&page, `<script>(async () => {
 		const lines = [], log = text => lines.push(text.replace(/\s+/g, " ").trim());
-		const click = selector => new Promise(done => { addEventListener("hashchange", done); document.querySelector(selector).click(); });
-		const shown = selector => [...document.querySelectorAll(selector)].filter(e => e.checkVisibility()).map(e => e.textContent).join(" | ");
+		const click = selector => new Promise(done => {
+			addEventListener("hashchange", done);
+			document.querySelector(selector).click();
+		});
+		const shown = selector => [...document.querySelectorAll(selector)]
+			.filter(e => e.checkVisibility()).map(e => e.textContent).join(" | ");
 		%s
 		document.body.appendChild(document.createElement("output")).textContent = lines.join("\n");
 	})()</script>`, script)
@@ -45,8 +49,9 @@ func browse(t *testing.T, report diff.Report, script string) string {
 	}))
 	defer server.Close()
 	args := []string{
-		"--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update",
-		"--disable-sync", "--user-data-dir=" + t.TempDir(), "--virtual-time-budget=5000", "--dump-dom",
+		"--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync",
+		"--disable-background-networking", "--disable-component-update",
+		"--user-data-dir=" + t.TempDir(), "--virtual-time-budget=5000", "--dump-dom",
 	}
 	if os.Geteuid() == 0 {
 		args = append(args, "--no-sandbox")
@@ -66,7 +71,9 @@ func browse(t *testing.T, report diff.Report, script string) string {
 
 func TestGridOpensIntoChanges(t *testing.T) {
 	got := browse(t, upgrade(t).Report, `
-		for (const row of document.querySelectorAll("tr")) log([...row.cells].map(cell => cell.textContent).join("|"));
+		for (const row of document.querySelectorAll("tr")) {
+			log([...row.cells].map(cell => cell.textContent).join("|"));
+		}
 		log("at first: " + shown("h3"));
 		await click('a[href="#web/dev"]');
 		log(shown("#changes b") + ": " + shown("[data-sign='+']"));
@@ -74,6 +81,7 @@ func TestGridOpensIntoChanges(t *testing.T) {
 		log(shown("#changes b") + ": " + shown("[data-sign='+']"));
 		await click('a[href="#cache/dev"]');
 		log(shown("h3"));
+		log(shown(".effect"));
 		await click('#filter a');
 		log(shown("summary"));`)
 	want := `|cache|web|Argo CD|dns
@@ -85,6 +93,7 @@ at first:
 dev: + spec.template.spec.containers[name=web].image: web:1.1.0 | + stringData.login: (hidden)
 prd: + spec.template.spec.containers[name=web].image: web:1.1.0 | + spec.replicas: 3 | + stringData.login: (hidden)
 - Application/dev-cache in argocd dev | - Service/cache dev
+→ deleted: its Application prunes it | → deleted: it goes with its Application
 cache dev | web dev, prd, stg`
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)

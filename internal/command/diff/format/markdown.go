@@ -1,6 +1,7 @@
 package format
 
 import (
+	"cmp"
 	"fmt"
 	"html"
 	"slices"
@@ -30,33 +31,48 @@ func Markdown(report diff.Report, diagnostics []model.Diagnostic, full bool) str
 	for limit := 256; len(head) > room; limit /= 2 {
 		head = markdownHead(report, diagnostics, limit)
 	}
+
 	sections := outline(report.Changes, full)
-	texts := make([]string, len(sections))
-	room -= len(head)
-	// fill puts in the fuller texts, smallest first, and names the sections for which there is no room.
-	fill := func(detail bool) (left []string) {
-		fuller, order := make([]string, len(sections)), make([]int, len(sections))
-		for i, s := range sections {
-			fuller[i], order[i] = markdownSection(s, detail, detail && full), i
-		}
-		slices.SortStableFunc(order, func(a, b int) int { return len(fuller[a]) - len(fuller[b]) })
-		for _, i := range order {
-			if growth := len(fuller[i]) - len(texts[i]); growth <= room {
-				texts[i], room = fuller[i], room-growth
-			} else {
-				left = append(left, sections[i].Title())
-			}
-		}
-		slices.Sort(left)
-		return left
+	body := markdownBody{sections: sections, texts: make([]string, len(sections)), room: room - len(head)}
+	withoutObjects := body.expand(func(s section) string { return markdownSection(s, false, false) })
+	withoutFields := body.expand(func(s section) string { return markdownSection(s, true, full) })
+	return head + strings.Join(body.texts, "") + droppedNotice(withoutFields, withoutObjects)
+}
+
+// markdownBody holds as much of each section as there is room for.
+type markdownBody struct {
+	sections []section
+	texts    []string
+	room     int
+}
+
+// expand gives the sections a fuller text, the smallest first. It returns the titles of those that do not fit.
+func (b *markdownBody) expand(write func(section) string) (leftOut []string) {
+	fuller := make([]string, len(b.sections))
+	bySize := make([]int, len(b.sections))
+	for i, s := range b.sections {
+		fuller[i] = write(s)
+		bySize[i] = i
 	}
-	withoutObjects := fill(false)
-	withoutFields := fill(true)
-	return head + strings.Join(texts, "") + droppedNotice(withoutFields, withoutObjects)
+	slices.SortStableFunc(bySize, func(i, j int) int { return len(fuller[i]) - len(fuller[j]) })
+
+	for _, i := range bySize {
+		growth := len(fuller[i]) - len(b.texts[i])
+		if growth > b.room {
+			leftOut = append(leftOut, b.sections[i].Title())
+			continue
+		}
+		b.texts[i] = fuller[i]
+		b.room -= growth
+	}
+	slices.Sort(leftOut)
+	return leftOut
 }
 
 func droppedNotice(withoutFields, withoutObjects []string) string {
-	withoutFields = slices.DeleteFunc(withoutFields, func(title string) bool { return slices.Contains(withoutObjects, title) })
+	withoutFields = slices.DeleteFunc(withoutFields, func(title string) bool {
+		return slices.Contains(withoutObjects, title)
+	})
 	var dropped []string
 	if len(withoutFields) > 0 {
 		dropped = append(dropped, "the fields of "+code(names(withoutFields)))
@@ -67,7 +83,8 @@ func droppedNotice(withoutFields, withoutObjects []string) string {
 	if len(dropped) == 0 {
 		return ""
 	}
-	return "\n> Dropped to fit in a comment: " + strings.Join(dropped, ", and ") + ". `garboard diff --format html` has it all.\n"
+	const notice = "\n> Dropped to fit in a comment: %s. `garboard diff --format html` has it all.\n"
+	return fmt.Sprintf(notice, strings.Join(dropped, ", and "))
 }
 
 // markdownHead writes the summary and the findings, at most limit items to a list.
@@ -77,35 +94,38 @@ func markdownHead(report diff.Report, diagnostics []model.Diagnostic, limit int)
 	if report.Compared() {
 		fmt.Fprintf(&out, "\nAgainst %s\n", code(plain(report.Against)))
 	}
-	list := func(label string, items []string) {
-		if len(items) > 0 {
-			fmt.Fprintf(&out, "\n**%s**\n", label)
-		}
-		for i, text := range items {
-			if i == limit {
-				fmt.Fprintf(&out, "- and %d more, dropped to fit in a comment\n", len(items)-i)
-				break
-			}
-			fmt.Fprintf(&out, "- %s\n", text)
-		}
-	}
+
 	var found []string
 	for _, f := range findings(diagnostics) {
 		text := fmt.Sprintf("**%s** %s", f.Severity, code(f.String()))
-		for _, more := range f.Details {
-			text += "\n  - " + code(more)
+		for _, detail := range f.Details {
+			text += "\n  - " + code(detail)
 		}
 		found = append(found, text)
 	}
-	list("Findings", found)
+	writeList(&out, "Findings", found, limit)
+
 	for _, f := range facts(report.Summary) {
 		var items []string
 		for _, each := range f.Items {
 			items = append(items, code(each.String()))
 		}
-		list(f.Label, items)
+		writeList(&out, f.Label, items, limit)
 	}
 	return out.String()
+}
+
+func writeList(out *strings.Builder, label string, items []string, limit int) {
+	if len(items) > 0 {
+		fmt.Fprintf(out, "\n**%s**\n", label)
+	}
+	for i, text := range items {
+		if i == limit {
+			fmt.Fprintf(out, "- and %d more, dropped to fit in a comment\n", len(items)-i)
+			return
+		}
+		fmt.Fprintf(out, "- %s\n", text)
+	}
 }
 
 // title also covers the fleet that did not compile, and so was compared with nothing.
@@ -139,13 +159,14 @@ func findings(diagnostics []model.Diagnostic) []finding {
 		}
 		found = append(found, f)
 	}
-	slices.SortStableFunc(found, func(a, b finding) int { return strings.Compare(string(a.Severity), string(b.Severity)) })
+	// "error" sorts before "warning".
+	slices.SortStableFunc(found, func(a, b finding) int { return cmp.Compare(a.Severity, b.Severity) })
 	return found
 }
 
-func markdownSection(s section, detail, full bool) string {
+func markdownSection(s section, withFields, full bool) string {
 	var body strings.Builder
-	for _, l := range s.lines(detail, full) {
+	for _, l := range s.lines(withFields, full) {
 		fmt.Fprintf(&body, "%s %s\n", l.Sign, l.Text)
 	}
 	fence := max("```", backticks(body.String()))
@@ -167,7 +188,9 @@ func code(text string) string {
 func backticks(text string) string {
 	longest, run := 0, 0
 	for _, c := range text {
-		if run++; c != '`' {
+		if c == '`' {
+			run++
+		} else {
 			run = 0
 		}
 		longest = max(longest, run)

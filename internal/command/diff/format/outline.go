@@ -37,6 +37,7 @@ type object struct {
 	Action   fields.Action
 	Title    string
 	Clusters []string
+	Effects  []effect
 	Edits    []edit
 }
 
@@ -47,8 +48,11 @@ type edit struct {
 	Lines   []line
 }
 
-// line has the sign "+", "-" or " ", or "#" for a remark.
+// line has the sign "+", "-" or " ", or is a remark.
 type line struct{ Sign, Text string }
+
+// remark is the sign of a line that says what is folded.
+const remark = "#"
 
 // Title names the addon, or the objects that belong to none.
 func (s section) Title() string {
@@ -67,7 +71,15 @@ func (s section) Note() string {
 }
 
 func sign(action fields.Action) string {
-	return map[fields.Action]string{fields.Added: "+", fields.Changed: "~", fields.Removed: "-"}[action]
+	switch action {
+	case fields.Added:
+		return "+"
+	case fields.Removed:
+		return "-"
+	case diff.Unchanged:
+		return "="
+	}
+	return "~"
 }
 
 // outline lays out the changes, which are sorted by addon. With full, nothing is folded.
@@ -79,7 +91,8 @@ func outline(changes []diff.Change, full bool) []section {
 		}
 		current := &sections[len(sections)-1]
 		current.Clusters = append(current.Clusters, change.Clusters...)
-		if !full && len(change.Edits) > 0 && change.Relabelled() {
+		onlyRelabelled := len(change.Edits) > 0 && change.Relabelled() && len(describeEffects(change)) == 0
+		if onlyRelabelled && !full {
 			current.Relabelled++
 		} else {
 			current.Objects = append(current.Objects, layOut(change, full))
@@ -93,16 +106,16 @@ func outline(changes []diff.Change, full bool) []section {
 }
 
 func layOut(change diff.Change, full bool) object {
-	laid := object{Action: change.Action, Title: plain(change.String()), Clusters: change.Clusters}
+	laid := object{
+		Action:   change.Action,
+		Title:    plain(change.String()),
+		Clusters: change.Clusters,
+		Effects:  describeEffects(change),
+	}
 	if change.Namespace != "" {
 		laid.Title += " in " + plain(change.Namespace)
 	}
-	limit := changedLines
-	if change.Action == fields.Added {
-		limit = addedLines
-	} else if change.Kind == "CustomResourceDefinition" {
-		limit = crdLines
-	}
+
 	for _, each := range change.Edits {
 		var lines []line
 		for _, field := range each.Fields {
@@ -111,18 +124,30 @@ func layOut(change diff.Change, full bool) object {
 			}
 		}
 		if !full {
-			lines = fold(lines, limit)
+			lines = fold(lines, lineLimit(change))
 		}
 		if len(lines) > 0 {
-			laid.Edits = append(laid.Edits, edit{each.Clusters, len(each.Clusters) < len(change.Clusters), lines})
+			partial := len(each.Clusters) < len(change.Clusters)
+			laid.Edits = append(laid.Edits, edit{Clusters: each.Clusters, Partial: partial, Lines: lines})
 		}
 	}
 	return laid
 }
 
+func lineLimit(change diff.Change) int {
+	switch {
+	case change.Action == fields.Added:
+		return addedLines
+	case change.IsCRD():
+		return crdLines
+	}
+	return changedLines
+}
+
 func fold(lines []line, limit int) []line {
 	if len(lines) > limit+1 {
-		lines = append(lines[:limit:limit], line{"#", words.Count(len(lines)-limit, "more line") + " folded"})
+		rest := words.Count(len(lines)-limit, "more line")
+		lines = append(lines[:limit:limit], line{remark, rest + " folded"})
 	}
 	for i := range lines {
 		lines[i].Text = shorten(lines[i].Text)
@@ -161,9 +186,12 @@ func fieldLines(field fields.Field) []line {
 
 func valueLines(sign, path string, value any) []line {
 	// As the value of a key, it comes out with the right indentation for a map, a list or a text.
-	text := strings.TrimSuffix(string(manifest.Encode(map[string]any{"k": value})), "\n")
+	const key = "k"
+	encoded := string(manifest.Encode(map[string]any{key: value}))
+	afterKey := strings.TrimSuffix(strings.TrimPrefix(encoded, key), "\n")
+
 	var lines []line
-	for text := range strings.SplitSeq(path+text[len("k"):], "\n") {
+	for text := range strings.SplitSeq(path+afterKey, "\n") {
 		lines = append(lines, line{sign, plain(text)})
 	}
 	return lines

@@ -29,8 +29,8 @@ func (i item) String() string {
 
 func names(list []string) string { return plain(words.List(list)) }
 
-func all(sorted diff.Names) []string {
-	return slices.Sorted(slices.Values(slices.Concat(sorted.Added, sorted.Changed, sorted.Removed)))
+func allNames(byAction diff.Names) []string {
+	return slices.Sorted(slices.Values(slices.Concat(byAction.Added, byAction.Changed, byAction.Removed)))
 }
 
 // Headline is the summary in one line.
@@ -39,46 +39,64 @@ func Headline(summary diff.Summary) string {
 	if counts == (diff.Counts{}) {
 		return "No changes"
 	}
-	return fmt.Sprintf("%s, %s: %s added, %d changed, %d removed", words.Count(len(all(summary.Clusters)), "cluster"),
-		words.Count(len(all(summary.Addons)), "addon"), words.Count(counts.Added, "object"), counts.Changed, counts.Removed)
+	clusters := words.Count(len(allNames(summary.Clusters)), "cluster")
+	addons := words.Count(len(allNames(summary.Addons)), "addon")
+	added := words.Count(counts.Added, "object")
+	return fmt.Sprintf("%s, %s: %s added, %d changed, %d removed", clusters, addons, added, counts.Changed, counts.Removed)
 }
 
 // facts returns the parts of the summary that have something to say, dangers first.
 func facts(summary diff.Summary) []fact {
-	dangers, restarts := fact{Label: "Dangers"}, fact{Label: "Restarts"}
-	for _, danger := range summary.Dangers {
+	all := []fact{
+		dangers(summary.Dangers),
+		effectCounts(summary),
+		namesByAction("Clusters", summary.Clusters),
+		namesByAction("Addons", summary.Addons),
+		upgrades("Charts", summary.Charts),
+		upgrades("Images", summary.Images),
+		restarts(summary.Restarts),
+	}
+	return slices.DeleteFunc(all, func(f fact) bool { return len(f.Items) == 0 })
+}
+
+func dangers(list []diff.Danger) fact {
+	found := fact{Label: "Dangers"}
+	for _, danger := range list {
 		kind := danger.Kind
 		if danger.Permitted {
 			kind += ", permitted"
 		}
-		dangers.Items = append(dangers.Items, item{plain(kind + ": " + danger.Message), danger.Clusters})
+		found.Items = append(found.Items, item{plain(kind + ": " + danger.Message), danger.Clusters})
 	}
-	for _, restart := range summary.Restarts {
-		restarts.Items = append(restarts.Items, item{plain(restart.Addon + ": " + restart.Object), restart.Clusters})
-	}
-	return slices.DeleteFunc([]fact{
-		dangers, sorted("Clusters", summary.Clusters), sorted("Addons", summary.Addons),
-		upgrades("Charts", summary.Charts), upgrades("Images", summary.Images), restarts,
-	}, func(f fact) bool { return len(f.Items) == 0 })
+	return found
 }
 
-func sorted(label string, sorted diff.Names) fact {
+func restarts(list []diff.Restart) fact {
+	found := fact{Label: "Restarts"}
+	for _, restart := range list {
+		found.Items = append(found.Items, item{plain(restart.Addon + ": " + restart.Object), restart.Clusters})
+	}
+	return found
+}
+
+func namesByAction(label string, byAction diff.Names) fact {
 	found := fact{Label: label}
 	add := func(action string, list []string) {
 		if len(list) > 0 {
 			found.Items = append(found.Items, item{Text: action + ": " + names(list)})
 		}
 	}
-	add("added", sorted.Added)
-	add("changed", sorted.Changed)
-	add("removed", sorted.Removed)
+	add("added", byAction.Added)
+	add("changed", byAction.Changed)
+	add("removed", byAction.Removed)
 	return found
 }
 
 func upgrades(label string, list []diff.Upgrade) fact {
 	found := fact{Label: label}
 	for _, upgrade := range list {
-		found.Items = append(found.Items, item{plain(fmt.Sprintf("%s: %s → %s", upgrade.Addon, shortDigest(upgrade.Old), shortDigest(upgrade.New))), upgrade.Clusters})
+		text := fmt.Sprintf("%s: %s → %s", upgrade.Addon, shortDigest(upgrade.Old), shortDigest(upgrade.New))
+		found.Items = append(found.Items, item{plain(text), upgrade.Clusters})
 	}
 	return found
 }
@@ -90,6 +108,9 @@ func shortDigest(image string) string {
 	}
 	return fmt.Sprintf("%s@sha256:%.12s", name, digest)
 }
+
+// unlimited is the limit that cuts no list short.
+const unlimited = -1
 
 // writeFacts writes a label and its items in two columns, at most limit items to a label.
 func writeFacts(out *strings.Builder, summary diff.Summary, limit int) {
@@ -118,21 +139,34 @@ func CommitMessage(summary diff.Summary) string {
 	return message.String()
 }
 
-func subject(summary diff.Summary) string {
-	few := func(list []string, noun string) string {
-		if text := names(list); len(text) <= 28 {
-			return text
-		}
-		return words.Count(len(list), noun)
+// Steps lists what a preparation does, one thing to a line.
+func Steps(steps []diff.Step) string {
+	var out strings.Builder
+	for _, step := range steps {
+		fmt.Fprintf(&out, "- %s\n", item{plain(step.Message), step.Clusters})
 	}
-	addons, clusters := all(summary.Addons), few(all(summary.Clusters), "cluster")
+	return out.String()
+}
+
+func subject(summary diff.Summary) string {
+	addons := allNames(summary.Addons)
+	clusters := namesOrCount(allNames(summary.Clusters), "cluster")
 	switch len(addons) {
 	case 0:
 		return "Update Argo CD's objects for " + clusters
 	case len(summary.Addons.Added):
-		return "Add " + few(addons, "addon") + " to " + clusters
+		return "Add " + namesOrCount(addons, "addon") + " to " + clusters
 	case len(summary.Addons.Removed):
-		return "Remove " + few(addons, "addon") + " from " + clusters
+		return "Remove " + namesOrCount(addons, "addon") + " from " + clusters
 	}
-	return "Update " + few(addons, "addon") + " on " + clusters
+	return "Update " + namesOrCount(addons, "addon") + " on " + clusters
+}
+
+// namesOrCount counts a list whose names would not fit in a commit's subject.
+func namesOrCount(list []string, noun string) string {
+	const room = 28
+	if text := names(list); len(text) <= room {
+		return text
+	}
+	return words.Count(len(list), noun)
 }

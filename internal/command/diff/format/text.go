@@ -13,18 +13,19 @@ const mostEdits = 10
 
 // Text returns the diff for a terminal. With full, nothing is folded.
 func Text(report diff.Report, full bool) string {
-	var out strings.Builder
 	if len(report.Changes) == 0 {
 		return "No changes against " + plain(report.Against) + "\n"
 	}
+	var out strings.Builder
 	fmt.Fprintf(&out, "Against %s\n%s\n\n", plain(report.Against), Headline(report.Summary))
-	writeFacts(&out, report.Summary, -1)
+	writeFacts(&out, report.Summary, unlimited)
+
 	folded := false
 	for _, s := range outline(report.Changes, full) {
 		fmt.Fprintf(&out, "\n%s\n", s.Title())
 		for _, l := range s.lines(true, full) {
 			fmt.Fprintf(&out, "  %s %s\n", l.Sign, l.Text)
-			folded = folded || l.Sign == "#"
+			folded = folded || l.Sign == remark
 		}
 	}
 	if folded {
@@ -33,33 +34,49 @@ func Text(report diff.Report, full bool) string {
 	return out.String()
 }
 
-// lines lists the section's objects and, with detail, their fields.
-func (s section) lines(detail, full bool) []line {
-	list := names
-	if full {
-		list = func(clusters []string) string { return plain(strings.Join(clusters, ", ")) }
-	}
+// lines lists the section's objects with their effects and, if asked, their fields.
+func (s section) lines(withFields, full bool) []line {
 	var lines []line
 	for _, o := range s.Objects {
-		lines = append(lines, line{sign(o.Action), fmt.Sprintf("%s (%s)", o.Title, list(o.Clusters))})
-		for i, e := range o.Edits {
-			if !detail {
-				break
-			}
-			if i == mostEdits && !full {
-				lines = append(lines, line{"#", "    " + words.Count(len(o.Edits)-i, "more per-cluster change") + " folded"})
-				break
-			}
+		lines = append(lines, line{sign(o.Action), fmt.Sprintf("%s (%s)", o.Title, clusterList(o.Clusters, full))})
+		for _, e := range o.Effects {
+			text := "  → " + e.Text
 			if e.Partial {
-				lines = append(lines, line{" ", "  on " + list(e.Clusters) + ":"})
+				text += " (" + clusterList(e.Clusters, full) + ")"
 			}
-			for _, l := range e.Lines {
-				lines = append(lines, line{l.Sign, "    " + l.Text})
-			}
+			lines = append(lines, line{" ", text})
+		}
+		if withFields {
+			lines = append(lines, editLines(o.Edits, full)...)
 		}
 	}
 	if note := s.Note(); note != "" {
-		lines = append(lines, line{"#", note})
+		lines = append(lines, line{remark, note})
 	}
 	return lines
+}
+
+func editLines(edits []edit, full bool) []line {
+	const indent = "    "
+	var lines []line
+	for i, e := range edits {
+		if i == mostEdits && !full {
+			rest := words.Count(len(edits)-i, "more per-cluster change")
+			return append(lines, line{remark, indent + rest + " folded"})
+		}
+		if e.Partial {
+			lines = append(lines, line{" ", "  on " + clusterList(e.Clusters, full) + ":"})
+		}
+		for _, l := range e.Lines {
+			lines = append(lines, line{l.Sign, indent + l.Text})
+		}
+	}
+	return lines
+}
+
+func clusterList(clusters []string, full bool) string {
+	if full {
+		return plain(strings.Join(clusters, ", "))
+	}
+	return names(clusters)
 }

@@ -1,0 +1,146 @@
+package predict
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/garboard/garboard/internal/argo"
+	"github.com/garboard/garboard/internal/command/diff/hydrated"
+)
+
+// release says what an object's present Application does to it: it deletes it, leaves it, or has no effect because
+// it still wants it.
+func (m *simulation) release(object *Object, was role) Outcome {
+	owner := m.publishedOwner(object.Before)
+	if owner == nil {
+		if object.After != nil && object.After.Owner == object.Before.Owner {
+			return Outcome{}
+		}
+		return deleted(UnknownOwner)
+	}
+
+	pruning := worstOver(owner.specs, func(s *spec) Outcome { return m.prune(object, was, s) })
+	if pruning.Effect == Deleted || !owner.deleted {
+		return pruning
+	}
+	return worstOver(owner.specs, func(s *spec) Outcome { return m.cascade(object, s) })
+}
+
+// worstOver returns a deletion if any of an Application's specs gives one, and otherwise what the last spec gives.
+func worstOver(specs []*spec, outcomeUnder func(*spec) Outcome) Outcome {
+	var worst Outcome
+	for _, s := range specs {
+		outcome := outcomeUnder(s)
+		if worst.Effect == Deleted && outcome.Effect != Deleted {
+			worst.Race = true
+			continue
+		}
+		worst = outcome
+	}
+	return worst
+}
+
+// prune says what a sync of the tip does to an object that the Application has.
+func (m *simulation) prune(object *Object, was role, s *spec) Outcome {
+	live := object.Before
+	option, fromApplication := effectiveOption(live, s, "Prune")
+	switch {
+	case s.folder != "" && !m.Tip.Has(s.folder):
+		return left(FolderGone)
+	case m.stillWanted(object, s):
+		return Outcome{}
+	case live.IsCRD():
+		return left(IsCRD)
+	case was == hook:
+		return left(IsHook)
+	case !s.automated || !s.prune:
+		return left(NoAutoPrune)
+	case option == "false" && m.honours(s, fromApplication):
+		return left(PruneOff)
+	case m.stranded(object, s):
+		return m.leftStranded(s)
+	case s.folder == "":
+		return deleted(UnknownSource)
+	case !m.canSync(s):
+		return left(CannotSync)
+	case !s.allowEmpty && m.rendersNothing(s):
+		return left(WouldEmpty)
+	case option == "false":
+		return deleted(m.whyIgnored(s))
+	}
+
+	outcome := deleted(Pruned)
+	if option == "confirm" {
+		outcome.Waits = Confirmation
+	}
+	return outcome
+}
+
+// stillWanted reports whether the folder that a spec reads has the object at the tip, and not as a hook.
+func (m *simulation) stillWanted(object *Object, s *spec) bool {
+	live := object.Before
+	if live.IsNamespace() && live.Name == s.destination.Namespace && s.managesNamespace {
+		return true
+	}
+	if s.folder == "" {
+		return false
+	}
+
+	wanted := object.After
+	if wanted == nil || wanted.Folder() != s.folder {
+		wanted = nil
+		// Any other file for the object in its own folder would have been paired with it.
+		if s.folder != live.Folder() {
+			wanted = m.Tip.Find(s.folder, live.Identity)
+		}
+	}
+	role := roleOf(wanted, s)
+	return role == resource || role == skipped
+}
+
+// rendersNothing reports whether a sync would have to prune every object of the Application.
+func (m *simulation) rendersNothing(s *spec) bool {
+	return !m.Tip.Any(s.folder, func(file *hydrated.File) bool {
+		role := roleOf(file, s)
+		return role == resource || role == skipped
+	})
+}
+
+// cascade says what the deletion of an Application does to an object that it has.
+func (m *simulation) cascade(object *Object, s *spec) Outcome {
+	live := object.Before
+	option, fromApplication := effectiveOption(live, s, "Delete")
+	switch {
+	case !s.cascades:
+		return left(NoFinalizer)
+	case live.IsCRD():
+		return left(IsCRD)
+	case option == "false" && m.honours(s, fromApplication):
+		return left(DeleteOff)
+	case live.Annotated("helm.sh/resource-policy", "keep"):
+		return left(HelmKeeps)
+	case m.projectGoesFirst(s):
+		return left(ProjectGone)
+	case m.stranded(object, s):
+		return m.leftStranded(s)
+	case option == "false":
+		return deleted(m.whyIgnored(s))
+	}
+
+	outcome := deleted(Cascade)
+	if pruneOption, _ := effectiveOption(live, s, "Prune"); option == "confirm" || pruneOption == "confirm" {
+		outcome.Waits = Confirmation
+	}
+	return outcome
+}
+
+// effectiveOption returns the value of Prune or Delete. The live object's own overrides the Application's.
+func effectiveOption(live *hydrated.File, s *spec, name string) (value string, fromApplication bool) {
+	own := argo.ObjectOptions(live.Header)
+	for i, option := range slices.Concat(own, s.options) {
+		if value, found := strings.CutPrefix(option, name+"="); found {
+			return value, i >= len(own)
+		}
+	}
+	return "", false
+}
