@@ -1,7 +1,7 @@
 VERSION ?= $(shell git describe --tags --always --dirty)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 
-.PHONY: build test race lint fuzz golden bench dist
+.PHONY: build test race e2e lint fuzz golden bench dist
 
 build:
 	go build -o bin/garboard ./cmd/garboard
@@ -12,6 +12,16 @@ test:
 # -short leaves out the tests whose time goes to other programs.
 race:
 	go test -race -short -timeout 45m ./...
+
+# Needs Linux, ../shared, the Argo CD program and the others that docs/e2e.md lists.
+e2e:
+ifeq ($(ARGOCD),)
+	@echo 'e2e: skipped, because ARGOCD does not name an Argo CD program; see docs/e2e.md'
+else
+	$(MAKE) build
+	GARBOARD_TEST_COMPLETE=1 ARGOCD=$(abspath $(ARGOCD)) \
+		go test ./e2e -exec $(CURDIR)/e2e/isolate -count 1 -timeout 3h -v -live $(E2EFLAGS)
+endif
 
 lint:
 	go vet ./...

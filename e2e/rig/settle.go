@@ -1,0 +1,182 @@
+package rig
+
+import (
+	"maps"
+	"net/http"
+	"path"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+const (
+	// patience is how long a wait lasts before it fails its test.
+	patience = 2 * time.Minute
+	// lookInterval is how often a wait reads the Applications.
+	lookInterval = 300 * time.Millisecond
+	// pollInterval stands in for Argo CD's own poll, for the Applications that a test waits for.
+	pollInterval = 5 * time.Second
+)
+
+// Filter picks Applications.
+type Filter func(Application) bool
+
+// All picks every Application.
+func All(Application) bool { return true }
+
+// Named picks Applications by name.
+func Named(names ...string) Filter {
+	return func(a Application) bool { return slices.Contains(names, a.Name) }
+}
+
+// Roots picks the Applications that sync a hub's folder, with its projects.
+func Roots(a Application) bool { return path.Dir(a.Spec.Source.Path) == "argocd" }
+
+// Parents picks the Applications that sync the Applications of a cluster's addons.
+func Parents(a Application) bool { return path.Base(a.Spec.Source.Path) == "apps" }
+
+// Addons picks the Applications of addons.
+func Addons(a Application) bool { return strings.Contains(a.Spec.Source.Path, "/addons/") }
+
+// Refresh makes some Applications see the tip of their branch, and waits until they have.
+func (r *Rig) Refresh(t testing.TB, chosen Filter) {
+	t.Helper()
+	for _, application := range r.Applications(t) {
+		if chosen(application) {
+			application.refresh(t)
+		}
+	}
+	r.AwaitNone(t, "a refresh", func(a Application) bool { return chosen(a) && a.isRefreshing() })
+}
+
+// Lead lets some Applications see a commit and act on it before the others do, which Argo CD's polls leave to chance.
+// It returns once each has finished a sync, or has been failing or waiting for something else for a while.
+func (r *Rig) Lead(t testing.TB, chosen Filter) {
+	t.Helper()
+	r.Refresh(t, chosen)
+	deadline := time.Now().Add(2 * pollInterval)
+	r.AwaitNone(t, "a first sync", func(a Application) bool {
+		return chosen(a) && a.Operation != nil && !a.isRetrying() && time.Now().Before(deadline)
+	})
+}
+
+// AwaitNone waits until no Application is pending, and returns them all. It polls git for those that are.
+func (r *Rig) AwaitNone(t testing.TB, what string, pending Filter) []Application {
+	t.Helper()
+	deadline := time.Now().Add(patience)
+	lastPoll := time.Now()
+	for {
+		all := r.Applications(t)
+		waiting := slices.DeleteFunc(slices.Clone(all), func(a Application) bool { return !pending(a) })
+		if len(waiting) == 0 {
+			return all
+		}
+
+		r.requireInTime(t, what, deadline)
+		if time.Since(lastPoll) > pollInterval {
+			lastPoll = time.Now()
+			r.poll(t, waiting)
+		}
+		time.Sleep(lookInterval)
+	}
+}
+
+// Await waits until the Application with a name passes a test, and returns it. One that does not exist has no name.
+func (r *Rig) Await(t testing.TB, name, what string, done Filter) Application {
+	t.Helper()
+	deadline := time.Now().Add(patience)
+	for {
+		r.AwaitNone(t, name+" "+what, func(a Application) bool { return a.Name == name && !done(a) })
+		application := r.Application(t, name)
+		if done(application) {
+			return application
+		}
+		r.requireInTime(t, name+" "+what, deadline)
+		time.Sleep(lookInterval)
+	}
+}
+
+// State is where the clusters came to rest.
+type State struct {
+	Commit       string
+	Applications []Application
+	Objects      Snapshot
+}
+
+// Settle waits until Argo CD has done all that it will do about a commit, whether or not it succeeded.
+// That is so when one more refresh of every Application changes no object.
+func (r *Rig) Settle(t testing.TB, commit string) State {
+	t.Helper()
+	deadline := time.Now().Add(patience)
+	var previous Snapshot
+	for {
+		r.Refresh(t, All)
+		applications := r.AwaitNone(t, "Argo CD to settle", func(a Application) bool { return !a.isSettled(commit) })
+		current := r.awaitDeletions(t)
+		if previous != nil && maps.Equal(current, previous) {
+			return State{Commit: commit, Applications: applications, Objects: current}
+		}
+		previous = current
+		r.requireInTime(t, "the objects to stop changing", deadline)
+	}
+}
+
+// awaitDeletions returns the first snapshot in which no object is terminating.
+func (r *Rig) awaitDeletions(t testing.TB) Snapshot {
+	t.Helper()
+	deadline := time.Now().Add(patience)
+	for {
+		snapshot := r.Snapshot(t)
+		key, found := snapshot.terminating()
+		if !found {
+			return snapshot
+		}
+		r.requireInTime(t, "the deletion of "+key.String(), deadline)
+		r.poll(t, nil)
+		time.Sleep(3 * lookInterval)
+	}
+}
+
+// AwaitGreen is Settle for a commit at which every Application must become Synced and Healthy.
+func (r *Rig) AwaitGreen(t testing.TB, commit string) State {
+	t.Helper()
+	state := r.Settle(t, commit)
+	state.Applications = r.AwaitNone(t, "Synced and Healthy", func(a Application) bool { return !a.IsGreen(commit) })
+	return state
+}
+
+// poll does for some Applications what Argo CD's timer does for all.
+func (r *Rig) poll(t testing.TB, applications []Application) {
+	t.Helper()
+	for _, application := range applications {
+		application.refresh(t)
+	}
+
+	// The same timer makes it look whether a deleted project is still in use. So does any edit of the project.
+	for _, hub := range r.hubs {
+		var projects metav1.PartialObjectMetadataList
+		check(t, hub.Do(http.MethodGet, projectsPath, nil, &projects))
+		for _, project := range projects.Items {
+			if project.DeletionTimestamp != nil {
+				hub.annotate(t, projectsPath+"/"+project.Name, "example.com/polled", time.Now().String())
+			}
+		}
+	}
+}
+
+func (r *Rig) requireInTime(t testing.TB, what string, deadline time.Time) {
+	t.Helper()
+	for _, server := range r.servers {
+		server.RequireRunning(t)
+	}
+	if time.Now().Before(deadline) {
+		return
+	}
+	for _, application := range r.Applications(t) {
+		t.Log(application)
+	}
+	t.Fatalf("gave up waiting for %s", what)
+}

@@ -1,0 +1,9 @@
+apiVersion: argoproj.io/v1alpha1
+kind: AppProject
+metadata: {name: shop, namespace: argocd}
+spec:
+  sourceRepos: ["https://git.example.com/acme/gitops.git"]
+  destinations:
+    - {name: dev, namespace: shop}
+    - {server: "https://kubernetes.default.svc", namespace: argocd}
+  clusterResourceWhitelist: [{group: "", kind: Namespace}]

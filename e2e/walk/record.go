@@ -1,0 +1,73 @@
+package walk
+
+import (
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/garboard/garboard/e2e/effect"
+	"github.com/garboard/garboard/internal/testenv"
+)
+
+// The walk that RecordPath holds.
+const (
+	RecordedSeed  = 1
+	RecordedSteps = 240
+)
+
+// RecordPath returns the file with what Argo CD did at each step.
+func RecordPath() string {
+	return filepath.Join(testenv.Root(), "e2e", "walk", "testdata", "observed.txt")
+}
+
+// Observation is what happened at one step.
+type Observation struct {
+	// Step is the step's description.
+	Step    string
+	Effects effect.Effects
+}
+
+// Format writes a line for each step, and below it one for each effect, with the clusters that had it.
+func Format(observations []Observation) string {
+	var text strings.Builder
+	for i, observation := range observations {
+		fmt.Fprintf(&text, "%d: %s\n", i+1, observation.Step)
+		clusters := map[string][]string{}
+		for _, key := range effect.SortedKeys(observation.Effects) {
+			name := strings.Replace(key.Name, key.Cluster, "*", 1)
+			line := fmt.Sprintf("%s %s/%s/%s", observation.Effects[key], key.Kind, key.Namespace, name)
+			clusters[line] = append(clusters[line], key.Cluster)
+		}
+		for _, line := range slices.Sorted(maps.Keys(clusters)) {
+			fmt.Fprintf(&text, "\t%s %s\n", line, strings.Join(clusters[line], " "))
+		}
+	}
+	return text.String()
+}
+
+// Parse is the inverse of Format.
+func Parse(text string) ([]Observation, error) {
+	var observations []Observation
+	for line := range strings.Lines(text) {
+		if !strings.HasPrefix(line, "\t") {
+			_, step, _ := strings.Cut(strings.TrimSpace(line), ": ")
+			observations = append(observations, Observation{Step: step, Effects: effect.Effects{}})
+			continue
+		}
+
+		fields := strings.Fields(line)
+		if len(fields) < 3 || observations == nil {
+			return nil, fmt.Errorf("%q is not an effect of a step", line)
+		}
+		for _, cluster := range fields[2:] {
+			key, err := effect.ParseKey(cluster + "/" + strings.Replace(fields[1], "*", cluster, 1))
+			if err != nil {
+				return nil, err
+			}
+			observations[len(observations)-1].Effects[key] = effect.Effect(fields[0])
+		}
+	}
+	return observations, nil
+}
