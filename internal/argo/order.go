@@ -14,7 +14,11 @@ const helmWeightAnnotation = "helm.sh/hook-weight"
 // WaveOf returns an object's sync wave. Without a valid one, Argo CD uses Helm's hook weight, or else 0.
 func WaveOf(object *model.Object) int {
 	for _, annotation := range []string{WaveAnnotation, helmWeightAnnotation} {
-		if wave, err := strconv.Atoi(object.Annotations[annotation]); err == nil {
+		text, isSet := object.Annotations[annotation]
+		if !isSet {
+			continue
+		}
+		if wave, err := strconv.Atoi(text); err == nil {
 			return wave
 		}
 	}
@@ -23,12 +27,41 @@ func WaveOf(object *model.Object) int {
 
 // CompareSyncOrder orders the objects of one Application as Argo CD syncs them: by phase, wave, kind and name.
 // A hook of several phases counts as of its first. Objects that no sync applies come last.
-func CompareSyncOrder(a, b *model.Object) int {
+func CompareSyncOrder(a, b *model.Object) int { return syncPlaceOf(a).compare(syncPlaceOf(b)) }
+
+// InSyncOrder returns resources sorted by CompareSyncOrder. It reads each one's annotations only once.
+func InSyncOrder(resources []model.Resource) []model.Resource {
+	places := make([]syncPlace, len(resources))
+	order := make([]int, len(resources))
+	for i, resource := range resources {
+		places[i] = syncPlaceOf(resource.Object)
+		order[i] = i
+	}
+	slices.SortFunc(order, func(a, b int) int { return cmp.Or(places[a].compare(places[b]), a-b) })
+	sorted := make([]model.Resource, len(resources))
+	for i, from := range order {
+		sorted[i] = resources[from]
+	}
+	return sorted
+}
+
+type syncPlace struct {
+	phase SyncPhase
+	wave  int
+	kind  int
+	name  string
+}
+
+func syncPlaceOf(object *model.Object) syncPlace {
+	return syncPlace{firstPhase(object), WaveOf(object), kindRank(object.Kind), object.Name}
+}
+
+func (a syncPlace) compare(b syncPlace) int {
 	return cmp.Or(
-		cmp.Compare(firstPhase(a), firstPhase(b)),
-		cmp.Compare(WaveOf(a), WaveOf(b)),
-		cmp.Compare(kindRank(a.Kind), kindRank(b.Kind)),
-		cmp.Compare(a.Name, b.Name),
+		cmp.Compare(a.phase, b.phase),
+		cmp.Compare(a.wave, b.wave),
+		cmp.Compare(a.kind, b.kind),
+		cmp.Compare(a.name, b.name),
 	)
 }
 

@@ -65,15 +65,13 @@ func (x *Index) add(application *Application) {
 	if application.IsMade() {
 		x.Items = append(x.Items, application.Manifest())
 	}
-	start := len(x.Items)
-	for _, resource := range application.Resources {
+	for _, resource := range argo.InSyncOrder(application.Resources) {
 		item := application.Item(resource)
 		// A generated Application is indexed with what it deploys, so that its findings name its addon.
 		if !item.Generated || resource.Kind != "Application" {
 			x.Items = append(x.Items, item)
 		}
 	}
-	slices.SortStableFunc(x.Items[start:], func(a, b Item) int { return argo.CompareSyncOrder(a.Object, b.Object) })
 }
 
 // keyOf returns an object's identity on its cluster, if an Application applies it under a name.

@@ -48,7 +48,7 @@ func (l *loader) build() bool {
 		l.reportErrors(l.root.Err(), scope{})
 		return false
 	}
-	l.fillDefaults()
+	l.fillDefaults(instance)
 	return true
 }
 

@@ -8,6 +8,9 @@ import (
 	"strings"
 
 	"cuelang.org/go/cue"
+	"cuelang.org/go/cue/ast"
+	"cuelang.org/go/cue/build"
+	"cuelang.org/go/cue/cuecontext"
 
 	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/model"
@@ -85,7 +88,7 @@ func (l *loader) placeIgnores(entries []diag.Ignore, where scope, owner ...strin
 // fillDefaults lets a fleet refer to fields that it leaves to their defaults,
 // such as fleet.argoNamespace. They are not CUE defaults, which would clash
 // with the user's own. Evaluating twice is spared when nothing refers to them.
-func (l *loader) fillDefaults() {
+func (l *loader) fillDefaults(instance *build.Instance) {
 	if !l.syntax.readsDefaults {
 		return
 	}
@@ -110,5 +113,11 @@ func (l *loader) fillDefaults() {
 		fill(map[string]any{}, "clusters", name, "labels")
 		fill(map[string]any{}, "clusters", name, "vars")
 	}
-	l.root = l.root.FillPath(cue.Path{}, expression(defaults))
+	// Building afresh, and not filling the value in, lets go of the first evaluation.
+	l.reportErrors(instance.AddSyntax(&ast.File{Decls: []ast.Decl{
+		&ast.Package{Name: ast.NewIdent(packageName)},
+		&ast.EmbedDecl{Expr: expression(defaults)},
+	}}), scope{})
+	l.cue = cuecontext.New()
+	l.root = l.cue.BuildInstance(instance)
 }

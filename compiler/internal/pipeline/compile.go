@@ -117,7 +117,7 @@ func (c *compilation) compileClusters(ctx context.Context, hubs []*hubRun) {
 		work = append(work, hub.work()...)
 	}
 	// A period must outlast the clusters that are under way at once, or they could share nothing.
-	period := int64(max(16, 4*runtime.GOMAXPROCS(0)))
+	period := int64(max(8, 4*runtime.GOMAXPROCS(0)))
 	c.options.progress("rendering")
 	parallel.Each(ctx, len(work), func(i int) {
 		work[i].hub.compile(ctx, work[i])

@@ -8,6 +8,7 @@ import (
 
 	"github.com/garboard/garboard/compiler/internal/cache"
 	"github.com/garboard/garboard/compiler/internal/diag"
+	"github.com/garboard/garboard/compiler/internal/render/helm/reads"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/memo"
 )
@@ -17,6 +18,7 @@ type Chart struct {
 	bundle  *bundle
 	digest  model.Digest
 	program func() (*program, error)
+	reads   func() (*reads.Reads, error)
 	store   *cache.Store
 	renders memo.Map[model.Digest, *renders]
 }
@@ -33,6 +35,7 @@ func (r *Renderer) Load(ctx context.Context, ref Ref) (*Chart, error) {
 			return nil, err
 		}
 		chart := &Chart{bundle: bundle, digest: bundle.digest(), store: r.decoder.Store}
+		chart.reads = sync.OnceValues(chart.findReads)
 		chart.renders.Clock = r.decoder.Clock
 		chart.program = sync.OnceValues(func() (_ *program, err error) {
 			defer recoverAsFault(&err)

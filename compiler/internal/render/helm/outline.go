@@ -94,7 +94,9 @@ func texts(files []*chart.File) map[string]string {
 }
 
 // Reads returns the values that the chart can read.
-func (c *Chart) Reads() (*reads.Reads, error) {
+func (c *Chart) Reads() (*reads.Reads, error) { return c.reads() }
+
+func (c *Chart) findReads() (*reads.Reads, error) {
 	return cache.Value(c.store, memo.Key("reads", c.digest), func() (*reads.Reads, error) {
 		outline, err := c.Outline()
 		if err != nil {
