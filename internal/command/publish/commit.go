@@ -39,33 +39,48 @@ type newCommit struct {
 	fresh objects.Memory
 }
 
-func (p *publisher) commit(next step, message string) (*newCommit, error) {
-	var known []objects.Hash
+func (p *publisher) commit(next nextCommit, message string) (*newCommit, error) {
+	var parentTrees []objects.Hash
 	for _, parent := range next.parents {
 		commit, err := objects.ReadCommit(p.draft, parent)
 		if err != nil {
 			return nil, err
 		}
-		known = append(known, commit.TreeHash)
+		parentTrees = append(parentTrees, commit.TreeHash)
 	}
-	fresh, err := p.draft.Beyond(next.tree, known...)
+	fresh, err := p.draft.Beyond(next.tree, parentTrees...)
 	if err != nil {
 		return nil, err
 	}
+
 	author := p.author()
 	if err := author.Check(); err != nil {
 		return nil, err
 	}
-	who := object.Signature{Name: author.Name, Email: author.Email, When: time.Now().UTC()}
-	commit := &object.Commit{Author: who, Committer: who, TreeHash: next.tree, ParentHashes: next.parents, Message: message}
-	encoded, err := encode(commit)
-	if err == nil && p.options.Signer != nil {
-		if commit.PGPSignature, err = p.options.Signer(encoded.Data); err != nil {
-			return nil, fmt.Errorf("cannot sign the commit: %w", err)
-		}
-		encoded, err = encode(commit)
+	signature := object.Signature{Name: author.Name, Email: author.Email, When: time.Now().UTC()}
+	encoded, err := p.encodeAndSign(&object.Commit{
+		Author:       signature,
+		Committer:    signature,
+		TreeHash:     next.tree,
+		ParentHashes: next.parents,
+		Message:      message,
+	})
+	if err != nil {
+		return nil, err
 	}
-	return &newCommit{fresh.Add(encoded), fresh}, err
+	return &newCommit{hash: fresh.Add(encoded), fresh: fresh}, nil
+}
+
+func (p *publisher) encodeAndSign(commit *object.Commit) (objects.Object, error) {
+	unsigned, err := encode(commit)
+	if err != nil || p.options.Signer == nil {
+		return unsigned, err
+	}
+	commit.PGPSignature, err = p.options.Signer(unsigned.Data)
+	if err != nil {
+		return objects.Object{}, fmt.Errorf("cannot sign the commit: %w", err)
+	}
+	return encode(commit)
 }
 
 func encode(commit *object.Commit) (objects.Object, error) {
@@ -79,11 +94,11 @@ func encode(commit *object.Commit) (objects.Object, error) {
 func (p *publisher) author() Author {
 	var configured Author
 	if p.clone != nil {
-		configured = Author{p.clone.User("name"), p.clone.User("email")}
+		configured = Author{Name: p.clone.User("name"), Email: p.clone.User("email")}
 	}
 	return Author{
-		cmp.Or(strings.TrimSpace(p.options.Author.Name), configured.Name, "garboard"),
-		cmp.Or(strings.TrimSpace(p.options.Author.Email), configured.Email, "garboard@localhost"),
+		Name:  cmp.Or(strings.TrimSpace(p.options.Author.Name), configured.Name, "garboard"),
+		Email: cmp.Or(strings.TrimSpace(p.options.Author.Email), configured.Email, "garboard@localhost"),
 	}
 }
 
@@ -92,22 +107,26 @@ func (p *publisher) message(outcome *Outcome) string {
 	if p.options.Prepare {
 		message = "Prepare a change that takes two steps\n\n" + format.Steps(outcome.Steps) + "\n"
 	}
-	if p.origin.dirty {
+	if p.source.dirty {
 		message += "Source-Dirty: true\n"
 	}
 	if p.Fleet.Path != "" {
 		message += pathTrailer + ": " + p.Fleet.Path + "\n"
 	}
-	return message + sourceTrailer + ": " + p.origin.commit + "\n"
+	return message + sourceTrailer + ": " + p.source.hash + "\n"
 }
 
-// sourceOf returns the source commit that a message names for this fleet. A
-// squashed pull request has several, oldest first, and may indent them.
-func (p *publisher) sourceOf(message string) string {
-	trailers := regexp.MustCompile(`(?m)^(?:[ \t]*` + pathTrailer + `: (.*?)\r?\n)?[ \t]*` + sourceTrailer + `: ([0-9a-f]{4,64})\s*$`)
+// trailers matches a source commit, and the path on the line before it if there is one. Either may be indented.
+var trailers = regexp.MustCompile(
+	`(?m)^(?:[ \t]*` + pathTrailer + `: (.*?)\r?\n)?` +
+		`[ \t]*` + sourceTrailer + `: ([0-9a-f]{4,64})\s*$`)
+
+// sourceOf returns the source commit that a message names for this fleet.
+// A squashed pull request names several, oldest first.
+func (c *checkout) sourceOf(message string) string {
 	source := ""
 	for _, match := range trailers.FindAllStringSubmatch(message, -1) {
-		if match[1] == p.Fleet.Path {
+		if match[1] == c.Fleet.Path {
 			source = match[2]
 		}
 	}

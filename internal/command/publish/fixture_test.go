@@ -23,14 +23,18 @@ const (
 
 // tree is a fleet in which one object has the given version.
 func tree(version string) difftest.Tree {
-	return difftest.New().Addon("dev", "web", difftest.Object("v1", "ConfigMap", "web", fmt.Sprintf("data: {version: %q}", version)))
+	return difftest.New().Addon("dev", "web", configMap("web", version))
+}
+
+func configMap(name, version string) string {
+	return difftest.Object("v1", "ConfigMap", name, fmt.Sprintf("data: {version: %q}", version))
 }
 
 // largeTree has enough distinct files to be stored as a pack.
 func largeTree(version string) difftest.Tree {
 	var objects []string
 	for i := range 120 {
-		objects = append(objects, difftest.Object("v1", "ConfigMap", fmt.Sprint("c", i), fmt.Sprintf("data: {version: %q}", version)))
+		objects = append(objects, configMap(fmt.Sprint("c", i), version))
 	}
 	return tree(version).Addon("dev", "many", objects...)
 }
@@ -58,7 +62,9 @@ func current(t *testing.T, root string) publish.Options {
 }
 
 func pushing(o publish.Options, url string) publish.Options {
-	o.Push, o.Fleet.Repo, o.Credentials.Token = true, url, token
+	o.Push = true
+	o.Fleet.Repo = url
+	o.Credentials.Token = token
 	return o
 }
 
@@ -120,6 +126,13 @@ func onBranch(t *testing.T, bare, branch string, files map[string]string) {
 }
 
 func rollbackMessage(published, source string) string {
-	return fmt.Sprintf("branch hydrated was built from %.10s, which is newer than %.10s; publishing would roll it back; "+
-		"a late CI job needs nothing done; to go back on purpose, pass --rollback", published, source)
+	return fmt.Sprintf("branch hydrated was built from %.10s, which is newer than %.10s; ", published, source) +
+		"publishing would roll it back; a late CI job needs nothing done; to go back on purpose, pass --rollback"
+}
+
+const unknownOrder = "not-checked: cannot tell whether this would roll back branch hydrated: "
+
+func handEdits(tip, files string) string {
+	const message = "baseline: publishing would undo what was committed by hand to branch hydrated, up to %.10s: %s"
+	return fmt.Sprintf(message, tip, files)
 }

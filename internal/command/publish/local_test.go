@@ -20,7 +20,8 @@ func TestPublishesAnOrphanBranchAndTouchesNothingElse(t *testing.T) {
 	head := gittest.Git(t, root, "rev-parse", "HEAD")
 	index, _ := os.ReadFile(filepath.Join(root, ".git", "index"))
 	o := current(t, root)
-	o.Author, o.DryRun = publish.Author{Name: "bot", Email: "bot@example.com"}, true
+	o.Author = publish.Author{Name: "bot", Email: "bot@example.com"}
+	o.DryRun = true
 	run(t, o, publish.WouldPublish)
 	equal(t, "", gittest.Git(t, root, "branch", "--list", "hydrated"))
 
@@ -62,13 +63,16 @@ func TestKindsOfCheckout(t *testing.T) {
 			return dir
 		}
 	}
+	cloned := func(args ...string) func(*testing.T) string {
+		return func(t *testing.T) string { return gittest.Clone(t, source, args...) }
+	}
 	for name, checkout := range map[string]func(*testing.T) string{
 		"detached":        after("switch", "--detach"),
 		"sparse":          after("sparse-checkout", "set", "--sparse-index", "platform"),
 		"packed":          after("gc", "-q", "--aggressive"),
 		"branch is local": after("branch", "hydrated", "origin/hydrated"),
-		"shallow":         func(t *testing.T) string { return gittest.Clone(t, source, "--depth=1", "--no-single-branch") },
-		"borrowed":        func(t *testing.T) string { return gittest.Clone(t, source, "--reference", source) },
+		"shallow":         cloned("--depth=1", "--no-single-branch"),
+		"borrowed":        cloned("--reference", source),
 		"linked": func(t *testing.T) string {
 			dir := t.TempDir()
 			gittest.Git(t, gittest.Clone(t, source), "worktree", "add", "--detach", dir)
@@ -78,7 +82,8 @@ func TestKindsOfCheckout(t *testing.T) {
 			dir := gittest.Clone(t, source)
 			packs, _ := filepath.Glob(filepath.Join(dir, ".git", "objects", "pack", "pack-*"))
 			for _, pack := range packs {
-				if err := os.Rename(pack, filepath.Join(filepath.Dir(pack), "loose-"+filepath.Base(pack)[len("pack-"):])); err != nil {
+				name := "loose-" + strings.TrimPrefix(filepath.Base(pack), "pack-")
+				if err := os.Rename(pack, filepath.Join(filepath.Dir(pack), name)); err != nil {
 					t.Fatal(err)
 				}
 			}
@@ -95,7 +100,8 @@ func TestKindsOfCheckout(t *testing.T) {
 	}
 	t.Run("partial", func(t *testing.T) {
 		o := current(t, filepath.Join(gittest.Clone(t, source, "--filter=blob:none"), "platform"))
-		equal(t, "branch hydrated cannot be read: this clone lacks some of its files or history, as a partial or shallow one does", failure(t, o))
+		equal(t, "branch hydrated cannot be read: "+
+			"this clone lacks some of its files or history, as a partial or shallow one does", failure(t, o))
 		_, url := serve(t, source)
 		equal(t, 1, preview(t, pushing(o, url), "").Summary.Objects.Changed)
 		run(t, pushing(o, url), publish.Published)
@@ -107,17 +113,22 @@ func TestRefusesABranchThatIsCheckedOut(t *testing.T) {
 	run(t, current(t, root), publish.Published)
 	gittest.Git(t, root, "worktree", "add", t.TempDir(), "hydrated")
 	bump(t, root, "2")
-	equal(t, "branch hydrated is checked out, and moving it would leave that work tree behind; run git switch --detach there, or publish with --push", failure(t, current(t, root)))
+	equal(t, "branch hydrated is checked out, and moving it would leave that work tree behind; "+
+		"run git switch --detach there, or publish with --push", failure(t, current(t, root)))
 	wantVersion(t, root, "hydrated", "1")
 }
 
 func TestRefusesSomeoneElsesTree(t *testing.T) {
-	root := gittest.Init(t, map[string]string{"fleet.cue": "1", "clusters/mine.txt": "x", "newer/.garboard": "format: 99\n"})
+	files := map[string]string{"fleet.cue": "1", "clusters/mine.txt": "x", "newer/.garboard": "format: 99\n"}
+	root := gittest.Init(t, files)
 	gittest.Git(t, root, "branch", "hydrated")
 	for path, want := range map[string]string{
-		"":            "branch hydrated has clusters/ but no .garboard file, so garboard did not write it; set fleet.branch to a branch of its own, or fleet.path to a folder of its own",
-		"fleet.cue/a": "branch hydrated has a file where fleet.path \"fleet.cue/a\" needs a folder; choose another fleet.path",
-		"newer":       "branch hydrated cannot be used: it was written in format 99 by a newer garboard; upgrade garboard",
+		"": "branch hydrated has clusters/ but no .garboard file, so garboard did not write it; " +
+			"set fleet.branch to a branch of its own, or fleet.path to a folder of its own",
+		"fleet.cue/a": "branch hydrated has a file where fleet.path \"fleet.cue/a\" needs a folder; " +
+			"choose another fleet.path",
+		"newer": "branch hydrated cannot be used: " +
+			"it was written in format 99 by a newer garboard; upgrade garboard",
 	} {
 		o := current(t, root)
 		o.Fleet.Path = path
@@ -126,7 +137,8 @@ func TestRefusesSomeoneElsesTree(t *testing.T) {
 }
 
 func TestFleetsShareABranch(t *testing.T) {
-	first, second := newFleet(t), gittest.Init(t, map[string]string{"fleet.cue": "other"})
+	first := newFleet(t)
+	second := gittest.Init(t, map[string]string{"fleet.cue": "other"})
 	bare, url := serve(t, first)
 	at := func(root, path string) publish.Options {
 		o := pushing(current(t, root), url)
@@ -142,7 +154,9 @@ func TestFleetsShareABranch(t *testing.T) {
 
 func TestRollback(t *testing.T) {
 	root := newFleet(t)
-	older, newer := bump(t, root, "2"), bump(t, root, "3")
+	run(t, current(t, root), publish.Published)
+	older := bump(t, root, "2")
+	newer := bump(t, root, "3")
 	run(t, current(t, root), publish.Published)
 	gittest.Git(t, root, "switch", "--detach", older)
 	o := current(t, root)
@@ -157,8 +171,9 @@ func TestShallowCloneSaysWhatItCannotTell(t *testing.T) {
 	published := run(t, current(t, source), publish.Published).SourceCommit
 	bump(t, source, "2")
 	bump(t, source, "3")
-	run(t, current(t, gittest.Clone(t, source, "--depth=1", "--no-single-branch")), publish.Published, fmt.Sprintf(
-		"not-checked: cannot tell whether this would roll back branch hydrated: it was built from %.10s, and this clone is too shallow to place that", published))
+	shallow := gittest.Clone(t, source, "--depth=1", "--no-single-branch")
+	why := fmt.Sprintf("it was built from %.10s, and this clone is too shallow to place that", published)
+	run(t, current(t, shallow), publish.Published, unknownOrder+why)
 }
 
 func TestLocalPublishersLoseNoCommit(t *testing.T) {
@@ -185,9 +200,11 @@ func TestLocalPublishersLoseNoCommit(t *testing.T) {
 
 func TestRefLocks(t *testing.T) {
 	root := newFleet(t)
-	lock, hash := filepath.Join(root, ".git", "refs", "heads", "hydrated.lock"), strings.Repeat("1", 40)
+	lock := filepath.Join(root, ".git", "refs", "heads", "hydrated.lock")
+	hash := strings.Repeat("1", 40)
 	testenv.Write(t, lock, hash+"\n")
-	equal(t, "cannot update refs/heads/hydrated: git has locked it; if no git command is running, remove refs/heads/hydrated.lock from the .git folder", failure(t, current(t, root)))
+	equal(t, "cannot update refs/heads/hydrated: git has locked it; "+
+		"if no git command is running, remove refs/heads/hydrated.lock from the .git folder", failure(t, current(t, root)))
 	// This is the state in which a killed publisher leaves things.
 	testenv.Write(t, filepath.Join(root, ".git", "garboard-journal"), "refs/heads/hydrated "+hash)
 	run(t, current(t, root), publish.Published)

@@ -2,7 +2,6 @@ package publish
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -11,94 +10,100 @@ import (
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/git/objects"
 	"github.com/garboard/garboard/internal/refusal"
+	"github.com/garboard/garboard/internal/ruleid"
 )
 
-// checkOrder refuses to publish over a branch that was built from a later source commit.
+// checkOrder refuses to publish over a branch that was built from a later source commit,
+// and warns of one that was built from a commit which this one does not contain.
 func (p *publisher) checkOrder(ctx context.Context, parents []objects.Hash) ([]model.Diagnostic, error) {
-	var findings []model.Diagnostic
-	unknown := func(why, hint string) {
-		findings = append(findings, p.notChecked("cannot tell whether this would roll back branch "+p.Fleet.Branch+": "+why, hint))
+	tips, err := p.markedTips(parents)
+	if err != nil || len(tips) == 0 {
+		return nil, err
 	}
-	sources, marked, err := p.lastSources(ctx, parents)
+	publications, err := p.lastPublications(ctx, tips...)
 	if err != nil {
 		return nil, err
 	}
-	if marked && len(sources) == 0 {
-		unknown("none of its recent commits has a "+sourceTrailer+" line", "keep that line when you squash a pull request into the branch")
+	if len(publications) == 0 {
+		return []model.Diagnostic{p.unknownOrder(
+			"none of its recent commits has a "+sourceTrailer+" line",
+			"keep that line when you squash a pull request into the branch",
+		)}, nil
 	}
-	for _, source := range sources {
-		if source == p.origin.commit {
-			continue
+
+	var sources []string
+	for _, each := range publications {
+		sources = append(sources, each.source)
+	}
+	slices.Sort(sources)
+
+	var findings []model.Diagnostic
+	for _, source := range slices.Compact(sources) {
+		found, err := p.compareSource(ctx, source)
+		if err != nil {
+			return nil, err
 		}
-		relation := objects.Unknown
-		if plumbing.IsHash(source) && plumbing.IsHash(p.origin.commit) {
-			if relation, err = p.relate(ctx, plumbing.NewHash(source), plumbing.NewHash(p.origin.commit)); err != nil {
-				return nil, err
-			}
-		}
-		switch {
-		case relation == objects.Descendant:
-			return nil, refusal.New(
-				fmt.Sprintf("branch %s was built from %.10s, which is newer than %.10s; publishing would roll it back", p.blank.Branch, source, p.origin.commit),
-				"a late CI job needs nothing done; to go back on purpose, pass --rollback",
-			)
-		case relation == objects.Unknown && p.clone != nil && p.clone.Shallow():
-			unknown(fmt.Sprintf("it was built from %.10s, and this clone is too shallow to place that", source), "fetch the history with git fetch --unshallow")
-		case relation == objects.Unknown:
-			unknown(fmt.Sprintf("it was built from %.10s, whose history is not at hand", source), "run git fetch first")
-		}
+		findings = append(findings, found...)
 	}
 	return findings, nil
 }
 
-// lastSources returns the source commits that the nearest of garboard's commits
-// name, and whether garboard has published behind the tips at all.
-func (p *publisher) lastSources(ctx context.Context, tips []objects.Hash) (sources []string, marked bool, err error) {
-	var ours []objects.Hash
-	for _, tip := range tips {
-		found, err := p.readPublished(tip, "branch "+p.blank.Branch)
+// markedTips returns the commits in which garboard has written the fleet's folder.
+func (p *publisher) markedTips(commits []objects.Hash) ([]objects.Hash, error) {
+	var marked []objects.Hash
+	for _, commit := range commits {
+		found, err := p.readPublished(commit, "branch "+p.target())
 		if err != nil {
-			return nil, false, err
+			return nil, err
 		}
 		if found.marked {
-			ours = append(ours, tip)
+			marked = append(marked, commit)
 		}
 	}
-	sources, complete, err := p.searchSources(ours)
-	if err == nil && !complete {
-		if err = p.destination.loadHistory(ctx, ours...); err == nil {
-			sources, _, err = p.searchSources(ours)
-		}
-	}
-	return sources, len(ours) > 0, err
+	return marked, nil
 }
 
-// searchSources looks behind merges and others' commits. It is complete unless history ran out.
-func (p *publisher) searchSources(tips []objects.Hash) (sources []string, complete bool, err error) {
-	queue, complete := slices.Clone(tips), true
-	for i := 0; i < len(queue) && i < historyDepth; i++ {
-		commit, err := objects.ReadCommit(p.draft, queue[i])
-		if errors.Is(err, objects.ErrMissing) {
-			complete = false
-			continue
-		}
+// compareSource places the source of a published commit against this run's.
+func (p *publisher) compareSource(ctx context.Context, published string) ([]model.Diagnostic, error) {
+	current := p.source.hash
+	if published == current {
+		return nil, nil
+	}
+	relation := objects.Unknown
+	if plumbing.IsHash(published) && plumbing.IsHash(current) {
+		var err error
+		relation, err = p.relate(ctx, plumbing.NewHash(published), plumbing.NewHash(current))
 		if err != nil {
-			return nil, false, err
-		}
-		if source := p.sourceOf(commit.Message); source != "" {
-			sources = append(sources, source)
-			continue
-		}
-		for _, parent := range commit.ParentHashes {
-			if !slices.Contains(queue, parent) {
-				queue = append(queue, parent)
-			}
+			return nil, err
 		}
 	}
-	slices.Sort(sources)
-	return slices.Compact(sources), complete, nil
+
+	builtFrom := fmt.Sprintf("was built from %.10s", published)
+	var finding model.Diagnostic
+	switch {
+	case relation == objects.Descendant:
+		return nil, refusal.New(
+			fmt.Sprintf("branch %s %s, which is newer than %.10s; publishing would roll it back", p.target(), builtFrom, current),
+			"a late CI job needs nothing done; to go back on purpose, pass --rollback",
+		)
+	case relation == objects.Diverged:
+		finding = p.warning(ruleid.Baseline,
+			fmt.Sprintf("branch %s %s, which %.10s does not contain; publishing may put old values back",
+				p.target(), builtFrom, current),
+			"merge or rebase onto that commit first; if history was rewritten on purpose, pass --rollback",
+		)
+	case relation == objects.Unknown && p.clone != nil && p.clone.Shallow():
+		finding = p.unknownOrder("it "+builtFrom+", and this clone is too shallow to place that",
+			"fetch the history with git fetch --unshallow")
+	case relation == objects.Unknown:
+		finding = p.unknownOrder("it "+builtFrom+", whose history is not at hand", "run git fetch first")
+	default:
+		return nil, nil
+	}
+	return []model.Diagnostic{finding}, nil
 }
 
-func (p *publisher) notChecked(message, hint string) model.Diagnostic {
-	return model.Diagnostic{Rule: "not-checked", Severity: model.Warning, Message: message, Hint: hint, Position: p.Fleet.Origin.At("branch")}
+func (p *publisher) unknownOrder(why, hint string) model.Diagnostic {
+	message := "cannot tell whether this would roll back branch " + p.Fleet.Branch + ": " + why
+	return p.warning(ruleid.NotChecked, message, hint)
 }

@@ -46,8 +46,8 @@ func TestPreviewFindsTheBranch(t *testing.T) {
 	equal(t, "1", baselineVersion(t, preview(t, at(clone), "")))
 	gittest.Git(t, clone, "fetch", "-q")
 	equal(t, "2", baselineVersion(t, preview(t, at(clone), "")))
-	run(t, options(clone, tree("local")), publish.Published,
-		"not-checked: cannot tell whether this would roll back branch hydrated: it was built from "+gittest.Git(t, source, "rev-parse", "HEAD")[:10]+", whose history is not at hand")
+	why := "it was built from " + gittest.Git(t, source, "rev-parse", "HEAD")[:10] + ", whose history is not at hand"
+	run(t, options(clone, tree("local")), publish.Published, unknownOrder+why)
 	equal(t, "local", baselineVersion(t, preview(t, at(clone), "")))
 }
 
@@ -65,7 +65,8 @@ func TestPreviewAgainst(t *testing.T) {
 	o := options(root, tree("new"))
 	o.Fleet.Out = "rendered"
 	for against, want := range map[string]string{
-		"hydrated": "2", "refs/heads/hydrated": "2", "hydrated~1": "1", "hydrated^": "1", "v1": "1", first: "1", first[:8]: "1",
+		"hydrated": "2", "refs/heads/hydrated": "2",
+		"hydrated~1": "1", "hydrated^": "1", "v1": "1", first: "1", first[:8]: "1",
 		"HEAD": "copy", "rendered": "copy", testenv.WriteFiles(t, tree("folder").Replace("", "\n", "\r\n")): "folder",
 	} {
 		equal[any](t, want, baselineVersion(t, preview(t, o, against)))
@@ -85,12 +86,14 @@ func TestUnreadableBaselineIsNeverAnEmptyFleet(t *testing.T) {
 		}
 		return "no error"
 	}
-	equal(t, "cannot read "+url+": authentication is required; set GARBOARD_GIT_TOKEN"+hint, message(publish.PreviewOptions{}))
+	against := func(name string) string { return message(publish.PreviewOptions{Against: name}) }
+	const noToken = ": authentication is required; set GARBOARD_GIT_TOKEN"
+	equal(t, "cannot read "+url+noToken+hint, message(publish.PreviewOptions{}))
 	equal(t, "--offline forbids reading "+url+hint, message(publish.PreviewOptions{Offline: true}))
-	equal(t, "nope is neither a folder nor a git ref of this clone", message(publish.PreviewOptions{Against: "nope"}))
-	equal(t, "main~5 is neither a folder nor a git ref of this clone", message(publish.PreviewOptions{Against: "main~5"}))
-	equal(t, "main has no tree that garboard wrote, at fleet.path or at fleet.out", message(publish.PreviewOptions{Against: "main"}))
-	equal(t, "the folder docs has no .garboard file, so it is not a tree that garboard wrote", message(publish.PreviewOptions{Against: "docs"}))
+	equal(t, "nope is neither a folder nor a git ref of this clone", against("nope"))
+	equal(t, "main~5 is neither a folder nor a git ref of this clone", against("main~5"))
+	equal(t, "main has no tree that garboard wrote, at fleet.path or at fleet.out", against("main"))
+	equal(t, "the folder docs has no .garboard file, so it is not a tree that garboard wrote", against("docs"))
 
 	run(t, current(t, root), publish.Published)
 	blob := gittest.Git(t, root, "rev-parse", "hydrated:"+configFile)

@@ -26,13 +26,17 @@ func isPush(r *http.Request) bool {
 func TestPushKeepsOthersFiles(t *testing.T) {
 	source := newFleet(t)
 	bare, url := serve(t, source)
+	run(t, pushing(current(t, source), url), publish.Published)
+	const stray = "clusters/dev/addons/web/stray.txt"
+	var findings []string
 	for i, remote := range []string{url, bare, "file://" + bare} {
 		version := fmt.Sprint("v", i)
 		bump(t, source, version)
-		run(t, pushing(current(t, source), remote), publish.Published)
+		run(t, pushing(current(t, source), remote), publish.Published, findings...)
 		run(t, pushing(current(t, source), remote), publish.Unchanged)
 		wantVersion(t, bare, "hydrated", version)
-		onBranch(t, bare, "hydrated", map[string]string{"docs/" + version: "theirs", "clusters/dev/addons/web/stray.txt": version})
+		onBranch(t, bare, "hydrated", map[string]string{"docs/" + version: "theirs", stray: version})
+		findings = []string{handEdits(gittest.Git(t, bare, "rev-parse", "hydrated"), stray)}
 	}
 	equal(t, "v0\nv1\nv2", gittest.Git(t, bare, "ls-tree", "--name-only", "hydrated:docs"))
 	equal(t, "", gittest.Git(t, source, "branch", "--list", "hydrated"))
@@ -65,8 +69,8 @@ func TestPushSendsEachBlobOnceAndTracksTheBranch(t *testing.T) {
 	gittest.Git(t, clone, "remote", "set-url", "origin", url)
 	files := largeTree("1")
 	for name, text := range largeTree("1") {
-		if rest, ok := strings.CutPrefix(name, "clusters/dev/addons/many/"); ok {
-			files["clusters/dev/addons/web/copy-"+rest] = text
+		if rest, ok := strings.CutPrefix(name, "clusters/dev/addons/many/configmap"); ok {
+			files["clusters/dev/addons/web/configmap"+rest] = text
 		}
 	}
 	o := pushing(options(clone, files), "https://unused.invalid/fleet.git")
@@ -138,7 +142,8 @@ func TestPushToAnotherBranch(t *testing.T) {
 
 	o := pushing(current(t, source), url)
 	o.To = "main"
-	equal(t, "branch main has work that is neither garboard's nor on hydrated, and publishing would replace it; pass --to a branch that does not exist yet", failure(t, o))
+	equal(t, "branch main has work that is neither garboard's nor on hydrated, and publishing would replace it; "+
+		"pass --to a branch that does not exist yet", failure(t, o))
 }
 
 func TestLostAnswerIsStillASuccess(t *testing.T) {
@@ -163,13 +168,15 @@ func TestLostRaceIsCheckedAgain(t *testing.T) {
 	backend := gittest.Handler(t, bare, token)
 	url := gittest.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if isPush(r) {
-			if _, err := publish.Publish(r.Context(), pushing(options(source, tree("1").Addon("dev", "db")), bare)); err != nil {
+			winner := pushing(options(source, tree("1").Addon("dev", "db")), bare)
+			if _, err := publish.Publish(r.Context(), winner); err != nil {
 				t.Error(err)
 			}
 		}
 		backend.ServeHTTP(w, r)
 	}))
-	run(t, pushing(current(t, source), url), publish.Blocked, "deletion: addon db disappears; its objects would be deleted")
+	run(t, pushing(current(t, source), url), publish.Blocked,
+		"deletion: addon db disappears; its objects would be deleted")
 	equal(t, "1", gittest.Git(t, bare, "rev-list", "--count", "hydrated"))
 }
 
@@ -180,7 +187,8 @@ func rejectPushes(t *testing.T, bare string) {
 	}
 }
 
-const rejection = ": it rejected the commit on branch hydrated: pre-receive hook declined\nremote: hydrated is frozen until Monday\nremote: seen: (hidden)"
+const rejection = ": it rejected the commit on branch hydrated: pre-receive hook declined\n" +
+	"remote: hydrated is frozen until Monday\nremote: seen: (hidden)"
 
 func TestHTTPFailuresNameTheCauseWithoutTheToken(t *testing.T) {
 	source := newFleet(t)
@@ -189,14 +197,16 @@ func TestHTTPFailuresNameTheCauseWithoutTheToken(t *testing.T) {
 	o := pushing(current(t, source), url)
 	o.Credentials.Token = "wrong-t0ken"
 	equal(t, "cannot read "+url+refused, failure(t, o))
-	o.Credentials.Token, o.Remote = "", strings.Replace(url, "://", "://bot:wrong-t0ken@", 1)
+	o.Credentials.Token = ""
+	o.Remote = strings.Replace(url, "://", "://bot:wrong-t0ken@", 1)
 	equal(t, "cannot read "+url+refused, failure(t, o))
 
-	equal(t, "cannot read "+url+"x: there is no such repository, or the credentials may not see it", failure(t, pushing(current(t, source), url+"x")))
-	equal(t, "cannot read "+bare+"x: there is no git repository at that path", failure(t, pushing(current(t, source), bare+"x")))
+	pushTo := func(remote string) string { return failure(t, pushing(current(t, source), remote)) }
+	equal(t, "cannot read "+url+"x: there is no such repository, or the credentials may not see it", pushTo(url+"x"))
+	equal(t, "cannot read "+bare+"x: there is no git repository at that path", pushTo(bare+"x"))
 
 	gittest.Git(t, bare, "config", "http.receivepack", "false")
-	equal(t, "cannot push to "+url+": permission denied: the token lacks the right to do so", failure(t, pushing(current(t, source), url)))
+	equal(t, "cannot push to "+url+": permission denied: the token lacks the right to do so", pushTo(url))
 	gittest.Git(t, bare, "config", "http.receivepack", "true")
 	rejectPushes(t, bare)
 	equal(t, "cannot push to "+url+rejection, failure(t, pushing(current(t, source), url)))
@@ -223,10 +233,12 @@ func TestSSH(t *testing.T) {
 		return o
 	}
 	cannot := "cannot read " + server.URL
-	equal(t, cannot+": authentication failed: the server does not accept the SSH key", failure(t, with(otherKey, server.KnownHosts)))
+	equal(t, cannot+": authentication failed: the server does not accept the SSH key",
+		failure(t, with(otherKey, server.KnownHosts)))
 	equal(t, cannot+": its host key differs from the one in known_hosts; find out why before you replace that",
 		failure(t, with(server.Key, gittest.KnownHosts(t, server.Address, other.PublicKey()))))
-	equal(t, cannot+": its host key is not in known_hosts; add it to ~/.ssh/known_hosts, or to the file that SSH_KNOWN_HOSTS names",
+	equal(t, cannot+": its host key is not in known_hosts; "+
+		"add it to ~/.ssh/known_hosts, or to the file that SSH_KNOWN_HOSTS names",
 		failure(t, with(server.Key, gittest.KnownHosts(t, "elsewhere.invalid", other.PublicKey()))))
 
 	run(t, with(server.Key, server.KnownHosts), publish.Published)

@@ -41,7 +41,8 @@ func overHTTPS(t *testing.T, source string) target {
 	bare := gittest.Bare(t, source)
 	server := gittest.ServeTLS(t, gittest.Handler(t, bare, token))
 	certificate := filepath.Join(t.TempDir(), "server.pem")
-	testenv.Write(t, certificate, string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})))
+	encoded := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})
+	testenv.Write(t, certificate, string(encoded))
 	return target{repository: bare, url: server.URL + "/fleet.git", certificate: certificate}
 }
 
@@ -64,7 +65,8 @@ func TestTwentyRacingPublishers(t *testing.T) {
 	var commits, jobs []string
 	// Each job has the depth-1 clone that CI made when its commit was the newest.
 	for i := range 20 {
-		commits, jobs = append(commits, bump(t, source, fmt.Sprint(i))), append(jobs, gittest.Clone(t, source, "--depth=1"))
+		commits = append(commits, bump(t, source, fmt.Sprint(i)))
+		jobs = append(jobs, gittest.Clone(t, source, "--depth=1"))
 	}
 	for name, start := range map[string]func(*testing.T, string) target{"HTTP": overHTTP, "SSH": overSSH} {
 		t.Run(name, func(t *testing.T) {
@@ -87,7 +89,8 @@ func TestTwentyRacingPublishers(t *testing.T) {
 			wantVersion(t, to.repository, "hydrated", "19")
 			equal(t, "", gittest.Git(t, to.repository, "rev-list", "--merges", "hydrated"))
 			var order []int
-			for commit := range strings.FieldsSeq(gittest.Git(t, to.repository, "log", "--reverse", "--format=%(trailers:key=Source-Commit,valueonly)", "hydrated")) {
+			const sources = "--format=%(trailers:key=Source-Commit,valueonly)"
+			for commit := range strings.FieldsSeq(gittest.Git(t, to.repository, "log", "--reverse", sources, "hydrated")) {
 				order = append(order, slices.Index(commits, commit))
 			}
 			if !slices.IsSorted(order) || order[0] < 0 {
@@ -117,7 +120,8 @@ func publishInProcess(t *testing.T, root, version string, to target, killAfter t
 	command := exec.Command(os.Args[0], root, version, to.url, to.sshKey)
 	var stderr strings.Builder
 	command.Stderr = &stderr
-	command.Env = append(os.Environ(), "BE_A_PUBLISHER=1", "SSL_CERT_FILE="+to.certificate, "SSL_CERT_DIR="+filepath.Dir(to.certificate),
+	command.Env = append(os.Environ(), "BE_A_PUBLISHER=1",
+		"SSL_CERT_FILE="+to.certificate, "SSL_CERT_DIR="+filepath.Dir(to.certificate),
 		"SSH_KNOWN_HOSTS="+to.knownHosts, "GORACE=atexit_sleep_ms=0")
 	stdout, _ := command.StdoutPipe()
 	if err := command.Start(); err != nil {
@@ -147,15 +151,19 @@ func TestKilledPublisherLeavesTheOldTipOrTheNew(t *testing.T) {
 			to := start(t, root)
 			random := rand.New(rand.NewPCG(4, 50))
 			whole := publishInProcess(t, root, "first", to, -1)
-			old, cutShort := gittest.Git(t, to.repository, "rev-parse", "hydrated"), 0
+			old := gittest.Git(t, to.repository, "rev-parse", "hydrated")
+			cutShort := 0
 			for i := range 50 {
 				version := fmt.Sprint(i)
 				publishInProcess(t, root, version, to, time.Duration(random.Float64()*1.1*float64(whole)))
 				left := gittest.Git(t, to.repository, "rev-parse", "hydrated")
-				if took := publishInProcess(t, root, version, to, -1); left == old {
-					whole, cutShort = took, cutShort+1
+				took := publishInProcess(t, root, version, to, -1)
+				if left == old {
+					whole = took
+					cutShort++
 				}
-				next, parent, _ := strings.Cut(gittest.Git(t, to.repository, "log", "-1", "--format=%H %P", "hydrated"), " ")
+				tip := gittest.Git(t, to.repository, "log", "-1", "--format=%H %P", "hydrated")
+				next, parent, _ := strings.Cut(tip, " ")
 				if parent != old || left != old && left != next {
 					t.Fatalf("kill %d left %s between %s and %s, whose parent is %s", i, left, old, next, parent)
 				}

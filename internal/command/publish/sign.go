@@ -33,7 +33,8 @@ func NewSigner(key []byte, passphrase string) (Signer, error) {
 	}
 	signer, err := ssh.ParsePrivateKey(key)
 	if _, locked := errors.AsType[*ssh.PassphraseMissingError](err); locked {
-		if signer, err = ssh.ParsePrivateKeyWithPassphrase(key, []byte(passphrase)); err != nil {
+		signer, err = ssh.ParsePrivateKeyWithPassphrase(key, []byte(passphrase))
+		if err != nil {
 			return nil, errPassphrase
 		}
 	}
@@ -67,16 +68,11 @@ func signWithSSH(signer ssh.Signer, commit []byte) (string, error) {
 		Digest                    []byte
 	}{namespace, "", hash, digest[:]})...)
 
-	var signature *ssh.Signature
-	var err error
-	if rsa, ok := signer.(ssh.AlgorithmSigner); ok && signer.PublicKey().Type() == ssh.KeyAlgoRSA {
-		signature, err = rsa.SignWithAlgorithm(rand.Reader, signed, ssh.KeyAlgoRSASHA512) // the default is SHA-1, which SSHSIG forbids
-	} else {
-		signature, err = signer.Sign(rand.Reader, signed)
-	}
+	signature, err := signBytes(signer, signed)
 	if err != nil {
 		return "", err
 	}
+
 	envelope := append([]byte(magic), ssh.Marshal(struct {
 		Version                   uint32
 		PublicKey                 []byte
@@ -84,4 +80,12 @@ func signWithSSH(signer ssh.Signer, commit []byte) (string, error) {
 		Signature                 []byte
 	}{1, signer.PublicKey().Marshal(), namespace, "", hash, ssh.Marshal(signature)})...)
 	return string(pem.EncodeToMemory(&pem.Block{Type: "SSH SIGNATURE", Bytes: envelope})), nil
+}
+
+func signBytes(signer ssh.Signer, data []byte) (*ssh.Signature, error) {
+	if rsa, ok := signer.(ssh.AlgorithmSigner); ok && signer.PublicKey().Type() == ssh.KeyAlgoRSA {
+		// The default for RSA is SHA-1, which SSHSIG forbids.
+		return rsa.SignWithAlgorithm(rand.Reader, data, ssh.KeyAlgoRSASHA512)
+	}
+	return signer.Sign(rand.Reader, data)
 }

@@ -24,7 +24,8 @@ func publishSigned(t *testing.T, key []byte) (root string) {
 	equal(t, "its passphrase is missing or wrong; set GARBOARD_SIGN_PASSPHRASE", err.Error())
 	root = newFleet(t)
 	o := current(t, root)
-	if o.Signer, err = publish.NewSigner(key, passphrase); err != nil {
+	o.Signer, err = publish.NewSigner(key, passphrase)
+	if err != nil {
 		t.Fatal(err)
 	}
 	run(t, o, publish.Published)
@@ -35,13 +36,15 @@ func publishSigned(t *testing.T, key []byte) (root string) {
 func TestGitVerifiesSSHSignatures(t *testing.T) {
 	for _, kind := range [][]string{{"-t", "ed25519"}, {"-t", "rsa", "-b", "2048"}, {"-t", "ecdsa"}} {
 		file := filepath.Join(t.TempDir(), "key")
-		if output, err := exec.Command(testenv.Program(t, "ssh-keygen"), append(kind, "-q", "-a", "1", "-N", passphrase, "-f", file)...).CombinedOutput(); err != nil {
+		args := append(kind, "-q", "-a", "1", "-N", passphrase, "-f", file)
+		if output, err := exec.Command(testenv.Program(t, "ssh-keygen"), args...).CombinedOutput(); err != nil {
 			t.Fatalf("%v: %s", err, output)
 		}
 		private, _ := os.ReadFile(file)
 		public, _ := os.ReadFile(file + ".pub")
 		testenv.Write(t, file+".allowed", "bot@example.com "+string(public))
-		gittest.Git(t, publishSigned(t, private), "-c", "gpg.ssh.allowedSignersFile="+file+".allowed", "verify-commit", "hydrated")
+		allowed := "gpg.ssh.allowedSignersFile=" + file + ".allowed"
+		gittest.Git(t, publishSigned(t, private), "-c", allowed, "verify-commit", "hydrated")
 
 		_, err := publish.NewSigner(public, "")
 		equal(t, "it is not an armored OpenPGP private key or an SSH private key", err.Error())
@@ -57,7 +60,10 @@ func TestGitVerifiesOpenPGPSignatures(t *testing.T) {
 	var public, private strings.Builder
 	armored, _ := armor.Encode(&private, openpgp.PrivateKeyType, nil)
 	for _, err := range []error{
-		entity.Serialize(&public), entity.EncryptPrivateKeys([]byte(passphrase), nil), entity.SerializePrivateWithoutSigning(armored, nil), armored.Close(),
+		entity.Serialize(&public),
+		entity.EncryptPrivateKeys([]byte(passphrase), nil),
+		entity.SerializePrivateWithoutSigning(armored, nil),
+		armored.Close(),
 	} {
 		if err != nil {
 			t.Fatal(err)

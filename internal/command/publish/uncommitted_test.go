@@ -13,13 +13,20 @@ import (
 	"github.com/garboard/garboard/internal/testenv"
 )
 
+func uncommitted(changes string) string {
+	return "the fleet has uncommitted changes: " + changes + "; commit them, or pass --allow-dirty"
+}
+
 func TestUncommittedChanges(t *testing.T) {
 	inputs := []string{
 		"fleet.cue", "clusters/dev.yaml", "addons/deep/web.cue", "../shared/values.yaml", "terraform/prd.json",
 		"chart/Chart.yaml", "chart/templates/a.tpl", "manifests/a.yaml", "manifests/b.yaml", "manifests/sub/c.yaml",
 	}
 	files := map[string]string{}
-	for _, name := range slices.Concat(inputs, []string{"README.md", "rendered/clusters/dev/a.yaml", "terraform/old.json", "terraform/stg.json", "../other/x.cue"}) {
+	others := []string{
+		"README.md", "rendered/clusters/dev/a.yaml", "terraform/old.json", "terraform/stg.json", "../other/x.cue",
+	}
+	for _, name := range slices.Concat(inputs, others) {
 		files[filepath.Join("fleet", name)] = "one\ntwo\n"
 	}
 	source := gittest.Init(t, files)
@@ -51,7 +58,7 @@ func TestUncommittedChanges(t *testing.T) {
 			os.Remove(filepath.Join(root, test.remove))
 		}
 		if test.want != "" {
-			equal(t, "the fleet has uncommitted changes: "+test.want+"; commit them, or pass --allow-dirty", failure(t, o))
+			equal(t, uncommitted(test.want), failure(t, o))
 			o.AllowDirty = true
 		}
 		run(t, o, publish.Published)
@@ -60,11 +67,13 @@ func TestUncommittedChanges(t *testing.T) {
 }
 
 func TestInputsBehindLinksSubmodulesAndFilters(t *testing.T) {
-	root := gittest.Init(t, map[string]string{"fleet.cue": "1", "real/values.yaml": "a", ".gitattributes": "stamped.txt ident\n", "stamped.txt": "$Id$"})
+	root := gittest.Init(t, map[string]string{
+		"fleet.cue": "1", "real/values.yaml": "a", ".gitattributes": "stamped.txt ident\n", "stamped.txt": "$Id$",
+	})
 	if err := os.Symlink("real", filepath.Join(root, "link")); err != nil {
 		t.Skip(err)
 	}
-	gittest.Git(t, root, "-c", "protocol.file.allow=always", "submodule", "add", "-q", gittest.Init(t, map[string]string{"a.txt": "a"}), "module")
+	addSubmodule(t, root, "module")
 	gittest.Commit(t, root, nil)
 	os.Remove(filepath.Join(root, "stamped.txt"))
 	gittest.Git(t, root, "checkout", "stamped.txt")
@@ -78,7 +87,29 @@ func TestInputsBehindLinksSubmodulesAndFilters(t *testing.T) {
 	for _, name := range o.Inputs {
 		testenv.Write(t, filepath.Join(root, name), "b")
 	}
-	equal(t, "the fleet has uncommitted changes: link/values.yaml (modified), module/a.txt (modified), stamped.txt (modified); commit them, or pass --allow-dirty", failure(t, o))
+	equal(t, uncommitted("link/values.yaml (modified), module/a.txt (modified), stamped.txt (modified)"), failure(t, o))
+}
+
+func addSubmodule(t *testing.T, root, folder string) {
+	t.Helper()
+	module := gittest.Init(t, map[string]string{"a.txt": "a"})
+	gittest.Git(t, root, "-c", "protocol.file.allow=always", "submodule", "add", "-q", module, folder)
+}
+
+func TestSubmoduleThatIsNotCheckedOut(t *testing.T) {
+	source := newFleet(t)
+	addSubmodule(t, source, "manifests/shared")
+	addSubmodule(t, source, "unrelated")
+	gittest.Commit(t, source, nil)
+	without := gittest.Clone(t, source)
+
+	for _, searched := range []string{"manifests/", "manifests/shared/"} {
+		o := current(t, without)
+		o.Inputs = append(o.Inputs, searched)
+		equal(t, uncommitted("manifests/shared (a submodule that is not checked out)"), failure(t, o))
+		o.Root, o.DryRun = source, true
+		run(t, o, publish.WouldPublish)
+	}
 }
 
 func TestCheckoutThatCannotBeRead(t *testing.T) {
@@ -94,5 +125,6 @@ func TestCheckoutThatCannotBeRead(t *testing.T) {
 	equal(t, `--source-commit "abc123\nSigned-off-by: x" is not the hash of a commit`, failure(t, o))
 	o.SourceCommit = strings.Repeat("ab", 32)
 	run(t, o, publish.Published, "not-checked: cannot look for uncommitted changes: "+reason)
-	equal(t, o.SourceCommit, gittest.Git(t, bare, "log", "--format=%(trailers:key=Source-Commit,valueonly)", "hydrated"))
+	recorded := gittest.Git(t, bare, "log", "--format=%(trailers:key=Source-Commit,valueonly)", "hydrated")
+	equal(t, o.SourceCommit, recorded)
 }

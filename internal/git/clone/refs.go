@@ -4,9 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -50,6 +52,30 @@ func (c *Clone) refText(name string) (string, error) {
 	}
 	packed, err := c.packedRefs()
 	return packed[name].String(), err
+}
+
+// Branches returns the local and remote-tracking branches that can be read, by names such as "origin/main".
+func (c *Clone) Branches() map[string]objects.Hash {
+	packed, _ := c.packedRefs()
+	names := slices.Collect(maps.Keys(packed))
+	_ = fs.WalkDir(os.DirFS(c.commonDir), "refs", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			names = append(names, name)
+		}
+		return nil
+	})
+
+	branches := map[string]objects.Hash{}
+	for _, name := range names {
+		ref := plumbing.ReferenceName(name)
+		if !ref.IsBranch() && !ref.IsRemote() {
+			continue
+		}
+		if hash, err := c.Ref(name); err == nil {
+			branches[ref.Short()] = hash
+		}
+	}
+	return branches
 }
 
 func isFolder(path string) bool {
