@@ -3,18 +3,15 @@ package fleet
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/model"
-	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/kube"
 	"github.com/garboard/garboard/internal/manifest"
 	"github.com/garboard/garboard/internal/parallel"
-	"github.com/garboard/garboard/internal/secret"
 )
 
 type clusterFields struct {
@@ -42,12 +39,12 @@ func (l *loader) readClusters(ctx context.Context, names, addons []string) ([]*C
 	clusters := make([]*ClusterSpec, len(names))
 	parallel.Each(ctx, len(names), func(i int) { clusters[i] = l.readCluster(names[i], addons) })
 
-	var sound []*ClusterSpec
+	var valid []*ClusterSpec
 	var faulty []model.Cluster
 	servers := map[hubServer]*ClusterSpec{}
 	for i, cluster := range clusters {
 		if cluster != nil && l.checkHub(cluster, names, clusters) && l.claimServer(cluster, servers) {
-			sound = append(sound, cluster)
+			valid = append(valid, cluster)
 			continue
 		}
 		known := model.Cluster{Name: names[i]}
@@ -57,7 +54,7 @@ func (l *loader) readClusters(ctx context.Context, names, addons []string) ([]*C
 		}
 		faulty = append(faulty, known)
 	}
-	return sound, faulty
+	return valid, faulty
 }
 
 // reportCluster reports a finding about a field of a cluster.
@@ -67,51 +64,6 @@ func (l *loader) reportCluster(name string, finding diag.Finding, field ...strin
 	finding.Field = path
 	finding.Subject = withinCluster(name)
 	l.report(finding)
-}
-
-// checkHub checks that a cluster's hub is one. clusters has those of names, with nil for a faulty one.
-func (l *loader) checkHub(cluster *ClusterSpec, names []string, clusters []*ClusterSpec) bool {
-	i, exists := slices.BinarySearch(names, cluster.Hub)
-	switch {
-	case !exists:
-		l.reportCluster(cluster.Name, unknownName(model.Position{}, "cluster", cluster.Hub, names), "hub")
-	case clusters[i] != nil && !clusters[i].IsHub():
-		l.reportCluster(cluster.Name, diag.Finding{
-			Message: cluster.Hub + " is not a hub: it has a hub of its own",
-			Hint:    fmt.Sprintf("hub: %q", clusters[i].Hub),
-		}, "hub")
-	case cluster.ArgoCD != "" && !cluster.IsHub():
-		l.reportCluster(cluster.Name, diag.Finding{
-			Message: cluster.Name + " states a version of Argo CD, but runs none: it has a hub",
-			Hint:    "state the version on " + cluster.Hub,
-		}, "argocd")
-	case cluster.Server == argo.InClusterServer && !cluster.IsHub():
-		l.reportCluster(cluster.Name, diag.Finding{
-			Message: cluster.Name + " has the address of its hub, so its addons would be deployed there",
-			Hint:    "give the URL at which " + cluster.Hub + " reaches it",
-		}, "server")
-	default:
-		return true
-	}
-	return false
-}
-
-type hubServer struct{ hub, server string }
-
-// claimServer checks that no other cluster of the same hub has a cluster's server.
-func (l *loader) claimServer(cluster *ClusterSpec, claimed map[hubServer]*ClusterSpec) bool {
-	key := hubServer{cluster.Hub, cluster.Server}
-	other := claimed[key]
-	if other == nil || cluster.Server == "" {
-		claimed[key] = cluster
-		return true
-	}
-	l.reportCluster(cluster.Name, diag.Finding{
-		Message: fmt.Sprintf("%s has the same server as %s, so Argo CD would take them for one cluster",
-			cluster.Name, other.Name),
-		Notes: []model.Note{{Message: "the other", Position: other.Origin.At("server")}},
-	}, "server")
-	return false
 }
 
 func (l *loader) readCluster(name string, addons []string) *ClusterSpec {
@@ -136,11 +88,24 @@ func (l *loader) readCluster(name string, addons []string) *ClusterSpec {
 	}
 	cluster := &ClusterSpec{
 		Cluster: model.Cluster{
-			Name: name, Hub: cmp.Or(spec.Hub, name), Server: strings.TrimRight(spec.Server, "/"),
-			Kubernetes: version.String(), ArgoCD: spec.ArgoCD, Labels: spec.Labels, Origin: origin,
+			Name:       name,
+			Hub:        cmp.Or(spec.Hub, name),
+			Server:     strings.TrimRight(spec.Server, "/"),
+			Kubernetes: version.String(),
+			ArgoCD:     spec.ArgoCD,
+			Labels:     spec.Labels,
+			Origin:     origin,
 		},
-		CRDs: spec.CRDs, APIs: spec.APIs, Register: spec.Register, Orphan: spec.OnRemove == "orphan", overrides: spec.Addons,
-		Application: model.Layer{Name: "cluster " + name, Values: spec.Application, Origin: l.origin(scope{}, "clusters", name, "application")},
+		CRDs:     spec.CRDs,
+		APIs:     spec.APIs,
+		Register: spec.Register,
+		Orphan:   spec.OnRemove == "orphan",
+		Application: model.Layer{
+			Name:   "cluster " + name,
+			Values: spec.Application,
+			Origin: l.origin(scope{}, "clusters", name, "application"),
+		},
+		overrides: spec.Addons,
 	}
 	for i := range cluster.CRDs {
 		cluster.CRDs[i].Origin = l.origin(scope{}, "clusters", name, "crds", strconv.Itoa(i))
@@ -153,57 +118,14 @@ func (l *loader) readCluster(name string, addons []string) *ClusterSpec {
 	if !l.checkAddress(cluster) || !ok {
 		return nil
 	}
-	cluster.facts = map[string]any{"name": name, "kubernetes": spec.Kubernetes, "labels": manifest.Merge(manifest.Map(plain, "labels")), "vars": vars}
+	cluster.input = map[string]any{
+		"name":       name,
+		"kubernetes": spec.Kubernetes,
+		"labels":     manifest.Merge(manifest.Map(plain, "labels")),
+		"vars":       vars,
+	}
 	if cluster.Server != "" {
-		cluster.facts["server"] = cluster.Server
+		cluster.input["server"] = cluster.Server
 	}
 	return cluster
-}
-
-// checkAddress checks how the hub finds and authenticates to a cluster.
-func (l *loader) checkAddress(cluster *ClusterSpec) bool {
-	reject := func(field, hint, format string) bool {
-		return l.reject(scope{}, model.Path{"clusters", cluster.Name, field}, hint, format, cluster.Name)
-	}
-	isHub := cluster.IsHub()
-	if isHub {
-		if cluster.Server = cmp.Or(cluster.Server, argo.InClusterServer); cluster.Server != argo.InClusterServer {
-			return reject("server", `if another cluster's Argo CD deploys here, add hub: "<its name>"; if not, remove server`,
-				"%s names no hub, so it runs its own Argo CD, which reaches it at "+argo.InClusterServer)
-		}
-	}
-	register := cluster.Register
-	if register == nil {
-		return true
-	}
-	methods := 0
-	for _, given := range []bool{register.AWS != nil, register.Exec != nil, register.ExternalSecret != nil} {
-		if given {
-			methods++
-		}
-	}
-	switch {
-	case isHub && methods > 0:
-		return reject("register", "write register: {}", "%s is a hub, which reaches itself with its own service account")
-	case !isHub && methods != 1:
-		return reject("register", "", "%s must be registered with exactly one of aws, exec and externalSecret")
-	case register.Exec != nil && passesCredential(register.Exec.Args):
-		return reject("register", "let the command fetch it, or use externalSecret", "the command that registers %s is given a credential, which would be committed")
-	case cluster.Server == "":
-		return reject("register", `add server: "https://..."`, "%s cannot be registered without a server")
-	}
-	return true
-}
-
-func passesCredential(arguments []string) bool {
-	for i, argument := range arguments {
-		flag, value, joined := strings.Cut(argument, "=")
-		if !joined && i+1 < len(arguments) {
-			value = arguments[i+1]
-		}
-		if strings.HasPrefix(flag, "-") && secret.Key(flag) && value != "" && !strings.ContainsAny(value[:1], "-$/") {
-			return true
-		}
-	}
-	return false
 }

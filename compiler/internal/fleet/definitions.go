@@ -16,9 +16,10 @@ import (
 func Definitions(space *workspace.Space) map[string]model.Position {
 	l := newLoader(space, diag.NewCollector(space, nil), nil)
 	built := l.build()
-	defined, placedOnly := map[string]model.Position{}, map[string]bool{}
+	defined := map[string]model.Position{}
+	placedOnly := map[string]bool{}
 	for _, key := range slices.Sorted(maps.Keys(l.syntax.written)) {
-		switch path := strings.Split(key, "\x00"); {
+		switch path := strings.Split(key, pathSeparator); {
 		case len(path) != 3 || path[0] != "addons":
 		case path[2] == "selector" || path[2] == "overrides":
 			placedOnly[path[1]] = true

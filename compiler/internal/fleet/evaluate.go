@@ -1,7 +1,6 @@
 package fleet
 
 import (
-	"reflect"
 	"strconv"
 
 	"cuelang.org/go/cue"
@@ -25,7 +24,7 @@ func (l *loader) addonFor(d *definition, cluster *ClusterSpec) *Addon {
 	}
 	params := mergeParams(where.params)
 	if ok && len(params) > 0 {
-		l.warnOfDefaults(d, params, where)
+		l.warnOfDefaultParams(d, params, where)
 		where.filled = func() cue.Value { return d.fill(cluster, params) }
 		value = where.filled()
 		matching, ok = l.overridesWithParams(d, value, params, where)
@@ -39,59 +38,46 @@ func (l *loader) addonFor(d *definition, cluster *ClusterSpec) *Addon {
 	if !d.readsCluster {
 		spec = d.evaluations.Get(memo.Key(matching, params), evaluate)
 	}
-	// A shared failure is met again here, so that it names this cluster too.
+	// Repeat a cached failure, so that its finding names this cluster too.
 	if spec == nil {
-		if spec = evaluate(); spec == nil {
-			return nil
-		}
+		spec = evaluate()
 	}
-	return l.layer(d, spec, matching, where)
-}
-
-// overridesWithParams matches the overrides again, as params may have added
-// some. Those may set anything but params, which would never settle.
-func (l *loader) overridesWithParams(d *definition, value cue.Value, params map[string]any, where scope) ([]int, bool) {
-	matching, ok := l.matchingOverrides(d, value, where)
-	if !ok {
-		return nil, false
+	if spec == nil {
+		return nil
 	}
-	layers, ok := l.paramLayers(d, value, matching, where)
-	if ok && !reflect.DeepEqual(params, mergeParams(layers)) {
-		ok = l.reject(where, extend(d.path, "overrides"), "derive the value in params itself", "the params that the overrides of %s set cannot depend on params", where.addon)
-	}
-	return matching, ok
+	return l.applyLayers(d, spec, matching, where)
 }
 
 // fill returns the addon with its cluster and params.
 func (d *definition) fill(cluster *ClusterSpec, params map[string]any) cue.Value {
-	given := map[string]any{}
+	inputs := map[string]any{}
 	if d.readsCluster {
-		given["cluster"] = admitted(child(d.value, "cluster"), cluster.facts)
+		inputs["cluster"] = allowedFields(child(d.value, "cluster"), cluster.input)
 	}
 	if len(params) > 0 {
-		given["params"] = params
+		inputs["params"] = params
 	}
-	if len(given) == 0 {
+	if len(inputs) == 0 {
 		return d.value
 	}
-	return d.value.FillPath(cue.Path{}, expression(given))
+	return d.value.FillPath(cue.Path{}, expression(inputs))
 }
 
-// admitted leaves out the facts that a closed #Definition has no field for: an
-// addon that states what it needs does not thereby forbid the rest.
-func admitted(declared cue.Value, facts map[string]any) map[string]any {
+// allowedFields leaves out the fields of input that a closed #Definition does not declare.
+// An addon that states which vars it needs does not mean to forbid the others.
+func allowedFields(declared cue.Value, input map[string]any) map[string]any {
 	if !declared.Exists() {
-		return facts
+		return input
 	}
-	kept := make(map[string]any, len(facts))
-	for name, fact := range facts {
+	kept := make(map[string]any, len(input))
+	for name, value := range input {
 		if declared.IncompleteKind() == cue.StructKind && !declared.Allows(cue.Str(name)) {
 			continue
 		}
-		if fields, ok := fact.(map[string]any); ok {
-			fact = admitted(declaredField(declared, name), fields)
+		if fields, ok := value.(map[string]any); ok {
+			value = allowedFields(declaredField(declared, name), fields)
 		}
-		kept[name] = fact
+		kept[name] = value
 	}
 	return kept
 }
@@ -115,7 +101,7 @@ func (l *loader) evaluateAddon(d *definition, value cue.Value, matching []int, w
 			// One that does not match may read vars that this cluster lacks.
 			overrides := manifest.List(export(fields.Value(), 1))
 			for i := range overrides {
-				overrides[i] = undecided{}
+				overrides[i] = incomplete{}
 			}
 			for _, i := range matching {
 				override := child(fields.Value(), strconv.Itoa(i))
@@ -130,6 +116,7 @@ func (l *loader) evaluateAddon(d *definition, value cue.Value, matching []int, w
 			plain[name] = export(fields.Value(), anyDepth)
 		}
 	}
+	// Add the errors of the addon as a whole, and those of fields that the loop did not visit.
 	for _, failure := range cueerrors.Errors(value.Err()) {
 		if len(failure.Path()) <= len(d.path) || failures == nil && failure.Path()[len(d.path)] != "overrides" {
 			failures = cueerrors.Append(failures, failure)
@@ -143,7 +130,10 @@ func (l *loader) evaluateAddon(d *definition, value cue.Value, matching []int, w
 		return nil
 	}
 	var spec addonSpec
-	if !l.check(plain, shapes().addon, d.path, where) || !l.checkOrder(d, plain, where) || !l.decode(plain, &spec, d.path) {
+	if !l.check(plain, shapes().addon, d.path, where) || !l.checkOrder(d, plain, where) {
+		return nil
+	}
+	if !l.decode(plain, &spec, d.path) {
 		return nil
 	}
 	return &spec

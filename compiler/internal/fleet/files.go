@@ -34,7 +34,7 @@ func (l *loader) build() bool {
 			l.reportErrors(instance.AddSyntax(file), scope{})
 		}
 	}
-	// A cluster's file can be done without, but any CUE file may be what the others build on.
+	// The fleet can go on without a cluster's file, but other files may depend on any CUE file.
 	if !parsed {
 		return false
 	}
@@ -55,7 +55,8 @@ func (l *loader) build() bool {
 // findFiles lists the CUE files of the package, and the clusters in YAML or JSON.
 func (l *loader) findFiles() (cueFiles, dataFiles []string) {
 	visit := func(name string, isDir bool) error {
-		base, extension := path.Base(name), strings.ToLower(path.Ext(name))
+		base := path.Base(name)
+		extension := strings.ToLower(path.Ext(name))
 		switch {
 		case strings.HasPrefix(base, ".") || base == "cue.mod":
 			return fs.SkipDir
@@ -65,7 +66,7 @@ func (l *loader) findFiles() (cueFiles, dataFiles []string) {
 		case path.Dir(name) == "clusters" && slices.Contains([]string{".yaml", ".yml", ".json"}, extension):
 			dataFiles = append(dataFiles, name)
 		case path.Dir(name) == "clusters" || path.Dir(name) == "addons":
-			// A link to a folder outside would otherwise drop its clusters or addons in silence.
+			// A link to a folder outside would otherwise silently drop its clusters or addons.
 			if _, err := l.space.Stat(name); err != nil {
 				l.fail(model.Position{File: name}, "", "%v", err)
 			}
@@ -103,10 +104,13 @@ func (l *loader) parse(name string) *ast.File {
 	return file
 }
 
+// inPackage reports whether a file belongs to the fleet's package, and if so indexes it.
 func (l *loader) inPackage(file *ast.File) bool {
 	for _, declaration := range file.Preamble() {
-		if attribute, ok := declaration.(*ast.Attribute); ok && slices.Contains([]string{"if", "ignore", "extern"}, attribute.Name()) {
-			l.fail(position(attribute.Pos()), "every file of a fleet always counts; choose by cluster with selectors", "@%s is not supported", attribute.Name())
+		attribute, ok := declaration.(*ast.Attribute)
+		if ok && slices.Contains([]string{"if", "ignore", "extern"}, attribute.Name()) {
+			const hint = "every file of a fleet always counts; choose by cluster with selectors"
+			l.fail(position(attribute.Pos()), hint, "@%s is not supported", attribute.Name())
 		}
 	}
 	switch name := file.PackageName(); {
@@ -115,10 +119,11 @@ func (l *loader) inPackage(file *ast.File) bool {
 		return true
 	case len(file.Decls) == 0:
 	case name == "":
-		l.fail(model.Position{File: file.Filename, Line: 1}, "add this as its first line: package fleet", "the file has no package clause")
+		const hint = "add this as its first line: package fleet"
+		l.fail(model.Position{File: file.Filename, Line: 1}, hint, "the file has no package clause")
 	default:
-		l.fail(position(file.Decls[0].Pos()),
-			"write `package fleet`, or move a library out of the root, clusters/ and addons/", "the file is in package %s, not fleet", name)
+		const hint = "write `package fleet`, or move a library out of the root, clusters/ and addons/"
+		l.fail(position(file.Decls[0].Pos()), hint, "the file is in package %s, not fleet", name)
 	}
 	return false
 }
@@ -135,12 +140,12 @@ func (l *loader) clusterFile(name string) *ast.File {
 		})
 		return nil
 	}
-	fields, origin, err := readData(l.space, name, clusterMeaning)
+	fields, origin, err := readData(l.space, name, clusterScalarMode)
 	if err != nil {
 		l.reportFaults(err, model.Position{File: name}, withinCluster(cluster))
 		l.unreadClusters = append(l.unreadClusters, cluster)
 	}
-	// A key with nothing under it, as when its entries are commented out, says nothing.
+	// A key with nothing under it, as when its entries are commented out, counts as absent.
 	dropNulls(fields)
 	overrides := manifest.Map(fields, "addons")
 	dropNulls(overrides)

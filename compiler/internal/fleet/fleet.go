@@ -24,14 +24,14 @@ type Fleet struct {
 	// Clusters holds, sorted by name, those that have no fault of their own, and Faulty what is known of the others.
 	Clusters []*ClusterSpec
 	Faulty   []model.Cluster
-	// Declared has every addon, on anywhere or not.
+	// Declared has every addon, even one that is on for no cluster.
 	Declared []Declared
 
 	loader      *loader
 	definitions []*definition
 }
 
-// Declared is what is known of an addon before it meets a cluster.
+// Declared is what is known of an addon before it is evaluated for a cluster.
 type Declared struct {
 	Name string
 	// Project is nil when it depends on the cluster.
@@ -59,8 +59,8 @@ type ClusterSpec struct {
 	Application model.Layer
 	Orphan      bool
 
-	// facts is what an addon sees as `cluster`.
-	facts     map[string]any
+	// input is what an addon sees as `cluster`.
+	input     map[string]any
 	varLayers []varLayer
 	overrides map[string]clusterOverride
 }

@@ -33,8 +33,9 @@ func (l *loader) importer() build.LoadFunc {
 			l.reportErrors(instance.AddSyntax(file), scope{})
 		}
 		if len(instance.Files) == 0 {
-			l.fail(position(at), "an import is a folder of the module named in cue.mod/module.cue, or a copy under cue.mod/pkg/"+parts.Path+"; modules are not downloaded",
-				"package %q is not found", importPath)
+			hint := "an import is a folder of the module named in cue.mod/module.cue, " +
+				"or a copy under cue.mod/pkg/" + parts.Path + "; modules are not downloaded"
+			l.fail(position(at), hint, "package %q is not found", importPath)
 		}
 		l.reportErrors(instance.Complete(), scope{})
 		loaded[importPath] = instance
@@ -63,15 +64,22 @@ func (l *loader) packageFiles(parts ast.ImportPath) []*ast.File {
 	for _, folder := range folders {
 		entries, _ := l.space.ReadDir(folder)
 		for _, entry := range entries {
-			if name := entry.Name(); path.Ext(name) == ".cue" && name[0] != '.' && name[0] != '_' && !strings.HasSuffix(name, "_tool.cue") {
-				if file := l.parse(path.Join(folder, name)); file != nil && file.PackageName() == parts.Qualifier {
-					l.syntax.addLibrary(file)
-					files = append(files, file)
-				}
+			if !isPackageFile(entry.Name()) {
+				continue
+			}
+			file := l.parse(path.Join(folder, entry.Name()))
+			if file != nil && file.PackageName() == parts.Qualifier {
+				l.syntax.addLibrary(file)
+				files = append(files, file)
 			}
 		}
 	}
 	return files
+}
+
+// isPackageFile reports whether CUE loads a file of this name as part of a package.
+func isPackageFile(name string) bool {
+	return path.Ext(name) == ".cue" && name[0] != '.' && name[0] != '_' && !strings.HasSuffix(name, "_tool.cue")
 }
 
 // findModule returns the nearest folder, upward, with a cue.mod, and its module's path.

@@ -15,8 +15,8 @@ import (
 	"github.com/garboard/garboard/internal/ruleid"
 )
 
-// stack gathers the layers of one addon on one cluster.
-type stack struct {
+// addonBuilder gathers the layers of one addon on one cluster.
+type addonBuilder struct {
 	*loader
 	where     scope
 	addon     *Addon
@@ -24,125 +24,161 @@ type stack struct {
 	failed    bool
 }
 
-// layer applies an addon, its matching overrides and the cluster's, in that order.
-func (l *loader) layer(d *definition, spec *addonSpec, matching []int, where scope) *Addon {
+// applyLayers applies an addon, its matching overrides and the cluster's, in that order.
+func (l *loader) applyLayers(d *definition, spec *addonSpec, matching []int, where scope) *Addon {
 	name, cluster := where.addon, where.cluster
-	s := &stack{loader: l, where: where, addon: &Addon{
-		Name: name, Project: spec.Project, Namespace: cmp.Or(spec.Namespace, name), Needs: spec.Needs, After: spec.After,
-		Kustomize: spec.Kustomize, APIs: spec.APIs, Ignore: l.placeIgnores(spec.Ignore, where, d.path...), Origin: l.origin(where, d.path...),
-	}}
+	addon := &Addon{
+		Name:      name,
+		Project:   spec.Project,
+		Namespace: cmp.Or(spec.Namespace, name),
+		Needs:     spec.Needs,
+		After:     spec.After,
+		Kustomize: spec.Kustomize,
+		APIs:      spec.APIs,
+		Ignore:    l.withIgnoreOrigins(spec.Ignore, where, d.path...),
+		Origin:    l.origin(where, d.path...),
+	}
+	b := &addonBuilder{loader: l, where: where, addon: addon}
 	if chart := spec.Helm; chart != nil {
-		s.addon.Helm = &Helm{Chart: chart.Chart, Repo: chart.Repo, Git: chart.Git, Release: cmp.Or(chart.Release, name), SkipCRDs: chart.SkipCRDs}
-		s.addChart("the addon", chart.chartSpec, extend(d.path, "helm"))
+		addon.Helm = &Helm{
+			Chart:    chart.Chart,
+			Repo:     chart.Repo,
+			Git:      chart.Git,
+			Release:  cmp.Or(chart.Release, name),
+			SkipCRDs: chart.SkipCRDs,
+		}
+		b.addChart("the addon", chart.chartSpec, extend(d.path, "helm"))
 	}
-	s.addContent("the addon", spec.contentSpec, d.path)
-	for _, i := range matching {
-		who, path := fmt.Sprintf("the addon's overrides[%d]", i), extend(d.path, "overrides", strconv.Itoa(i))
-		s.addChart(who, spec.Overrides[i].chartSpec, path)
-		s.addContent(who, spec.Overrides[i].contentSpec, path)
-	}
-	s.addon.Orphan = s.addon.Orphan || cluster.Orphan
-	who, path := "cluster "+cluster.Name, model.Path{"clusters", cluster.Name, "addons", name}
-	s.addChart(who, cluster.overrides[name].chartSpec, path)
-	s.addContent(who, cluster.overrides[name].contentSpec, path)
+	b.addContent("the addon", spec.contentSpec, d.path)
 
-	s.checkChart()
-	s.addResources(Overlay(s.resources), nil)
-	if s.failed {
+	for _, i := range matching {
+		path := extend(d.path, "overrides", strconv.Itoa(i))
+		b.addOverride(fmt.Sprintf("the addon's overrides[%d]", i), spec.Overrides[i], path)
+	}
+	addon.Orphan = addon.Orphan || cluster.Orphan
+	path := model.Path{"clusters", cluster.Name, "addons", name}
+	b.addOverride("cluster "+cluster.Name, cluster.overrides[name].overrideSpec, path)
+
+	b.checkChart()
+	b.addResources(Overlay(b.resources), nil)
+	if b.failed {
 		return nil
 	}
-	return s.addon
+	return b.addon
 }
 
-func (s *stack) refuse(at model.Position, hint, format string, args ...any) {
-	s.failed = true
-	s.report(s.where.label(diag.Finding{At: at, Hint: hint, Message: fmt.Sprintf(format, args...)}, nil))
+func (b *addonBuilder) failAt(at model.Position, hint, format string, args ...any) {
+	b.failed = true
+	b.report(b.where.annotate(diag.Finding{At: at, Hint: hint, Message: fmt.Sprintf(format, args...)}, nil))
 }
 
-func (s *stack) at(path model.Path, steps ...string) model.Origin {
-	return s.origin(s.where, extend(path, steps...)...)
+func (b *addonBuilder) originOf(path model.Path, steps ...string) model.Origin {
+	return b.origin(b.where, extend(path, steps...)...)
 }
 
-func (s *stack) addChart(who string, spec chartSpec, path model.Path) {
-	chart := s.addon.Helm
+func (b *addonBuilder) addOverride(layerName string, spec overrideSpec, path model.Path) {
+	b.addChart(layerName, spec.chartSpec, path)
+	b.addContent(layerName, spec.contentSpec, path)
+}
+
+func (b *addonBuilder) addChart(layerName string, spec chartSpec, path model.Path) {
+	chart := b.addon.Helm
 	if chart == nil {
-		for field, set := range map[string]bool{"version": spec.Version != "", "values": spec.Values != nil, "valuesFiles": spec.ValuesFiles != nil} {
-			if set {
-				s.refuse(s.at(path, field).At(), "change its objects with params, resources or patches", "%s has no Helm chart, so %s has no effect", s.addon.Name, field)
+		isSet := map[string]bool{
+			"version":     spec.Version != "",
+			"values":      spec.Values != nil,
+			"valuesFiles": spec.ValuesFiles != nil,
+		}
+		for field := range isSet {
+			if isSet[field] {
+				const hint = "change its objects with params, resources or patches"
+				at := b.originOf(path, field).At()
+				b.failAt(at, hint, "%s has no Helm chart, so %s has no effect", b.addon.Name, field)
 			}
 		}
 		return
 	}
 	if spec.Version != "" || chart.VersionOrigin.Locate == nil {
-		chart.Version, chart.VersionOrigin = spec.Version, s.at(path, "version")
+		chart.Version = spec.Version
+		chart.VersionOrigin = b.originOf(path, "version")
 	}
 	for i, file := range spec.ValuesFiles {
-		layer, err := s.valuesFile(file.Path)
+		layer, err := b.valuesFile(file.Path)
 		if err == nil {
 			chart.Values = append(chart.Values, layer)
 		} else if !file.Optional || !isNotExist(err) {
-			s.failed = true
-			s.reportFaults(err, s.at(path, "valuesFiles", strconv.Itoa(i)).At(), s.where.subject(nil))
+			b.failed = true
+			b.reportFaults(err, b.originOf(path, "valuesFiles", strconv.Itoa(i)).At(), b.where.subject(nil))
 		}
 	}
 	if spec.Values != nil {
-		chart.Values = append(chart.Values, model.Layer{Name: who, Values: spec.Values, Origin: s.at(path, "values")})
+		layer := model.Layer{Name: layerName, Values: spec.Values, Origin: b.originOf(path, "values")}
+		chart.Values = append(chart.Values, layer)
 	}
 }
 
-func (s *stack) checkChart() {
-	chart := s.addon.Helm
+func (b *addonBuilder) checkChart() {
+	chart := b.addon.Helm
 	if chart == nil {
 		return
 	}
-	switch _, inexact := semver.StrictNewVersion(strings.TrimPrefix(chart.Version, "v")); {
+	_, inexact := semver.StrictNewVersion(strings.TrimPrefix(chart.Version, "v"))
+	switch {
 	case chart.Repo != "" && chart.Git != "":
-		s.refuse(s.addon.Origin.At("helm", "git"), "keep one of them", "a chart comes from either repo or git, not both")
+		const hint = "keep one of them"
+		b.failAt(b.addon.Origin.At("helm", "git"), hint, "a chart comes from either repo or git, not both")
 	case hasCredentials(chart.Repo + chart.Git):
-		s.refuse(s.addon.Origin.At("helm"), "log in with `helm repo add` or `helm registry login` instead", "the chart's URL holds a password")
+		const hint = "log in with `helm repo add` or `helm registry login` instead"
+		b.failAt(b.addon.Origin.At("helm"), hint, "the chart's URL holds a password")
 	case chart.Repo != "" && inexact != nil:
-		s.refuse(chart.VersionOrigin.At(), `write one release, such as version: "1.2.3"`, "a chart from a repository needs an exact version, not %q", chart.Version)
+		const hint = `write one release, such as version: "1.2.3"`
+		b.failAt(chart.VersionOrigin.At(), hint,
+			"a chart from a repository needs an exact version, not %q", chart.Version)
 	case chart.Git != "" && chart.Version == "":
-		s.refuse(chart.VersionOrigin.At(), "set version to a tag or commit", "a chart from git needs a version")
+		b.failAt(chart.VersionOrigin.At(), "set version to a tag or commit", "a chart from git needs a version")
 	case chart.Repo+chart.Git == "" && chart.Version != "":
-		s.refuse(chart.VersionOrigin.At(), "add repo or git to the addon's helm, or remove version", "%s is a chart in the fleet, so version has no effect", chart.Chart)
+		const hint = "add repo or git to the addon's helm, or remove version"
+		b.failAt(chart.VersionOrigin.At(), hint, "%s is a chart in the fleet, so version has no effect", chart.Chart)
 	}
 }
 
-func (s *stack) addContent(who string, spec contentSpec, path model.Path) {
+func (b *addonBuilder) addContent(layerName string, spec contentSpec, path model.Path) {
 	for i, manifests := range spec.Manifests {
-		manifests.Origin = s.at(path, "manifests", strconv.Itoa(i))
-		s.addon.Manifests = append(s.addon.Manifests, manifests)
+		manifests.Origin = b.originOf(path, "manifests", strconv.Itoa(i))
+		b.addon.Manifests = append(b.addon.Manifests, manifests)
 	}
 	for i, patch := range spec.Patches {
-		s.addPatch(patch, s.at(path, "patches", strconv.Itoa(i)))
+		b.addPatch(patch, b.originOf(path, "patches", strconv.Itoa(i)))
 	}
 	if spec.Resources != nil {
-		s.resources = append(s.resources, model.Layer{Name: who, Values: spec.Resources, Origin: s.at(path, "resources")})
+		layer := model.Layer{Name: layerName, Values: spec.Resources, Origin: b.originOf(path, "resources")}
+		b.resources = append(b.resources, layer)
 	}
 	if spec.Application != nil {
-		s.addon.Application = append(s.addon.Application, model.Layer{Name: who, Values: spec.Application, Origin: s.at(path, "application")})
+		layer := model.Layer{Name: layerName, Values: spec.Application, Origin: b.originOf(path, "application")}
+		b.addon.Application = append(b.addon.Application, layer)
 	}
 	if spec.OnRemove != "" {
-		s.addon.Orphan = spec.OnRemove == "orphan"
+		b.addon.Orphan = spec.OnRemove == "orphan"
 	}
 }
 
-func (s *stack) addPatch(spec patchSpec, origin model.Origin) {
+func (b *addonBuilder) addPatch(spec patchSpec, origin model.Origin) {
 	patch := Patch{Target: spec.Target, Text: spec.Patch, Optional: spec.Optional, Origin: origin}
 	var text string
 	switch {
 	case (spec.Path == "") == (spec.Patch == nil):
-		s.refuse(origin.At(), "", "a patch needs exactly one of patch and path")
+		b.failAt(origin.At(), "", "a patch needs exactly one of patch and path")
 	case spec.Path != "":
-		data, err := s.space.ReadFile(spec.Path)
+		data, err := b.space.ReadFile(spec.Path)
 		if err != nil {
-			s.failed = true
-			s.report(s.where.label(diag.Finding{Rule: ruleid.Render, At: origin.At("path"), Message: err.Error()}, nil))
+			b.failed = true
+			finding := diag.Finding{Rule: ruleid.Render, At: origin.At("path"), Message: err.Error()}
+			b.report(b.where.annotate(finding, nil))
 		}
 		patch.Text = manifest.Text(data)
 	case json.Unmarshal(spec.Patch, &text) == nil:
 		patch.Text = []byte(text)
 	}
-	s.addon.Patches = append(s.addon.Patches, patch)
+	b.addon.Patches = append(b.addon.Patches, patch)
 }

@@ -20,12 +20,12 @@ type scope struct {
 	filled func() cue.Value
 	// params are the layers of params that were filled in.
 	params []model.Layer
-	// unfinished marks an addon that has not met a cluster, and may yet gain fields.
-	unfinished bool
+	// awaitsCluster marks an addon whose cluster is not filled in yet, so it may still gain fields.
+	awaitsCluster bool
 }
 
-// label says which field a finding is about, and which addon and cluster.
-func (s scope) label(finding diag.Finding, field model.Path) diag.Finding {
+// annotate sets the field that a finding is about, and its addon and cluster.
+func (s scope) annotate(finding diag.Finding, field model.Path) diag.Finding {
 	finding.Field = field
 	finding.Subject = s.subject(field)
 	return finding
@@ -73,23 +73,26 @@ func (l *loader) origin(where scope, path ...string) model.Origin {
 	}}
 }
 
-// search locates path in value, which stands at its first steps.
+// search locates path. value is the value at path[:steps].
 func (l *loader) search(value cue.Value, path model.Path, steps int) located {
 	if len(path) == 0 {
 		return located{}
 	}
 	written := l.syntax.written[pathKey(path)]
-	if len(written) == 1 && (len(path) < 2 || path[0] != "clusters" || l.clusterFiles[path[1]].File == "") {
+	var file model.Origin
+	hasFile := false
+	if len(path) > 1 && path[0] == "clusters" {
+		file, hasFile = l.clusterFiles[path[1]]
+	}
+	if len(written) == 1 && file.File == "" {
 		return located{position(written[0].Pos()), true}
 	}
-	if len(path) > 1 && path[0] == "clusters" {
-		// The file has the field if that leads further than its parent does.
-		if file, ok := l.clusterFiles[path[1]]; ok && (len(path) == 2 || file.At(path[2:]...) != file.At(path[2:len(path)-1]...) || len(written) == 0 && !l.fromCUE(value, path)) {
-			return located{file.At(path[2:]...), true}
-		}
+	if hasFile && (fileSets(file, path[2:]) || len(written) == 0 && !l.fromCUE(value, path)) {
+		return located{file.At(path[2:]...), true}
 	}
+
 	if len(path) >= steps {
-		if at := l.choose(lookup(value, path[steps:]...), written, path[len(path)-1]); at.IsValid() {
+		if at := l.definingPosition(lookup(value, path[steps:]...), written, path[len(path)-1]); at.IsValid() {
 			return located{position(at), true}
 		}
 	}
@@ -99,18 +102,24 @@ func (l *loader) search(value cue.Value, path model.Path, steps int) located {
 	return located{Position: l.search(value, path[:len(path)-1], steps).Position}
 }
 
-func (l *loader) fromCUE(root cue.Value, path model.Path) bool {
-	return l.choose(lookup(root, path...), nil, path[len(path)-1]).IsValid()
+// fileSets reports whether a data file has a field: one that it lacks is located at its parent.
+func fileSets(file model.Origin, field model.Path) bool {
+	return len(field) == 0 || file.At(field...) != file.At(field[:len(field)-1]...)
 }
 
-// choose picks, of the places that contribute to a value, the one that gives it.
-func (l *loader) choose(value cue.Value, written []ast.Node, name string) token.Pos {
+func (l *loader) fromCUE(root cue.Value, path model.Path) bool {
+	return l.definingPosition(lookup(root, path...), nil, path[len(path)-1]).IsValid()
+}
+
+// definingPosition returns the position, among a value's conjuncts, that best defines it.
+func (l *loader) definingPosition(value cue.Value, written []ast.Node, name string) token.Pos {
 	var sources []token.Pos
 	if value.Exists() {
-		sources = contributors(value)
+		sources = conjunctPositions(value)
 	}
 	for _, source := range sources {
-		if i := slices.IndexFunc(written, func(node ast.Node) bool { return holds(node, source) }); i >= 0 && value.Kind() != cue.StructKind {
+		i := slices.IndexFunc(written, func(node ast.Node) bool { return contains(node, source) })
+		if i >= 0 && value.Kind() != cue.StructKind {
 			return written[i].Pos()
 		}
 	}
@@ -131,8 +140,8 @@ func (l *loader) choose(value cue.Value, written []ast.Node, name string) token.
 
 func length(node ast.Node) int { return node.End().Offset() - node.Pos().Offset() }
 
-// contributors returns the positions of a value's conjuncts, concrete ones first.
-func contributors(value cue.Value) []token.Pos {
+// conjunctPositions returns the positions of a value's conjuncts, concrete ones first.
+func conjunctPositions(value cue.Value) []token.Pos {
 	var concrete, others []token.Pos
 	if operator, parts := value.Expr(); operator == cue.AndOp {
 		for _, part := range parts {
@@ -143,7 +152,8 @@ func contributors(value cue.Value) []token.Pos {
 			}
 		}
 	}
-	return slices.DeleteFunc(slices.Concat(concrete, []token.Pos{value.Pos()}, others), func(pos token.Pos) bool {
+	all := slices.Concat(concrete, []token.Pos{value.Pos()}, others)
+	return slices.DeleteFunc(all, func(pos token.Pos) bool {
 		return position(pos).File == ""
 	})
 }

@@ -1,103 +1,12 @@
 package fleet
 
 import (
-	"reflect"
-	"slices"
 	"strconv"
 
 	"cuelang.org/go/cue"
 
 	"github.com/garboard/garboard/compiler/model"
-	"github.com/garboard/garboard/internal/manifest"
-	"github.com/garboard/garboard/internal/memo"
-	"github.com/garboard/garboard/internal/suggest"
 )
-
-// definition is an addon before it meets a cluster.
-type definition struct {
-	declared Declared
-	path     model.Path
-	value    cue.Value
-	// selector is nil when the addon has none.
-	selector Selector
-	// paramReferences are those that reach its params through `addons`.
-	paramReferences []reference
-	// readsCluster is false when the addon does not declare `cluster`, and so
-	// evaluates alike wherever its params and overrides are alike.
-	readsCluster bool
-	// broken marks an addon with a fault that does not depend on the cluster.
-	broken bool
-	// addons names all the addons of the fleet.
-	addons []string
-
-	evaluations memo.Map[model.Digest, *addonSpec]
-}
-
-func (l *loader) readDefinition(name string, addons []string) *definition {
-	d := &definition{path: model.Path{"addons", name}, addons: addons}
-	d.evaluations.Clock = l.clock
-	d.value = lookup(l.root, d.path...)
-	d.declared = Declared{Name: name, Origin: l.origin(scope{}, d.path...)}
-	d.readsCluster = d.value.LookupPath(cue.MakePath(cue.Str("cluster").Optional())).Exists()
-	plain := export(d.value, anyDepth)
-	if project, ok := manifest.Get(plain, "project").(string); ok {
-		d.declared.Project = &project
-	} else if d.value.Kind() == cue.StructKind && !child(d.value, "project").Exists() && suggest.Hint("project", manifest.Keys(plain)) == "" {
-		d.declared.Project = new("")
-	}
-
-	// Conflicts were reported with those of the whole fleet.
-	ok := d.value.Validate() == nil
-	ok = l.check(plain, shapes().addon, d.path, scope{unfinished: d.readsCluster}) && ok
-	ok = l.checkOrder(d, plain, scope{}) && ok
-	if selector := child(d.value, "selector"); ok && selector.Exists() {
-		ok = l.readSelector(&d.selector, selector, extend(d.path, "selector"), scope{})
-	}
-	for _, reference := range l.syntax.paramReferences {
-		if reference.path[1] == name {
-			d.paramReferences = append(d.paramReferences, reference)
-		}
-	}
-	d.broken = !ok
-	return d
-}
-
-const selectorHint = "a selector chooses the clusters, so it cannot read `cluster` or `params`, or stand under an `if` that does"
-
-func (l *loader) readSelector(selector *Selector, value cue.Value, path model.Path, where scope) bool {
-	if !value.Exists() {
-		return l.reject(where, path, "`selector: {}` matches every cluster", "%s is required", path)
-	}
-	if value.Validate(cue.Concrete(true)) != nil {
-		return l.reject(where, path, selectorHint, "%s has no definite value", path)
-	}
-	plain := export(value, anyDepth)
-	return l.check(plain, shapes().addon.fields["selector"], path, where) && l.decode(plain, selector, path)
-}
-
-// keepsSelector checks that filling an addon in has left its selector as it was.
-func (l *loader) keepsSelector(d *definition, filled cue.Value, where scope) bool {
-	before, after := child(d.value, "selector"), child(filled, "selector")
-	if before.Exists() == after.Exists() && (!before.Exists() || reflect.DeepEqual(export(before, anyDepth), export(after, anyDepth))) {
-		return true
-	}
-	return l.reject(where, extend(d.path, "selector"), selectorHint, "the selector of %s depends on the cluster", where.addon)
-}
-
-// checkOrder checks that needs and after name addons.
-func (l *loader) checkOrder(d *definition, plain any, where scope) bool {
-	ok := true
-	for _, field := range []string{"needs", "after"} {
-		for i, item := range manifest.List(plain, field) {
-			if name, isText := item.(string); isText && !slices.Contains(d.addons, name) {
-				path := extend(d.path, field, strconv.Itoa(i))
-				l.report(scope{}.label(unknownName(l.locateIn(where, path), "addon", name, d.addons), path))
-				ok = false
-			}
-		}
-	}
-	return ok
-}
 
 // placeAddons decides which addons are on for a cluster, and evaluates those.
 func (l *loader) placeAddons(cluster *ClusterSpec, definitions []*definition) *Evaluation {
@@ -107,7 +16,7 @@ func (l *loader) placeAddons(cluster *ClusterSpec, definitions []*definition) *E
 		var addon *Addon
 		if placement.On && !d.broken {
 			addon = l.addonFor(d, cluster)
-		} else if !d.broken && d.readsCluster && l.syntax.openSelector {
+		} else if !d.broken && d.readsCluster && l.syntax.hasDynamicSelector {
 			filled := func() cue.Value { return d.fill(cluster, nil) }
 			l.keepsSelector(d, filled(), scope{addon: d.declared.Name, cluster: cluster, filled: filled})
 		}
@@ -127,16 +36,19 @@ func (l *loader) place(d *definition, cluster *ClusterSpec) model.Placement {
 	placement := model.Placement{Addon: name, At: func() model.Position { return d.declared.Origin.At("selector") }}
 	switch enabled := cluster.overrides[name].Enabled; {
 	case enabled != nil:
-		placement.On, placement.Reason = *enabled, "the cluster sets enabled: "+strconv.FormatBool(*enabled)
+		placement.On = *enabled
+		placement.Reason = "the cluster sets enabled: " + strconv.FormatBool(*enabled)
 		placement.At = func() model.Position { return cluster.Origin.At("addons", name, "enabled") }
 	case d.broken:
 		// It may be on, and saying that it is off would add findings that are untrue.
-		placement.On, placement.Reason = true, "it has a fault"
+		placement.On = true
+		placement.Reason = "it has a fault"
 	case d.selector == nil:
 		placement.Reason = "it has no selector, and the cluster does not enable it"
 	default:
-		placement.On, placement.Reason = d.selector.Matches(cluster.Labels), d.selector.reason(cluster.Labels)
-		if label, refused := d.selector.firstRefusal(cluster.Labels); refused {
+		placement.On = d.selector.Matches(cluster.Labels)
+		placement.Reason = d.selector.reason(cluster.Labels)
+		if label, mismatched := d.selector.firstMismatch(cluster.Labels); mismatched {
 			placement.At = func() model.Position { return cluster.Origin.At("labels", label) }
 		}
 	}

@@ -19,15 +19,15 @@ import (
 // Plain data, in this package, is what JSON decodes to, with numbers as
 // json.Number so that a var keeps its digits on the way back into CUE.
 
-// undecided stands for a value that is not concrete, is in error, or was not looked at.
-type undecided struct{}
+// incomplete stands for a value that is not concrete, is in error, or lies below the depth that was asked for.
+type incomplete struct{}
 
-func (undecided) MarshalJSON() ([]byte, error) { return []byte("null"), nil }
+func (incomplete) MarshalJSON() ([]byte, error) { return []byte("null"), nil }
 
 // anyDepth is deeper than anything may nest.
 const anyDepth = manifest.MaxDepth + 2
 
-// export returns as much of a value as is decided, down to a depth.
+// export returns as much of a value as is concrete, down to a depth.
 func export(value cue.Value, depth int) any {
 	value, _ = value.Default()
 	switch kind := value.Kind(); kind {
@@ -55,7 +55,7 @@ func export(value cue.Value, depth int) any {
 func exportList(value cue.Value, depth int) any {
 	items, err := value.List()
 	if err != nil || depth == 0 {
-		return undecided{}
+		return incomplete{}
 	}
 	list := []any{}
 	for items.Next() {
@@ -64,26 +64,29 @@ func exportList(value cue.Value, depth int) any {
 	return list
 }
 
-func exportStruct(value cue.Value, depth int, whole bool) any {
+// exportStruct also takes a struct or list that holds an error, and so has no kind.
+// It returns what it can of those.
+func exportStruct(value cue.Value, depth int, isStruct bool) any {
 	fields, err := value.Fields()
 	if err != nil || depth == 0 {
-		return undecided{}
+		return incomplete{}
 	}
-	plain, list := map[string]any{}, []any{}
+	plain := map[string]any{}
+	list := []any{}
 	for fields.Next() {
 		child := export(fields.Value(), depth-1)
 		if selector := fields.Selector(); selector.LabelType() == cue.StringLabel {
 			plain[selector.Unquoted()] = child
 		} else {
-			list = append(list, child) // a list that holds an error has no kind either
+			list = append(list, child)
 		}
 	}
 	switch {
-	case whole:
+	case isStruct:
 	case len(list) > 0:
 		return list
 	case len(plain) == 0:
-		return undecided{}
+		return incomplete{}
 	}
 	return plain
 }

@@ -27,8 +27,8 @@ type Policy struct {
 	Severity model.Severity `json:"severity"`
 	Origin   model.Origin   `json:"-"`
 
-	require  cue.Value
-	verdicts memo.Map[model.Digest, []Violation]
+	require    cue.Value
+	violations memo.Map[model.Digest, []Violation]
 }
 
 func (l *loader) readPolicies(names []string) []*Policy {
@@ -36,9 +36,15 @@ func (l *loader) readPolicies(names []string) []*Policy {
 	for _, name := range names {
 		at := model.Path{"policies", name}
 		value := lookup(l.root, at...)
-		policy := &Policy{Name: name, Severity: model.Error, Origin: l.origin(scope{}, at...), require: child(value, "require")}
-		policy.verdicts.Clock = l.clock
-		plain, ok := export(value, anyDepth), value.Validate() == nil
+		policy := &Policy{
+			Name:     name,
+			Severity: model.Error,
+			Origin:   l.origin(scope{}, at...),
+			require:  child(value, "require"),
+		}
+		policy.violations.Clock = l.clock
+		plain := export(value, anyDepth)
+		ok := value.Validate() == nil
 		for _, field := range manifest.Keys(plain) {
 			if ok && field != "require" {
 				ok = l.reportErrors(child(value, field).Validate(cue.Concrete(true)), scope{})
@@ -51,7 +57,7 @@ func (l *loader) readPolicies(names []string) []*Policy {
 	return policies
 }
 
-// checkKinds reports a misspelt built-in kind, which would turn the policy off in silence.
+// checkKinds reports a misspelt built-in kind, which would silently turn the policy off.
 func (l *loader) checkKinds(policy *Policy) bool {
 	var builtin []string
 	for _, api := range kube.BuiltinAPIs(kube.Version{}) {
@@ -67,8 +73,11 @@ func (l *loader) checkKinds(policy *Policy) bool {
 			ok = false
 		case isNear && !slices.Contains(builtin, kind) && !strings.Contains(group, "."):
 			l.report(diag.Finding{
-				Severity: model.Warning, At: at, Message: fmt.Sprintf("%s is not a built-in kind", kind),
-				Hint: fmt.Sprintf("did you mean %q? If it is a custom kind, write it with its group", near),
+				Severity:   model.Warning,
+				At:         at,
+				Message:    fmt.Sprintf("%s is not a built-in kind", kind),
+				Hint:       fmt.Sprintf("did you mean %q? If it is a custom kind, write it with its group", near),
+				Correction: suggest.Correction{Written: kind, Meant: near},
 			})
 		}
 	}
@@ -81,6 +90,7 @@ var apiVersion = regexp.MustCompile(`^v[0-9]+((alpha|beta)[0-9]+)?/$`)
 func (p *Policy) Covers(object *model.Object) bool {
 	return slices.ContainsFunc(p.Kinds, func(kind string) bool {
 		group, name, qualified := strings.Cut(kind, "/")
-		return kind == object.Kind || qualified && name == object.Kind && (group == object.Group() || group == "core" && object.Group() == "")
+		inGroup := group == object.Group() || group == "core" && object.Group() == ""
+		return kind == object.Kind || qualified && name == object.Kind && inGroup
 	})
 }

@@ -20,12 +20,7 @@ func (l *loader) readProjects(names, clusters []string, fleet *Fleet) []Project 
 	var projects []Project
 	for _, name := range names {
 		origin := l.origin(scope{}, "projects", name)
-		project := Project{Name: name, Hubs: hubs, Origin: model.Origin{Locate: func(path model.Path) model.Position {
-			if len(path) > 0 && path[0] == "spec" {
-				path = path[1:]
-			}
-			return origin.At(path...)
-		}}}
+		project := Project{Name: name, Hubs: hubs, Origin: manifestOrigin(origin)}
 		_, ok := l.read(shapes().project, &project.Spec, scope{}, "projects", name)
 		if _, listed := project.Spec["hubs"]; listed {
 			project.Hubs = manifest.Strings(project.Spec, "hubs")
@@ -40,13 +35,25 @@ func (l *loader) readProjects(names, clusters []string, fleet *Fleet) []Project 
 			}
 		}
 		if name == fleet.Settings.Name {
-			l.fail(origin.At(), "rename the project, or set fleet.name", "%s is the name of the project that garboard generates", name)
+			const hint = "rename the project, or set fleet.name"
+			l.fail(origin.At(), hint, "%s is the name of the project that garboard generates", name)
 			ok = false
 		}
-		project.Metadata, project.Broken = manifest.Map(project.Spec, "metadata"), !ok
+		project.Broken = !ok
+		project.Metadata = manifest.Map(project.Spec, "metadata")
 		delete(project.Spec, "metadata")
 		delete(project.Spec, "hubs")
 		projects = append(projects, project)
 	}
 	return projects
+}
+
+// manifestOrigin locates the fields of an AppProject manifest in a project, which has no `spec` level.
+func manifestOrigin(project model.Origin) model.Origin {
+	return model.Origin{Locate: func(path model.Path) model.Position {
+		if len(path) > 0 && path[0] == "spec" {
+			path = path[1:]
+		}
+		return project.At(path...)
+	}}
 }

@@ -32,20 +32,30 @@ func (r *requirement) UnmarshalJSON(data []byte) error {
 
 // Matches reports whether a cluster with these labels is selected.
 func (s Selector) Matches(labels map[string]string) bool {
-	_, refused := s.firstRefusal(labels)
-	return !refused
+	_, mismatched := s.firstMismatch(labels)
+	return !mismatched
 }
 
-// firstRefusal returns the first label whose requirement is not met.
-func (s Selector) firstRefusal(labels map[string]string) (label string, refused bool) {
+// firstMismatch returns the first label whose requirement is not met.
+func (s Selector) firstMismatch(labels map[string]string) (label string, found bool) {
 	for _, label := range slices.Sorted(maps.Keys(s)) {
 		value, present := labels[label]
-		if r := s[label]; r.In != nil && (!present || !slices.Contains(r.In, value)) ||
-			present && slices.Contains(r.Not, value) || r.Exists != nil && *r.Exists != present {
+		if !s[label].isMetBy(value, present) {
 			return label, true
 		}
 	}
 	return "", false
+}
+
+func (r requirement) isMetBy(value string, present bool) bool {
+	if r.Exists != nil && *r.Exists != present {
+		return false
+	}
+	if !present {
+		return r.In == nil
+	}
+	isListed := r.In == nil || slices.Contains(r.In, value)
+	return isListed && !slices.Contains(r.Not, value)
 }
 
 // reason says why a cluster with these labels is or is not selected.
@@ -56,7 +66,7 @@ func (s Selector) reason(labels map[string]string) string {
 		}
 		return "no label " + label
 	}
-	if label, refused := s.firstRefusal(labels); refused {
+	if label, mismatched := s.firstMismatch(labels); mismatched {
 		return "its selector does not match: the cluster has " + state(label)
 	}
 	if len(s) == 0 {

@@ -25,7 +25,7 @@ type shape struct {
 	rest *shape
 	item *shape
 
-	verdicts memo.Map[any, bool]
+	admitted memo.Map[any, bool]
 }
 
 type schemaShapes struct {
@@ -38,63 +38,67 @@ var shapes = sync.OnceValue(func() schemaShapes {
 	if err := definitions.Err(); err != nil {
 		panic(fmt.Sprintf("the embedded schema does not compile: %v", err))
 	}
-	deriver := deriver{anyStruct: context.CompileString("{...}"), anyList: context.CompileString("[...]")}
-	root := deriver.shape(definitions.LookupPath(cue.ParsePath("#Root")), "")
+	builder := shapeBuilder{anyStruct: context.CompileString("{...}"), anyList: context.CompileString("[...]")}
+	root := builder.shape(definitions.LookupPath(cue.ParsePath("#Root")), "")
 	fleet := root.fields["fleet"]
 	return schemaShapes{
-		root: root, fleet: fleet, name: fleet.fields["name"],
-		project: root.fields["projects"].rest, cluster: root.fields["clusters"].rest,
-		addon: root.fields["addons"].rest, policy: root.fields["policies"].rest,
+		root:    root,
+		fleet:   fleet,
+		name:    fleet.fields["name"],
+		project: root.fields["projects"].rest,
+		cluster: root.fields["clusters"].rest,
+		addon:   root.fields["addons"].rest,
+		policy:  root.fields["policies"].rest,
 	}
 })
 
-type deriver struct{ anyStruct, anyList cue.Value }
+type shapeBuilder struct{ anyStruct, anyList cue.Value }
 
-func (d deriver) shape(value cue.Value, want string) *shape {
+func (b shapeBuilder) shape(value cue.Value, want string) *shape {
 	if attribute := value.Attribute("want"); attribute.Err() == nil {
 		want, _ = attribute.String(0)
 	}
-	form := &shape{value: value, kinds: value.IncompleteKind(), want: want}
-	if form.kinds == cue.TopKind {
-		return form
+	result := &shape{value: value, kinds: value.IncompleteKind(), want: want}
+	if result.kinds == cue.TopKind {
+		return result
 	}
 	// Unifying picks the one alternative of that kind.
 	only := func(kind cue.Kind, all cue.Value) cue.Value {
-		if form.kinds == kind {
+		if result.kinds == kind {
 			return value
 		}
 		return value.Unify(all)
 	}
-	if form.kinds&cue.ListKind != 0 {
-		form.item = d.shape(only(cue.ListKind, d.anyList).LookupPath(cue.MakePath(cue.AnyIndex)), want)
+	if result.kinds&cue.ListKind != 0 {
+		result.item = b.shape(only(cue.ListKind, b.anyList).LookupPath(cue.MakePath(cue.AnyIndex)), want)
 	}
-	if form.kinds&cue.StructKind != 0 {
-		d.addFields(form, only(cue.StructKind, d.anyStruct))
+	if result.kinds&cue.StructKind != 0 {
+		b.addFields(result, only(cue.StructKind, b.anyStruct))
 	}
-	return form
+	return result
 }
 
-func (d deriver) addFields(form *shape, value cue.Value) {
-	form.fields = map[string]*shape{}
+func (b shapeBuilder) addFields(result *shape, value cue.Value) {
+	result.fields = map[string]*shape{}
 	for fields, _ := value.Fields(cue.Optional(true)); fields.Next(); {
 		name := fields.Selector().Unquoted()
-		field := d.shape(fields.Value(), "")
+		field := b.shape(fields.Value(), "")
 		for _, comment := range fields.Value().Doc() {
 			field.doc = strings.TrimSpace(comment.Text())
 		}
-		form.fields[name] = field
+		result.fields[name] = field
 		if fields.Selector().ConstraintType() == cue.RequiredConstraint {
-			form.required = append(form.required, name)
+			result.required = append(result.required, name)
 		}
 	}
-	if len(form.fields) == 0 {
-		form.rest = d.shape(value.LookupPath(cue.MakePath(cue.AnyString)), "")
+	if len(result.fields) == 0 {
+		result.rest = b.shape(value.LookupPath(cue.MakePath(cue.AnyString)), "")
 	}
 }
 
 // admits reports whether a scalar satisfies the shape's constraint.
 func (s *shape) admits(scalar any) bool {
-	return s.verdicts.Get(scalar, func() bool {
+	return s.admitted.Get(scalar, func() bool {
 		return s.value.FillPath(cue.Path{}, expression(scalar)).Validate(cue.Concrete(true)) == nil
 	})
 }

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"cuelang.org/go/cue/ast"
-	"cuelang.org/go/cue/literal"
 	"cuelang.org/go/cue/token"
 
 	"github.com/garboard/garboard/compiler/model"
@@ -18,18 +17,21 @@ type syntaxIndex struct {
 	files map[string]*ast.File
 	// written holds the fields and list items whose whole path is spelt out.
 	written map[string][]ast.Node
-	survey
+	usage
 }
 
 func newSyntaxIndex() *syntaxIndex {
 	return &syntaxIndex{files: map[string]*ast.File{}, written: map[string][]ast.Node{}}
 }
 
-func pathKey(path model.Path) string { return strings.Join(path, "\x00") }
+// pathSeparator joins the steps of a path into a map key.
+const pathSeparator = "\x00"
+
+func pathKey(path model.Path) string { return strings.Join(path, pathSeparator) }
 
 func (x *syntaxIndex) addLibrary(file *ast.File) {
 	x.files[file.Filename] = file
-	x.survey.add(file)
+	x.usage.add(file)
 }
 
 func (x *syntaxIndex) add(file *ast.File) {
@@ -52,7 +54,8 @@ func (x *syntaxIndex) index(node ast.Node, path model.Path) {
 		}
 	case *ast.ListLit:
 		for i, item := range node.Elts {
-			if _, shifts := item.(*ast.Comprehension); shifts {
+			// The indexes after a comprehension are not known.
+			if _, ok := item.(*ast.Comprehension); ok {
 				break
 			}
 			record(strconv.Itoa(i), item, item)
@@ -78,20 +81,20 @@ func position(pos token.Pos) model.Position {
 	return model.Position{File: pos.Filename(), Line: pos.Line(), Column: pos.Column()}
 }
 
-func holds(node ast.Node, pos token.Pos) bool {
+func contains(node ast.Node, pos token.Pos) bool {
 	return node.Pos().IsValid() && node.Pos().Filename() == pos.Filename() &&
 		node.Pos().Offset() <= pos.Offset() && pos.Offset() < node.End().Offset()
 }
 
-// around returns the nodes that hold a position, outermost first.
-func (x *syntaxIndex) around(pos token.Pos) []ast.Node {
+// enclosing returns the nodes that hold a position, outermost first.
+func (x *syntaxIndex) enclosing(pos token.Pos) []ast.Node {
 	file := x.files[pos.Filename()]
 	if file == nil {
 		return nil
 	}
 	var nodes []ast.Node
 	ast.Walk(file, func(node ast.Node) bool {
-		if node != file && !holds(node, pos) {
+		if node != file && !contains(node, pos) {
 			return false
 		}
 		nodes = append(nodes, node)
@@ -102,7 +105,7 @@ func (x *syntaxIndex) around(pos token.Pos) []ast.Node {
 
 // fieldAt returns the innermost field of a name that holds a position.
 func (x *syntaxIndex) fieldAt(pos token.Pos, name string) *ast.Field {
-	for _, node := range slices.Backward(x.around(pos)) {
+	for _, node := range slices.Backward(x.enclosing(pos)) {
 		if field, ok := node.(*ast.Field); ok && labelOf(field) == name {
 			return field
 		}
@@ -113,76 +116,4 @@ func (x *syntaxIndex) fieldAt(pos token.Pos, name string) *ast.Field {
 func labelOf(field *ast.Field) string {
 	name, _, _ := ast.LabelName(field.Label)
 	return name
-}
-
-// referenceAt returns the reference, such as cluster.vars.region, that ends at a position.
-func (x *syntaxIndex) referenceAt(pos token.Pos) model.Path {
-	for _, node := range slices.Backward(x.around(pos)) {
-		switch node.(type) {
-		case *ast.SelectorExpr, *ast.IndexExpr:
-			return spell(node, 0)
-		}
-	}
-	return nil
-}
-
-// spell returns the steps of a reference, seeing through `let` and helper fields.
-func spell(node ast.Node, hops int) model.Path {
-	const mostHops = 20 // helpers may refer to each other
-	switch node := node.(type) {
-	case *ast.SelectorExpr:
-		name, _, _ := ast.LabelName(node.Sel)
-		return extend(spell(node.X, hops), name)
-	case *ast.IndexExpr:
-		step := "?"
-		if index, ok := node.Index.(*ast.BasicLit); ok {
-			if step = index.Value; index.Kind == token.STRING {
-				step, _ = literal.Unquote(index.Value)
-			}
-		}
-		return extend(spell(node.X, hops), step)
-	case *ast.LetClause:
-		return spell(node.Expr, hops)
-	case *ast.Ident:
-		if node.Name != "cluster" && node.Node != nil && hops < mostHops {
-			if path := spell(node.Node, hops+1); len(path) > 1 {
-				return path
-			}
-		}
-		return model.Path{node.Name}
-	}
-	return nil
-}
-
-// shadowAt looks in the field at a position for a reference to `cluster` or
-// `params` that a nearer field of the same name has captured, and returns both.
-func (x *syntaxIndex) shadowAt(pos token.Pos) (reference *ast.Ident, captor *ast.Field) {
-	var innermost ast.Node
-	for _, node := range x.around(pos) {
-		switch node.(type) {
-		case *ast.Field, *ast.Comprehension:
-			innermost = node
-		}
-	}
-	if innermost == nil {
-		return nil, nil
-	}
-	ast.Walk(innermost, func(node ast.Node) bool {
-		ident, ok := node.(*ast.Ident)
-		if ok && reference == nil && ident.Node != nil && (ident.Name == "cluster" || ident.Name == "params") {
-			if field := x.fieldAt(ident.Node.Pos(), ident.Name); field != nil && field.Label.Pos() != ident.Pos() && x.isNested(field) {
-				reference, captor = ident, field
-			}
-		}
-		return reference == nil
-	}, nil)
-	return reference, captor
-}
-
-// isNested reports whether a field lies in the data of an addon, not directly in it.
-func (x *syntaxIndex) isNested(field *ast.Field) bool {
-	return slices.ContainsFunc(x.around(field.Pos()), func(node ast.Node) bool {
-		outer, ok := node.(*ast.Field)
-		return ok && outer != field && slices.Contains([]string{"helm", "values", "resources", "patches", "application", "params", "overrides"}, labelOf(outer))
-	})
 }

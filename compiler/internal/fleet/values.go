@@ -32,7 +32,7 @@ func (l *loader) valuesFile(name string) (model.Layer, error) {
 			return model.Layer{}, err
 		}
 		var root yaml.Node
-		reader := dataReader{file: name, firstLine: document.Line, meaningOf: func(model.Path) meaning { return asKubernetes }}
+		reader := dataReader{file: name, firstLine: document.Line, modeOf: valuesScalarMode}
 		if mayHoldID.Match(document.Text) && yaml.Unmarshal(document.Text, &root) == nil {
 			reader.checkScalars(root.Content[0], nil)
 		}
@@ -40,6 +40,7 @@ func (l *loader) valuesFile(name string) (model.Layer, error) {
 	})
 }
 
+// mayHoldID matches a long number with a leading zero. Only a file that has one is parsed again.
 var mayHoldID = regexp.MustCompile(`\b0[0-9_]{5}`)
 
 // checkScalars reports the scalars that would change in reading, and nothing else.

@@ -2,6 +2,7 @@ package fleet
 
 import (
 	"path"
+	"slices"
 	"strconv"
 
 	"github.com/garboard/garboard/compiler/internal/diag"
@@ -24,11 +25,13 @@ func (l *loader) readVars(cluster *ClusterSpec, files []fileSpec, own map[string
 		if err == nil {
 			cluster.varLayers = append(cluster.varLayers, layer)
 		} else if !file.Optional || !isNotExist(err) {
-			l.reportFaults(err, cluster.Origin.At("varsFiles", strconv.Itoa(i)), diag.Subject{Clusters: []string{cluster.Name}})
+			at := cluster.Origin.At("varsFiles", strconv.Itoa(i))
+			l.reportFaults(err, at, diag.Subject{Clusters: []string{cluster.Name}})
 			ok = false
 		}
 	}
-	cluster.varLayers = append(cluster.varLayers, varLayer{Layer: model.Layer{Values: own, Origin: l.origin(scope{}, "clusters", cluster.Name, "vars")}})
+	ownLayer := model.Layer{Values: own, Origin: l.origin(scope{}, "clusters", cluster.Name, "vars")}
+	cluster.varLayers = append(cluster.varLayers, varLayer{Layer: ownLayer})
 	vars := map[string]any{}
 	for _, layer := range cluster.varLayers {
 		vars = manifest.Merge(vars, layer.Values)
@@ -38,7 +41,7 @@ func (l *loader) readVars(cluster *ClusterSpec, files []fileSpec, own map[string
 
 func (l *loader) varsFile(name string) (varLayer, error) {
 	return l.varsFiles.Do(name, func() (varLayer, error) {
-		values, origin, err := readData(l.space, name, varsMeaning)
+		values, origin, err := readData(l.space, name, varsScalarMode)
 		layer := varLayer{Layer: model.Layer{Name: name, Values: values, Origin: origin}}
 		if err == nil && isTerraformOutput(values) {
 			layer.unwrapOutputs()
@@ -86,11 +89,11 @@ func (v *varLayer) unwrapOutputs() {
 	}
 }
 
-// locateFact returns where a part of what addons see as `cluster` is set.
-func (c *ClusterSpec) locateFact(path model.Path) model.Position {
+// locateInput returns where a part of what addons see as `cluster` is set.
+func (c *ClusterSpec) locateInput(path model.Path) model.Position {
 	if len(path) > 1 && path[0] == "vars" {
-		for i := len(c.varLayers) - 1; i >= 0; i-- {
-			if layer := c.varLayers[i]; manifest.Get(layer.Values, path[1:]...) != nil {
+		for _, layer := range slices.Backward(c.varLayers) {
+			if manifest.Get(layer.Values, path[1:]...) != nil {
 				return layer.Origin.At(path[1:]...)
 			}
 		}

@@ -22,13 +22,13 @@ type Violation struct {
 
 // Check returns the ways in which an object fails the policy.
 func (p *Policy) Check(object *model.Object) []Violation {
-	return p.verdicts.Get(object.Digest, func() []Violation {
+	return p.violations.Get(object.Digest, func() []Violation {
 		// Unifying would add a missing field to the object, unless that is closed.
 		unified := p.require.FillPath(cue.Path{}, closed(expression(object.Body())))
 		var violations []Violation
-		for _, c := range complaints(unified.Validate(cue.All(), cue.Concrete(true))) {
-			c.path = c.path[min(len(p.require.Path().Selectors()), len(c.path)):]
-			if violation, ok := violationOf(c, object); ok && !slices.ContainsFunc(violations, violation.within) {
+		for _, e := range fieldErrors(unified.Validate(cue.All(), cue.Concrete(true))) {
+			e.path = e.path[min(len(p.require.Path().Selectors()), len(e.path)):]
+			if violation, ok := violationOf(e, object); ok && !slices.ContainsFunc(violations, violation.within) {
 				violations = append(violations, violation)
 			}
 		}
@@ -37,7 +37,8 @@ func (p *Policy) Check(object *model.Object) []Violation {
 		}
 		// CUE says nothing of a missing field in a struct that has another fault.
 		for _, field := range absentFields(export(unified, anyDepth), object.Body(), nil) {
-			if violation := (Violation{field, field.String() + " is not set"}); !slices.ContainsFunc(violations, violation.within) {
+			violation := Violation{Path: field, Message: field.String() + " is not set"}
+			if !slices.ContainsFunc(violations, violation.within) {
 				violations = append(violations, violation)
 			}
 		}
@@ -54,7 +55,8 @@ func absentFields(required, actual any, at model.Path) (absent []model.Path) {
 		}
 	}
 	for i, item := range manifest.List(required) {
-		absent = append(absent, absentFields(item, manifest.Get(actual, strconv.Itoa(i)), extend(at, strconv.Itoa(i)))...)
+		index := strconv.Itoa(i)
+		absent = append(absent, absentFields(item, manifest.Get(actual, index), extend(at, index))...)
 	}
 	return absent
 }
@@ -63,31 +65,32 @@ func (v Violation) within(other Violation) bool {
 	return len(other.Path) <= len(v.Path) && slices.Equal(other.Path, v.Path[:len(other.Path)])
 }
 
-func violationOf(c *complaint, object *model.Object) (Violation, bool) {
-	actual := manifest.Get(object.Body(), c.path...)
-	field := c.path.String()
+func violationOf(e *fieldError, object *model.Object) (Violation, bool) {
+	actual := manifest.Get(object.Body(), e.path...)
+	field := e.path.String()
 	if field == "" {
 		field = "the object"
 	}
-	violation := Violation{Path: c.path}
+	violation := Violation{Path: e.path}
 	switch {
-	case c.alternatives:
+	case e.alternatives:
 		violation.Message = field + " is none of the alternatives that are allowed for it"
 	case actual == nil:
 		violation.Message = field + " is not set"
-	case c.has("field not allowed"):
+	case e.mentions("field not allowed"):
 		// A policy built from a #Definition is closed, but does not mean to forbid every other field.
 		return violation, false
-	case mayBeSecret(object, c.path) || c.has("explicit error") && len(c.args) == 0:
+	case mayBeSecret(object, e.path) || e.mentions("explicit error") && len(e.args) == 0:
 		violation.Message = field + " is not allowed as it is"
-	case (c.has("conflicting values") || c.has("invalid value")) && len(c.args) > 1:
-		value, want := c.arg(0), c.arg(1)
-		if c.has("conflicting") && strings.Trim(fmt.Sprint(c.args[1]), `"`) == fmt.Sprint(actual) {
+	case e.mentions("conflicting values", "invalid value") && len(e.args) > 1:
+		value := e.arg(0)
+		want := e.arg(1)
+		if e.mentions("conflicting") && strings.Trim(fmt.Sprint(e.args[1]), `"`) == fmt.Sprint(actual) {
 			value, want = want, value
 		}
 		violation.Message = fmt.Sprintf("%s is %s, but must be %s", field, value, want)
 	default:
-		violation.Message = field + ": " + c.text()
+		violation.Message = field + ": " + e.text()
 	}
 	return violation, true
 }
@@ -97,12 +100,22 @@ func mayBeSecret(object *model.Object, field model.Path) bool {
 	if object.Kind == "Secret" || len(field) == 0 {
 		return true
 	}
-	text, parent, last := manifest.String(object.Body(), field...), manifest.Get(object.Body(), field[:len(field)-1]...), field[len(field)-1]
+	text := manifest.String(object.Body(), field...)
+	if secret.Conceal(text, secret.Hidden) != text {
+		return true
+	}
+
+	parent := manifest.Get(object.Body(), field[:len(field)-1]...)
+	last := field[len(field)-1]
+	if last != "name" && secret.Suspect(manifest.String(parent, "name")) {
+		return true
+	}
 	index, _ := strconv.Atoi(last)
-	return secret.Conceal(text, secret.Hidden) != text || last != "name" && secret.Suspect(manifest.String(parent, "name")) ||
-		index < len(manifest.List(parent)) && secret.FollowsFlag(manifest.List(parent), index)
+	arguments := manifest.List(parent)
+	return index < len(arguments) && secret.FollowsFlag(arguments, index)
 }
 
+// closed wraps every struct of an expression in CUE's close().
 func closed(node ast.Expr) ast.Expr {
 	switch node := node.(type) {
 	case *ast.StructLit:

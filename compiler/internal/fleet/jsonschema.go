@@ -4,29 +4,10 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"io/fs"
 	"strings"
 
 	"cuelang.org/go/cue"
-	"cuelang.org/go/cue/format"
-
-	"github.com/garboard/garboard/schema"
 )
-
-// Format formats CUE as `cue fmt` does.
-func Format(source []byte) ([]byte, error) { return format.Source(source) }
-
-// Schema returns the embedded schemas as the text of one CUE file.
-func Schema() string {
-	const clause = "package schema\n"
-	text := clause
-	names, _ := fs.Glob(schema.Files, "*.cue")
-	for _, name := range names {
-		data, _ := fs.ReadFile(schema.Files, name)
-		text += strings.TrimPrefix(strings.ReplaceAll(string(data), "\r\n", "\n"), clause)
-	}
-	return text
-}
 
 type jsonSchema struct {
 	Dialect     string                 `json:"$schema,omitempty"`
@@ -44,8 +25,9 @@ type jsonSchema struct {
 // ClusterJSONSchema returns a JSON Schema for a cluster's YAML file.
 func ClusterJSONSchema() string {
 	root := shapes().cluster.jsonSchema()
-	root.Dialect, root.Description = "http://json-schema.org/draft-07/schema#", "A cluster of a garboard fleet"
-	// CUE can supply what the file leaves out, and a key with nothing under it says nothing.
+	root.Dialect = "http://json-schema.org/draft-07/schema#"
+	root.Description = "A cluster of a garboard fleet"
+	// CUE can supply what the file leaves out, and a key with nothing under it counts as absent.
 	root.Required = nil
 	override := root.Properties["addons"].Additional.(*jsonSchema)
 	override.Type = append(override.Type, "null")
@@ -66,7 +48,13 @@ func (s *shape) jsonSchema() *jsonSchema {
 	for _, each := range []struct {
 		kind cue.Kind
 		name string
-	}{{cue.StringKind, "string"}, {cue.BoolKind, "boolean"}, {cue.IntKind, "integer"}, {cue.ListKind, "array"}, {cue.StructKind, "object"}} {
+	}{
+		{cue.StringKind, "string"},
+		{cue.BoolKind, "boolean"},
+		{cue.IntKind, "integer"},
+		{cue.ListKind, "array"},
+		{cue.StructKind, "object"},
+	} {
 		if s.kinds&each.kind != 0 {
 			result.Type = append(result.Type, each.name)
 		}
@@ -77,7 +65,8 @@ func (s *shape) jsonSchema() *jsonSchema {
 	if s.rest != nil {
 		result.Additional = s.rest.jsonSchema()
 	} else if s.fields != nil {
-		result.Additional, result.Properties = false, map[string]*jsonSchema{}
+		result.Additional = false
+		result.Properties = map[string]*jsonSchema{}
 		for name, field := range s.fields {
 			result.Properties[name] = field.jsonSchema()
 		}

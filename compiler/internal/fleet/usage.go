@@ -8,13 +8,13 @@ import (
 	"github.com/garboard/garboard/compiler/model"
 )
 
-// survey is what one walk over all the fleet's CUE finds. It lets the loader
-// skip work that is costly and seldom needed.
-type survey struct {
+// usage records which costly features the fleet's CUE may use, so that the loader
+// can skip the work for the others. One walk over the syntax finds them.
+type usage struct {
 	// readsDefaults is set when a reference may name a field that has a default.
 	readsDefaults bool
-	// openSelector is set when a selector may change as its addon is filled in.
-	openSelector bool
+	// hasDynamicSelector is set when a selector may change as its addon is filled in.
+	hasDynamicSelector bool
 	// paramReferences are of the form addons.<name>.params....
 	paramReferences []reference
 }
@@ -26,7 +26,7 @@ type reference struct {
 
 var fieldsWithDefaults = []string{"branch", "name", "argoNamespace", "out", "namespace", "release", "labels", "vars"}
 
-func (s *survey) add(file *ast.File) {
+func (u *usage) add(file *ast.File) {
 	comprehensions := 0
 	var inner ast.Node
 	ast.Walk(file, func(node ast.Node) bool {
@@ -34,15 +34,21 @@ func (s *survey) add(file *ast.File) {
 		case *ast.Comprehension:
 			comprehensions++
 		case *ast.Field:
-			s.openSelector = s.openSelector || labelOf(node) == "selector" && (comprehensions > 0 || refersToAnything(node.Value))
+			if labelOf(node) == "selector" && (comprehensions > 0 || refersToAnything(node.Value)) {
+				u.hasDynamicSelector = true
+			}
 		case *ast.Ident:
-			s.readsDefaults = s.readsDefaults || node.Node != nil && slices.Contains(fieldsWithDefaults, node.Name)
+			if node.Node != nil && slices.Contains(fieldsWithDefaults, node.Name) {
+				u.readsDefaults = true
+			}
 		case *ast.SelectorExpr:
-			path := spell(node, 0)
-			s.readsDefaults = s.readsDefaults || path[0] != "cluster" && slices.Contains(fieldsWithDefaults, path[len(path)-1])
+			path := referencePath(node, 0)
+			if path[0] != "cluster" && slices.Contains(fieldsWithDefaults, path[len(path)-1]) {
+				u.readsDefaults = true
+			}
 			// The walk meets a.b.c before its part a.b.
 			if node != inner && len(path) > 2 && path[0] == "addons" && path[2] == "params" {
-				s.paramReferences = append(s.paramReferences, reference{path, position(node.Pos())})
+				u.paramReferences = append(u.paramReferences, reference{path, position(node.Pos())})
 			}
 			inner = node.X
 		}
