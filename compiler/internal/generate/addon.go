@@ -24,11 +24,14 @@ func (g *Generator) Addons(hub Hub, cluster *render.ClusterOutput) []*model.Appl
 	nodes := make([]*node, len(cluster.Rendered))
 	for i, addon := range cluster.Rendered {
 		layers := g.layersOf(addon.Addon)
-		body := layered(g.draftAddon(hub, cluster, addon, namespaces), layers)
+		draft := g.draftAddon(hub, cluster, addon)
+		draft.Spec.SyncPolicy.SyncOptions = syncOptionsFor(addon, namespaces)
+		body := layered(draft, layers)
 		if addon.Orphan {
 			body = withoutCascade(body)
 		}
-		nodes[i] = &node{Addon: addon, body: body, origin: layeredOrigin(body, layers, g.locateGenerated(addon.Origin))}
+		origin := layeredOrigin(body, layers, g.locateGenerated(addon.Origin))
+		nodes[i] = &node{Addon: addon, body: body, origin: origin}
 	}
 	g.order(cluster, nodes, namespaces)
 
@@ -56,7 +59,7 @@ func (g *Generator) Addons(hub Hub, cluster *render.ClusterOutput) []*model.Appl
 	return applications
 }
 
-// ProjectOf returns the project of an addon's Application, which takes no rendering.
+// ProjectOf returns the project of an addon's Application, without rendering the addon.
 func (g *Generator) ProjectOf(addon *fleet.Addon) string {
 	draft := object[applicationSpec]{Spec: applicationSpec{Project: addon.Project}}
 	return manifest.String(layered(draft, g.layersOf(addon)), "spec", "project")
@@ -98,34 +101,41 @@ func (g *Generator) checkSource(application *model.Application, body map[string]
 	})
 }
 
-func (g *Generator) draftAddon(hub Hub, cluster *render.ClusterOutput, addon *render.Addon, namespaces map[string]renderedNamespace) object[applicationSpec] {
+// draftAddon returns an addon's Application before the user's layers, and without a wave.
+func (g *Generator) draftAddon(hub Hub, cluster *render.ClusterOutput, addon *render.Addon) object[applicationSpec] {
 	to := destination{Server: cluster.Server, Namespace: addon.Namespace}
 	if to.Server == "" {
 		to.Name = cluster.Name
 	}
 	draft := g.newApplication(hub, cluster.Name+"-"+addon.Name, addon.Project, tree.Addon(cluster.Name, addon.Name), to)
 	delete(draft.Metadata.Annotations, argo.WaveAnnotation)
-	resources := addon.Output.Resources
-	if !addon.Orphan && !argo.HoldsController(resources) {
+	if !addon.Orphan && !argo.HoldsController(addon.Output.Resources) {
 		draft.Metadata.Finalizers = []string{argo.Finalizer}
 	}
 	// Without allowEmpty, automated sync never prunes the last objects. The deletion rule guards them instead.
-	draft.Spec.SyncPolicy.Automated.AllowEmpty = !slices.ContainsFunc(resources, func(resource model.Resource) bool {
-		return !argo.IsHook(resource.Object)
-	})
-	options := &draft.Spec.SyncPolicy.SyncOptions
-	_, rendered := namespaces[addon.Namespace]
-	if !rendered && !kube.BuiltinNamespace(addon.Namespace) &&
-		slices.ContainsFunc(resources, func(resource model.Resource) bool { return resource.Namespace == addon.Namespace }) {
-		*options = append(*options, "CreateNamespace=true")
-	}
-	if slices.ContainsFunc(resources, func(resource model.Resource) bool { return argo.TooLargeForClientSide(resource.Object) }) {
-		*options = append(*options, "ServerSideApply=true")
-	}
+	isTracked := func(resource model.Resource) bool { return !argo.IsHook(resource.Object) }
+	draft.Spec.SyncPolicy.Automated.AllowEmpty = !slices.ContainsFunc(addon.Output.Resources, isTracked)
 	if chart := addon.Helm; chart != nil && chart.Version != "" {
 		draft.Spec.Info = []info{{Name: "chart", Value: path.Base(chart.Chart) + " " + chart.Version}}
 	}
 	return draft
+}
+
+// syncOptionsFor returns the sync options without which an addon's objects could not be applied.
+func syncOptionsFor(addon *render.Addon, namespaces map[string]renderedNamespace) []string {
+	var options []string
+	_, isRendered := namespaces[addon.Namespace]
+	exists := isRendered || kube.BuiltinNamespace(addon.Namespace)
+	isInNamespace := func(resource model.Resource) bool { return resource.Namespace == addon.Namespace }
+	if !exists && slices.ContainsFunc(addon.Output.Resources, isInNamespace) {
+		options = append(options, "CreateNamespace=true")
+	}
+
+	isTooLarge := func(resource model.Resource) bool { return argo.TooLargeForClientSide(resource.Object) }
+	if slices.ContainsFunc(addon.Output.Resources, isTooLarge) {
+		options = append(options, "ServerSideApply=true")
+	}
+	return options
 }
 
 type renderedNamespace struct {
@@ -145,54 +155,25 @@ func renderedNamespaces(cluster *render.ClusterOutput) map[string]renderedNamesp
 	return namespaces
 }
 
-// withoutCascade keeps an orphan one, whatever finalizers a layer has set.
-func withoutCascade(body map[string]any) map[string]any {
-	finalizers := manifest.List(body, "metadata", "finalizers")
-	if finalizers == nil {
-		return body
-	}
-	var kept any
-	if others := slices.DeleteFunc(slices.Clone(finalizers), func(name any) bool { return argo.IsCascading(manifest.String(name)) }); len(others) > 0 {
-		kept = others
-	}
-	return fleet.Overlay([]model.Layer{{Values: body}, {Values: manifest.With(nil, kept, "metadata", "finalizers")}})
-}
-
-// withHookFinalizers adds the finalizers that Argo CD would add for delete
-// hooks. Without them, the parent Application would stay out of sync.
-func withHookFinalizers(body map[string]any, resources []model.Resource) map[string]any {
-	var pre, post bool
-	for _, resource := range resources {
-		phases := argo.PhasesOf(resource.Object)
-		pre, post = pre || phases.PreDelete, post || phases.PostDelete
-	}
-	add := func(needed bool, name string) {
-		for _, name := range []string{name, name + "/cleanup"} {
-			if needed && !slices.Contains(manifest.Strings(body, "metadata", "finalizers"), name) {
-				finalizers := slices.Clip(manifest.List(body, "metadata", "finalizers"))
-				body = manifest.With(body, append(finalizers, name), "metadata", "finalizers")
-			}
-		}
-	}
-	add(pre, "pre-delete-finalizer.argocd.argoproj.io")
-	add(post, "post-delete-finalizer.argocd.argoproj.io")
-	return body
-}
-
 func sourcesOf(addon *render.Addon) []model.Source {
 	var sources []model.Source
 	if chart := addon.Helm; chart != nil {
 		source := model.Source{
-			URL: cmp.Or(chart.Repo, chart.Git), Chart: path.Base(chart.Chart), Version: chart.Version,
-			Release: chart.Release, Values: chart.Values,
+			URL:     cmp.Or(chart.Repo, chart.Git),
+			Chart:   path.Base(chart.Chart),
+			Version: chart.Version,
+			Release: chart.Release,
+			Values:  chart.Values,
 		}
 		switch {
 		case chart.Repo != "":
 			source.At = addon.Origin.At("helm", "repo")
 		case chart.Git != "":
-			source.Path, source.At = chart.Chart, addon.Origin.At("helm", "git")
+			source.Path = chart.Chart
+			source.At = addon.Origin.At("helm", "git")
 		default:
-			source.Path, source.At = chart.Chart, addon.Origin.At("helm", "chart")
+			source.Path = chart.Chart
+			source.At = addon.Origin.At("helm", "chart")
 		}
 		sources = append(sources, source)
 	}

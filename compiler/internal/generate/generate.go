@@ -31,7 +31,7 @@ type Generator struct {
 	webhooks  memo.Map[model.Digest, []webhook]
 }
 
-// New returns a generator that reports to collector. clock, which may be nil, bounds what it remembers.
+// New returns a generator that reports to collector. clock, which may be nil, evicts old entries from its cache.
 func New(spec *fleet.Fleet, collector *diag.Collector, clock *memo.Clock) *Generator {
 	g := &Generator{fleet: spec, collector: collector}
 	g.webhooks.Clock = clock
@@ -110,7 +110,7 @@ func (g *Generator) setManifest(application *model.Application, body map[string]
 	return application.Object != nil
 }
 
-// newObject returns nil after reporting a body that a layer has made no object.
+// newObject returns nil after reporting a body that a layer has made invalid.
 func (g *Generator) newObject(body map[string]any, origin model.Origin) *model.Object {
 	object, err := manifest.New(body)
 	if err != nil {

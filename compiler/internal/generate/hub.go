@@ -36,6 +36,7 @@ func lacksRetryRefresh(version string, table *kinds.Table) bool {
 		return false
 	}
 	schema := manifest.Map(custom.CRD.Object.Body(), "spec", "versions", "0", "schema", "openAPIV3Schema")
-	fields := manifest.Map(schema, "properties", "spec", "properties", "syncPolicy", "properties", "retry", "properties")
+	syncPolicy := manifest.Map(schema, "properties", "spec", "properties", "syncPolicy")
+	fields := manifest.Map(syncPolicy, "properties", "retry", "properties")
 	return fields != nil && fields["refresh"] == nil
 }

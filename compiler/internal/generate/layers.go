@@ -62,7 +62,8 @@ func findInLayer(layer model.Layer, field model.Path, options []string) (model.P
 	if len(field) == 0 {
 		return nil, false
 	}
-	parent, last := field[:len(field)-1], field[len(field)-1]
+	parent := field[:len(field)-1]
+	last := field[len(field)-1]
 	if i, err := strconv.Atoi(last); err == nil && i < len(options) && slices.Equal(parent, optionsPath) {
 		own := slices.Index(manifest.Strings(layer.Values, optionsPath...), options[i])
 		return append(slices.Clone(optionsPath), strconv.Itoa(own)), own >= 0

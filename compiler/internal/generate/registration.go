@@ -68,17 +68,27 @@ func (g *Generator) registration(cluster *fleet.ClusterSpec) *model.Object {
 	maps.Copy(labels, cluster.Labels)
 	labels[argo.SecretTypeLabel] = "cluster"
 	meta := metadata{
-		Name: "cluster-" + cluster.Name, Namespace: g.fleet.Settings.ArgoNamespace,
+		Name:        "cluster-" + cluster.Name,
+		Namespace:   g.fleet.Settings.ArgoNamespace,
 		Annotations: map[string]string{argo.WaveAnnotation: strconv.Itoa(registrationWave)},
 	}
 	data := clusterData{Name: cluster.Name, Server: cluster.Server, Config: configOf(cluster)}
 	var draft any
 	if external := register.ExternalSecret; external != nil {
 		spec := externalSecretSpec{RefreshInterval: "1h"}
-		spec.SecretStoreRef.Kind, spec.SecretStoreRef.Name = "ClusterSecretStore", external.Store
-		spec.Target.Name, spec.Target.Template.Metadata.Labels, spec.Target.Template.Data = meta.Name, labels, data
-		spec.Data[0].SecretKey, spec.Data[0].RemoteRef.Key = "token", external.Key
-		draft = object[externalSecretSpec]{APIVersion: "external-secrets.io/v1", Kind: "ExternalSecret", Metadata: meta, Spec: spec}
+		spec.SecretStoreRef.Kind = "ClusterSecretStore"
+		spec.SecretStoreRef.Name = external.Store
+		spec.Target.Name = meta.Name
+		spec.Target.Template.Metadata.Labels = labels
+		spec.Target.Template.Data = data
+		spec.Data[0].SecretKey = "token"
+		spec.Data[0].RemoteRef.Key = external.Key
+		draft = object[externalSecretSpec]{
+			APIVersion: "external-secrets.io/v1",
+			Kind:       "ExternalSecret",
+			Metadata:   meta,
+			Spec:       spec,
+		}
 	} else {
 		meta.Labels = labels
 		draft = clusterSecret{APIVersion: "v1", Kind: "Secret", Metadata: meta, Type: "Opaque", StringData: data}
@@ -93,7 +103,8 @@ func configOf(cluster *fleet.ClusterSpec) string {
 	config.TLS.CAData = register.CAData
 	switch {
 	case register.AWS != nil:
-		config.AWS = &fleet.AWS{ClusterName: cmp.Or(register.AWS.ClusterName, cluster.Name), RoleARN: register.AWS.RoleARN}
+		config.AWS = new(*register.AWS)
+		config.AWS.ClusterName = cmp.Or(config.AWS.ClusterName, cluster.Name)
 	case register.Exec != nil:
 		config.Exec = new(*register.Exec)
 		config.Exec.APIVersion = cmp.Or(config.Exec.APIVersion, "client.authentication.k8s.io/v1beta1")

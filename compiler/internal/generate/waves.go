@@ -1,97 +1,17 @@
 package generate
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/internal/render"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/manifest"
 	"github.com/garboard/garboard/internal/ruleid"
 )
-
-// node is an addon in the graph of one cluster.
-type node struct {
-	*render.Addon
-	// body is its Application, less the wave.
-	body   map[string]any
-	origin model.Origin
-	after  []edge
-	wave   int
-}
-
-type edge struct {
-	to     *node
-	reason string
-}
-
-func (n *node) dependencies() []model.Dependency {
-	var dependencies []model.Dependency
-	for _, each := range n.after {
-		dependencies = append(dependencies, model.Dependency{Addon: each.to.Name, Reason: each.reason})
-	}
-	return dependencies
-}
-
-// routeTo returns the addons on a way from n to target, both included, or nil.
-func (n *node) routeTo(target *node, seen map[*node]bool) []string {
-	if n == target {
-		return []string{n.Name}
-	}
-	if seen[n] {
-		return nil
-	}
-	seen[n] = true
-	for _, each := range n.after {
-		if route := each.to.routeTo(target, seen); route != nil {
-			return append([]string{n.Name}, route...)
-		}
-	}
-	return nil
-}
-
-func (n *node) follows(other *node) bool {
-	return n == other || slices.ContainsFunc(n.after, func(each edge) bool { return each.to == other })
-}
-
-// link puts n after other, unless that would close a cycle, which it returns.
-func (n *node) link(other *node, reason string) (cycle []string) {
-	if route := other.routeTo(n, map[*node]bool{}); route != nil {
-		return append([]string{n.Name}, route...)
-	}
-	n.after = append(n.after, edge{other, reason})
-	return nil
-}
-
-type graph struct {
-	*Generator
-	cluster *render.ClusterOutput
-	// nodes is sorted by name.
-	nodes []*node
-}
-
-func (g graph) find(name string) *node {
-	if i, ok := slices.BinarySearchFunc(g.nodes, name, func(n *node, name string) int { return cmp.Compare(n.Name, name) }); ok {
-		return g.nodes[i]
-	}
-	return nil
-}
-
-// report reports a finding about an addon of the cluster.
-func (g graph) report(rule ruleid.ID, n *node, at model.Position, message, hint string) {
-	g.collector.Report(diag.Finding{
-		Rule:    rule,
-		At:      at,
-		Message: message,
-		Hint:    hint,
-		Subject: diag.Subject{Addon: n.Name, Clusters: []string{g.cluster.Name}},
-	})
-}
 
 // order gives each addon of a cluster its wave.
 func (g *Generator) order(cluster *render.ClusterOutput, nodes []*node, namespaces map[string]renderedNamespace) {
@@ -110,25 +30,17 @@ func (g *Generator) order(cluster *render.ClusterOutput, nodes []*node, namespac
 	graph.assignWaves()
 }
 
-func (g graph) eachObject(visit func(*node, model.Resource)) {
-	for _, n := range g.nodes {
-		for _, resource := range n.Output.Resources {
-			if argo.PhasesOf(resource.Object).Sync {
-				visit(n, resource)
-			}
-		}
-	}
-}
-
+// linkStated adds the edges that the user wrote in a field, which is needs or after.
 func (g graph) linkStated(n *node, field string, names []string) {
 	for i, name := range names {
 		at := func() model.Position { return n.Origin.At(field, strconv.Itoa(i)) }
 		other := g.find(name)
 		if other == nil {
-			placed := slices.IndexFunc(g.cluster.Placements, func(placement model.Placement) bool { return placement.Addon == name })
-			if field == "needs" && placed >= 0 && !g.cluster.Placements[placed].On {
-				g.report(ruleid.Dependency, n, at(), fmt.Sprintf("%s needs %s, which is off", n.Name, name),
-					fmt.Sprintf("turn %s on there, or move it from needs to after, which counts only where it is on", name))
+			isOff := func(placement model.Placement) bool { return placement.Addon == name && !placement.On }
+			if field == "needs" && slices.ContainsFunc(g.cluster.Placements, isOff) {
+				message := fmt.Sprintf("%s needs %s, which is off", n.Name, name)
+				const hint = "turn %s on there, or move it from needs to after, which counts only where it is on"
+				g.report(ruleid.Dependency, n, at(), message, fmt.Sprintf(hint, name))
 			}
 			continue
 		}
@@ -149,15 +61,16 @@ func (g graph) linkCRD(n *node, resource model.Resource) {
 		return
 	}
 	if cycle := n.link(owner, "it provides the kind "+resource.Kind); cycle != nil {
-		g.report(ruleid.WavesIgnored, n, resource.Origin.At(),
-			fmt.Sprintf("%s uses the kind %s from %s, but cannot be created after it: %s", n.Name, resource.Kind, owner.Name, strings.Join(cycle, " -> ")),
-			"its first sync will fail; move the CRDs, or these objects, into an addon of their own")
+		message := fmt.Sprintf("%s uses the kind %s from %s, but cannot be created after it: %s",
+			n.Name, resource.Kind, owner.Name, strings.Join(cycle, " -> "))
+		const hint = "its first sync will fail; move the CRDs, or these objects, into an addon of their own"
+		g.report(ruleid.WavesIgnored, n, resource.Origin.At(), message, hint)
 	}
 }
 
 var wavePath = model.Path{"metadata", "annotations", argo.WaveAnnotation}
 
-// pinWave heeds a wave that a layer has set. The addons after it then follow from that.
+// pinWave uses the wave that a layer has set, if any. Later addons count their waves from it.
 func (g graph) pinWave(n *node) {
 	wave, err := strconv.Atoi(manifest.String(n.body, wavePath...))
 	if err != nil {
@@ -165,9 +78,10 @@ func (g graph) pinWave(n *node) {
 	}
 	if i := slices.IndexFunc(n.after, func(each edge) bool { return each.to.wave >= wave }); i >= 0 {
 		first := n.after[i]
-		g.report(ruleid.WavesIgnored, n, n.origin.At(wavePath...),
-			fmt.Sprintf("%s is put in wave %d, so it does not wait for %s, although %s", n.Name, wave, first.to.Name, first.reason),
-			"remove the annotation, and state the order with needs or after")
+		message := fmt.Sprintf("%s is put in wave %d, so it does not wait for %s, although %s",
+			n.Name, wave, first.to.Name, first.reason)
+		const hint = "remove the annotation, and state the order with needs or after"
+		g.report(ruleid.WavesIgnored, n, n.origin.At(wavePath...), message, hint)
 	}
 	n.wave = wave
 }
@@ -189,12 +103,7 @@ func (g graph) assignWaves() {
 	latest := -1
 	for _, n := range g.nodes {
 		waveOf(n)
-		var waiting []string
-		for _, other := range g.nodes {
-			if other != n && other.follows(n) {
-				waiting = append(waiting, other.Name)
-			}
-		}
+		waiting := g.dependents(n)
 		switch {
 		case argo.Automated(n.body), len(waiting) == 0 && manifest.Get(n.body, wavePath...) != nil:
 		case len(waiting) == 0:

@@ -43,7 +43,12 @@ func failClosedWebhooks(configuration *model.Object) []webhook {
 	var webhooks []webhook
 	for _, each := range decoded.Webhooks {
 		if each.FailurePolicy == nil || *each.FailurePolicy == admission.Fail {
-			webhooks = append(webhooks, webhook{each.Name, each.Rules, selector(each.NamespaceSelector), selector(each.ObjectSelector)})
+			webhooks = append(webhooks, webhook{
+				name:       each.Name,
+				rules:      each.Rules,
+				namespaces: selector(each.NamespaceSelector),
+				objects:    selector(each.ObjectSelector),
+			})
 		}
 	}
 	return webhooks
@@ -57,7 +62,8 @@ func (g graph) linkWebhooks(namespaces map[string]renderedNamespace) {
 	var webhooks []owned
 	g.eachObject(func(n *node, resource model.Resource) {
 		if isWebhookConfiguration(resource.Object) {
-			for _, each := range g.webhooks.Get(resource.Digest, func() []webhook { return failClosedWebhooks(resource.Object) }) {
+			decode := func() []webhook { return failClosedWebhooks(resource.Object) }
+			for _, each := range g.webhooks.Get(resource.Digest, decode) {
 				webhooks = append(webhooks, owned{each, n})
 			}
 		}
@@ -96,12 +102,12 @@ func (w webhook) intercepts(r request, namespaces map[string]renderedNamespace) 
 	if !slices.ContainsFunc(w.rules, r.matches) || !w.objects.Matches(labels.Set(r.Labels)) {
 		return false
 	}
-	name, given := r.Namespace, namespaces[r.Namespace].labels
+	name, namespaceLabels := r.Namespace, namespaces[r.Namespace].labels
 	if r.resource == "namespaces" && r.group == "" {
-		name, given = r.Name, r.Labels
+		name, namespaceLabels = r.Name, r.Labels
 	}
 	all := labels.Set{"kubernetes.io/metadata.name": name}
-	maps.Copy(all, given)
+	maps.Copy(all, namespaceLabels)
 	return name == "" || w.namespaces.Matches(all)
 }
 
@@ -110,8 +116,12 @@ func (r request) matches(rule admission.RuleWithOperations) bool {
 	has := func(values []string, value string) bool {
 		return slices.Contains(values, value) || slices.Contains(values, "*")
 	}
-	inScope := rule.Scope == nil || *rule.Scope == admission.AllScopes || (*rule.Scope == admission.NamespacedScope) == (r.Namespace != "")
-	return has(rule.APIGroups, r.group) && inScope &&
-		(has(rule.Resources, r.resource) || slices.Contains(rule.Resources, "*/*") || slices.Contains(rule.Resources, r.resource+"/*")) &&
-		(slices.Contains(rule.Operations, admission.Create) || slices.Contains(rule.Operations, admission.OperationAll))
+	anyScope := rule.Scope == nil || *rule.Scope == admission.AllScopes
+	inScope := anyScope || (*rule.Scope == admission.NamespacedScope) == (r.Namespace != "")
+	coversResource := has(rule.Resources, r.resource) ||
+		slices.Contains(rule.Resources, "*/*") ||
+		slices.Contains(rule.Resources, r.resource+"/*")
+	coversCreate := slices.Contains(rule.Operations, admission.Create) ||
+		slices.Contains(rule.Operations, admission.OperationAll)
+	return has(rule.APIGroups, r.group) && inScope && coversResource && coversCreate
 }

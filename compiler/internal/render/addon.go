@@ -12,8 +12,15 @@ import (
 	"github.com/garboard/garboard/compiler/model"
 )
 
-// gather renders all the sources of an addon, before namespaces and patches.
-func (r *Renderer) gather(ctx context.Context, addon *fleet.Addon, cluster helm.Capabilities, vary string) (Output, error) {
+// variant is what can differ between two renders of one addon.
+type variant struct {
+	capabilities helm.Capabilities
+	// vary names a template call whose result is varied, to look for drift. It is usually empty.
+	vary string
+}
+
+// renderSources renders all the sources of an addon, before namespaces and patches.
+func (r *Renderer) renderSources(ctx context.Context, addon *fleet.Addon, with variant) (Output, error) {
 	var output Output
 	var failures []error
 	add := func(part Output, err error) {
@@ -21,29 +28,42 @@ func (r *Renderer) gather(ctx context.Context, addon *fleet.Addon, cluster helm.
 		failures = append(failures, err)
 	}
 	if addon.Helm != nil {
-		add(r.addonChart(ctx, addon, cluster, vary))
+		add(r.addonChart(ctx, addon, with))
 	}
 	if addon.Kustomize != "" {
-		request := kustomize.Request{Space: r.Space, Dir: addon.Kustomize, Capabilities: cluster, Vary: vary}
+		request := kustomize.Request{
+			Space:        r.Space,
+			Dir:          addon.Kustomize,
+			Capabilities: with.capabilities,
+			Vary:         with.vary,
+		}
 		add(r.Kustomization(ctx, request, addon.Origin.At("kustomize")))
 	}
 	for _, entry := range addon.Manifests {
-		add(r.plainFiles(ctx, entry))
+		add(r.readManifests(ctx, entry))
 	}
 	add(Output{Resources: addon.Resources}, nil)
 	return output, errors.Join(failures...)
 }
 
-func (r *Renderer) addonChart(ctx context.Context, addon *fleet.Addon, cluster helm.Capabilities, vary string) (Output, error) {
+func (r *Renderer) addonChart(ctx context.Context, addon *fleet.Addon, with variant) (Output, error) {
 	chart := addon.Helm
 	request := ChartRequest{
-		Ref:     helm.Ref{Space: r.Space, Path: chart.Chart},
-		Release: helm.Release{Name: chart.Release, Namespace: addon.Namespace, Capabilities: cluster, SkipCRDs: chart.SkipCRDs, Vary: vary},
-		Values:  chart.Values, At: addon.Origin.At("helm", "chart"),
+		Ref: helm.Ref{Space: r.Space, Path: chart.Chart},
+		Release: helm.Release{
+			Name:         chart.Release,
+			Namespace:    addon.Namespace,
+			Capabilities: with.capabilities,
+			SkipCRDs:     chart.SkipCRDs,
+			Vary:         with.vary,
+		},
+		Values: chart.Values,
+		At:     addon.Origin.At("helm", "chart"),
 	}
 	switch {
 	case chart.Repo != "":
-		request.Ref, request.VersionAt = helm.Ref{Repo: chart.Repo, Name: chart.Chart, Version: chart.Version}, chart.VersionOrigin.At()
+		request.Ref = helm.Ref{Repo: chart.Repo, Name: chart.Chart, Version: chart.Version}
+		request.VersionAt = chart.VersionOrigin.At()
 	case chart.Git != "":
 		space, err := r.Sources.Git(ctx, chart.Git, chart.Version)
 		if err != nil {
@@ -54,18 +74,24 @@ func (r *Renderer) addonChart(ctx context.Context, addon *fleet.Addon, cluster h
 	return r.Chart(ctx, request)
 }
 
-// finish settles namespaces and applies the addon's patches.
-func (r *Renderer) finish(addon *fleet.Addon, resources []model.Resource, table *kinds.Table) ([]model.Resource, error) {
+// patch sets the namespaces of an addon's resources, and applies its patches.
+func (r *Renderer) patch(addon *fleet.Addon, resources []model.Resource, table *kinds.Table) ([]model.Resource, error) {
 	resources, err := r.Settle(resources, addon.Namespace, table)
 	if err != nil || len(addon.Patches) == 0 {
 		return resources, err
 	}
 	patches := make([]kustomize.Patch, len(addon.Patches))
 	for i, patch := range addon.Patches {
-		patches[i] = kustomize.Patch{Target: (*kustomize.Target)(patch.Target), Text: patch.Text, Optional: patch.Optional, Origin: patch.Origin}
+		patches[i] = kustomize.Patch{
+			Target:   (*kustomize.Target)(patch.Target),
+			Text:     patch.Text,
+			Optional: patch.Optional,
+			Origin:   patch.Origin,
+		}
 		patches[i].Origin.Position = patch.Origin.At()
 	}
-	if resources, err = r.kustomize.Patch(resources, patches); err != nil {
+	resources, err = r.kustomize.Patch(resources, patches)
+	if err != nil {
 		return nil, err
 	}
 	return r.Settle(resources, addon.Namespace, table)

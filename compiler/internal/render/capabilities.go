@@ -11,15 +11,15 @@ import (
 	"github.com/garboard/garboard/internal/memo"
 )
 
-// offer is the APIs that one addon, or the cluster itself, adds.
-type offer struct {
+// apiSet is the APIs that one addon, or the cluster itself, adds.
+type apiSet struct {
 	crds []*kube.CRD
 	apis []string
 	key  model.Digest
 }
 
-func (r *Renderer) offerOf(resources []model.Resource, apis []string) offer {
-	result := offer{apis: apis}
+func (r *Renderer) apiSetOf(resources []model.Resource, apis []string) apiSet {
+	result := apiSet{apis: apis}
 	parts := []any{apis}
 	for _, resource := range resources {
 		if crd := r.Kinds.CRD(resource.Object); crd != nil {
@@ -31,11 +31,11 @@ func (r *Renderer) offerOf(resources []model.Resource, apis []string) offer {
 	return result
 }
 
-func (r *Renderer) offersOf(addons []*Addon, table *kinds.Table) []offer {
-	offers := make([]offer, len(addons))
+func (r *Renderer) apiSetsOf(addons []*Addon, table *kinds.Table) []apiSet {
+	apiSets := make([]apiSet, len(addons))
 	for i, addon := range addons {
-		offers[i] = r.offerOf(addon.Output.Resources, addon.APIs)
-		if len(offers[i].crds) == 0 || len(addon.Patches) == 0 {
+		apiSets[i] = r.apiSetOf(addon.Output.Resources, addon.APIs)
+		if len(apiSets[i].crds) == 0 || len(addon.Patches) == 0 {
 			continue
 		}
 		// A patch may delete a CRD. Its target may not exist until the second pass.
@@ -44,24 +44,24 @@ func (r *Renderer) offersOf(addons []*Addon, table *kinds.Table) []offer {
 		for j := range lenient.Patches {
 			lenient.Patches[j].Optional = true
 		}
-		if patched, err := r.finish(&lenient, addon.Output.Resources, table); err == nil {
-			offers[i] = r.offerOf(patched, addon.APIs)
+		if patched, err := r.patch(&lenient, addon.Output.Resources, table); err == nil {
+			apiSets[i] = r.apiSetOf(patched, addon.APIs)
 		}
 	}
-	return offers
+	return apiSets
 }
 
 // capabilitiesOf returns what a chart sees. Clusters that are alike share the list.
-func (r *Renderer) capabilitiesOf(version kube.Version, offers ...offer) helm.Capabilities {
+func (r *Renderer) capabilitiesOf(version kube.Version, apiSets ...apiSet) helm.Capabilities {
 	parts := []any{version.Release()}
-	for _, each := range offers {
+	for _, each := range apiSets {
 		if len(each.crds)+len(each.apis) > 0 {
 			parts = append(parts, each.key)
 		}
 	}
 	apis := r.capabilities.Get(memo.Key(parts...), func() []string {
 		apis := slices.Clone(kube.BuiltinAPIs(version))
-		for _, each := range offers {
+		for _, each := range apiSets {
 			for _, api := range each.apis {
 				apis = append(apis, api, path.Dir(api))
 			}

@@ -2,13 +2,8 @@ package render
 
 import (
 	"context"
-	"errors"
-	"reflect"
-	"slices"
-	"strconv"
 
 	"github.com/garboard/garboard/compiler/internal/diag"
-	"github.com/garboard/garboard/compiler/internal/fleet"
 	"github.com/garboard/garboard/compiler/internal/render/helm"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/manifest"
@@ -24,7 +19,7 @@ type ChartRequest struct {
 	At, VersionAt model.Position
 }
 
-// Chart renders a chart. Its faults, and its objects, are placed in the user's files.
+// Chart renders a chart. Its faults, and its objects, get positions in the user's files.
 func (r *Renderer) Chart(ctx context.Context, request ChartRequest) (Output, error) {
 	chart, err := r.charts.Load(ctx, request.Ref)
 	if err != nil {
@@ -39,7 +34,7 @@ func (r *Renderer) Chart(ctx context.Context, request ChartRequest) (Output, err
 		return Output{}, diag.Place(blameValues(err, request.Values), request.At)
 	}
 	output := Output{
-		Resources: placed(rendered.Resources, func(resource model.Resource) model.Origin {
+		Resources: withOrigins(rendered.Resources, func(resource model.Resource) model.Origin {
 			return model.Origin{Position: request.At, Locate: func(path model.Path) model.Position {
 				return traceToValue(resource.Object, path, request.Values)
 			}}
@@ -52,59 +47,4 @@ func (r *Renderer) Chart(ctx context.Context, request ChartRequest) (Output, err
 		output.Subcharts = append(output.Subcharts, subchart)
 	}
 	return output, nil
-}
-
-// blameValues moves each failure that is a value's fault to the line that sets it.
-func blameValues(err error, layers []model.Layer) error {
-	if joined, ok := err.(interface{ Unwrap() []error }); ok {
-		var all []error
-		for _, each := range joined.Unwrap() {
-			all = append(all, blameValues(each, layers))
-		}
-		return errors.Join(all...)
-	}
-	value, ok := errors.AsType[*helm.ValueError](err)
-	if !ok {
-		return err
-	}
-	layer, _ := fleet.Winner(layers, value.Path)
-	return &diag.Finding{Message: value.Message, Hint: value.Hint, At: layer.Origin.At(value.Path...)}
-}
-
-// traceToValue finds the value that a field of a rendered object was copied
-// from: one that is equal to it, and whose path ends most like the field's.
-func traceToValue(object *model.Object, field model.Path, layers []model.Layer) model.Position {
-	want := manifest.Get(object.Body(), field...)
-	if len(field) == 0 || want == nil {
-		return model.Position{}
-	}
-	var best func() model.Position
-	longest := 0
-	var visit func(layer model.Layer, value any, path model.Path)
-	visit = func(layer model.Layer, value any, path model.Path) {
-		if shared := commonSuffix(path, field); shared > 0 && shared >= longest && reflect.DeepEqual(value, want) {
-			longest, best = shared, func() model.Position { return layer.Origin.At(path...) }
-		}
-		for _, key := range manifest.Keys(value) {
-			visit(layer, manifest.Get(value, key), append(slices.Clip(path), key))
-		}
-		for i, item := range manifest.List(value) {
-			visit(layer, item, append(slices.Clip(path), strconv.Itoa(i)))
-		}
-	}
-	for _, layer := range layers {
-		visit(layer, layer.Values, nil)
-	}
-	if best == nil {
-		return model.Position{}
-	}
-	return best()
-}
-
-func commonSuffix(a, b model.Path) int {
-	n := 0
-	for n < len(a) && n < len(b) && a[len(a)-1-n] == b[len(b)-1-n] {
-		n++
-	}
-	return n
 }

@@ -41,32 +41,32 @@ func (c *ClusterOutput) Complete() bool {
 }
 
 // Cluster renders a cluster's addons twice: first with the cluster's own APIs, then
-// with those that the other addons turned out to bring. It returns nil when ctx ends.
+// with those that the other addons provide. It returns nil when ctx ends.
 func (r *Renderer) Cluster(ctx context.Context, evaluation *fleet.Evaluation) *ClusterOutput {
 	cluster := &ClusterOutput{Evaluation: evaluation}
 	cluster.version, _ = kube.ParseVersion(evaluation.Kubernetes)
 	cluster.ownCRDs, cluster.Err = r.readCRDs(ctx, evaluation.CRDs)
 
-	own := r.offerOf(cluster.ownCRDs, evaluation.APIs)
+	own := r.apiSetOf(cluster.ownCRDs, evaluation.APIs)
 	capabilities := slices.Repeat([]helm.Capabilities{r.capabilitiesOf(cluster.version, own)}, len(evaluation.Enabled))
-	cluster.Rendered = r.gatherAll(ctx, evaluation.Enabled, capabilities)
+	cluster.Rendered = r.renderAll(ctx, evaluation.Enabled, capabilities)
 	if ctx.Err() != nil {
 		return nil
 	}
 
-	offers := r.offersOf(cluster.Rendered, r.kindsOf(cluster))
+	apiSets := r.apiSetsOf(cluster.Rendered, r.kindsOf(cluster))
 	for i := range capabilities {
-		others := slices.Concat([]offer{own}, offers[:i], offers[i+1:])
+		others := slices.Concat([]apiSet{own}, apiSets[:i], apiSets[i+1:])
 		capabilities[i] = r.capabilitiesOf(cluster.version, others...)
 	}
-	cluster.Rendered = r.gatherAll(ctx, evaluation.Enabled, capabilities)
+	cluster.Rendered = r.renderAll(ctx, evaluation.Enabled, capabilities)
 	if ctx.Err() != nil {
 		return nil
 	}
 
 	table := r.kindsOf(cluster)
 	for i, addon := range cluster.Rendered {
-		r.complete(ctx, addon, capabilities[i], table)
+		r.finish(ctx, addon, capabilities[i], table)
 	}
 	// Patches may have changed the CRDs.
 	cluster.Kinds = r.kindsOf(cluster)
@@ -77,8 +77,8 @@ func (r *Renderer) readCRDs(ctx context.Context, entries []fleet.Manifests) ([]m
 	var crds []model.Resource
 	var failures error
 	for _, entry := range entries {
-		output, err := r.plainFiles(ctx, entry)
-		if err == nil && len(r.offerOf(output.Resources, nil).crds) == 0 {
+		output, err := r.readManifests(ctx, entry)
+		if err == nil && len(r.apiSetOf(output.Resources, nil).crds) == 0 {
 			err = &diag.Finding{Message: entry.Path + " holds no CustomResourceDefinition", At: entry.Origin.At()}
 		}
 		crds = append(crds, output.Resources...)
@@ -87,10 +87,10 @@ func (r *Renderer) readCRDs(ctx context.Context, entries []fleet.Manifests) ([]m
 	return crds, failures
 }
 
-func (r *Renderer) gatherAll(ctx context.Context, addons []*fleet.Addon, capabilities []helm.Capabilities) []*Addon {
+func (r *Renderer) renderAll(ctx context.Context, addons []*fleet.Addon, capabilities []helm.Capabilities) []*Addon {
 	rendered := make([]*Addon, len(addons))
 	parallel.Each(ctx, len(addons), func(i int) {
-		output, err := r.gather(ctx, addons[i], capabilities[i], "")
+		output, err := r.renderSources(ctx, addons[i], variant{capabilities: capabilities[i]})
 		rendered[i] = &Addon{Addon: addons[i], Output: output, Err: err}
 	})
 	return rendered
@@ -110,10 +110,10 @@ func (r *Renderer) kindsOf(cluster *ClusterOutput) *kinds.Table {
 	return table
 }
 
-// complete settles an addon's namespaces, applies its patches, and looks for drift in the result.
-func (r *Renderer) complete(ctx context.Context, addon *Addon, capabilities helm.Capabilities, table *kinds.Table) {
+// finish settles an addon's namespaces, applies its patches, and looks for drift in the result.
+func (r *Renderer) finish(ctx context.Context, addon *Addon, capabilities helm.Capabilities, table *kinds.Table) {
 	if addon.Err == nil {
-		addon.Output.Resources, addon.Err = r.finish(addon.Addon, addon.Output.Resources, table)
+		addon.Output.Resources, addon.Err = r.patch(addon.Addon, addon.Output.Resources, table)
 	}
 	if addon.Err != nil {
 		addon.Output.Resources = nil
@@ -121,10 +121,10 @@ func (r *Renderer) complete(ctx context.Context, addon *Addon, capabilities helm
 		return
 	}
 	addon.Output.FindDrifts(func(vary string) ([]model.Resource, error) {
-		varied, err := r.gather(ctx, addon.Addon, capabilities, vary)
+		varied, err := r.renderSources(ctx, addon.Addon, variant{capabilities: capabilities, vary: vary})
 		if err != nil {
 			return nil, err
 		}
-		return r.finish(addon.Addon, varied.Resources, table)
+		return r.patch(addon.Addon, varied.Resources, table)
 	})
 }

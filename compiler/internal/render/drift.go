@@ -16,23 +16,24 @@ type Drift struct {
 	Path model.Path
 }
 
-// FindDrifts fills in Drifts. again must repeat all that made Resources,
+// FindDrifts fills in Drifts. renderAgain must repeat every step that made Resources,
 // patches included, with one template call varied.
-func (o *Output) FindDrifts(again func(vary string) ([]model.Resource, error)) {
+func (o *Output) FindDrifts(renderAgain func(vary string) ([]model.Resource, error)) {
 	for _, impurity := range o.impurities {
-		varied, err := again(impurity.ID)
+		varied, err := renderAgain(impurity.ID)
 		if err != nil && len(o.Resources) > 0 {
 			// A patch that matches only some of the time is a drift too.
 			o.Drifts = append(o.Drifts, Drift{Impurity: impurity, Resource: o.Resources[0]})
 			continue
 		}
-		gone, come := missingFrom(varied, o.Resources), missingFrom(o.Resources, varied)
+		removed := missingFrom(varied, o.Resources)
+		added := missingFrom(o.Resources, varied)
 		switch {
-		case len(gone) > 0 && len(come) > 0 && gone[0].Kind == come[0].Kind:
-			path := fields.FirstChanged(gone[0].Body(), come[0].Body())
-			o.Drifts = append(o.Drifts, Drift{Impurity: impurity, Resource: gone[0], Path: path})
-		case len(gone)+len(come) > 0:
-			o.Drifts = append(o.Drifts, Drift{Impurity: impurity, Resource: slices.Concat(gone, come)[0]})
+		case len(removed) > 0 && len(added) > 0 && removed[0].Kind == added[0].Kind:
+			path := fields.FirstChanged(removed[0].Body(), added[0].Body())
+			o.Drifts = append(o.Drifts, Drift{Impurity: impurity, Resource: removed[0], Path: path})
+		case len(removed)+len(added) > 0:
+			o.Drifts = append(o.Drifts, Drift{Impurity: impurity, Resource: slices.Concat(removed, added)[0]})
 		}
 	}
 }

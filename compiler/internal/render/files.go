@@ -10,30 +10,15 @@ import (
 
 	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/internal/fleet"
-	"github.com/garboard/garboard/compiler/internal/render/kustomize"
 	"github.com/garboard/garboard/compiler/internal/source"
 	"github.com/garboard/garboard/compiler/internal/workspace"
 	"github.com/garboard/garboard/compiler/model"
 )
 
-// Kustomization builds a kustomization. at is the line that names it.
-func (r *Renderer) Kustomization(ctx context.Context, request kustomize.Request, at model.Position) (Output, error) {
-	built, err := r.kustomize.Build(ctx, request)
-	if err != nil {
-		return Output{}, diag.Place(err, at)
-	}
-	output := Output{Resources: placedAt(built.Resources, at), Charts: built.Charts, impurities: built.Impurities}
-	for _, base := range built.Remotes {
-		base.At = base.At.Or(at)
-		output.Bases = append(output.Bases, base)
-	}
-	return output, nil
-}
-
 type manifestsKey struct{ git, ref, path string }
 
-// plainFiles reads one entry of an addon's manifests or a cluster's crds.
-func (r *Renderer) plainFiles(ctx context.Context, entry fleet.Manifests) (Output, error) {
+// readManifests reads one entry of an addon's manifests or a cluster's crds.
+func (r *Renderer) readManifests(ctx context.Context, entry fleet.Manifests) (Output, error) {
 	isURL := entry.Git == "" && (strings.HasPrefix(entry.Path, "https://") || strings.HasPrefix(entry.Path, "http://"))
 	resources, err := r.manifests.Do(manifestsKey{entry.Git, entry.Ref, entry.Path}, func() ([]model.Resource, error) {
 		switch {
@@ -56,10 +41,11 @@ func (r *Renderer) plainFiles(ctx context.Context, entry fleet.Manifests) (Outpu
 	case err != nil:
 		return Output{}, diag.Place(err, entry.Origin.At())
 	case isURL:
-		return Output{Resources: placedAt(resources, entry.Origin.At()), Bases: []model.Source{{URL: entry.Path, At: entry.Origin.At()}}}, nil
+		base := model.Source{URL: entry.Path, At: entry.Origin.At()}
+		return Output{Resources: withPosition(resources, base.At), Bases: []model.Source{base}}, nil
 	case entry.Git != "":
 		base := model.Source{URL: entry.Git, Path: entry.Path, Version: entry.Ref, At: entry.Origin.At("ref")}
-		return Output{Resources: placedAt(resources, entry.Origin.At()), Bases: []model.Source{base}}, nil
+		return Output{Resources: withPosition(resources, entry.Origin.At()), Bases: []model.Source{base}}, nil
 	}
 	return Output{Resources: resources}, nil
 }
@@ -72,7 +58,8 @@ func (r *Renderer) readPath(space *workspace.Space, name string) ([]model.Resour
 	}
 	files := []string{name}
 	if info.IsDir() {
-		if files, err = manifestFiles(space, name); err != nil {
+		files, err = manifestFiles(space, name)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -98,11 +85,17 @@ func manifestFiles(space *workspace.Space, folder string) ([]string, error) {
 			return fs.SkipDir
 		case isDir:
 		case base == "Chart.yaml":
-			return &diag.Finding{Message: path.Dir(name) + " is a Helm chart, not a folder of manifests", Hint: `use helm: chart: "` + path.Dir(name) + `"`}
+			return &diag.Finding{
+				Message: path.Dir(name) + " is a Helm chart, not a folder of manifests",
+				Hint:    `use helm: chart: "` + path.Dir(name) + `"`,
+			}
 		case base == "kustomization.yaml" || base == "kustomization.yml" || base == "Kustomization":
 			// Upstream folders of CRDs often carry one, and cannot be edited.
 			if space.Local() {
-				return &diag.Finding{Message: path.Dir(name) + " holds a kustomization, which manifests would not apply", Hint: `use kustomize: "` + path.Dir(name) + `", or list the files`}
+				return &diag.Finding{
+					Message: path.Dir(name) + " holds a kustomization, which manifests would not apply",
+					Hint:    `use kustomize: "` + path.Dir(name) + `", or list the files`,
+				}
 			}
 		case slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(path.Ext(name))):
 			files = append(files, name)

@@ -3,7 +3,6 @@
 package render
 
 import (
-	"errors"
 	"slices"
 
 	"github.com/garboard/garboard/compiler/internal/cache"
@@ -14,7 +13,6 @@ import (
 	"github.com/garboard/garboard/compiler/internal/validate/kinds"
 	"github.com/garboard/garboard/compiler/internal/workspace"
 	"github.com/garboard/garboard/compiler/model"
-	"github.com/garboard/garboard/internal/manifest"
 	"github.com/garboard/garboard/internal/memo"
 )
 
@@ -29,7 +27,7 @@ type Renderer struct {
 	charts       *helm.Renderer
 	kustomize    *kustomize.Builder
 	manifests    memo.Map[manifestsKey, []model.Resource]
-	namespaces   memo.Map[placedObject, *model.Object]
+	namespaces   memo.Map[namespaceKey, *model.Object]
 	capabilities memo.Map[model.Digest, []string]
 }
 
@@ -84,8 +82,8 @@ func join[T any](first, second []T) []T {
 	return append(slices.Clip(first), second...)
 }
 
-// placed gives the resources that have no place in the user's files that of the line which brings them in.
-func placed(resources []model.Resource, place func(model.Resource) model.Origin) []model.Resource {
+// withOrigins gives an origin to each resource that is not written in one of the user's files.
+func withOrigins(resources []model.Resource, place func(model.Resource) model.Origin) []model.Resource {
 	result := slices.Clone(resources)
 	for i, resource := range result {
 		if resource.Origin.File == "" {
@@ -96,43 +94,6 @@ func placed(resources []model.Resource, place func(model.Resource) model.Origin)
 	return result
 }
 
-func placedAt(resources []model.Resource, at model.Position) []model.Resource {
-	return placed(resources, func(model.Resource) model.Origin { return model.Origin{Position: at} })
-}
-
-type placedObject struct {
-	object    model.Digest
-	namespace string
-}
-
-// Settle gives a namespaced object without a namespace the default one, takes
-// the namespace from a cluster-scoped object, and drops identical repeats.
-func (r *Renderer) Settle(resources []model.Resource, namespace string, table *kinds.Table) ([]model.Resource, error) {
-	settled := make([]model.Resource, 0, len(resources))
-	seen := make(map[model.Digest]bool, len(resources))
-	var failures error
-	for _, resource := range resources {
-		want := resource.Namespace
-		if namespaced, _ := table.Scope(resource.Object); !namespaced {
-			want = ""
-		} else if want == "" {
-			want = namespace
-		}
-		if want != resource.Namespace {
-			moved, err := r.namespaces.Do(placedObject{resource.Digest, want}, func() (*model.Object, error) {
-				return r.Decoder.Store.Object(memo.Key("namespace", resource.Digest, want), func() (*model.Object, error) {
-					return manifest.WithNamespace(resource.Object, want)
-				})
-			})
-			if failures = errors.Join(failures, err); err != nil {
-				continue
-			}
-			resource.Object = moved
-		}
-		if !seen[resource.Digest] {
-			seen[resource.Digest] = true
-			settled = append(settled, resource)
-		}
-	}
-	return settled, failures
+func withPosition(resources []model.Resource, at model.Position) []model.Resource {
+	return withOrigins(resources, func(model.Resource) model.Origin { return model.Origin{Position: at} })
 }
