@@ -32,7 +32,8 @@ catalog.`,
 			}
 			fmt.Fprintln(a.stderr, "wrote", strings.Join(added.Files, ", "))
 			if len(added.Missing) > 0 {
-				fmt.Fprintln(a.stderr, "the fleet will not compile until you also run: garboard add", strings.Join(added.Missing, " "))
+				missing := strings.Join(added.Missing, " ")
+				fmt.Fprintln(a.stderr, "the fleet will not compile until you also run: garboard add", missing)
 			}
 			_, err = fmt.Fprint(a.stdout, added.Advice)
 			return err

@@ -32,8 +32,12 @@ func (a *app) options() compiler.Options {
 		cache = filepath.Join(user, "garboard")
 	}
 	return compiler.Options{
-		Dir: a.dir, Offline: a.offline, CacheDir: cache, NoResults: a.noCache,
-		Mirror: os.Getenv("GARBOARD_MIRROR"), GitToken: os.Getenv("GARBOARD_GIT_TOKEN"),
+		Dir:       a.dir,
+		Offline:   a.offline,
+		CacheDir:  cache,
+		NoResults: a.noCache,
+		Mirror:    os.Getenv("GARBOARD_MIRROR"),
+		GitToken:  os.Getenv("GARBOARD_GIT_TOKEN"),
 	}
 }
 
@@ -43,7 +47,7 @@ func (a *app) compile(ctx context.Context, options compiler.Options) (*compiler.
 	return compiler.Compile(ctx, options)
 }
 
-// showProgress has a run report to a status line, which the caller closes.
+// showProgress sends a run's progress to a status line, which the caller closes.
 func (a *app) showProgress(options *compiler.Options) *terminal.Status {
 	status := terminal.NewStatus(a.stderr)
 	options.Progress = status.Set

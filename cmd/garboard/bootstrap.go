@@ -7,7 +7,7 @@ import (
 )
 
 func newBootstrap(a *app) *cobra.Command {
-	return a.planCommand(runbook.Bootstrap, false, &cobra.Command{
+	return a.runbookCommand(runbook.Bootstrap, false, &cobra.Command{
 		Use:   "bootstrap CLUSTER",
 		Short: "Print the shell script that brings a cluster up",
 		Long: `Bootstrap prints a shell script, and runs nothing. For a hub, the script installs

@@ -42,9 +42,10 @@ func (c *checking) conclude(result *compiler.Result, err error) error {
 		out.Failure = secret.Mask(err.Error())
 	}
 	if result != nil {
-		out.Diagnostics, out.Prefix = result.Diagnostics, clone.PathInWorkTree(result.Root)
+		out.Diagnostics = result.Diagnostics
+		out.Prefix = clone.PathInWorkTree(result.Root)
 	}
-	if err = errors.Join(err, out.Write(c.stdout, c.format)); err != nil {
+	if err := errors.Join(err, out.Write(c.stdout, c.format)); err != nil {
 		return err
 	}
 	return c.verdict(result)

@@ -41,7 +41,8 @@ garboard.lock up to date. On any error it writes nothing.`,
 		if err := c.conclude(result, err); err != nil {
 			return err
 		}
-		fmt.Fprintf(a.stderr, "%s: %s\n", describeFleet(result), describeWritten(written, cmp.Or(out, result.Fleet.Out)))
+		changes := describeWritten(written, cmp.Or(out, result.Fleet.Out))
+		fmt.Fprintf(a.stderr, "%s: %s\n", describeFleet(result), changes)
 		return nil
 	}
 	return command

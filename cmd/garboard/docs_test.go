@@ -42,9 +42,10 @@ func wantOutput(t *testing.T, status int, want string, args ...string) {
 
 func TestREADMEExample(t *testing.T) {
 	fleet := firstBlock(t, "README.md", "cue")
-	wantOutput(t, 1, firstBlock(t, "README.md", "text"), "compile", "-C", testenv.WriteFiles(t, map[string]string{"fleet.cue": fleet}))
-	mended := strings.Replace(fleet, "endPoint", "endpoint", 1)
-	wantOutput(t, 0, "", "compile", "--strict", "-C", testenv.WriteFiles(t, map[string]string{"fleet.cue": mended}))
+	dir := testenv.WriteFiles(t, map[string]string{"fleet.cue": fleet})
+	wantOutput(t, 1, firstBlock(t, "README.md", "text"), "compile", "-C", dir)
+	fixed := strings.Replace(fleet, "endPoint", "endpoint", 1)
+	wantOutput(t, 0, "", "compile", "--strict", "-C", testenv.WriteFiles(t, map[string]string{"fleet.cue": fixed}))
 }
 
 func TestCommandsPageExample(t *testing.T) {
@@ -57,7 +58,7 @@ func TestRulesPageIsUpToDate(t *testing.T) {
 }
 
 func TestLinksInTheManualLeadSomewhere(t *testing.T) {
-	link, notInAnchor := regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`), regexp.MustCompile(`[^\w -]`)
+	link := regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`)
 	pages, _ := filepath.Glob(filepath.Join(testenv.Root(), "docs", "*.md"))
 	for _, page := range append(pages, filepath.Join(testenv.Root(), "README.md")) {
 		page, _ = filepath.Rel(testenv.Root(), page)
@@ -67,16 +68,22 @@ func TestLinksInTheManualLeadSomewhere(t *testing.T) {
 				target = filepath.Join(filepath.Dir(page), match[1])
 			}
 			_, err := os.Stat(filepath.Join(testenv.Root(), target))
-			found := err == nil && match[2] == ""
-			if err == nil && !found {
-				for line := range strings.Lines(readPage(t, target)) {
-					heading := strings.TrimSpace(notInAnchor.ReplaceAllString(strings.ToLower(line), ""))
-					found = found || line[0] == '#' && strings.ReplaceAll(heading, " ", "-") == match[2]
-				}
-			}
-			if !found {
+			if err != nil || match[2] != "" && !hasAnchor(readPage(t, target), match[2]) {
 				t.Errorf("%s has a broken link: %s", page, match[0])
 			}
 		}
 	}
+}
+
+var notInAnchor = regexp.MustCompile(`[^\w -]`)
+
+// hasAnchor reports whether a heading of a Markdown page gets this anchor on GitHub.
+func hasAnchor(page, anchor string) bool {
+	for line := range strings.Lines(page) {
+		heading := strings.TrimSpace(notInAnchor.ReplaceAllString(strings.ToLower(line), ""))
+		if line[0] == '#' && strings.ReplaceAll(heading, " ", "-") == anchor {
+			return true
+		}
+	}
+	return false
 }

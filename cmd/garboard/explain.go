@@ -27,9 +27,10 @@ func newExplain(a *app) *cobra.Command {
 		if !ok {
 			return errors.New("name a cluster and an addon, as in prd/cert-manager")
 		}
-		return a.show(command.Context(), onlyClusters(cluster), format, func(result *compiler.Result) (fmt.Stringer, error) {
+		view := func(result *compiler.Result) (fmt.Stringer, error) {
 			return inspect.Explain(result, cluster, addon, strings.Join(args[1:], ""))
-		})
+		}
+		return a.show(command.Context(), onlyClusters(cluster), format, view)
 	}
 	return command
 }

@@ -21,9 +21,10 @@ func newGraph(a *app) *cobra.Command {
 	}
 	choiceFlag(command, &format, "format", "the language of the drawing", "mermaid", "dot")
 	command.RunE = func(command *cobra.Command, args []string) error {
-		return a.show(command.Context(), onlyClusters(args...), format, func(result *compiler.Result) (fmt.Stringer, error) {
+		view := func(result *compiler.Result) (fmt.Stringer, error) {
 			return inspect.Graph(result, args, format)
-		})
+		}
+		return a.show(command.Context(), onlyClusters(args...), format, view)
 	}
 	return command
 }

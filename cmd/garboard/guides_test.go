@@ -18,7 +18,8 @@ func TestGuides(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it renders real charts")
 	}
-	mirror, scripts := testenv.Shared(t, "mirror"), map[string]string{}
+	mirror := testenv.Shared(t, "mirror")
+	scripts := map[string]string{}
 	for _, name := range []string{"tutorial", "eks"} {
 		page, err := os.ReadFile(filepath.Join(testenv.Root(), "docs", name+".md"))
 		if err != nil {
@@ -45,8 +46,9 @@ func guideScript(page string) string {
 			continue
 		}
 		for line := range strings.Lines(block[2]) {
+			line = strings.TrimSpace(line)
 			// No command may reach the repository that the page names.
-			if line = strings.TrimSpace(line); strings.HasPrefix(line, "garboard publish") || strings.HasPrefix(line, "garboard diff") {
+			if strings.HasPrefix(line, "garboard publish") || strings.HasPrefix(line, "garboard diff") {
 				line += ` --remote "$WORK/remote.git"`
 			} else if strings.HasPrefix(line, "garboard ") {
 				line += " --offline"

@@ -25,8 +25,9 @@ detach the old parents. It copies no credential and overwrites nothing.`,
   garboard import ../gitops --clusters clusters.yaml --fleet-repo https://github.com/acme/fleet.git`,
 		Args: cobra.MinimumNArgs(1),
 	}
-	writtenFlags(command, &options.LintOptions)
-	command.Flags().StringVar(&options.FleetRepo, "fleet-repo", "", "the git `URL` for fleet.repo (default: the imported repository)")
+	handwrittenFlags(command, &options.LintOptions)
+	command.Flags().StringVar(&options.FleetRepo, "fleet-repo", "",
+		"the git `URL` for fleet.repo (default: the imported repository)")
 	command.RunE = func(command *cobra.Command, paths []string) error {
 		options.Options = a.options()
 		options.Paths = paths

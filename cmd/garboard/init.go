@@ -23,9 +23,11 @@ catalog. If any of the files exists, it writes nothing.`,
 	}
 	choiceFlag(command, &start.Preset, "preset", "the fleet to start from", catalog.Presets()...)
 	choiceFlag(command, &start.CI, "ci", "the CI files to write; none leaves out the hook too", scaffold.CIChoices()...)
-	command.Flags().StringVar(&start.Repo, "repo", "", "the fleet's git `URL` (default: the git remote's, or else a placeholder)")
+	command.Flags().StringVar(&start.Repo, "repo", "",
+		"the fleet's git `URL` (default: the git remote's, or else a placeholder)")
 	command.RunE = func(*cobra.Command, []string) error {
-		start.Dir, start.Version = a.dir, version()
+		start.Dir = a.dir
+		start.Version = version()
 		text, err := scaffold.Init(start)
 		if err != nil {
 			return err

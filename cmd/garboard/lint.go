@@ -27,7 +27,7 @@ and checks all of it. What cannot be had or evaluated is a not-checked warning.`
 	}
 	c := a.checkFlags(command)
 	selected := a.selectionFlags(command)
-	writtenFlags(command, &options)
+	handwrittenFlags(command, &options)
 	command.Flags().StringSliceVar(&options.Ignore, "ignore", nil, "do not report `RULE`; may be repeated")
 	command.RunE = func(command *cobra.Command, paths []string) error {
 		options.Paths = paths
@@ -46,7 +46,8 @@ and checks all of it. What cannot be had or evaluated is a not-checked warning.`
 		}
 		subject := describeFleet(result)
 		if len(paths) > 0 {
-			subject = words.Count(len(result.Applications), "Application") + " and " + words.Count(len(result.Projects), "project")
+			applications := words.Count(len(result.Applications), "Application")
+			subject = applications + " and " + words.Count(len(result.Projects), "project")
 		}
 		fmt.Fprintf(a.stderr, "%s: no findings\n", subject)
 		return nil
@@ -54,10 +55,11 @@ and checks all of it. What cannot be had or evaluated is a not-checked warning.`
 	return command
 }
 
-// writtenFlags adds the flags that say what a hand-written repository does not.
-func writtenFlags(command *cobra.Command, options *compiler.LintOptions) {
+// handwrittenFlags adds the flags for facts that a hand-written repository does not state.
+func handwrittenFlags(command *cobra.Command, options *compiler.LintOptions) {
 	flags := command.Flags()
-	flags.StringArrayVar(&options.Repos, "repo", nil, "a git `URL` that means this repository, besides its remotes; may be repeated")
+	flags.StringArrayVar(&options.Repos, "repo", nil,
+		"a git `URL` that means this repository, besides its remotes; may be repeated")
 	flags.StringVar(&options.Clusters, "clusters", "", "a `FILE` of cluster Secrets that the input lacks")
 	flags.StringVar(&options.Kubernetes, "kubernetes", "", "the clusters' Kubernetes `VERSION`")
 }

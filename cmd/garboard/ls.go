@@ -25,8 +25,8 @@ func newLs(a *app) *cobra.Command {
 	selected := a.selectionFlags(command)
 	command.Flags().BoolVar(&images, "images", false, "list the container images instead")
 	command.RunE = func(command *cobra.Command, _ []string) error {
-		return a.show(command.Context(), selected.selection(), format, func(result *compiler.Result) (fmt.Stringer, error) {
-			// Asking which clusters have some labels is a question, and none is an answer.
+		view := func(result *compiler.Result) (fmt.Stringer, error) {
+			// That no cluster has the labels is a valid answer, not an error.
 			if result.Unmatched != nil && !errors.Is(result.Unmatched, compiler.ErrNoLabels) {
 				return nil, result.Unmatched
 			}
@@ -34,7 +34,8 @@ func newLs(a *app) *cobra.Command {
 				return inspect.ListImages(result), nil
 			}
 			return inspect.List(result), nil
-		})
+		}
+		return a.show(command.Context(), selected.selection(), format, view)
 	}
 	return command
 }

@@ -33,8 +33,11 @@ addons: a: {project: "p", namespace: "default", selector: {}, ` + addon + "}\n"
 // compileProcess returns `garboard compile` in a shell that first runs prelude. TestMain has put garboard on PATH.
 func compileProcess(t *testing.T, dir, prelude string) (*exec.Cmd, *bytes.Buffer) {
 	t.Helper()
-	command, output := exec.CommandContext(t.Context(), "sh", "-c", prelude+"exec garboard compile"), &bytes.Buffer{}
-	command.Dir, command.Stdout, command.Stderr = dir, output, output
+	output := &bytes.Buffer{}
+	command := exec.CommandContext(t.Context(), "sh", "-c", prelude+"exec garboard compile")
+	command.Dir = dir
+	command.Stdout = output
+	command.Stderr = output
 	command.Env = append(os.Environ(), "GARBOARD_CACHE="+t.TempDir(), "GARBOARD_MIRROR=")
 	return command, output
 }
@@ -62,24 +65,30 @@ func archiveBomb() string {
 
 func TestInputPastALimitIsRefusedUnderAMemoryCap(t *testing.T) {
 	chart := func(template string) map[string]string {
-		return map[string]string{"chart/Chart.yaml": "{apiVersion: v2, name: chart, version: 0.1.0}", "chart/templates/a.yaml": template}
+		return map[string]string{
+			"chart/Chart.yaml":       "{apiVersion: v2, name: chart, version: 0.1.0}",
+			"chart/templates/a.yaml": template,
+		}
 	}
 	aliases := "a0: &a0 [x, x, x, x, x, x, x, x, x]\n"
 	for i := 1; i < 15; i++ {
 		aliases += fmt.Sprintf("a%d: &a%[1]d [%s]\n", i, strings.Repeat(fmt.Sprintf("*a%d,", i-1), 9))
 	}
 	const folder = `helm: chart: "chart"`
+	const loop = `{{ range until 100000 }}{{ range until 100000 }}{{ range until 100000 }}{{ end }}{{ end }}{{ end }}`
+	const recursion = `{{ define "a" }}{{ template "a" . }}{{ template "a" . }}{{ end }}{{ template "a" . }}`
+	nestedList := strings.Repeat("[", 600) + strings.Repeat("]", 600)
 	for name, c := range map[string]struct {
 		addon string
 		files map[string]string
 	}{
-		"endless loop":    {folder, chart(`{{ range until 100000 }}{{ range until 100000 }}{{ range until 100000 }}{{ end }}{{ end }}{{ end }}`)},
-		"recursion":       {folder, chart(`{{ define "a" }}{{ template "a" . }}{{ template "a" . }}{{ end }}{{ template "a" . }}`)},
+		"endless loop":    {folder, chart(loop)},
+		"recursion":       {folder, chart(recursion)},
 		"doubling text":   {folder, chart(`{{ $a := "x" }}{{ range until 60 }}{{ $a = print $a $a }}{{ end }}`)},
 		"archive":         {`helm: chart: "chart.tgz"`, map[string]string{"chart.tgz": archiveBomb()}},
 		"aliases":         {`manifests: ["a.yaml"]`, map[string]string{"a.yaml": aliases}},
 		"cluster aliases": {"", map[string]string{"clusters/two.yaml": aliases}},
-		"nesting in CUE":  {"resources: a: " + strings.Repeat("[", 600) + strings.Repeat("]", 600), map[string]string{}},
+		"nesting in CUE":  {"resources: a: " + nestedList, map[string]string{}},
 		"nesting":         {`manifests: ["a.yaml"]`, map[string]string{"a.yaml": strings.Repeat("[", 1_000_000)}},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -32,7 +32,8 @@ func TestPublishTakesItsTokenFromTheEnvironment(t *testing.T) {
 
 	t.Setenv("GARBOARD_GIT_TOKEN", "the-wrong-one")
 	stdout, stderr := runInFleet(t, dir, 2, "publish", "--push")
-	want := "garboard: cannot read " + url + ": authentication failed: the server does not accept the token; check GARBOARD_GIT_TOKEN\n"
+	const reason = "authentication failed: the server does not accept the token; check GARBOARD_GIT_TOKEN"
+	want := "garboard: cannot read " + url + ": " + reason + "\n"
 	if diff := cmp.Diff(want, stdout+stderr); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
@@ -59,7 +60,8 @@ clusters: prd: kubernetes: "1.32"
 addons: karpenter: {
 	project: "infra"
 	selector: {}
-	helm: {repo: "oci://public.ecr.aws/karpenter", chart: "karpenter", version: "0.37.0", values: settings: clusterName: "prd"}
+	helm: {repo: "oci://public.ecr.aws/karpenter", chart: "karpenter", version: "0.37.0"}
+	helm: values: settings: clusterName: "prd"
 }
 `
 	dir := gittest.Init(t, map[string]string{"fleet.cue": fleet})
@@ -81,13 +83,17 @@ addons: karpenter: {
 		Charts:   []diff.Upgrade{{Addon: "karpenter", Old: "karpenter 0.37.0", New: "karpenter 1.8.8", Clusters: prd}},
 		Restarts: []diff.Restart{{Addon: "karpenter", Object: "Deployment/karpenter", Clusters: prd}},
 	}
-	for _, name := range []string{"ec2nodeclasses.karpenter.k8s.aws", "nodeclaims.karpenter.sh", "nodepools.karpenter.sh"} {
+	crds := []string{"ec2nodeclasses.karpenter.k8s.aws", "nodeclaims.karpenter.sh", "nodepools.karpenter.sh"}
+	for _, name := range crds {
 		want.Dangers = append(want.Dangers, diff.Danger{
-			Kind: "immutable-change", Clusters: prd,
-			Message: "CustomResourceDefinition/" + name + " of karpenter drops version v1beta1, in which its objects are stored; the API server will reject that",
+			Kind:     "immutable-change",
+			Clusters: prd,
+			Message: "CustomResourceDefinition/" + name + " of karpenter drops version v1beta1, " +
+				"in which its objects are stored; the API server will reject that",
 		})
 	}
-	got := diff.Summary{Charts: report.Summary.Charts, Restarts: report.Summary.Restarts, Dangers: report.Summary.Dangers}
+	summary := report.Summary
+	got := diff.Summary{Charts: summary.Charts, Restarts: summary.Restarts, Dangers: summary.Dangers}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}

@@ -32,7 +32,8 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	case ctx.Err() != nil:
 		err = errors.New("interrupted")
 	case errors.Is(err, compiler.ErrNoFleet):
-		err = fmt.Errorf("%w; `garboard init` starts a fleet, and `garboard lint .` checks hand-written Argo CD files", err)
+		const hint = "`garboard init` starts a fleet, and `garboard lint .` checks hand-written Argo CD files"
+		err = fmt.Errorf("%w; %s", err, hint)
 	}
 	fmt.Fprintln(stderr, "garboard:", report.Printable(secret.Mask(err.Error())))
 	if refusal.Is(err) {

@@ -33,7 +33,8 @@ func newRules(a *app) *cobra.Command {
 			if i < 0 {
 				return unknownRule(args[0])
 			}
-			rules, text = rules[i:i+1], report.RuleHelp(rules[i])
+			text = report.RuleHelp(rules[i])
+			rules = rules[i : i+1]
 		}
 		switch format {
 		case "json":
@@ -58,5 +59,6 @@ func ruleIDs() []string {
 }
 
 func unknownRule(id string) error {
-	return fmt.Errorf("there is no rule named %q; %s", id, cmp.Or(suggest.Hint(id, ruleIDs()), "`garboard rules` lists them"))
+	hint := cmp.Or(suggest.Hint(id, ruleIDs()), "`garboard rules` lists them")
+	return fmt.Errorf("there is no rule named %q; %s", id, hint)
 }

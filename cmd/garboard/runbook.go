@@ -16,8 +16,8 @@ import (
 // scriptWriter writes the script for a cluster.
 type scriptWriter func(*compiler.Result, string, runbook.Options) (runbook.Script, error)
 
-// compileAround compiles a cluster and its hub. For a hub, withSpokes adds the spokes.
-func (a *app) compileAround(ctx context.Context, name string, withSpokes bool) (*compiler.Result, error) {
+// compileWithHub compiles a cluster and its hub. For a hub, withSpokes adds the spokes.
+func (a *app) compileWithHub(ctx context.Context, name string, withSpokes bool) (*compiler.Result, error) {
 	outline, err := compiler.ReadOutline(ctx, a.dir)
 	if err != nil {
 		return nil, err
@@ -32,7 +32,7 @@ func (a *app) compileAround(ctx context.Context, name string, withSpokes bool) (
 			names = append(names, cluster.Name)
 		}
 	}
-	// A faulty cluster may be one of its spokes, which a hub's script must not leave out in silence.
+	// A faulty cluster may be one of its spokes, which a hub's script must not silently leave out.
 	for _, cluster := range outline.Faulty {
 		if isHub {
 			names = append(names, cluster.Name)
@@ -44,17 +44,19 @@ func (a *app) compileAround(ctx context.Context, name string, withSpokes bool) (
 	return a.compile(ctx, options)
 }
 
-// planCommand gives bootstrap or teardown its flags and its body. withSpokes
+// runbookCommand gives bootstrap or teardown its flags and its body. withSpokes
 // says whether the script for a hub needs the objects of its spokes.
-func (a *app) planCommand(write scriptWriter, withSpokes bool, command *cobra.Command) *cobra.Command {
+func (a *app) runbookCommand(write scriptWriter, withSpokes bool, command *cobra.Command) *cobra.Command {
 	var options runbook.Options
 	flags := command.Flags()
-	flags.StringVar(&options.Context, "context", "", "the cluster's kubeconfig context `NAME` (default: the cluster's name, or else kind-<name>)")
+	flags.StringVar(&options.Context, "context", "",
+		"the cluster's kubeconfig context `NAME` (default: the cluster's name, or else kind-<name>)")
 	flags.StringVar(&options.HubContext, "hub-context", "", "the context `NAME` of its hub (default: likewise)")
 	flags.BoolVar(&options.NoWait, "no-wait", false, "do not wait for pods, hooks or deletions")
-	command.Args, command.ValidArgsFunction = cobra.ExactArgs(1), a.completeClusters
+	command.Args = cobra.ExactArgs(1)
+	command.ValidArgsFunction = a.completeClusters
 	command.RunE = func(command *cobra.Command, args []string) error {
-		result, err := a.compileAround(command.Context(), args[0], withSpokes)
+		result, err := a.compileWithHub(command.Context(), args[0], withSpokes)
 		if err != nil {
 			return err
 		}
@@ -70,18 +72,28 @@ func (a *app) planCommand(write scriptWriter, withSpokes bool, command *cobra.Co
 			options.Tree = filepath.Join(result.Root, filepath.FromSlash(result.Fleet.Out))
 		}
 		script, err := write(result, args[0], options)
-		switch {
-		case err != nil:
+		if err != nil {
 			return &refusal.Error{Cause: err}
-		case stale && script.Carries:
-			fmt.Fprintf(a.stderr, "%s is missing or stale, so the script carries its manifests; `garboard compile` brings it up to date\n", report.Printable(result.Fleet.Out))
-		case stale:
-			fmt.Fprintf(a.stderr, "%s is missing or stale; the script goes by the fleet as it is now\n", report.Printable(result.Fleet.Out))
-		case result.Fleet.Out == "" && script.Carries:
-			fmt.Fprintln(a.stderr, "fleet.out is null, so the script carries its manifests")
+		}
+		if note := treeNote(report.Printable(result.Fleet.Out), stale, script); note != "" {
+			fmt.Fprintln(a.stderr, note)
 		}
 		_, err = fmt.Fprint(a.stdout, script.Text)
 		return err
 	}
 	return command
+}
+
+// treeNote says why a script does not rely on the generated tree in out, or is empty.
+func treeNote(out string, stale bool, script runbook.Script) string {
+	switch {
+	case stale && script.Carries:
+		return out + " is missing or stale, so the script carries its manifests; " +
+			"`garboard compile` brings it up to date"
+	case stale:
+		return out + " is missing or stale; the script goes by the fleet as it is now"
+	case out == "" && script.Carries:
+		return "fleet.out is null, so the script carries its manifests"
+	}
+	return ""
 }

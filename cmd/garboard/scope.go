@@ -30,7 +30,7 @@ It works on a project that is too narrow, or not yet declared.`,
 		view := func(result *compiler.Result) (fmt.Stringer, error) {
 			return inspect.Scoped(result, strings.Join(args, ""))
 		}
-		// These are the errors that its answer mends.
+		// The project that scope prints fixes these errors, so they do not fail it.
 		return a.show(command.Context(), model.Selection{}, format, view, ruleid.DefaultProject, ruleid.UnknownProject,
 			ruleid.ProjectSource, ruleid.ProjectDestination, ruleid.ProjectResource)
 	}

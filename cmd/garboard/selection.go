@@ -9,15 +9,15 @@ import (
 	"github.com/garboard/garboard/compiler/model"
 )
 
-// selecting holds the flags that pick a part of the fleet.
-type selecting struct {
+// selectionOptions holds the flags that pick a part of the fleet.
+type selectionOptions struct {
 	clusters     []string
 	addons       []string
 	requirements []string
 }
 
-func (a *app) selectionFlags(command *cobra.Command) *selecting {
-	s := &selecting{}
+func (a *app) selectionFlags(command *cobra.Command) *selectionOptions {
+	s := &selectionOptions{}
 	flags := command.Flags()
 	flags.StringArrayVar(&s.clusters, "cluster", nil, "only the clusters that match `GLOB`; may be repeated")
 	flags.StringArrayVar(&s.addons, "addon", nil, "only the addons that match `GLOB`; may be repeated")
@@ -30,7 +30,7 @@ func (a *app) selectionFlags(command *cobra.Command) *selecting {
 	return s
 }
 
-func (s *selecting) selection() model.Selection {
+func (s *selectionOptions) selection() model.Selection {
 	return model.Selection{Clusters: s.clusters, Addons: s.addons, Labels: strings.Join(s.requirements, ",")}
 }
 

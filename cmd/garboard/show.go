@@ -17,16 +17,16 @@ type view func(*compiler.Result) (fmt.Stringer, error)
 
 // show runs a command that shows a part of the fleet. A fleet with errors is still
 // shown as far as it is known, since that is how errors are tracked down: they go
-// to stderr and set the exit status, unless their rule is one of those excused.
-func (a *app) show(ctx context.Context, selection model.Selection, format string, view view, excused ...ruleid.ID) error {
+// to stderr and set the exit status, unless their rule is in ignored.
+func (a *app) show(ctx context.Context, part model.Selection, format string, view view, ignored ...ruleid.ID) error {
 	options := a.options()
-	options.Select = selection
+	options.Select = part
 	result, err := a.compile(ctx, options)
 	if err != nil {
 		return err
 	}
 	result.Diagnostics = slices.DeleteFunc(result.Diagnostics, func(each model.Diagnostic) bool {
-		return each.Severity != model.Error || slices.Contains(excused, ruleid.ID(each.Rule))
+		return each.Severity != model.Error || slices.Contains(ignored, ruleid.ID(each.Rule))
 	})
 	shown, err := view(result)
 	if err != nil && !result.Failed() {

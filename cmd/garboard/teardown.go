@@ -7,7 +7,7 @@ import (
 )
 
 func newTeardown(a *app) *cobra.Command {
-	return a.planCommand(runbook.Teardown, true, &cobra.Command{
+	return a.runbookCommand(runbook.Teardown, true, &cobra.Command{
 		Use:   "teardown CLUSTER",
 		Short: "Print the shell script that takes a cluster down",
 		Long: `Teardown prints a shell script, and runs nothing. The script begins with what it

@@ -21,7 +21,8 @@ type versions struct {
 }
 
 func (v versions) String() string {
-	return fmt.Sprintf("garboard   %s\nHelm       %s\nkustomize  %s (api)\nCUE        %s\nGo         %s\n", v.Garboard, v.Helm, v.Kustomize, v.CUE, v.Go)
+	const format = "garboard   %s\nHelm       %s\nkustomize  %s (api)\nCUE        %s\nGo         %s\n"
+	return fmt.Sprintf(format, v.Garboard, v.Helm, v.Kustomize, v.CUE, v.Go)
 }
 
 func linkedVersions() versions {
@@ -36,8 +37,11 @@ func linkedVersions() versions {
 		}
 	}
 	return versions{
-		Garboard: cmp.Or(release, own), Helm: modules["helm.sh/helm/v3"], Kustomize: modules["sigs.k8s.io/kustomize/api"],
-		CUE: modules["cuelang.org/go"], Go: runtime.Version(),
+		Garboard:  cmp.Or(release, own),
+		Helm:      modules["helm.sh/helm/v3"],
+		Kustomize: modules["sigs.k8s.io/kustomize/api"],
+		CUE:       modules["cuelang.org/go"],
+		Go:        runtime.Version(),
 	}
 }
 
