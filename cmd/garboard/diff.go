@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"os"
@@ -28,25 +29,41 @@ func newDiff(a *app) *cobra.Command {
 field. It writes nothing. A change alone does not fail it; an error in the fleet
 does, and so does a deletion that is not permitted.`,
 		Example: `  garboard diff
+  garboard diff --cluster prd
   garboard diff --against hydrated~3
   garboard diff --format markdown            # for a pull request's comment
   garboard diff --format html > diff.html`,
 		Args: cobra.NoArgs,
 	}
-	c, branch := a.checkFlags(command, "markdown", "html"), a.branchFlags(command)
-	command.Flags().StringVar(&against, "against", "", "compare with a git ref or a folder, `REF|DIR`, instead of the hydrated branch")
+	c := a.checkFlags(command, "markdown", "html")
+	branch := a.branchFlags(command)
+	selected := a.selectionFlags(command)
+	command.Flags().StringVar(&against, "against", "",
+		"compare with a git ref or a folder, `REF|DIR`, instead of the hydrated branch")
 	command.Flags().BoolVar(&full, "full", false, "do not fold version labels and long changes")
 	command.MarkFlagsMutuallyExclusive("against", "remote")
 	command.PreRunE = branch.check
 	command.RunE = func(command *cobra.Command, _ []string) error {
-		result, err := a.compile(command.Context(), a.options())
+		options := a.options()
+		options.Keep = compiler.KeepFiles
+		options.Select = selected.selection()
+		options.Select.WithHubs = true
+		result, err := a.compile(command.Context(), options)
 		if err != nil {
 			return c.conclude(result, err)
 		}
 		if result.Failed() {
 			return c.concludeDiff(result, diff.Report{}, full)
 		}
-		plan, err := publish.Preview(command.Context(), publish.PreviewOptions{Source: branch.source(result), Against: against, Dir: a.dir, Offline: a.offline})
+		preview := publish.PreviewOptions{Source: branch.source(result), Against: against, Dir: a.dir, Offline: a.offline}
+		if !options.Select.IsEverything() {
+			preview.Selects = result.Selects
+		}
+		plan, err := publish.Preview(command.Context(), preview)
+		// What the fleet no longer has can be selected as long as it is published.
+		if err != nil || len(plan.Report.Changes) == 0 {
+			err = cmp.Or(result.Unmatched, err)
+		}
 		if err != nil {
 			return c.conclude(result, err)
 		}

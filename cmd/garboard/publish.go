@@ -59,6 +59,7 @@ GARBOARD_GIT_TOKEN; SSH uses the agent or --ssh-key, and checks the host's key.`
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		compiling := a.options()
 		compiling.FrozenLock = true
+		compiling.Keep = compiler.KeepFiles
 		result, err := a.compile(command.Context(), compiling)
 		if err != nil || !c.passes(result) {
 			return c.conclude(result, err)
