@@ -35,9 +35,9 @@ linters:
           deny:
             - {pkg: cuelang.org/go, desc: only the package fleet imports CUE}
         helm:
-          files: ["!**/compiler/internal/render/helm/**", "!**/compiler/internal/source/**", "!$test"]
+          files: ["!**/compiler/internal/render/helm/**", "!$test"]
           deny:
-            - {pkg: helm.sh/helm, desc: only render/helm and source import Helm}
+            - {pkg: helm.sh/helm, desc: only render/helm imports Helm}
         kustomize:
           files: ["!**/compiler/internal/render/kustomize/**", "!$test"]
           deny:
