@@ -116,9 +116,11 @@ const equalRun = 'e'
 // changedLines returns the value of Field.Lines.
 func changedLines(before, after string) []string {
 	const context = 2
-	oldLines, newLines := strings.Split(before, "\n"), strings.Split(after, "\n")
+	oldLines := strings.Split(before, "\n")
+	newLines := strings.Split(after, "\n")
 	if strings.HasSuffix(before, "\n") && strings.HasSuffix(after, "\n") {
-		oldLines, newLines = oldLines[:len(oldLines)-1], newLines[:len(newLines)-1]
+		oldLines = oldLines[:len(oldLines)-1]
+		newLines = newLines[:len(newLines)-1]
 	}
 	var lines []string
 	add := func(sign string, texts []string) {

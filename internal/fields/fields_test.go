@@ -173,7 +173,8 @@ func TestPathsAndFirstChanged(t *testing.T) {
 		{`{a: {b: 1}}`, `{a: [1]}`, "a", "a"},
 		{`{a: {b: null}}`, `{a: {}}`, "a", "a"},
 	} {
-		before, after := body(t, test.before), body(t, test.after)
+		before := body(t, test.before)
+		after := body(t, test.after)
 		var paths []string
 		for _, path := range fields.Paths(before, after) {
 			paths = append(paths, path.String())

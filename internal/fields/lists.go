@@ -18,7 +18,8 @@ func (c *comparison) lists(path string, before, after []any) {
 		return
 	}
 	for _, key := range listKeys {
-		oldKeys, newKeys := itemKeys(before, key), itemKeys(after, key)
+		oldKeys := itemKeys(before, key)
+		newKeys := itemKeys(after, key)
 		if oldKeys != nil && newKeys != nil {
 			c.keyedLists(path, key, keyed{oldKeys, before}, keyed{newKeys, after})
 			return
@@ -33,7 +34,9 @@ func (c *comparison) alignedLists(path string, before, after []any) {
 		if run.Tag == equalRun {
 			continue
 		}
-		for i, j := run.I1, run.J1; i < run.I2 || j < run.J2; i, j = i+1, j+1 {
+		for offset := range max(run.I2-run.I1, run.J2-run.J1) {
+			i := run.I1 + offset
+			j := run.J1 + offset
 			switch {
 			case j >= run.J2:
 				c.add(indexed(path, i), Removed, before[i], nil)
@@ -64,7 +67,8 @@ func (k keyed) byKey() map[string]any {
 
 // itemKeys returns each item's value for a field, or nil unless they all have one and no two the same.
 func itemKeys(items []any, field string) []string {
-	keys, seen := []string{}, map[string]bool{}
+	keys := []string{}
+	seen := map[string]bool{}
 	for _, item := range items {
 		body, _ := item.(map[string]any)
 		_, isText := body[field].(string)
@@ -83,7 +87,8 @@ func itemKeys(items []any, field string) []string {
 }
 
 func (c *comparison) keyedLists(path, field string, before, after keyed) {
-	oldItems, newItems := before.byKey(), after.byKey()
+	oldItems := before.byKey()
+	newItems := after.byKey()
 	item := func(key string) string { return path + "[" + field + "=" + key + "]" }
 	var oldOrder, newOrder []any
 	for _, key := range before.keys {

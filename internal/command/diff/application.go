@@ -63,7 +63,8 @@ func (a *application) redirection() (message string, toAnotherCluster bool) {
 	if a.Before == nil || a.published.After == nil {
 		return "", false
 	}
-	from, to := argo.ReadDestination(a.Before.Body), argo.ReadDestination(a.published.After.Body)
+	from := argo.ReadDestination(a.Before.Body)
+	to := argo.ReadDestination(a.published.After.Body)
 	for _, field := range []struct{ name, from, to string }{
 		{"server", from.Server, to.Server},
 		{"cluster", from.Name, to.Name},

@@ -85,7 +85,13 @@ func effects(pairs []*pair) []Effect {
 
 	list := []Effect{}
 	for k, clusters := range found.all {
-		list = append(list, Effect{Clusters: clusters, Effect: k.effect, Reason: k.reason, Waits: k.waits, Race: k.race})
+		list = append(list, Effect{
+			Clusters: clusters,
+			Effect:   k.effect,
+			Reason:   k.reason,
+			Waits:    k.waits,
+			Race:     k.race,
+		})
 	}
 	return list
 }

@@ -87,13 +87,17 @@ func describeLoss(object *predict.Object) (message, hint string) {
 		event = "of " + addon + " is synced with Force=true"
 		hint = "to keep the data, first publish it without Force=true, and keep the fields that cannot change"
 	case object.Reason == predict.BecomesHook:
-		event, hint = "of "+addon+" becomes a hook", "to keep the data, take the hook annotation off it"
+		event = "of " + addon + " becomes a hook"
+		hint = "to keep the data, take the hook annotation off it"
 	case object.After == nil:
-		event, hint = "is removed from addon "+addon, keepDataByPrepare
+		event = "is removed from addon " + addon
+		hint = keepDataByPrepare
 	case movesBetweenAddons(object):
-		event, hint = fmt.Sprintf("moves from addon %s to %s", addon, object.After.Owner.Addon), keepByPrepare
+		event = fmt.Sprintf("moves from addon %s to %s", addon, object.After.Owner.Addon)
+		hint = keepByPrepare
 	default:
-		event, hint = "is no longer synced by the Application of "+addon, keepDataByPrepare
+		event = "is no longer synced by the Application of " + addon
+		hint = keepDataByPrepare
 	}
 
 	outcome := verbFor(object.Effect, object.Reason.AssumesSynced())
@@ -144,7 +148,8 @@ func (g *guard) checkSharedNamespaces(addon hydrated.Place) {
 		loss := words.List(data)
 		if len(data) == 0 {
 			loss = words.Count(len(objects), "object")
-			subjects, patterns = []string{addon.String()}, []string{addon.String()}
+			subjects = []string{addon.String()}
+			patterns = []string{addon.String()}
 		}
 
 		owner := namespace.Before.Owner

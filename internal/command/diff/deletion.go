@@ -141,7 +141,8 @@ func (g *guard) warnOfDeleteHooks(addon hydrated.Place) {
 }
 
 func (g *guard) checkCluster(cluster hydrated.Place, a *application) {
-	name, ending := "cluster "+cluster.Cluster+" ", a.ending()
+	name := "cluster " + cluster.Cluster + " "
+	ending := a.ending()
 	redirection, _ := a.redirection()
 	if ending == "" && redirection == "" {
 		return
@@ -170,16 +171,19 @@ func (g *guard) checkCluster(cluster hydrated.Place, a *application) {
 
 	switch {
 	case ending == "":
-		h.message, h.ending = name+redirection, nil
+		h.message = name + redirection
+		h.ending = nil
 		subjects = append(subjects, h.patterns...)
 	case len(addons) == 0:
-		h.message, subjects = name+ending+"; it has no addons", h.patterns
+		h.message = name + ending + "; it has no addons"
+		subjects = h.patterns
 	case worst == "":
 		g.noteHandover(cluster, name+ending+"; "+clusterFates(byVerb), addons...)
 		g.warnOfTwoHubs(cluster, a)
 		return
 	default:
-		h.message, h.hint = name+ending+"; "+clusterFates(byVerb), hintForEnding(worst)
+		h.message = name + ending + "; " + clusterFates(byVerb)
+		h.hint = hintForEnding(worst)
 	}
 	g.refuse(h, subjects...)
 	g.reported[cluster] = true

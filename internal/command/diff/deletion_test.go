@@ -7,6 +7,8 @@ import (
 	. "github.com/garboard/garboard/internal/command/diff/difftest"
 )
 
+const theClaim = "PersistentVolumeClaim/data "
+
 var (
 	settings    = Object("v1", "ConfigMap", "web/settings")
 	dbSettings  = Object("v1", "ConfigMap", "db/settings")
@@ -32,7 +34,10 @@ func TestAddonDeletions(t *testing.T) {
 	deleteHook := Object("batch/v1", "Job", "web/uninstall", annotation("helm.sh/hook", "pre-delete"))
 	checkFindings(t, []findingsTest{
 		{name: "first publish", before: Tree{}, after: fleet},
-		{name: "an object without state", before: web(settings, Object("v1", "Service", "web/a")), after: web(settings)},
+		{
+			name: "an object without state", before: web(settings, Object("v1", "Service", "web/a")),
+			after: web(settings),
+		},
 		{name: "addon", before: fleet, after: withoutWeb, want: webGoes},
 		{name: "addon permitted", before: fleet, after: withoutWeb, allow: []string{"*/web"}},
 		{
@@ -44,9 +49,10 @@ func TestAddonDeletions(t *testing.T) {
 			want: []string{`unused-entry[]: allowDelete entry "dev/[web" permits nothing: it is not a valid glob`},
 		},
 		{
-			name: "the published finalizer decides", before: withoutFinalizer(fleet, "clusters/dev/apps/application_web"),
-			after: withoutWeb,
-			want:  deletion("addon web disappears; its objects would be orphaned" + onceSynced),
+			name:   "the published finalizer decides",
+			before: withoutFinalizer(fleet, "clusters/dev/apps/application_web"),
+			after:  withoutWeb,
+			want:   deletion("addon web disappears; its objects would be orphaned" + onceSynced),
 		},
 		{
 			name:   "once for many clusters",
@@ -73,11 +79,13 @@ func TestAddonDeletions(t *testing.T) {
 		},
 		{
 			name: "namespace changed", before: fleet, after: fleet.Replace("", "namespace: web", "namespace: site"),
-			want: deletion("addon web moves from namespace web to site; its objects in the old namespace would be deleted"),
+			want: deletion("addon web moves from namespace web to site; " +
+				"its objects in the old namespace would be deleted"),
 		},
 		{
-			name: "another cluster", before: fleet, after: fleet.Replace("clusters/dev/apps/application_web", "name: dev,", "name: prd,"),
-			want: deletion("addon web moves from cluster dev to prd; its objects would be orphaned on the old cluster"),
+			name: "another cluster", before: fleet,
+			after: fleet.Replace("clusters/dev/apps/application_web", "name: dev,", "name: prd,"),
+			want:  deletion("addon web moves from cluster dev to prd; its objects would be orphaned on the old cluster"),
 		},
 		{name: "given a URL", before: fleet, after: fleet.Replace("", "{name: dev,", "{server: 'https://dev',")},
 		{
@@ -91,8 +99,10 @@ func TestAddonDeletions(t *testing.T) {
 		},
 		{name: "emptied with permission", before: web(settings), after: web(), allow: []string{"dev/web"}},
 		{
-			name: "damaged Application", before: fleet.Replace("clusters/dev/apps/application_web", "kind:", "\t"), after: withoutWeb,
-			want: deletion("addon web disappears; its published Application cannot be read, so its objects may be deleted"),
+			name: "damaged Application", before: fleet.Replace("clusters/dev/apps/application_web", "kind:", "\t"),
+			after: withoutWeb,
+			want: deletion("addon web disappears; its published Application cannot be read, " +
+				"so its objects may be deleted"),
 		},
 	})
 }
@@ -131,7 +141,8 @@ func TestClusterDeletions(t *testing.T) {
 		},
 		{
 			name: "the old hub keeps the Applications", before: withoutFinalizer(fleet, "argocd"), after: otherHub,
-			want: []string{"moved-object[dev]: hub hub keeps the Applications of cluster dev, so two hubs would sync it"},
+			want: []string{"moved-object[dev]: hub hub keeps the Applications of cluster dev, " +
+				"so two hubs would sync it"},
 		},
 	})
 }
@@ -161,7 +172,7 @@ func TestDataDeletions(t *testing.T) {
 		},
 		{
 			name: "spared", before: web(settings, claim(options("Validate=false, Prune=false"))), after: web(settings),
-			want: deletion("PersistentVolumeClaim/data is removed from addon web; it would be orphaned" + onceSynced),
+			want: deletion(theClaim + "is removed from addon web; it would be orphaned" + onceSynced),
 		},
 		{
 			name: "Namespace", before: web(settings, Object("v1", "Namespace", "old")), after: web(settings),
@@ -169,27 +180,29 @@ func TestDataDeletions(t *testing.T) {
 		},
 		{
 			name: "excluded", before: withClaim,
-			after: withClaim.Replace("clusters/dev/apps", "source: {", "source: {directory: {exclude: 'persistent*'}, "),
-			want:  deletion("PersistentVolumeClaim/data is no longer synced by the Application of web; it would be deleted"),
+			after: withClaim.Replace("clusters/dev/apps", "source: {",
+				"source: {directory: {exclude: 'persistent*'}, "),
+			want: deletion(theClaim + "is no longer synced by the Application of web; it would be deleted"),
 		},
 		{
 			name: "skipped by a comment", before: withClaim,
 			after: web(settings, claim("note: +argocd:skip-file-rendering")),
-			want:  deletion("PersistentVolumeClaim/data is no longer synced by the Application of web; it would be deleted"),
+			want:  deletion(theClaim + "is no longer synced by the Application of web; it would be deleted"),
 		},
 		{
-			name: "becomes a hook", before: withClaim, after: web(settings, claim(annotation("helm.sh/hook", "pre-install"))),
-			want: deletion("PersistentVolumeClaim/data of web becomes a hook; it would be deleted and created anew"),
+			name: "becomes a hook", before: withClaim,
+			after: web(settings, claim(annotation("helm.sh/hook", "pre-install"))),
+			want:  deletion(theClaim + "of web becomes a hook; it would be deleted and created anew"),
 		},
 		{
 			name: "moves", before: withClaim.Replace("").Addon("dev", "db", dbSettings),
 			after: web(settings).Addon("dev", "db", dbSettings, claim()),
-			want:  deletion("PersistentVolumeClaim/data moves from addon web to db; it would be deleted and created anew"),
+			want:  deletion(theClaim + "moves from addon web to db; it would be deleted and created anew"),
 		},
 		{
 			name:   "forced by a change to its neighbour",
 			before: web(settings, claim(force)), after: web(settings+"data: {a: b}\n", claim(force)),
-			want: deletion("PersistentVolumeClaim/data of web is synced with Force=true; it would be deleted and created anew"),
+			want: deletion(theClaim + "of web is synced with Force=true; it would be deleted and created anew"),
 		},
 		{name: "a forced StatefulSet keeps its claims", before: set(""), after: set("serviceName: b", force)},
 		{
@@ -198,8 +211,9 @@ func TestDataDeletions(t *testing.T) {
 			want: deletion("StatefulSet/db of web is synced with Force=true; it would be deleted and created anew"),
 		},
 		{
-			name: "scaled down", before: set("replicas: 3"), after: set("replicas: 2, " + retention + "{whenScaled: Delete}"),
-			want: deletion("StatefulSet/db of web is scaled down with whenScaled: Delete; claims would be deleted"),
+			name: "scaled down", before: set("replicas: 3"),
+			after: set("replicas: 2, " + retention + "{whenScaled: Delete}"),
+			want:  deletion("StatefulSet/db of web is scaled down with whenScaled: Delete; claims would be deleted"),
 		},
 	})
 }
@@ -215,7 +229,10 @@ func TestKindsThatHoldData(t *testing.T) {
 		{Object("example.com/v1", "Widget", "web/x"), ""},
 		{Object("v1", "Secret", "web/x"), "deleted"},
 		{Object("apiextensions.k8s.io/v1", "CustomResourceDefinition", "x"), ""},
-		{Object(argo, "Application", "web/x", "  finalizers: ["+finalizer+"]"), "deleted, with everything that it deploys"},
+		{
+			Object(argo, "Application", "web/x", "  finalizers: ["+finalizer+"]"),
+			"deleted, with everything that it deploys",
+		},
 		{Object(argo, "Application", "web/x"), ""},
 		{Object(argo, "ApplicationSet", "web/x"), "deleted, with everything that it deploys"},
 		{Object(argo, "ApplicationSet", "web/x", "spec: {syncPolicy: {preserveResourcesOnDeletion: true}}"), ""},
@@ -237,7 +254,8 @@ func TestSharedNamespace(t *testing.T) {
 	withOwner := func(tree Tree) Tree {
 		return tree.Replace("").Addon("dev", "legacy", Object("v1", "Namespace", "web"))
 	}
-	withData, withoutData := web(settings, claim()), web(settings)
+	withData := web(settings, claim())
+	withoutData := web(settings)
 	const goes = "Namespace/web of legacy would be deleted, and with it "
 	checkFindings(t, []findingsTest{
 		{
@@ -273,7 +291,8 @@ func TestDeletionHintsLeadWithTheWayThatKeepsTheData(t *testing.T) {
 		},
 		{
 			web(settings),
-			"to keep the data, " + prepare + "only then permit the removal" + permit("dev/web/PersistentVolumeClaim/data"),
+			"to keep the data, " + prepare + "only then permit the removal" +
+				permit("dev/web/PersistentVolumeClaim/data"),
 		},
 	} {
 		first := Compare(t, fleet, test.after).Diagnostics[0]

@@ -58,7 +58,8 @@ var (
 func manual(tree Tree) Tree { return tree.Replace("clusters/dev/apps", "automated:", "manual:") }
 
 func TestEffectsOfRemovingAnObject(t *testing.T) {
-	before, after := web(settings, service()), web(settings)
+	before := web(settings, service())
+	after := web(settings)
 	with := func(fields ...string) Tree { return web(settings, service(fields...)) }
 	noPrune := func(tree Tree) Tree { return tree.Replace("clusters/dev/apps", "prune: true", "prune: false") }
 	extra := Object("v1", "Service", "extra/a")
@@ -67,7 +68,10 @@ func TestEffectsOfRemovingAnObject(t *testing.T) {
 		{"Prune=false", with(options("Prune=false")), after, "Service/a left"},
 		{"Delete=false does not stop pruning", with(options("Delete=false")), after, "Service/a deleted"},
 		{"nor does Helm's keep", with(annotation("helm.sh/resource-policy", "keep")), after, "Service/a deleted"},
-		{"Prune=confirm", with(options("Prune=confirm")), after, "Service/a deleted after someone to confirm the deletion"},
+		{
+			"Prune=confirm", with(options("Prune=confirm")), after,
+			"Service/a deleted after someone to confirm the deletion",
+		},
 		{
 			"IgnoreExtraneous", with(annotation("argocd.argoproj.io/compare-options", "IgnoreExtraneous")), after,
 			"Service/a deleted after the next sync",
@@ -98,7 +102,8 @@ func TestOptionsOnAnApplicationDependOnTheVersion(t *testing.T) {
 		{"", false, "deleted"}, {"3.1", false, "deleted"}, {"3.4", false, "left"},
 		{"", true, "left"}, {"3.3", true, "deleted"},
 	} {
-		before, after := pruneOff(web(settings, service())), pruneOff(web(settings))
+		before := pruneOff(web(settings, service()))
+		after := pruneOff(web(settings))
 		if test.published {
 			before.Addon("hub", "argocd", controller)
 			after.Addon("hub", "argocd", controller)
@@ -112,7 +117,8 @@ func TestOptionsOnAnApplicationDependOnTheVersion(t *testing.T) {
 
 func TestEffectsOfEndingAnApplication(t *testing.T) {
 	with := func(fields ...string) Tree { return web(service(fields...)) }
-	fleet, none := with(), New().Cluster("dev")
+	fleet := with()
+	none := New().Cluster("dev")
 	orphaning := withoutFinalizer(fleet, "clusters")
 	renamed := fleet.Replace("", "dev-web", "site")
 	served := func(cluster string) Tree {
@@ -127,7 +133,8 @@ func TestEffectsOfEndingAnApplication(t *testing.T) {
 		{"a CRD", web(crd), none, "CustomResourceDefinition/a left"},
 		{"with its project", with().Project(namespaces("web")), none, "Service/a deleted"},
 		{
-			"with the project's right", with().Project(namespaces("web")), New().Cluster("dev").Project(namespaces("b")),
+			"with the project's right", with().Project(namespaces("web")),
+			New().Cluster("dev").Project(namespaces("b")),
 			"Service/a left at worst",
 		},
 		{"cluster removed", fleet, New(), "Service/a deleted"},
@@ -178,20 +185,27 @@ func TestEffectsOfApplying(t *testing.T) {
 
 func TestEffectsOfHooks(t *testing.T) {
 	hook := func(annotations string, fields ...string) string {
-		return Object("batch/v1", "Job", "web/a", append([]string{"  annotations: {" + annotations + "}"}, fields...)...)
+		return Object("batch/v1", "Job", "web/a",
+			append([]string{"  annotations: {" + annotations + "}"}, fields...)...)
 	}
 	const preSync = "argocd.argoproj.io/hook: PreSync"
 	stays := hook(preSync)
 	goes := hook(preSync + ", argocd.argoproj.io/hook-delete-policy: HookSucceeded")
 	checkEffects(t, []effectsTest{
 		{"added alone", web(settings), web(settings, stays), "Job/a created after the next sync"},
-		{"changed alone", web(settings, stays), web(settings, hook(preSync, "a: b")), "Job/a replaced after the next sync"},
+		{
+			"changed alone", web(settings, stays), web(settings, hook(preSync, "a: b")),
+			"Job/a replaced after the next sync",
+		},
 		{"run by a sync", web(settings, stays), web(edited, stays), "ConfigMap/settings updated; Job/a replaced"},
 		{"gone after each sync", web(settings, goes), web(edited, goes), "ConfigMap/settings updated"},
 		{"removed", web(settings, stays), web(settings), "Job/a left"},
 		{"deleted with its Application", web(stays), New().Cluster("dev"), "Job/a deleted"},
 		{"never run", web(settings), web(settings, hook("helm.sh/hook: test")), ""},
-		{"becomes one that is never run", web(settings, hook("")), web(settings, hook("helm.sh/hook: test")), "Job/a deleted"},
+		{
+			"becomes one that is never run", web(settings, hook("")), web(settings, hook("helm.sh/hook: test")),
+			"Job/a deleted",
+		},
 		{"skipped", web(settings, hook("")), web(settings, hook("argocd.argoproj.io/hook: Skip")), "Job/a left"},
 	})
 }
@@ -204,7 +218,8 @@ func TestEffectsOfMovesAndNamespaces(t *testing.T) {
 	checkEffects(t, []effectsTest{
 		{"moved", base(web(settings, service())), base(web(settings), service()), "Service/a replaced at worst"},
 		{
-			"moved with Prune=false", base(web(settings, service(options("Prune=false")))), base(web(settings), service()),
+			"moved with Prune=false", base(web(settings, service(options("Prune=false")))),
+			base(web(settings), service()),
 			"Service/a updated",
 		},
 		{"a CRD moved", base(web(settings, crd)), base(web(settings), crd), "CustomResourceDefinition/a updated"},

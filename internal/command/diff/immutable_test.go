@@ -36,7 +36,8 @@ func TestImmutableChanges(t *testing.T) {
 		},
 		{
 			"apps/v1 StatefulSet", "spec: {volumeClaimTemplates: [{spec: {storageClassName: a}}]}",
-			"spec: {volumeClaimTemplates: [{spec: {storageClassName: b}}]}", "changes spec.volumeClaimTemplates" + rejected,
+			"spec: {volumeClaimTemplates: [{spec: {storageClassName: b}}]}",
+			"changes spec.volumeClaimTemplates" + rejected,
 		},
 		{
 			"apps/v1 StatefulSet", "spec: {volumeClaimTemplates: [{spec: {a: b}}]}",
@@ -48,7 +49,10 @@ func TestImmutableChanges(t *testing.T) {
 			"batch/v1 Job", "spec: {template: {a: b}}",
 			annotation("helm.sh/hook", "pre-upgrade") + "\nspec: {template: {a: c}}", "",
 		},
-		{"batch/v1 Job", "spec: {template: {a: b}}", options("Force=true,Replace=true") + "\nspec: {template: {a: c}}", ""},
+		{
+			"batch/v1 Job", "spec: {template: {a: b}}",
+			options("Force=true,Replace=true") + "\nspec: {template: {a: c}}", "",
+		},
 		{
 			"batch/v1 Job", "spec: {}", options("Replace=true") + "\nspec: {}",
 			"would lose the spec.selector that the cluster gave it, under Replace=true" + rejected,
@@ -121,7 +125,8 @@ func TestImmutableChangesThatDependOnAnotherObject(t *testing.T) {
 		{name: "a rule that is not about change", before: disk("size: 1"), after: disk("size: 11")},
 		{
 			name: "a transition rule", before: disk(""), after: disk("zone: b"),
-			want: []string{`immutable-change[dev]: Disk/x of web changes spec.zone against its CRD's rule "is fixed"` + rejected},
+			want: []string{`immutable-change[dev]: Disk/x of web changes spec.zone ` +
+				`against its CRD's rule "is fixed"` + rejected},
 		},
 	})
 }

@@ -148,7 +148,8 @@ func (p *preparation) build(draft *objects.Draft) (*hydrated.Tree, error) {
 		source := path.Clean(application.Text("spec", "source", "path"))
 		fleetPath := strings.TrimSuffix(source, application.SourceFolder())
 		p.set(application, fleetPath+tree.Leaving(cluster), "spec", "source", "path")
-		p.steps.add("point the cluster's own Application at a copy of its folder, so that the finalizers stay off", cluster)
+		const step = "point the cluster's own Application at a copy of its folder, so that the finalizers stay off"
+		p.steps.add(step, cluster)
 	}
 	for name, body := range p.bodies {
 		p.patch.write(name, manifest.Encode(body))

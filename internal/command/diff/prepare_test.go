@@ -34,9 +34,10 @@ func TestPrepare(t *testing.T) {
 		{name: "a plain change", before: web(settings), after: web(edited), second: "ConfigMap/settings updated"},
 		{
 			name:   "move",
-			before: web(settings, claim()).Addon("dev", "b", other), after: web(edited).Addon("dev", "b", other, claim()),
-			steps: []string{protect + "PersistentVolumeClaim/data of web"},
-			first: claimKept, second: "ConfigMap/settings updated; " + claimKept,
+			before: web(settings, claim()).Addon("dev", "b", other),
+			after:  web(edited).Addon("dev", "b", other, claim()),
+			steps:  []string{protect + "PersistentVolumeClaim/data of web"},
+			first:  claimKept, second: "ConfigMap/settings updated; " + claimKept,
 		},
 		{
 			name: "rename an addon", before: web(claim()), after: New().Addon("dev", "site", claim()),
@@ -65,7 +66,8 @@ func TestPrepare(t *testing.T) {
 			first: claimKept, second: "PersistentVolumeClaim/data left", stillRefused: true,
 		},
 		{
-			name: "a deletion that is meant", before: web(claim()), after: New().Cluster("dev"), allow: []string{"dev/web"},
+			name: "a deletion that is meant", before: web(claim()), after: New().Cluster("dev"),
+			allow:  []string{"dev/web"},
 			second: "PersistentVolumeClaim/data deleted",
 		},
 		{
@@ -82,9 +84,10 @@ func TestPrepare(t *testing.T) {
 		},
 		{
 			name:   "narrow a project",
-			before: web(settings, extra).Project(namespaces("web", "extra")), after: web(edited).Project(namespaces("web")),
-			steps: []string{"remove Service/a from web"},
-			first: "Service/a deleted", second: "ConfigMap/settings updated",
+			before: web(settings, extra).Project(namespaces("web", "extra")),
+			after:  web(edited).Project(namespaces("web")),
+			steps:  []string{"remove Service/a from web"},
+			first:  "Service/a deleted", second: "ConfigMap/settings updated",
 		},
 		{
 			name: "remove an addon and its right", allow: []string{"dev/web"},

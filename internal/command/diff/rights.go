@@ -33,7 +33,12 @@ func (c *comparison) widenedProjects() []hazard {
 		}
 		if len(gains) > 0 {
 			message := fields.Mask(fmt.Sprintf("project %s %s", p.After.Name, strings.Join(gains, "; ")))
-			hazards = append(hazards, hazard{Place: p.place(), kind: ProjectRights, message: message, summaryOnly: true})
+			hazards = append(hazards, hazard{
+				Place:       p.place(),
+				kind:        ProjectRights,
+				message:     message,
+				summaryOnly: true,
+			})
 		}
 	}
 	return hazards
@@ -58,7 +63,8 @@ func gainedRights(before, after map[string]any) []string {
 	}
 
 	for _, list := range allowLists {
-		was, is := grants(before, list.field), grants(after, list.field)
+		was := grants(before, list.field)
+		is := grants(after, list.field)
 		add("gains "+list.noun, uncovered(allowing(is), was))
 		add("no longer has, among its "+list.noun+",", uncovered(denying(was), is))
 		// To Argo CD a deny entry that misses is a match, so the first one opens the list.

@@ -19,7 +19,8 @@ func TestProjectRights(t *testing.T) {
 		{toNamespaceA, `destinations: [{server: "*", namespace: "*"}]`, "gains destinations * on *"},
 		{toNamespaceA, `destinations: [{server: x, namespace: a}]`, ""},
 		{
-			`clusterResourceWhitelist: [{group: a, kind: "*"}]`, `clusterResourceWhitelist: [{group: "", kind: Namespace}]`,
+			`clusterResourceWhitelist: [{group: a, kind: "*"}]`,
+			`clusterResourceWhitelist: [{group: "", kind: Namespace}]`,
 			"gains cluster-scoped kinds Namespace",
 		},
 		{`namespaceResourceWhitelist: []`, ``, "gains namespaced kinds */*"},

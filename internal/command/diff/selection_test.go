@@ -39,7 +39,8 @@ func TestSelection(t *testing.T) {
 		return func(cluster, _ string) bool { return cluster == name }
 	}
 	onlyWeb := func(_, addon string) bool { return addon == "web" }
-	whole, onlyDev := versioned("new", "dev", "prd"), versioned("new", "dev")
+	whole := versioned("new", "dev", "prd")
+	onlyDev := versioned("new", "dev")
 	withoutWeb := New().Project("description: old").Addon("dev", "db")
 	withStg := New().Project("description: old").Addon("stg", "web")
 	const project = "argocd/hub/project.yaml"
@@ -60,7 +61,8 @@ func TestSelection(t *testing.T) {
 		{
 			name: "an addon", selects: onlyWeb, compiled: whole,
 			want: mixed(published, whole, project,
-				"clusters/dev/addons/web/", "clusters/dev/apps/application_web", "clusters/prd/addons/web/", "clusters/prd/apps/application_web"),
+				"clusters/dev/addons/web/", "clusters/dev/apps/application_web", "clusters/prd/addons/web/",
+				"clusters/prd/apps/application_web"),
 		},
 		{
 			name: "a cluster that is gone", selects: onlyCluster("prd"), compiled: versioned("old"),

@@ -15,7 +15,8 @@ import (
 // removeStranded removes an addon's objects while the published project still lets Argo CD delete them.
 func (p *preparation) removeStranded(h hazard) {
 	addon := h.Place
-	published, next := p.before.Application(addon), p.after.Application(addon)
+	published := p.before.Application(addon)
+	next := p.after.Application(addon)
 	if next == nil {
 		p.removeAddon(published)
 		return
@@ -72,9 +73,11 @@ func (p *preparation) addInNewNamespace(published, next *hydrated.File) (listed 
 		}
 	}
 
-	hub, name := p.before.Hub(addon.Cluster), published.Text("spec", "project")
+	hub := p.before.Hub(addon.Cluster)
+	name := published.Text("spec", "project")
 	p.widenProject(p.before.Project(hub, name), p.after.Project(hub, name))
-	p.steps.add(fmt.Sprintf("move %s to its new namespace, while project %s admits both", addon.Addon, name), addon.Cluster)
+	step := fmt.Sprintf("move %s to its new namespace, while project %s admits both", addon.Addon, name)
+	p.steps.add(step, addon.Cluster)
 	return listed
 }
 

@@ -83,7 +83,9 @@ func (c *comparison) clusterNames(grid []Cell) Names {
 
 // addonNames calls an addon added or removed when it is so on every cluster that has it.
 func addonNames(grid []Cell) Names {
-	before, after, touched := map[string]bool{}, map[string]bool{}, map[string]bool{}
+	before := map[string]bool{}
+	after := map[string]bool{}
+	touched := map[string]bool{}
 	for _, cell := range grid {
 		before[cell.Addon] = before[cell.Addon] || cell.Action != fields.Added
 		after[cell.Addon] = after[cell.Addon] || cell.Action != fields.Removed

@@ -48,7 +48,8 @@ func (c *comparison) charts() []Upgrade {
 		}
 		u := upgrade{p.place().Addon, chartLabel(p.Before), chartLabel(p.After)}
 		if u.isChange() {
-			u.before, u.after = splitChartLabel(u.before), splitChartLabel(u.after)
+			u.before = splitChartLabel(u.before)
+			u.after = splitChartLabel(u.after)
 			found.add(u, p.place().Cluster)
 		}
 	}

@@ -18,7 +18,9 @@ func namespaces(names ...string) string {
 func TestMovedObject(t *testing.T) {
 	gate := func(fields ...string) string { return Object("v1", "Service", "web/gate", fields...) }
 	after := web(settings).Addon("dev", "edge", gate())
-	moved := []string{"moved-object[dev]: Service/gate moves from addon web to edge; it may be deleted and created anew"}
+	moved := []string{
+		"moved-object[dev]: Service/gate moves from addon web to edge; it may be deleted and created anew",
+	}
 	checkFindings(t, []findingsTest{
 		{name: "unprepared", before: web(settings, gate()), after: after, want: moved},
 		{name: "prepared", before: web(settings, gate(options("Prune=false"))), after: after},
@@ -64,10 +66,12 @@ func TestScaleDown(t *testing.T) {
 func TestSpokeRole(t *testing.T) {
 	job := Object("batch/v1", "Job", "web/a")
 	binding := func(name, role string) string {
-		return Object("rbac.authorization.k8s.io/v1", "RoleBinding", name, "roleRef: {kind: ClusterRole, name: "+role+"}")
+		return Object("rbac.authorization.k8s.io/v1", "RoleBinding", name,
+			"roleRef: {kind: ClusterRole, name: "+role+"}")
 	}
 	lacks := func(rights string) []string {
-		return []string{"spoke-role[dev]: addon web needs what the role that bootstrap made for Argo CD lacks: " + rights}
+		const message = "addon web needs what the role that bootstrap made for Argo CD lacks: "
+		return []string{"spoke-role[dev]: " + message + rights}
 	}
 	checkFindings(t, []findingsTest{
 		{name: "a new kind", before: web(settings), after: web(settings, job), want: lacks("batch/Job")},
@@ -79,12 +83,14 @@ func TestSpokeRole(t *testing.T) {
 		{name: "a new cluster", before: New(), after: web(job)},
 		{name: "a hub", before: New(), after: New().Addon("hub", "web", job)},
 		{
-			name: "a new role to bind", before: web(binding("a", "view")), after: web(binding("a", "view"), binding("b", "edit")),
-			want: lacks("the right to bind ClusterRole/edit"),
+			name: "a new role to bind", before: web(binding("a", "view")),
+			after: web(binding("a", "view"), binding("b", "edit")),
+			want:  lacks("the right to bind ClusterRole/edit"),
 		},
 		{
-			name: "CreateNamespace", before: web(settings), after: withOptions(web(settings), "web", "CreateNamespace=true"),
-			want: lacks("the right to create Namespaces"),
+			name: "CreateNamespace", before: web(settings),
+			after: withOptions(web(settings), "web", "CreateNamespace=true"),
+			want:  lacks("the right to create Namespaces"),
 		},
 	})
 }

@@ -36,7 +36,8 @@ func (c *checkout) previewAgainst(name, workDir string) (*diff.Plan, error) {
 	case err == nil && len(entries) == 0:
 		return c.compare(objects.Hash{}, name)
 	case err == nil:
-		return nil, fmt.Errorf("the folder %s has no %s file, so it is not a tree that garboard wrote", name, tree.Marker)
+		const fault = "the folder %s has no %s file, so it is not a tree that garboard wrote"
+		return nil, fmt.Errorf(fault, name, tree.Marker)
 	case c.clone == nil:
 		return nil, fmt.Errorf("%s is not a folder, and cannot be a git ref: %w", name, c.cloneErr)
 	}

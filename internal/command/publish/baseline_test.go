@@ -21,7 +21,8 @@ func TestSideBranchMayPutOldValuesBack(t *testing.T) {
 	o := current(t, root)
 	o.DryRun = true
 	run(t, o, publish.WouldPublish, fmt.Sprintf(
-		"baseline: branch hydrated was built from %.10s, which %.10s does not contain; publishing may put old values back",
+		"baseline: branch hydrated was built from %.10s, which %.10s does not contain; "+
+			"publishing may put old values back",
 		published, side))
 	o.Rollback = true
 	run(t, o, publish.WouldPublish)

@@ -18,7 +18,7 @@ type branches interface {
 	loadHistory(ctx context.Context, commits ...objects.Hash) error
 	// loadTrees tries to make the trees of a tip's ancestors readable, up to a depth at which the tip is 1.
 	loadTrees(ctx context.Context, tip objects.Hash, depth int) error
-	// loadAllTips returns the branches that the clone does not know of by itself, and tries to make their tips readable.
+	// loadAllTips returns all of a server's branches, and tries to make their tips readable.
 	loadAllTips(ctx context.Context) (map[string]objects.Hash, error)
 	// advance stores objects and moves a branch, provided that it is still at old.
 	advance(ctx context.Context, name string, old, next objects.Hash, fresh objects.Memory) error

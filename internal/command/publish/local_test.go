@@ -204,7 +204,8 @@ func TestRefLocks(t *testing.T) {
 	hash := strings.Repeat("1", 40)
 	testenv.Write(t, lock, hash+"\n")
 	equal(t, "cannot update refs/heads/hydrated: git has locked it; "+
-		"if no git command is running, remove refs/heads/hydrated.lock from the .git folder", failure(t, current(t, root)))
+		"if no git command is running, remove refs/heads/hydrated.lock from the .git folder",
+		failure(t, current(t, root)))
 	// This is the state in which a killed publisher leaves things.
 	testenv.Write(t, filepath.Join(root, ".git", "garboard-journal"), "refs/heads/hydrated "+hash)
 	run(t, current(t, root), publish.Published)

@@ -83,7 +83,8 @@ func (p *publisher) compareSource(ctx context.Context, published string) ([]mode
 	switch {
 	case relation == objects.Descendant:
 		return nil, refusal.New(
-			fmt.Sprintf("branch %s %s, which is newer than %.10s; publishing would roll it back", p.target(), builtFrom, current),
+			fmt.Sprintf("branch %s %s, which is newer than %.10s; publishing would roll it back", p.target(),
+				builtFrom, current),
 			"a late CI job needs nothing done; to go back on purpose, pass --rollback",
 		)
 	case relation == objects.Diverged:

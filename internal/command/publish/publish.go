@@ -174,7 +174,8 @@ func (p *publisher) build(ctx context.Context, baseTip, targetTip objects.Hash) 
 	case p.options.Blocks(outcome.Diagnostics):
 		outcome.Status = Blocked
 	case !next.upToDate.IsZero():
-		outcome.Status, outcome.Commit = Unchanged, next.upToDate.String()
+		outcome.Status = Unchanged
+		outcome.Commit = next.upToDate.String()
 	case p.options.DryRun:
 		outcome.Status = WouldPublish
 	default:
@@ -182,7 +183,8 @@ func (p *publisher) build(ctx context.Context, baseTip, targetTip objects.Hash) 
 		if err != nil {
 			return nil, nil, err
 		}
-		outcome.Status, outcome.Commit = Published, commit.hash.String()
+		outcome.Status = Published
+		outcome.Commit = commit.hash.String()
 		return outcome, commit, nil
 	}
 	return outcome, nil, nil

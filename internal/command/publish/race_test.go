@@ -90,7 +90,8 @@ func TestTwentyRacingPublishers(t *testing.T) {
 			equal(t, "", gittest.Git(t, to.repository, "rev-list", "--merges", "hydrated"))
 			var order []int
 			const sources = "--format=%(trailers:key=Source-Commit,valueonly)"
-			for commit := range strings.FieldsSeq(gittest.Git(t, to.repository, "log", "--reverse", sources, "hydrated")) {
+			log := gittest.Git(t, to.repository, "log", "--reverse", sources, "hydrated")
+			for commit := range strings.FieldsSeq(log) {
 				order = append(order, slices.Index(commits, commit))
 			}
 			if !slices.IsSorted(order) || order[0] < 0 {

@@ -92,7 +92,8 @@ func (r *remoteBranches) loadHistory(ctx context.Context, commits ...objects.Has
 		if offer.AnyCommit {
 			return request
 		}
-		// This server gives only branches. Published commits are behind the hydrated ones, and sources behind the others.
+		// This server gives only branches.
+		// Published commits are behind the hydrated ones, and sources behind the others.
 		request.Wants = nil
 		for name, tip := range offer.Branches {
 			if _, isPublished := loaded[name]; isPublished == ofPublishedBranch {

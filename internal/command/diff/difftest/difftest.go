@@ -65,13 +65,15 @@ func (t Tree) Addon(cluster, addon string, documents ...string) Tree {
 // Project gives the hub the project that every Application names. Its spec is YAML in flow style, without the braces.
 func (t Tree) Project(spec string) Tree {
 	const finalizer = "  finalizers: [resources-finalizer.argocd.argoproj.io]"
-	t.put(tree.Hub("hub"), "project.yaml", Object("argoproj.io/v1alpha1", "AppProject", "apps", finalizer, "spec: {"+spec+"}"))
+	project := Object("argoproj.io/v1alpha1", "AppProject", "apps", finalizer, "spec: {"+spec+"}")
+	t.put(tree.Hub("hub"), "project.yaml", project)
 	return t
 }
 
 // OnHub returns a copy in which a cluster has another hub.
 func (t Tree) OnHub(cluster, hub string) Tree {
-	moved, old := maps.Clone(t), tree.Hub("hub")+"/"+cluster+".yaml"
+	moved := maps.Clone(t)
+	old := tree.Hub("hub") + "/" + cluster + ".yaml"
 	delete(moved, old)
 	moved.reindex(tree.Hub("hub"))
 	moved.put(tree.Hub(hub), cluster+".yaml", t[old])

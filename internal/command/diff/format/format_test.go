@@ -113,14 +113,16 @@ func TestEffectsInWords(t *testing.T) {
 	fleet := func(objects ...string) Tree {
 		return New().Addon("dev", "web", objects...).Addon("prd", "web", objects...)
 	}
-	stays, goes := Object("v1", "Service", "stays"), Object("v1", "Service", "goes")
+	stays := Object("v1", "Service", "stays")
+	goes := Object("v1", "Service", "goes")
 	before := fleet(stays, goes).Replace("clusters/prd/apps", "automated:", "manual:")
 	after := fleet(stays, Object("v1", "Pod", "test", "  annotations: {helm.sh/hook: test}"))
 	report := Compare(t, before, after.Replace("clusters/prd/apps", "automated:", "manual:")).Report
 
 	for _, want := range []string{
 		"→ deleted: its Application prunes it (dev)\n",
-		"→ left running: the published Application does not prune by itself, provided that Argo CD has synced that (prd)\n",
+		"→ left running: the published Application does not prune by itself, " +
+			"provided that Argo CD has synced that (prd)\n",
 		"→ no effect on the cluster\n",
 	} {
 		for _, got := range []string{format.Text(report, false), format.Markdown(report, nil, false)} {

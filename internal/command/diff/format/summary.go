@@ -42,7 +42,8 @@ func Headline(summary diff.Summary) string {
 	clusters := words.Count(len(allNames(summary.Clusters)), "cluster")
 	addons := words.Count(len(allNames(summary.Addons)), "addon")
 	added := words.Count(counts.Added, "object")
-	return fmt.Sprintf("%s, %s: %s added, %d changed, %d removed", clusters, addons, added, counts.Changed, counts.Removed)
+	return fmt.Sprintf("%s, %s: %s added, %d changed, %d removed",
+		clusters, addons, added, counts.Changed, counts.Removed)
 }
 
 // facts returns the parts of the summary that have something to say, dangers first.

@@ -108,7 +108,8 @@ func (c *Checker) brokenTransitionRules(change change) []Rejection {
 		return nil
 	}
 
-	before, after := schema.defaulted(change.Before), schema.defaulted(change.After)
+	before := schema.defaulted(change.Before)
+	after := schema.defaulted(change.After)
 	// What fails even when nothing changes is a fault of the object, which validation reports.
 	faults := schema.validate(after, after)
 	var rejections []Rejection

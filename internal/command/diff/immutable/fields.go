@@ -80,7 +80,8 @@ func changedFields(c change) []Rejection {
 		}
 	}
 	for _, path := range assignedFields[kind] {
-		before, after := stated(c.Before, path), stated(c.After, path)
+		before := stated(c.Before, path)
+		after := stated(c.After, path)
 		// The cluster never assigns "None", which makes a Service headless.
 		comparable := before != nil && after != nil || before == "None" || after == "None"
 		if comparable && !reflect.DeepEqual(before, after) {

@@ -55,8 +55,10 @@ func NewChecker(tip *hydrated.Tree) *Checker {
 
 // Check returns the reasons for which an object cannot go from one version to the other.
 func (c *Checker) Check(pair hydrated.Pair, method Method) []Rejection {
+	before := c.tip.Whole(pair.Before.Document)
+	after := c.tip.Whole(pair.After.Document)
 	key := change{
-		Versions:   hydrated.Versions{Before: c.tip.Whole(pair.Before.Document), After: c.tip.Whole(pair.After.Document)},
+		Versions:   hydrated.Versions{Before: before, After: after},
 		method:     method,
 		definition: c.definitionOf(pair.After),
 	}

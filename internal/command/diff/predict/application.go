@@ -141,7 +141,8 @@ func (m *simulation) follow(file *hydrated.File) *application {
 	hub := m.Published.Hub(cluster)
 	found := &application{specs: []*spec{readSpec(file, hub, cluster)}}
 
-	object, parent := m.objects[m.keyOf(file)], m.publishedOwner(file)
+	object := m.objects[m.keyOf(file)]
+	parent := m.publishedOwner(file)
 	if object == nil || parent == nil {
 		return found
 	}

@@ -144,7 +144,8 @@ func (m *simulation) addDifference(pair hydrated.Pair) {
 }
 
 func (m *simulation) add(pair hydrated.Pair) *Object {
-	object, file := &Object{Pair: pair}, pair.File()
+	object := &Object{Pair: pair}
+	file := pair.File()
 	m.objects[m.keyOf(file)] = object
 	m.levels[file.Level] = append(m.levels[file.Level], object)
 	return object
@@ -181,7 +182,8 @@ func (m *simulation) addObjectsReachedThrough(object *Object) {
 
 // outcome combines what the object's present Application does with what its next one does.
 func (m *simulation) outcome(object *Object) Outcome {
-	was, is := m.publishedRole(object.Before), m.tipRole(object.After)
+	was := m.publishedRole(object.Before)
+	is := m.tipRole(object.After)
 	if !was.persists() {
 		return m.create(object, is)
 	}

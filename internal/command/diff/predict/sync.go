@@ -98,7 +98,8 @@ func (m *simulation) holdLaterWaves() {
 
 // laterWave reports whether a sync finishes the phase and wave of one object before it turns to another.
 func laterWave(file, than *hydrated.File) bool {
-	phases, otherPhases := argo.SyncPhasesOf(file.Header), argo.SyncPhasesOf(than.Header)
+	phases := argo.SyncPhasesOf(file.Header)
+	otherPhases := argo.SyncPhasesOf(than.Header)
 	if len(phases) == 0 || len(otherPhases) == 0 {
 		return false
 	}
