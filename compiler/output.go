@@ -44,7 +44,7 @@ type Output struct {
 // until the whole fleet has passed: after an error, nothing is written.
 func CompileTo(ctx context.Context, options Options, output Output) (*Result, Written, error) {
 	settings := options.forPipeline()
-	settings.Output = &pipeline.Output{Dir: output.Dir, OnlyCheck: output.Check}
+	settings.Output = &pipeline.Output{Dir: output.Dir, OnlyCheck: output.Check, Strict: output.Strict}
 	result, err := compile(ctx, options.Dir, settings)
 	if err != nil {
 		return nil, Written{}, err

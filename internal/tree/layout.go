@@ -5,7 +5,9 @@ package tree
 import (
 	"errors"
 	"fmt"
+	"path"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -44,6 +46,14 @@ func Addons(cluster string) string { return "clusters/" + cluster + "/addons" }
 
 // Addon returns the folder with an addon's objects on a cluster.
 func Addon(cluster, addon string) string { return Addons(cluster) + "/" + addon }
+
+// HoldsObjects reports whether a folder is one of those to which garboard writes objects.
+func HoldsObjects(folder string) bool {
+	return slices.ContainsFunc([]string{Hub("*"), Apps("*"), Addon("*", "*")}, func(pattern string) bool {
+		matches, _ := path.Match(pattern, folder)
+		return matches
+	})
+}
 
 // IndexText returns the content of an index that lists some files.
 func IndexText(names []string) []byte {

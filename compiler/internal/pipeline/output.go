@@ -14,9 +14,11 @@ import (
 	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/internal/outdir"
 	"github.com/garboard/garboard/compiler/internal/workspace"
+	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/parallel"
 	"github.com/garboard/garboard/internal/ruleid"
 	"github.com/garboard/garboard/internal/tree"
+	"github.com/garboard/garboard/internal/words"
 )
 
 // Output is a directory that is to hold the tree.
@@ -24,6 +26,8 @@ type Output struct {
 	// Dir is empty for fleet.out.
 	Dir       string
 	OnlyCheck bool
+	// Strict writes nothing if that would remove a file which garboard did not write.
+	Strict bool
 }
 
 // target is an output whose comparison with the tree is under way.
@@ -140,6 +144,9 @@ func (r *Run) Write(ctx context.Context, dir string) (Written, error) {
 	if err != nil || r.Collector.Failed() {
 		return Written{}, err
 	}
+	if plan != nil && r.warnOfForeignFiles(plan) && r.options.Output != nil && r.options.Output.Strict {
+		return Written{}, nil
+	}
 	written := Written{Lock: r.lock.changed}
 	if plan != nil {
 		written.Files, written.Removed = plan.Counts()
@@ -148,6 +155,22 @@ func (r *Run) Write(ctx context.Context, dir string) (Written, error) {
 		}
 	}
 	return written, r.writeLock()
+}
+
+// warnOfForeignFiles names the user's own files that a plan removes, and reports whether there are any.
+func (r *Run) warnOfForeignFiles(plan *outdir.Plan) bool {
+	foreign := plan.Foreign()
+	if len(foreign) == 0 {
+		return false
+	}
+	r.Collector.Report(diag.Finding{
+		Rule:     ruleid.Stale,
+		Severity: model.Warning,
+		At:       r.Fleet.Origin.At("out"),
+		Message:  "compiling removes from " + r.target.label + " what garboard did not write: " + words.List(foreign),
+		Hint:     "keep your own files outside argocd/ and clusters/, or make them part of an addon",
+	})
+	return true
 }
 
 // Check reports a directory that differs from the tree. With a selection it compares only the folders that were made.

@@ -44,7 +44,8 @@ var stale = rule{
 	mandatory: true,
 	summary:   "The tree on disk differs from what the fleet compiles to",
 	doc: "`compile --check` reports it; run `garboard compile` and commit the result. " +
-		"It also refuses an output folder that has `argocd/` or `clusters/` without garboard's marker.",
+		"It also refuses an output folder that has `argocd/` or `clusters/` without garboard's marker, " +
+		"and warns when `compile` removes a file there that garboard did not write.",
 }
 
 var dependency = rule{

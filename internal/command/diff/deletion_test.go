@@ -85,7 +85,8 @@ func TestAddonDeletions(t *testing.T) {
 		{
 			name: "another cluster", before: fleet,
 			after: fleet.Replace("clusters/dev/apps/application_web", "name: dev,", "name: prd,"),
-			want:  deletion("addon web moves from cluster dev to prd; its objects would be orphaned on the old cluster"),
+			want: deletion("addon web moves from cluster dev to prd; " +
+				"its objects would be orphaned on the old cluster"),
 		},
 		{name: "given a URL", before: fleet, after: fleet.Replace("", "{name: dev,", "{server: 'https://dev',")},
 		{
