@@ -15,7 +15,7 @@ import (
 	"github.com/garboard/garboard/internal/secret"
 )
 
-// assembly turns the families that are real into the deployment model.
+// assembly turns the trees of the root entries into the deployment model.
 type assembly struct {
 	*reader
 	// applications is parallel to nodes.
@@ -23,7 +23,7 @@ type assembly struct {
 	nodes        []*node
 	byNode       map[*node]*deployment.Application
 	seen         map[copyKey]*node
-	// contents holds what each cluster gets, in the order in which they were met.
+	// contents holds what each cluster gets, in the order in which the clusters were found.
 	contents  []*deployment.Contents
 	byCluster map[clusterKey]*deployment.Contents
 	hubs      map[string]*deployment.Hub
@@ -39,7 +39,7 @@ type clusterKey struct {
 
 var inCluster = model.Destination{Server: argo.InClusterServer}
 
-func (r *reader) assemble(ctx context.Context, families []*family) Result {
+func (r *reader) assemble(ctx context.Context, trees []*appTree) Result {
 	a := &assembly{
 		reader:       r,
 		byNode:       map[*node]*deployment.Application{},
@@ -49,9 +49,9 @@ func (r *reader) assemble(ctx context.Context, families []*family) Result {
 		onHub:        map[string][]model.Resource{},
 		expandedSets: map[string]bool{},
 	}
-	installation := installations(families, a.Collector)
-	for _, each := range families {
-		a.addFamily(each, installation[each])
+	installation := installations(trees, a.Collector)
+	for _, each := range trees {
+		a.addTree(each, installation[each])
 	}
 	namesClusters := slices.ContainsFunc(a.applications, func(each *deployment.Application) bool {
 		return each.Cluster != a.applications[0].Cluster
@@ -67,19 +67,21 @@ func (r *reader) assemble(ctx context.Context, families []*family) Result {
 		}
 	}
 	parallel.Each(ctx, len(a.nodes), func(i int) { a.finish(ctx, a.nodes[i], a.applications[i]) })
-	a.contentsOf("", inCluster).Unmanaged = a.unmanaged(families)
+	a.contentsOf("", inCluster).Unmanaged = a.unmanaged(trees)
 	return a.result()
 }
 
 // hubName names the Argo CD of an installation's first cluster, or of one that it deploys Applications to.
-func hubName(installation, away string) string { return strings.TrimSpace(installation + " " + away) }
+func hubName(installation, hostCluster string) string {
+	return strings.TrimSpace(installation + " " + hostCluster)
+}
 
-func (a *assembly) addFamily(f *family, installation string) {
-	report(a.Collector, f.err, model.Resource{}, nil)
-	a.onHub[installation] = append(a.onHub[installation], f.resources...)
+func (a *assembly) addTree(t *appTree, installation string) {
+	report(a.Collector, t.err, model.Resource{}, nil)
+	a.onHub[installation] = append(a.onHub[installation], t.resources...)
 	repeated := map[*node]bool{}
-	for _, n := range f.nodes {
-		hub := hubName(installation, n.away)
+	for _, n := range t.nodes {
+		hub := hubName(installation, n.hostCluster)
 		if n.parent.isSet() {
 			repeated[n] = repeated[n.parent]
 		} else {
@@ -93,7 +95,7 @@ func (a *assembly) addFamily(f *family, installation string) {
 			continue
 		}
 		a.addApplication(n, hub)
-		target := hubName(installation, a.awayOf(n))
+		target := hubName(installation, a.destinationOf(n))
 		a.onHub[target] = append(a.onHub[target], n.output.Resources...)
 	}
 }
@@ -118,7 +120,7 @@ func (a *assembly) addApplication(n *node, hub string) {
 	a.byNode[n] = application
 }
 
-// isRepeat reports whether another family has the same document, or a fetched copy of it.
+// isRepeat reports whether another tree has the same document, or a fetched copy of it.
 func (a *assembly) isRepeat(hub string, n *node) bool {
 	exact := keyOf(hub, n.Resource)
 	anywhere := exact
@@ -187,30 +189,30 @@ func (a *assembly) finish(ctx context.Context, n *node, application *deployment.
 	application.Evidence = n.output
 	application.Evidence.Resources = application.Resources
 	application.Evidence.FindDrifts(func(vary string) ([]model.Resource, error) {
-		return settle(a.deploy(ctx, n, vary).output.Resources)
+		return settle(a.renderApplication(ctx, n, vary).output.Resources)
 	})
 }
 
 // unmanaged returns the entries' own objects, less those that an Application deploys too.
-func (a *assembly) unmanaged(families []*family) []model.Resource {
-	type place struct {
+func (a *assembly) unmanaged(trees []*appTree) []model.Resource {
+	type document struct {
 		file   string
 		line   int
 		object string
 	}
-	placeOf := func(resource model.Resource) place {
-		return place{resource.Origin.File, resource.Origin.Line, resource.String()}
+	documentOf := func(resource model.Resource) document {
+		return document{resource.Origin.File, resource.Origin.Line, resource.String()}
 	}
-	deployed := map[place]bool{}
+	deployed := map[document]bool{}
 	for _, application := range a.applications {
 		for _, resource := range application.Resources {
-			deployed[placeOf(resource)] = true
+			deployed[documentOf(resource)] = true
 		}
 	}
 	var unmanaged []model.Resource
-	for _, each := range families {
+	for _, each := range trees {
 		for _, resource := range each.resources {
-			if !deployed[placeOf(resource)] {
+			if !deployed[documentOf(resource)] {
 				unmanaged = append(unmanaged, resource)
 			}
 		}

@@ -8,10 +8,10 @@ import (
 	"github.com/garboard/garboard/internal/kube"
 )
 
-// offers holds the APIs that CRDs add to each cluster, by the name of the Application that deploys them.
-type offers map[string]map[string][]string
+// crdAPIs holds the APIs that CRDs add, by cluster and then by the Application that deploys them.
+type crdAPIs map[string]map[string][]string
 
-func (o offers) add(cluster string, n *node, reader *kinds.Reader) (changed bool) {
+func (c crdAPIs) add(cluster string, n *node, reader *kinds.Reader) (changed bool) {
 	var apis []string
 	for _, resource := range n.output.Resources {
 		if crd := reader.CRD(resource.Object); crd != nil {
@@ -20,31 +20,37 @@ func (o offers) add(cluster string, n *node, reader *kinds.Reader) (changed bool
 			}
 		}
 	}
-	if len(apis) == 0 || o[cluster][n.Name] != nil {
+	if len(apis) == 0 || c[cluster][n.Name] != nil {
 		return false
 	}
-	if o[cluster] == nil {
-		o[cluster] = map[string][]string{}
+	if c[cluster] == nil {
+		c[cluster] = map[string][]string{}
 	}
-	o[cluster][n.Name] = apis
+	c[cluster][n.Name] = apis
 	return true
 }
 
-// from returns what the other Applications on a cluster add.
-func (o offers) from(cluster, except string) (apis []string) {
-	for name, offered := range o[cluster] {
+// fromOthers returns what the other Applications on a cluster add.
+func (c crdAPIs) fromOthers(cluster, except string) (apis []string) {
+	for name, added := range c[cluster] {
 		if name != except {
-			apis = append(apis, offered...)
+			apis = append(apis, added...)
 		}
 	}
 	return apis
 }
 
-// commonAPIs are those that charts insist on, and that a cluster often has from elsewhere.
+// commonAPIs are those that charts often require, and that a cluster often has from elsewhere.
 func commonAPIs() []string {
 	return []string{
-		"monitoring.coreos.com/v1", "monitoring.coreos.com/v1/ServiceMonitor", "monitoring.coreos.com/v1/PodMonitor", "monitoring.coreos.com/v1/PrometheusRule",
-		"cert-manager.io/v1", "cert-manager.io/v1/Certificate", "gateway.networking.k8s.io/v1", "gateway.networking.k8s.io/v1/HTTPRoute",
+		"monitoring.coreos.com/v1",
+		"monitoring.coreos.com/v1/ServiceMonitor",
+		"monitoring.coreos.com/v1/PodMonitor",
+		"monitoring.coreos.com/v1/PrometheusRule",
+		"cert-manager.io/v1",
+		"cert-manager.io/v1/Certificate",
+		"gateway.networking.k8s.io/v1",
+		"gateway.networking.k8s.io/v1/HTTPRoute",
 	}
 }
 

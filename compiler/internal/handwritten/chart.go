@@ -11,7 +11,6 @@ import (
 	"github.com/garboard/garboard/compiler/internal/render"
 	"github.com/garboard/garboard/compiler/internal/render/helm"
 	"github.com/garboard/garboard/compiler/model"
-	"github.com/garboard/garboard/internal/argo"
 )
 
 type helmFields struct {
@@ -36,8 +35,8 @@ type helmFields struct {
 	} `json:"fileParameters"`
 }
 
-// chartPlace is where a chart is: in a git repository with that root, or else in an archive.
-type chartPlace struct {
+// chartLocation is where a chart is: in a git repository with that root, or else in an archive.
+type chartLocation struct {
 	ref     helm.Ref
 	root    location
 	archive []byte
@@ -48,42 +47,57 @@ func (j *job) publishedChart(ctx context.Context, spec *sourceSpec, source *mode
 	if spec.Chart == "" {
 		// An OCI source names the artifact itself.
 		repo, name := path.Split(strings.TrimSuffix(spec.RepoURL, "/"))
-		source.URL, source.Chart, source.Path = strings.TrimSuffix(repo, "/"), name, ""
+		source.URL = strings.TrimSuffix(repo, "/")
+		source.Chart = name
+		source.Path = ""
 	}
 	source.Tool = model.Helm
-	place := chartPlace{ref: helm.Ref{Repo: source.URL, Name: source.Chart, Version: spec.TargetRevision}}
+	chart := chartLocation{ref: helm.Ref{Repo: source.URL, Name: source.Chart, Version: spec.TargetRevision}}
 	var err error
-	if place.archive, source.Resolved, err = j.Renderer.Sources.Chart(ctx, source.URL, source.Chart, spec.TargetRevision); err != nil {
-		failure := diag.All(err)[0]
-		failure.Cause, failure.At = model.CauseUnavailable, spec.at("targetRevision")
-		// The values are the user's own, and can be checked without the chart.
-		source.Release = j.releaseName(spec)
-		if source.Values, _, err = j.values(ctx, spec, place); err != nil {
-			return render.Output{}, errors.Join(&failure, err)
-		}
-		return render.Output{}, &failure
+	chart.archive, source.Resolved, err = j.Renderer.Sources.Chart(ctx, source.URL, source.Chart, spec.TargetRevision)
+	if err == nil {
+		return j.chart(ctx, spec, source, chart)
 	}
-	return j.chart(ctx, spec, source, place)
+
+	failure := diag.All(err)[0]
+	failure.Cause = model.CauseUnavailable
+	failure.At = spec.at("targetRevision")
+	// The values are the user's own, and can be checked without the chart.
+	source.Release = j.releaseName(spec)
+	source.Values, _, err = j.values(ctx, spec, chart)
+	if err != nil {
+		return render.Output{}, errors.Join(&failure, err)
+	}
+	return render.Output{}, &failure
 }
 
 func (j *job) releaseName(spec *sourceSpec) string {
 	return cmp.Or(cmp.Or(spec.Helm, &helmFields{}).ReleaseName, j.application.Name)
 }
 
-func (j *job) chart(ctx context.Context, spec *sourceSpec, source *model.Source, place chartPlace) (render.Output, error) {
+func (j *job) chart(
+	ctx context.Context, spec *sourceSpec, source *model.Source, chart chartLocation,
+) (render.Output, error) {
 	stated := cmp.Or(spec.Helm, &helmFields{})
 	release := helm.Release{
-		Name: j.releaseName(spec), Namespace: cmp.Or(stated.Namespace, argo.ReadDestination(j.application.Body()).Namespace, "default"),
-		Capabilities: j.cluster.With(stated.KubeVersion, stated.APIVersions), SkipCRDs: stated.SkipCRDs, SkipSchema: stated.SkipSchemaValidation, Vary: j.vary,
+		Name:         j.releaseName(spec),
+		Namespace:    cmp.Or(stated.Namespace, j.destinationNamespace(), "default"),
+		Capabilities: j.cluster.With(stated.KubeVersion, stated.APIVersions),
+		SkipCRDs:     stated.SkipCRDs,
+		SkipSchema:   stated.SkipSchemaValidation,
+		Vary:         j.vary,
 	}
 	var err error
 	source.Release = release.Name
-	if source.Values, release.Set, err = j.values(ctx, spec, place); err != nil {
+	source.Values, release.Set, err = j.values(ctx, spec, chart)
+	if err != nil {
 		return render.Output{}, err
 	}
-	output, err := j.Renderer.Chart(ctx, render.ChartRequest{Ref: place.ref, Release: release, Values: source.Values, At: source.At})
-	if place.ref.Space != nil && place.ref.Space.Local() {
-		output.Resources = j.traced(output.Resources, location{place.ref.Space, place.ref.Path}, source.Values)
+
+	request := render.ChartRequest{Ref: chart.ref, Release: release, Values: source.Values, At: source.At}
+	output, err := j.Renderer.Chart(ctx, request)
+	if chart.ref.Space != nil && chart.ref.Space.Local() {
+		output.Resources = j.traceToValues(output.Resources, location{chart.ref.Space, chart.ref.Path}, source.Values)
 	}
 	return output, err
 }

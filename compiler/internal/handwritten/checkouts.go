@@ -1,6 +1,7 @@
 package handwritten
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -45,7 +46,7 @@ func Open(dir string, paths, repos []string) (*Checkouts, error) {
 		return nil, err
 	}
 	c := &Checkouts{}
-	var tops []string
+	var topLevels []string
 	for _, written := range paths {
 		target, folder, err := resolve(dir, written)
 		if err != nil {
@@ -53,41 +54,49 @@ func Open(dir string, paths, repos []string) (*Checkouts, error) {
 		}
 		top, inGit := clone.FindTop(folder)
 		if !inGit {
-			if top = folder; workspace.Holds(dir, folder) && dir != filepath.Dir(dir) {
+			top = folder
+			if workspace.Holds(dir, folder) && dir != filepath.Dir(dir) {
 				top = dir
 			}
 		}
-		found := checkout{top: relative(dir, top)}
+
 		workTree := clone.ReadWorkTree(top)
-		found.branch = workTree.Head()
+		found := checkout{top: relative(dir, top), branch: workTree.Head()}
 		remotes := slices.DeleteFunc(workTree.RemoteURLs(), isFolderURL)
 		for _, url := range slices.Concat(repos, remotes) {
-			if found.urls = append(found.urls, identity(url)); c.Repo == "" {
-				c.Repo = url
-			}
+			found.urls = append(found.urls, repoKey(url))
+			c.Repo = cmp.Or(c.Repo, url)
 		}
+
+		// Only a clone with a remote is surely the repository. Otherwise any folder up to top may be its root.
 		if inGit && len(remotes) > 0 {
 			folder = top
 		}
 		for ; folder != top; folder = filepath.Dir(folder) {
 			found.roots = append(found.roots, relative(dir, folder))
 		}
-		if found.roots = append(found.roots, found.top); inGit && len(repos) > 0 {
+		found.roots = append(found.roots, found.top)
+		if inGit && len(repos) > 0 {
 			slices.Reverse(found.roots)
 		}
-		c.paths, c.all, tops = append(c.paths, relative(dir, target)), append(c.all, found), append(tops, top)
+
+		c.paths = append(c.paths, relative(dir, target))
+		c.all = append(c.all, found)
+		topLevels = append(topLevels, top)
 	}
-	c.Space, err = workspace.Around(dir, tops)
+	c.Space, err = workspace.Around(dir, topLevels)
 	return c, err
 }
 
 // resolve returns where a path of the command line is on disk, and the folder that it is or is in.
 func resolve(dir, written string) (target, folder string, err error) {
-	if target = written; !filepath.IsAbs(target) {
+	target = written
+	if !filepath.IsAbs(target) {
 		target = filepath.Join(dir, target)
 	}
 	var info fs.FileInfo
-	if target, err = filepath.EvalSymlinks(target); err == nil {
+	target, err = filepath.EvalSymlinks(target)
+	if err == nil {
 		info, err = os.Stat(target)
 	}
 	switch {
@@ -102,15 +111,15 @@ func resolve(dir, written string) (target, folder string, err error) {
 }
 
 func relative(dir, target string) string {
-	name, _ := filepath.Rel(dir, target) // workspace.Around refuses another drive
+	name, _ := filepath.Rel(dir, target) // only another drive fails, which workspace.Around refuses
 	return filepath.ToSlash(name)
 }
 
 // isFolderURL reports a remote that is a folder, which says nothing of the URL that Argo CD uses.
-func isFolderURL(url string) bool { return strings.HasPrefix(identity(url), "/") }
+func isFolderURL(url string) bool { return strings.HasPrefix(repoKey(url), "/") }
 
-// identity is the same for the HTTPS and SSH URLs of one repository. That of a folder begins with a slash.
-func identity(url string) string {
+// repoKey is the same for the HTTPS and SSH URLs of one repository. That of a folder begins with a slash.
+func repoKey(url string) string {
 	url = strings.ToLower(strings.TrimSpace(url))
 	endpoint, err := transport.NewEndpoint(url)
 	if err != nil {

@@ -18,7 +18,8 @@ import (
 func ClustersIn(resources []model.Resource) []argo.ClusterSecret {
 	var clusters []argo.ClusterSecret
 	for _, resource := range resources {
-		labels, annotations, data := resource.Labels, resource.Annotations, map[string]string{}
+		labels, annotations := resource.Labels, resource.Annotations
+		data := map[string]string{}
 		switch {
 		case argo.IsSecret(resource.Object):
 			if labels[argo.SecretTypeLabel] == "cluster" {
@@ -31,8 +32,10 @@ func ClustersIn(resources []model.Resource) []argo.ClusterSecret {
 			if target := manifest.Map(template, "target"); target != nil {
 				template = target
 			}
-			labels, annotations = manifest.StringMap(template, "template", "metadata", "labels"), manifest.StringMap(template, "template", "metadata", "annotations")
-			if data = manifest.StringMap(template, "template", "data"); labels[argo.SecretTypeLabel] != "cluster" || strings.Contains(data["name"]+data["server"], "{{") {
+			labels = manifest.StringMap(template, "template", "metadata", "labels")
+			annotations = manifest.StringMap(template, "template", "metadata", "annotations")
+			data = manifest.StringMap(template, "template", "data")
+			if labels[argo.SecretTypeLabel] != "cluster" || strings.Contains(data["name"]+data["server"], "{{") {
 				continue
 			}
 		}
@@ -83,7 +86,9 @@ func ReadClusters(name string, data []byte) ([]argo.ClusterSecret, error) {
 		}
 	}
 	if len(clusters) == 0 {
-		return nil, fmt.Errorf("%s holds no cluster; give it Secrets with the label %s: cluster, or a list of {name, server, labels}", name, argo.SecretTypeLabel)
+		const hint = "give it Secrets with the label " + argo.SecretTypeLabel + ": cluster, " +
+			"or a list of {name, server, labels}"
+		return nil, fmt.Errorf("%s holds no cluster; %s", name, hint)
 	}
 	return clusters, nil
 }
@@ -92,10 +97,13 @@ func ReadClusters(name string, data []byte) ([]argo.ClusterSecret, error) {
 type registry []argo.ClusterSecret
 
 func (r *registry) add(clusters []argo.ClusterSecret) (changed bool) {
+	byName := func(a, b argo.ClusterSecret) int {
+		return cmp.Compare(cmp.Or(a.Name, a.Server), cmp.Or(b.Name, b.Server))
+	}
 	for _, cluster := range clusters {
-		key := func(c argo.ClusterSecret) string { return cmp.Or(c.Name, c.Server) }
-		if i, known := slices.BinarySearchFunc(*r, cluster, func(a, b argo.ClusterSecret) int { return cmp.Compare(key(a), key(b)) }); !known {
-			*r, changed = slices.Insert(*r, i, cluster), true
+		if i, known := slices.BinarySearchFunc(*r, cluster, byName); !known {
+			*r = slices.Insert(*r, i, cluster)
+			changed = true
 		}
 	}
 	return changed
@@ -103,7 +111,10 @@ func (r *registry) add(clusters []argo.ClusterSecret) (changed bool) {
 
 func (r registry) find(to model.Destination) (argo.ClusterSecret, bool) {
 	i := slices.IndexFunc(r, func(each argo.ClusterSecret) bool {
-		return to.Server != "" && each.Server == to.Server || to.Server == "" && to.Name != "" && each.Name == to.Name
+		if to.Server != "" {
+			return each.Server == to.Server
+		}
+		return to.Name != "" && each.Name == to.Name
 	})
 	if i < 0 {
 		return argo.ClusterSecret{}, false

@@ -24,8 +24,8 @@ type directoryFields struct {
 	Exclude string `json:"exclude"`
 }
 
-// pins reports whether the block decides the source's type. The controller deletes an empty one.
-func (d directoryFields) pins() bool { return d != directoryFields{} }
+// isSet reports whether the block has any field, and so decides the source's type. Argo CD deletes an empty one.
+func (d directoryFields) isSet() bool { return d != directoryFields{} }
 
 func (d directoryFields) selects(name string) bool {
 	matches := func(pattern string) bool {
@@ -55,7 +55,8 @@ func (j *job) directory(spec *sourceSpec, source *model.Source, folder location)
 	for _, name := range read.selected {
 		j.use(location{folder.space, name})
 	}
-	source.Files, j.directoryBytes = read.files, max(j.directoryBytes, read.bytes)
+	source.Files = read.files
+	j.directoryBytes = max(j.directoryBytes, read.bytes)
 	resources := read.resources
 	if !folder.space.Local() {
 		resources = slices.Clone(resources)
@@ -78,20 +79,13 @@ func (r *reader) readDirectory(key directoryKey) (read directory) {
 		case isDir || !key.selects(key.folder.below(name)):
 			return nil
 		case path.Ext(name) == ".jsonnet":
-			read.err = errors.Join(read.err, &diag.Finding{Rule: ruleid.NotChecked, Message: name + " is Jsonnet, which garboard does not evaluate"})
+			message := name + " is Jsonnet, which garboard does not evaluate"
+			read.err = errors.Join(read.err, &diag.Finding{Rule: ruleid.NotChecked, Message: message})
 			return nil
 		case !isManifestName(name):
 			return nil
 		}
-		data, err := space.ReadFile(name)
-		read.selected, read.bytes = append(read.selected, name), read.bytes+len(data)
-		if text := manifest.Text(data); err == nil && !skipComment.Match(text) {
-			var resources []model.Resource
-			if resources, err = r.readManifests(location{space, name}, text); len(resources) > 0 {
-				read.resources, read.files = append(read.resources, resources...), append(read.files, name)
-				err = errors.Join(err, checkStrayMarker(location{space, name}, text, resources))
-			}
-		}
+		err := r.addFile(&read, location{space, name})
 		read.err = errors.Join(read.err, err)
 		return nil
 	})
@@ -99,17 +93,39 @@ func (r *reader) readDirectory(key directoryKey) (read directory) {
 	return read
 }
 
+// addFile adds the objects of a file to a directory source.
+func (r *reader) addFile(into *directory, file location) error {
+	data, err := file.space.ReadFile(file.name)
+	into.selected = append(into.selected, file.name)
+	into.bytes += len(data)
+	text := manifest.Text(data)
+	if err != nil || skipComment.Match(text) {
+		return err
+	}
+
+	resources, err := r.readManifests(file, text)
+	if len(resources) == 0 {
+		return err
+	}
+	into.resources = append(into.resources, resources...)
+	into.files = append(into.files, file.name)
+	return errors.Join(err, checkStrayMarker(file, text, resources))
+}
+
 // checkStrayMarker finds the marker in a comment within a document, which no object shows.
 func checkStrayMarker(file location, text []byte, resources []model.Resource) error {
 	marker := []byte("+argocd:skip-file-rendering")
 	before, _, found := bytes.Cut(text, marker)
-	if !found || slices.ContainsFunc(resources, func(each model.Resource) bool { return bytes.Contains(each.JSON, marker) }) {
+	hasMarker := func(each model.Resource) bool { return bytes.Contains(each.JSON, marker) }
+	if !found || slices.ContainsFunc(resources, hasMarker) {
 		return nil
 	}
 	return &diag.Finding{
-		Rule: ruleid.ArgoLimit, At: file.space.Position(file.name, bytes.Count(before, []byte("\n"))+1, 0),
-		Message: "a comment holds the text " + string(marker) + ", so Argo CD would skip the whole file and prune its objects",
-		Hint:    "reword it or, if that is meant, put it at the start of a line of its own",
+		Rule: ruleid.ArgoLimit,
+		At:   file.space.Position(file.name, bytes.Count(before, []byte("\n"))+1, 0),
+		Message: "a comment holds the text " + string(marker) +
+			", so Argo CD would skip the whole file and prune its objects",
+		Hint: "reword it or, if that is meant, put it at the start of a line of its own",
 	}
 }
 
@@ -130,10 +146,12 @@ func (r *reader) readManifests(file location, text []byte) ([]model.Resource, er
 	first := diag.All(err)[0]
 	switch {
 	case isKustomization(path.Base(file.name)) && has("kind:"):
-		first.Message, first.Hint = file.name+" is read as a manifest, since the source has a directory block, and fails at sync", "remove the directory block, or exclude the file"
+		first.Message = file.name + " is read as a manifest, since the source has a directory block, and fails at sync"
+		first.Hint = "remove the directory block, or exclude the file"
 		return resources, &first
 	case path.Ext(file.name) == ".json":
-		first.Hint = "Argo CD reads every .json file in the folder as a manifest; give this one another extension, or exclude it"
+		first.Hint = "Argo CD reads every .json file in the folder as a manifest; " +
+			"give this one another extension, or exclude it"
 		return resources, &first
 	case len(resources) == 0 && (!has("apiVersion:") || !has("kind:") || !has("metadata:")):
 		return nil, nil

@@ -11,21 +11,25 @@ import (
 	"github.com/garboard/garboard/internal/manifest"
 )
 
-// projectsOf returns the projects among the objects that each Argo CD holds. Which
-// one holds a project is partly a guess, so one that lacks a name borrows it.
+// projectsOf returns the projects among the objects that each Argo CD holds. Which one holds
+// a project is partly a guess, so a hub with no project of some name gets another hub's.
 func projectsOf(held map[string][]model.Resource, clusters registry) []*deployment.Project {
 	var projects []*deployment.Project
 	hubs := slices.Sorted(maps.Keys(held))
-	has := map[[2]string]bool{}
+	type hubProject struct{ hub, name string }
+	has := map[hubProject]bool{}
 	for _, hub := range hubs {
 		for _, project := range projectsIn(held[hub], hub, clusters) {
-			projects, has[[2]string{hub, project.Name}] = append(projects, project), true
+			projects = append(projects, project)
+			has[hubProject{hub, project.Name}] = true
 		}
 	}
 	for _, project := range projects {
 		for _, hub := range hubs {
-			if key := [2]string{hub, project.Name}; !has[key] {
-				project.Hubs, has[key] = append(project.Hubs, hub), true
+			key := hubProject{hub, project.Name}
+			if !has[key] {
+				project.Hubs = append(project.Hubs, hub)
+				has[key] = true
 			}
 		}
 	}
@@ -75,7 +79,8 @@ func addScoped(project *deployment.Project, repositories []*model.Object, cluste
 			cluster.Namespaces = []string{"*"}
 		}
 		for _, namespace := range cluster.Namespaces {
-			policy.Destinations = append(policy.Destinations, model.Destination{Server: cluster.Server, Namespace: namespace})
+			destination := model.Destination{Server: cluster.Server, Namespace: namespace}
+			policy.Destinations = append(policy.Destinations, destination)
 		}
 	}
 }
@@ -83,19 +88,25 @@ func addScoped(project *deployment.Project, repositories []*model.Object, cluste
 // addGlobal appends the lists of the global projects that argocd-cm selects for a project.
 func addGlobal(project *deployment.Project, settings []*model.Object, all []*deployment.Project) {
 	for _, configMap := range settings {
-		entries, _ := manifest.Decode(manifest.Document{Text: []byte(manifest.String(configMap.Body(), "data", "globalProjects")), Line: 1})
+		text := manifest.String(configMap.Body(), "data", "globalProjects")
+		entries, _ := manifest.Decode(manifest.Document{Text: []byte(text), Line: 1})
 		for _, entry := range manifest.List(entries) {
-			i := slices.IndexFunc(all, func(other *deployment.Project) bool { return other.Name == manifest.String(entry, "projectName") })
+			name := manifest.String(entry, "projectName")
+			i := slices.IndexFunc(all, func(other *deployment.Project) bool { return other.Name == name })
 			if i < 0 || all[i] == project || !appset.Selects(manifest.Map(entry, "labelSelector"), project.Labels) {
 				continue
 			}
 			global, _ := argo.ReadPolicy(all[i].Object)
-			own := project.Policy
-			own.SourceRepos, own.Destinations = append(own.SourceRepos, global.SourceRepos...), append(own.Destinations, global.Destinations...)
-			own.ClusterResourceWhitelist = append(own.ClusterResourceWhitelist, global.ClusterResourceWhitelist...)
-			own.ClusterResourceBlacklist = append(own.ClusterResourceBlacklist, global.ClusterResourceBlacklist...)
-			own.NamespaceResourceWhitelist = append(own.NamespaceResourceWhitelist, global.NamespaceResourceWhitelist...)
-			own.NamespaceResourceBlacklist = append(own.NamespaceResourceBlacklist, global.NamespaceResourceBlacklist...)
+			inherit(project.Policy, global)
 		}
 	}
+}
+
+func inherit(own, global *argo.Policy) {
+	own.SourceRepos = append(own.SourceRepos, global.SourceRepos...)
+	own.Destinations = append(own.Destinations, global.Destinations...)
+	own.ClusterResourceWhitelist = append(own.ClusterResourceWhitelist, global.ClusterResourceWhitelist...)
+	own.ClusterResourceBlacklist = append(own.ClusterResourceBlacklist, global.ClusterResourceBlacklist...)
+	own.NamespaceResourceWhitelist = append(own.NamespaceResourceWhitelist, global.NamespaceResourceWhitelist...)
+	own.NamespaceResourceBlacklist = append(own.NamespaceResourceBlacklist, global.NamespaceResourceBlacklist...)
 }

@@ -65,7 +65,8 @@ func (r *renderedReader) addClusters(spokes []*deployment.Cluster, addons []*dep
 		}
 		labels := map[string]string{argo.SecretTypeLabel: "cluster"}
 		maps.Copy(labels, cluster.Labels)
-		r.secrets.add([]argo.ClusterSecret{{Name: cluster.Address.Name, Server: cluster.Address.Server, Labels: labels}})
+		secret := argo.ClusterSecret{Name: cluster.Address.Name, Server: cluster.Address.Server, Labels: labels}
+		r.secrets.add([]argo.ClusterSecret{secret})
 	}
 	for _, addon := range addons {
 		r.secrets.add(ClustersIn(addon.Resources))
@@ -91,8 +92,13 @@ func (r *renderedReader) addObjects(owner *deployment.Application) {
 }
 
 func (r *renderedReader) addSet(set model.Resource, owner *deployment.Application) error {
-	world := appset.World{Clusters: r.secrets, Closed: true, Lines: r.collector.Lines, Repositories: refuseRepository}
-	applications, err := appset.Expand(set, world)
+	inputs := appset.Inputs{
+		Clusters:       r.secrets,
+		HasAllClusters: true,
+		Lines:          r.collector.Lines,
+		Repositories:   refuseRepository,
+	}
+	applications, err := appset.Expand(set, inputs)
 	for _, application := range applications {
 		r.ExpandedSets[set.Name] = true
 		err = errors.Join(err, r.addApplication(application, set.Object, owner))
@@ -109,7 +115,9 @@ func refuseRepository(string, string) ([]appset.Repository, error) {
 }
 
 // addApplication returns the faults of the Application's destination. set may be nil.
-func (r *renderedReader) addApplication(resource model.Resource, set *model.Object, owner *deployment.Application) error {
+func (r *renderedReader) addApplication(
+	resource model.Resource, set *model.Object, owner *deployment.Application,
+) error {
 	address := r.secrets.resolve(argo.ReadDestination(resource.Body()))
 	if r.known[address] == nil {
 		r.known[address] = &deployment.Cluster{Name: address.Name, Address: address, Kinds: r.hub.Kinds}
@@ -120,7 +128,8 @@ func (r *renderedReader) addApplication(resource model.Resource, set *model.Obje
 	application.Parent = owner.Application
 	application.ReportedCluster = owner.Cluster
 	for _, path := range argo.SourcePaths(resource.Body()) {
-		application.Sources = append(application.Sources, model.Source{Values: inlineLayers(readSource(resource, path))})
+		values := inlineLayers(readSource(resource, path))
+		application.Sources = append(application.Sources, model.Source{Values: values})
 	}
 	r.Applications = append(r.Applications, application)
 	return errors.Join(checkDestination(resource), r.checkRegistered(resource, address))
@@ -128,13 +137,14 @@ func (r *renderedReader) addApplication(resource model.Resource, set *model.Obje
 
 // checkRegistered notes a destination that is none of the hub's clusters. It may have others, registered by hand.
 func (r *renderedReader) checkRegistered(application model.Resource, to model.Destination) error {
-	if _, isKnown := r.secrets.find(to); isKnown || to.Server == argo.InClusterServer || to.Server+to.Name == "" {
+	target := to.Server + to.Name
+	if _, isKnown := r.secrets.find(to); isKnown || to.Server == argo.InClusterServer || target == "" {
 		return nil
 	}
 	return &diag.Finding{
 		Rule:    ruleid.NotChecked,
 		At:      application.Origin.At("spec", "destination"),
-		Message: fmt.Sprintf("%s deploys to %s, which is no cluster of this hub in the fleet", application, to.Server+to.Name),
+		Message: fmt.Sprintf("%s deploys to %s, which is no cluster of this hub in the fleet", application, target),
 		Hint:    "mend the destination, or describe that cluster in the fleet",
 	}
 }

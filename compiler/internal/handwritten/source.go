@@ -1,8 +1,6 @@
 package handwritten
 
 import (
-	"cmp"
-	"context"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -13,7 +11,6 @@ import (
 	kjson "sigs.k8s.io/json"
 
 	"github.com/garboard/garboard/compiler/internal/diag"
-	"github.com/garboard/garboard/compiler/internal/render"
 	"github.com/garboard/garboard/compiler/internal/render/kustomize"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
@@ -48,7 +45,10 @@ type sourceFields struct {
 }
 
 // errUnreadable stops a source whose fault another rule reports.
-var errUnreadable = &diag.Finding{Rule: ruleid.NotChecked, Message: "the source is not rendered, as one of its fields has the wrong type"}
+var errUnreadable = &diag.Finding{
+	Rule:    ruleid.NotChecked,
+	Message: "the source is not rendered, as one of its fields has the wrong type",
+}
 
 func readSource(application model.Resource, path model.Path) *sourceSpec {
 	spec := &sourceSpec{application: application, path: path}
@@ -80,26 +80,29 @@ func (s *sourceSpec) at(path ...string) model.Position {
 	return s.layers[0].Origin.At(path...)
 }
 
-// subject is the line that says what the source is.
-func (s *sourceSpec) subject() model.Position {
+// position returns the line that says what the source is.
+func (s *sourceSpec) position() model.Position {
 	if s.Chart != "" {
 		return s.at("chart")
 	}
 	return s.at("path")
 }
 
-func (s *sourceSpec) check(amongOthers bool) error {
+func (s *sourceSpec) check(isMultiSource bool) error {
 	failure := &diag.Finding{Rule: ruleid.InvalidObject, At: s.at()}
 	switch {
 	case s.RepoURL == "":
 		failure.Message = "the source has no repoURL"
 		if s.layers[0].Values["repoURL"] == nil {
-			failure.Rule, failure.Message = ruleid.NotChecked, "the source is not rendered, as it has no repoURL"
+			failure.Rule = ruleid.NotChecked
+			failure.Message = "the source is not rendered, as it has no repoURL"
 		}
-	case s.Path == "" && s.Chart == "" && (s.Ref == "" || !amongOthers):
-		failure.Message, failure.Hint = "the source has neither a path nor a chart", `for the repository's root, write  path: "."`
+	case s.Path == "" && s.Chart == "" && (s.Ref == "" || !isMultiSource):
+		failure.Message = "the source has neither a path nor a chart"
+		failure.Hint = `for the repository's root, write  path: "."`
 	case s.Chart != "" && s.TargetRevision == "":
-		failure.Message, failure.Hint = "a chart needs a targetRevision", "add  targetRevision: <the chart's version>"
+		failure.Message = "a chart needs a targetRevision"
+		failure.Hint = "add  targetRevision: <the chart's version>"
 	default:
 		return nil
 	}
@@ -122,8 +125,10 @@ func (j *job) override(spec *sourceSpec, folder location) error {
 			for _, fixed := range []string{"repoURL", "path", "chart", "targetRevision"} {
 				delete(layer.Values, fixed)
 			}
-			if spec.add(layer); spec.malformed {
-				return &diag.Finding{At: layer.Origin.Position, Message: "a field of " + name + " has the wrong type for an Application's source"}
+			spec.add(layer)
+			if spec.malformed {
+				message := "a field of " + name + " has the wrong type for an Application's source"
+				return &diag.Finding{At: layer.Origin.Position, Message: message}
 			}
 		}
 	}
@@ -137,8 +142,13 @@ func (s *sourceSpec) tool(folder location) (model.Tool, error) {
 		return "", err
 	}
 	var stated []string
-	for tool, isStated := range map[model.Tool]bool{model.Helm: s.Helm != nil, model.Kustomize: s.Kustomize != nil, model.Directory: s.Directory.pins()} {
-		if isStated {
+	hasBlock := map[model.Tool]bool{
+		model.Helm:      s.Helm != nil,
+		model.Kustomize: s.Kustomize != nil,
+		model.Directory: s.Directory.isSet(),
+	}
+	for tool := range hasBlock {
+		if hasBlock[tool] {
 			stated = append(stated, string(tool))
 		}
 	}
@@ -147,7 +157,11 @@ func (s *sourceSpec) tool(folder location) (model.Tool, error) {
 	case s.Plugin != nil:
 		return "", s.pluginFault()
 	case len(stated) > 1:
-		return "", &diag.Finding{At: s.at(stated[1]), Message: fmt.Sprintf("the source has both %s and %s, which Argo CD refuses", stated[0], stated[1]), Hint: "remove one of them"}
+		return "", &diag.Finding{
+			At:      s.at(stated[1]),
+			Message: fmt.Sprintf("the source has both %s and %s, which Argo CD refuses", stated[0], stated[1]),
+			Hint:    "remove one of them",
+		}
 	case len(stated) == 1:
 		return model.Tool(stated[0]), nil
 	}
@@ -166,39 +180,26 @@ func (s *sourceSpec) tool(folder location) (model.Tool, error) {
 func (s *sourceSpec) expand(text, kubernetes string) string {
 	return os.Expand(text, func(name string) string {
 		return map[string]string{
-			"$": "$", "KUBE_VERSION": kubernetes,
-			"ARGOCD_APP_NAME": s.application.Name, "ARGOCD_APP_NAMESPACE": argo.ReadDestination(s.application.Body()).Namespace,
-			"ARGOCD_APP_PROJECT_NAME": manifest.String(s.application.Body(), "spec", "project"),
-			"ARGOCD_APP_SOURCE_PATH":  s.Path, "ARGOCD_APP_SOURCE_REPO_URL": s.RepoURL, "ARGOCD_APP_SOURCE_TARGET_REVISION": s.TargetRevision,
+			"$":                                 "$",
+			"KUBE_VERSION":                      kubernetes,
+			"ARGOCD_APP_NAME":                   s.application.Name,
+			"ARGOCD_APP_NAMESPACE":              argo.ReadDestination(s.application.Body()).Namespace,
+			"ARGOCD_APP_PROJECT_NAME":           manifest.String(s.application.Body(), "spec", "project"),
+			"ARGOCD_APP_SOURCE_PATH":            s.Path,
+			"ARGOCD_APP_SOURCE_REPO_URL":        s.RepoURL,
+			"ARGOCD_APP_SOURCE_TARGET_REVISION": s.TargetRevision,
 			// The commit is yet to be made.
-			"ARGOCD_APP_REVISION": strings.Repeat("a", 40), "ARGOCD_APP_REVISION_SHORT": "aaaaaaa", "ARGOCD_APP_REVISION_SHORT_8": "aaaaaaaa",
+			"ARGOCD_APP_REVISION":         strings.Repeat("a", 40),
+			"ARGOCD_APP_REVISION_SHORT":   "aaaaaaa",
+			"ARGOCD_APP_REVISION_SHORT_8": "aaaaaaaa",
 		}[name]
 	})
 }
 
-func (j *job) kustomization(ctx context.Context, spec *sourceSpec, folder location) (render.Output, error) {
-	request := kustomize.Request{Space: folder.space, Dir: folder.name, Capabilities: j.cluster, Vary: j.vary}
-	if stated := spec.Kustomize; stated != nil {
-		edits := &stated.Edits
-		for i, image := range edits.Images {
-			edits.Images[i] = spec.expand(image, j.cluster.Kubernetes)
-		}
-		for key, value := range edits.CommonLabels {
-			edits.CommonLabels[key] = spec.expand(value, j.cluster.Kubernetes)
-		}
-		for key, value := range edits.CommonAnnotations {
-			if stated.Envsubst {
-				edits.CommonAnnotations[key] = spec.expand(value, j.cluster.Kubernetes)
-			}
-		}
-		for _, patch := range edits.Patches {
-			j.use(folder.join(cmp.Or(patch.Path, ".")))
-		}
-		request.Edits = edits
-	}
-	return j.Renderer.Kustomization(ctx, request, spec.subject())
-}
-
 func (s *sourceSpec) pluginFault() error {
-	return &diag.Finding{Rule: ruleid.NotChecked, At: s.at("plugin"), Message: "a plugin renders this source, and garboard starts no programs"}
+	return &diag.Finding{
+		Rule:    ruleid.NotChecked,
+		At:      s.at("plugin"),
+		Message: "a plugin renders this source, and garboard starts no programs",
+	}
 }

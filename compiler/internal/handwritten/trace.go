@@ -10,10 +10,10 @@ import (
 	"github.com/garboard/garboard/internal/manifest"
 )
 
-// traced returns the objects of one of the user's charts, with each field of an
+// traceToValues returns the objects of one of the user's charts, with each field of an
 // Argo CD object located at the value that it was printed from. One line of a
 // template makes many Applications, and is seldom the one to edit.
-func (r *reader) traced(resources []model.Resource, chart location, given []model.Layer) []model.Resource {
+func (r *reader) traceToValues(resources []model.Resource, chart location, values []model.Layer) []model.Resource {
 	resources = slices.Clone(resources)
 	for i, resource := range resources {
 		if !argo.IsOwnKind(resource.Object) || resource.Origin.Via != "" {
@@ -21,17 +21,18 @@ func (r *reader) traced(resources []model.Resource, chart location, given []mode
 		}
 		resources[i].Origin.Locate = func(field model.Path) model.Position {
 			at := resource.Origin.At(field...)
-			if lines := r.Collector.Lines(at.File); at.Line < 1 || at.Line > len(lines) || !strings.Contains(lines[at.Line-1], "{{") {
+			lines := r.Collector.Lines(at.File)
+			if at.Line < 1 || at.Line > len(lines) || !strings.Contains(lines[at.Line-1], "{{") {
 				return at
 			}
 			defaults, _ := r.readValues(chart.join("values.yaml"))
-			return findValue(resource.Object, field, slices.Concat(defaults, given)).Or(at)
+			return findValue(resource.Object, field, slices.Concat(defaults, values)).Or(at)
 		}
 	}
 	return resources
 }
 
-// findValue returns the place of the one value that a field most likely came from, if there is just one.
+// findValue returns the position of the one value that a field most likely came from, if there is just one.
 func findValue(object *model.Object, field model.Path, layers []model.Layer) model.Position {
 	want := manifest.Get(object.Body(), field...)
 	var best model.Path
@@ -51,7 +52,9 @@ func findValue(object *model.Object, field model.Path, layers []model.Layer) mod
 			}
 			if score >= highest {
 				tied = score == highest && (tied || !slices.Equal(path, best))
-				highest, best, from = score, path, layer
+				highest = score
+				best = path
+				from = layer
 			}
 		})
 	}

@@ -15,27 +15,37 @@ import (
 
 // values returns a chart's values in Argo CD's order. The parameters are among
 // them, and are returned as well, since Helm gives their numbers another type.
-func (j *job) values(ctx context.Context, spec *sourceSpec, place chartPlace) (layers []model.Layer, set []helm.Parameter, err error) {
+func (j *job) values(
+	ctx context.Context, spec *sourceSpec, chart chartLocation,
+) ([]model.Layer, []helm.Parameter, error) {
 	if spec.Helm == nil {
 		return nil, nil, nil
 	}
-	layers, err = j.valueFileLayers(ctx, spec, place)
+	layers, err := j.valueFileLayers(ctx, spec, chart)
 	inline, invalid := inlineValues(spec)
-	layers, err = append(layers, inline...), errors.Join(err, invalid)
+	layers = append(layers, inline...)
+	err = errors.Join(err, invalid)
+
+	var set []helm.Parameter
 	add := func(parameter helm.Parameter, at ...string) {
 		layer, invalid := parameterLayer(layers, parameter, func() model.Position { return spec.at(at...) })
-		layers, set, err = append(layers, layer), append(set, parameter), errors.Join(err, invalid)
+		layers = append(layers, layer)
+		set = append(set, parameter)
+		err = errors.Join(err, invalid)
 	}
+	// Helm applies every --set before any --set-string.
 	for _, asString := range []bool{false, true} {
 		for i, each := range spec.Helm.Parameters {
 			if each.ForceString == asString {
-				add(helm.Parameter{Name: each.Name, Value: spec.expand(each.Value, j.cluster.Kubernetes), String: asString}, "helm", "parameters", strconv.Itoa(i), "value")
+				value := spec.expand(each.Value, j.cluster.Kubernetes)
+				parameter := helm.Parameter{Name: each.Name, Value: value, String: asString}
+				add(parameter, "helm", "parameters", strconv.Itoa(i), "value")
 			}
 		}
 	}
 	for i, each := range spec.Helm.FileParameters {
 		at := []string{"helm", "fileParameters", strconv.Itoa(i), "path"}
-		data, unread := j.fileParameter(ctx, spec, place, each.Path)
+		data, unread := j.fileParameter(ctx, spec, chart, each.Path)
 		if unread != nil {
 			err = errors.Join(err, diag.Place(unread, spec.at(at...)))
 			continue
@@ -57,7 +67,8 @@ func inlineLayers(spec *sourceSpec) []model.Layer {
 	}
 	layers, _ := inlineValues(spec)
 	for i, each := range spec.Helm.Parameters {
-		layer, _ := parameterLayer(nil, helm.Parameter{Name: each.Name, Value: each.Value, String: each.ForceString}, func() model.Position {
+		parameter := helm.Parameter{Name: each.Name, Value: each.Value, String: each.ForceString}
+		layer, _ := parameterLayer(nil, parameter, func() model.Position {
 			return spec.at("helm", "parameters", strconv.Itoa(i), "value")
 		})
 		layers = append(layers, layer)
@@ -73,8 +84,10 @@ func inlineValues(spec *sourceSpec) ([]model.Layer, error) {
 		layers, err := decodeValues("helm.values", []byte(spec.Helm.Values), "")
 		if invalid, ok := errors.AsType[*valuesError](err); ok {
 			at := spec.at("helm", field)
-			if strings.Contains(strings.TrimSpace(spec.Helm.Values), "\n") && at.Column > 0 && spec.application.Origin.Via == "" {
-				at.Line, at.Column = at.Line+invalid.line, 0
+			isBlock := strings.Contains(strings.TrimSpace(spec.Helm.Values), "\n")
+			if isBlock && at.Column > 0 && spec.application.Origin.Via == "" {
+				at.Line += invalid.line
+				at.Column = 0
 			}
 			return nil, &diag.Finding{At: at, Message: "helm.values cannot be read: " + invalid.message}
 		}
@@ -85,14 +98,15 @@ func inlineValues(spec *sourceSpec) ([]model.Layer, error) {
 	if len(values) == 0 {
 		return nil, nil
 	}
-	return []model.Layer{{Name: "helm." + field, Values: values, Origin: model.Origin{Position: spec.application.Origin.Position, Locate: func(path model.Path) model.Position {
-		return spec.at(slices.Concat([]string{"helm", field}, path)...)
-	}}}}, nil
+	locate := func(path model.Path) model.Position { return spec.at(slices.Concat([]string{"helm", field}, path)...) }
+	origin := model.Origin{Position: spec.application.Origin.Position, Locate: locate}
+	return []model.Layer{{Name: "helm." + field, Values: values, Origin: origin}}, nil
 }
 
 // parameterLayer returns what a parameter changes in the values below it. A list that it reaches into is taken whole.
 func parameterLayer(below []model.Layer, parameter helm.Parameter, at func() model.Position) (model.Layer, error) {
-	layer := model.Layer{Name: "the parameter " + parameter.Name, Origin: model.Origin{Locate: func(model.Path) model.Position { return at() }}}
+	origin := model.Origin{Locate: func(model.Path) model.Position { return at() }}
+	layer := model.Layer{Name: "the parameter " + parameter.Name, Origin: origin}
 	var merged map[string]any
 	for _, each := range below {
 		merged = manifest.Merge(merged, each.Values)
@@ -108,33 +122,4 @@ func parameterLayer(below []model.Layer, parameter helm.Parameter, at func() mod
 	}
 	layer.Values, err = manifest.Plain(manifest.With(nil, manifest.Get(changed, path...), path...))
 	return layer, err
-}
-
-// valuesError is a fault in a values file, by its line.
-type valuesError struct {
-	line    int
-	message string
-}
-
-func (v *valuesError) Error() string { return v.message }
-
-// decodeValues returns a layer for each document of a text. file is its name if it is the user's.
-func decodeValues(name string, data []byte, file string) ([]model.Layer, error) {
-	var layers []model.Layer
-	for _, document := range manifest.Split(manifest.Text(data)) {
-		value, err := manifest.Decode(document)
-		if invalid, ok := errors.AsType[*manifest.Error](err); ok {
-			return nil, &valuesError{invalid.Line, invalid.Message}
-		}
-		fields, isMap := value.(map[string]any)
-		if !isMap && value != nil {
-			return nil, &valuesError{document.FirstLine(), "it must hold keys with values"}
-		}
-		layer := model.Layer{Name: name, Values: fields}
-		if file != "" {
-			layer.Origin = document.Origin(file)
-		}
-		layers = append(layers, layer)
-	}
-	return layers, nil
 }

@@ -7,7 +7,6 @@ import (
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/manifest"
-	"github.com/garboard/garboard/internal/ruleid"
 )
 
 var (
@@ -20,7 +19,8 @@ func (e *expansion) application(g generator, each row) (model.Resource, bool) {
 	ownPath := extend(g.path, g.kinds()[0], "template")
 	own := withoutEmpty(manifest.Map(e.set.Body(), ownPath...))
 	template := manifest.Merge(manifest.Map(e.set.Body(), templatePath...), own)
-	written := func(path model.Path) model.Path {
+	// pathInSet maps a field of the Application to the template field that gives it.
+	pathInSet := func(path model.Path) model.Path {
 		if len(path) > 0 && manifest.Get(own, path...) != nil {
 			return extend(ownPath, path...)
 		}
@@ -29,35 +29,44 @@ func (e *expansion) application(g generator, each row) (model.Resource, bool) {
 	body, ok := template, true
 	if len(each.parameters) > 0 {
 		var rendered any
-		rendered, ok = transform(template, nil, func(text string, path model.Path) (string, bool) { return e.text(text, written(path), each) })
+		rendered, ok = transform(template, nil, func(text string, path model.Path) (string, bool) {
+			return e.text(text, pathInSet(path), each)
+		})
 		body = manifest.Map(rendered)
 	}
 	patch, patched := e.patch(each)
 	if !ok || !patched {
 		return model.Resource{}, false
 	}
-	if body = e.complete(body, patch); manifest.String(body, "metadata", "name") == "" {
-		e.fail(ruleid.ApplicationSet, written(model.Path{"metadata", "name"}), "", "the template gives %s no name", each.label)
+	body = e.complete(body, patch)
+	if manifest.String(body, "metadata", "name") == "" {
+		e.invalid(pathInSet(model.Path{"metadata", "name"}), "", "the template gives %s no name", each.label)
 		return model.Resource{}, false
 	}
 	object, err := manifest.New(body)
 	if err != nil {
-		e.fail(ruleid.ApplicationSet, patchPath, "", "%v", err)
+		e.invalid(patchPath, "", "%v", err)
 		return model.Resource{}, false
 	}
-	origin := model.Origin{Position: e.set.Origin.Position, Via: e.set.Origin.Via, Locate: func(path model.Path) model.Position {
+	locate := func(path model.Path) model.Position {
 		if len(path) == 0 || manifest.Get(patch, path...) == nil {
-			return e.set.Origin.At(written(path)...)
+			return e.set.Origin.At(pathInSet(path)...)
 		}
-		text := manifest.String(e.set.Body(), patchPath...)
-		if value := manifest.String(patch, path...); value != "" {
-			if at := e.locate(patchPath, text, value); at != e.set.Origin.At(patchPath...) {
-				return at
-			}
-		}
-		return e.locate(patchPath, text, path[len(path)-1]+":")
-	}}
+		return e.locateInPatch(patch, path)
+	}
+	origin := model.Origin{Position: e.set.Origin.Position, Via: e.set.Origin.Via, Locate: locate}
 	return model.Resource{Object: object, Origin: origin}, true
+}
+
+// locateInPatch finds a field in the text of templatePatch, by its value or else by its key.
+func (e *expansion) locateInPatch(patch map[string]any, path model.Path) model.Position {
+	text := manifest.String(e.set.Body(), patchPath...)
+	if value := manifest.String(patch, path...); value != "" {
+		if at := e.locate(patchPath, text, value); at != e.set.Origin.At(patchPath...) {
+			return at
+		}
+	}
+	return e.locate(patchPath, text, path[len(path)-1]+":")
 }
 
 // patch returns what templatePatch changes for a row.
@@ -70,9 +79,9 @@ func (e *expansion) patch(each row) (map[string]any, bool) {
 	patch, isMap := value.(map[string]any)
 	switch {
 	case err != nil:
-		e.fail(ruleid.ApplicationSet, patchPath, "", "in what templatePatch prints, %v", err)
+		e.invalid(patchPath, "", "in what templatePatch prints, %v", err)
 	case !isMap && value != nil:
-		e.fail(ruleid.ApplicationSet, patchPath, "", "templatePatch must print fields of an Application")
+		e.invalid(patchPath, "", "templatePatch must print fields of an Application")
 	default:
 		delete(manifest.Map(patch, "spec"), "project")
 		return patch, true
@@ -83,7 +92,8 @@ func (e *expansion) patch(each row) (map[string]any, bool) {
 // complete patches a rendered template, and adds what the controller does.
 func (e *expansion) complete(body, patch map[string]any) map[string]any {
 	finalizers := manifest.List(body, "metadata", "finalizers")
-	if len(finalizers) == 0 && manifest.Get(e.set.Body(), "spec", "syncPolicy", "preserveResourcesOnDeletion") != true {
+	preservesResources := manifest.Get(e.set.Body(), "spec", "syncPolicy", "preserveResourcesOnDeletion") == true
+	if len(finalizers) == 0 && !preservesResources {
 		finalizers = []any{argo.Finalizer}
 	}
 	// Finalizers are the one list that a patch adds to.
@@ -97,13 +107,19 @@ func (e *expansion) complete(body, patch map[string]any) map[string]any {
 	}
 	metadata := map[string]any{}
 	maps.Copy(metadata, manifest.Map(body, "metadata"))
-	if delete(metadata, "namespace"); e.set.Namespace != "" {
+	delete(metadata, "namespace")
+	if e.set.Namespace != "" {
 		metadata["namespace"] = e.set.Namespace
 	}
 	if len(finalizers) > 0 {
 		metadata["finalizers"] = finalizers
 	}
-	return map[string]any{"apiVersion": e.set.APIVersion, "kind": "Application", "metadata": metadata, "spec": body["spec"]}
+	return map[string]any{
+		"apiVersion": e.set.APIVersion,
+		"kind":       "Application",
+		"metadata":   metadata,
+		"spec":       body["spec"],
+	}
 }
 
 // withoutEmpty drops the fields that a generator's template has only because the CRD requires them.

@@ -20,12 +20,12 @@ import (
 // MaxApplications is the limit on the parameter sets of one generator.
 const MaxApplications = 20_000
 
-// World is what generators read.
-type World struct {
+// Inputs is what generators read.
+type Inputs struct {
 	// Clusters are the cluster Secrets.
 	Clusters []argo.ClusterSecret
-	// Closed is set when there is no other cluster, even if those are none.
-	Closed bool
+	// HasAllClusters is set when Clusters is complete, even if it is empty.
+	HasAllClusters bool
 	// Repositories returns the places where a git repository may be, likeliest first.
 	Repositories func(url, revision string) ([]Repository, error)
 	// Lines returns the lines of one of the user's files.
@@ -42,27 +42,27 @@ type Repository interface {
 
 // expansion is the work on one ApplicationSet.
 type expansion struct {
-	World
+	Inputs
 	set    model.Resource
 	engine *engine
 	faults []error
-	// keys holds the parameters that any row has, which tells a missing key from foreign text.
+	// keys holds the parameters that any row has, to tell a missing key from another tool's template.
 	keys map[string]bool
 }
 
 // Expand returns the Applications that an ApplicationSet makes, and faults for
-// those that it cannot. Argo CD would stop at the first; this goes on.
-func Expand(set model.Resource, world World) ([]model.Resource, error) {
-	e := &expansion{World: world, set: set, keys: map[string]bool{}}
+// those that it cannot. Unlike Argo CD, it does not stop at the first fault.
+func Expand(set model.Resource, inputs Inputs) ([]model.Resource, error) {
+	e := &expansion{Inputs: inputs, set: set, keys: map[string]bool{}}
 	if !e.readOptions() || manifest.Map(set.Body(), "spec", "template") == nil {
 		return nil, errors.Join(e.faults...)
 	}
 	var applications []model.Resource
-	idle := true
+	var allRows []row
 	for i, spec := range manifest.List(set.Body(), "spec", "generators") {
 		g := generator{spec: manifest.Map(spec), path: model.Path{"spec", "generators", strconv.Itoa(i)}}
 		rows, _ := e.generate(g)
-		idle = idle && len(rows) == 0
+		allRows = append(allRows, rows...)
 		for _, each := range rows {
 			for key := range each.parameters {
 				e.keys[key] = true
@@ -74,15 +74,16 @@ func Expand(set model.Resource, world World) ([]model.Resource, error) {
 			}
 		}
 	}
-	if idle && e.goTemplate() {
+	if len(allRows) == 0 && e.goTemplate() {
 		e.checkSyntax()
 	}
+	e.dropUnsafeCorrections(allRows)
 	return applications, errors.Join(e.faults...)
 }
 
 // checkSyntax finds the faults of a template that need no parameters.
 func (e *expansion) checkSyntax() {
-	for _, path := range []model.Path{{"spec", "template"}, {"spec", "templatePatch"}} {
+	for _, path := range []model.Path{templatePath, patchPath} {
 		transform(manifest.Get(e.set.Body(), path...), path, func(text string, at model.Path) (string, bool) {
 			if _, err := e.engine.parse(text); err != nil {
 				return e.text(text, at, row{})
@@ -92,36 +93,56 @@ func (e *expansion) checkSyntax() {
 	}
 }
 
+// readOptions sets up the template engine, and returns false if Argo CD would refuse the options.
 func (e *expansion) readOptions() bool {
-	const option = "missingkey-option"
 	spec := manifest.Map(e.set.Body(), "spec")
 	if spec["goTemplate"] != true {
-		e.fail(option, model.Path{"spec", "template"}, "add to spec  goTemplate: true  and  goTemplateOptions: [missingkey=error]  and write {{.key}} for {{key}}",
+		const hint = "add to spec  goTemplate: true  and  goTemplateOptions: [missingkey=error]  " +
+			"and write {{.key}} for {{key}}"
+		e.fail(ruleid.MissingKeyOption, templatePath, hint,
 			"%s does not use goTemplate, so a key that its generator lacks is deployed as {{key}}", e.set)
 		return true
 	}
-	known := []string{"missingkey=error", "missingkey=zero", "missingkey=invalid", "missingkey=default"}
+
+	const strict = "missingkey=error"
+	known := []string{strict, "missingkey=zero", "missingkey=invalid", "missingkey=default"}
 	options := manifest.Strings(spec, "goTemplateOptions")
-	for i, each := range options {
-		if !slices.Contains(known, each) {
-			e.fail(ruleid.ApplicationSet, model.Path{"spec", "goTemplateOptions", strconv.Itoa(i)}, suggest.Hint(each, known), "%q is not an option of Go templates", each)
+	for i, option := range options {
+		if !slices.Contains(known, option) {
+			e.faults = append(e.faults, &diag.Finding{
+				Rule:       ruleid.ApplicationSet,
+				At:         e.set.Origin.At("spec", "goTemplateOptions", strconv.Itoa(i)),
+				Message:    fmt.Sprintf("%q is not an option of Go templates", option),
+				Correction: suggest.Correct(option, known),
+			})
 			return false
 		}
 	}
-	if len(options) == 0 || options[len(options)-1] != known[0] {
-		e.fail(option, model.Path{"spec", "goTemplate"}, "add to spec  goTemplateOptions: [missingkey=error]",
+	if len(options) == 0 || options[len(options)-1] != strict {
+		const hint = "add to spec  goTemplateOptions: [missingkey=error]"
+		e.fail(ruleid.MissingKeyOption, model.Path{"spec", "goTemplate"}, hint,
 			"%s lacks missingkey=error, so a key that its generator lacks is deployed as <no value>", e.set)
 	}
 	e.engine = newEngine(options)
 	return true
 }
 
-func (w World) clustersUnknown() bool { return len(w.Clusters) == 0 && !w.Closed }
+func (in Inputs) clustersUnknown() bool { return len(in.Clusters) == 0 && !in.HasAllClusters }
 
 func (e *expansion) goTemplate() bool { return e.engine != nil }
 
 func (e *expansion) fail(rule ruleid.ID, path model.Path, hint, format string, args ...any) {
-	e.faults = append(e.faults, &diag.Finding{Rule: rule, At: e.set.Origin.At(path...), Hint: hint, Message: fmt.Sprintf(format, args...)})
+	e.faults = append(e.faults, &diag.Finding{
+		Rule:    rule,
+		At:      e.set.Origin.At(path...),
+		Message: fmt.Sprintf(format, args...),
+		Hint:    hint,
+	})
+}
+
+// invalid records a fault for which Argo CD would refuse the ApplicationSet.
+func (e *expansion) invalid(path model.Path, hint, format string, args ...any) {
+	e.fail(ruleid.ApplicationSet, path, hint, format, args...)
 }
 
 // locate finds some words within a field's text, which may be a block of many lines.
@@ -132,7 +153,9 @@ func (e *expansion) locate(path model.Path, text, words string) model.Position {
 	}
 	lines := e.Lines(at.File)
 	before, _, _ := strings.Cut(text, words)
-	for n := at.Line - 1 + strings.Count(before, "\n"); n < min(len(lines), at.Line+strings.Count(text, "\n")+1); n++ {
+	first := at.Line - 1 + strings.Count(before, "\n")
+	end := min(len(lines), at.Line+strings.Count(text, "\n")+1)
+	for n := first; n < end; n++ {
 		if column := strings.Index(lines[n], words); column >= 0 {
 			return model.Position{File: at.File, Line: n + 1, Column: column + 1}
 		}

@@ -14,6 +14,7 @@ import (
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/manifest"
+	"github.com/garboard/garboard/internal/suggest"
 )
 
 type repository map[string]string
@@ -22,12 +23,13 @@ func (r repository) Files() ([]string, error) { return slices.Sorted(maps.Keys(r
 
 func (r repository) Read(name string) ([]byte, string, error) { return []byte(r[name]), name, nil }
 
-func world() appset.World {
+func inputs() appset.Inputs {
 	files := repository{
 		"apps/a/x.yaml": "", "apps/B_b/deep/x.yaml": "", "apps/.hidden/x.yaml": "",
-		"env/dev/config.json": `{"cluster": {"name": "dev", "size": 1000000}}`, "env/eu/prd/config.json": `[{"cluster": {"name": "prd"}}, {"cluster": {"name": "dr"}}]`,
+		"env/dev/config.json":    `{"cluster": {"name": "dev", "size": 1000000}}`,
+		"env/eu/prd/config.json": `[{"cluster": {"name": "prd"}}, {"cluster": {"name": "dr"}}]`,
 	}
-	return appset.World{
+	return appset.Inputs{
 		Clusters: []argo.ClusterSecret{
 			{Name: "dev", Server: "https://dev", Labels: map[string]string{"env": "dev"}},
 			{Name: "prd", Server: "https://prd", Labels: map[string]string{"env": "prd", "zone": "eu"}},
@@ -39,7 +41,9 @@ func world() appset.World {
 const strict = "goTemplate: true, goTemplateOptions: [missingkey=error]"
 
 func set(mode, generators, name string) string {
-	return fmt.Sprintf("{apiVersion: argoproj.io/v1alpha1, kind: ApplicationSet, metadata: {name: s, namespace: argocd}, spec: {template: {metadata: {name: %q}, spec: {project: p}}, generators: [%s], %s}}", name, generators, mode)
+	const format = "{apiVersion: argoproj.io/v1alpha1, kind: ApplicationSet, metadata: {name: s, namespace: argocd}, " +
+		"spec: {template: {metadata: {name: %q}, spec: {project: p}}, generators: [%s], %s}}"
+	return fmt.Sprintf(format, name, generators, mode)
 }
 
 func expand(text string) ([]model.Resource, error) {
@@ -47,44 +51,187 @@ func expand(text string) ([]model.Resource, error) {
 	if len(objects) != 1 {
 		return nil, err
 	}
-	return appset.Expand(model.Resource{Object: objects[0]}, world())
+	return appset.Expand(model.Resource{Object: objects[0]}, inputs())
 }
 
 type example struct{ about, mode, generators, name, want string }
 
 func examples() []example {
-	const list, folders = "{list: {elements: [{a: x}, {a: z}]}}", "{git: {directories: [{path: 'apps/*'}]}}"
+	const list = "{list: {elements: [{a: x}, {a: z}]}}"
+	const folders = "{git: {directories: [{path: 'apps/*'}]}}"
 	return []example{
 		{"list with values", "", "{list: {elements: [{a: x, values: {b: w}}]}}", "{{ a }}-{{values.b}}", "x-w"},
-		{"list with a number", "", "{list: {elements: [{a: 1}]}}", "{{a}}", "applicationset: without goTemplate, a of a list element must be a string"},
+		{
+			about:      "list with a number",
+			generators: "{list: {elements: [{a: 1}]}}",
+			name:       "{{a}}",
+			want:       "applicationset: without goTemplate, a of a list element must be a string",
+		},
 		{"elementsYaml", strict, "{list: {elements: [{a: x}], elementsYaml: '[{a: z}]'}}", "{{.a}}", "x z"},
 		{"local cluster without a selector", "", "{clusters: {}}", "{{name}}", "dev prd in-cluster"},
-		{"NotIn omits the local cluster", strict, "{clusters: {selector: {matchExpressions: [{key: zone, operator: NotIn, values: [eu]}]}}}", "{{.name}}", "dev"},
-		{"cluster values", "", "{clusters: {selector: {matchLabels: {zone: eu}}, values: {v: '{{metadata.labels.env}}'}}}", "{{values.v}}", "prd"},
-		{"flat list", strict, "{clusters: {flatList: true}}", "{{range .clusters}}{{.name}}.{{end}}", "dev.prd.in-cluster."},
-		{"index forgives", strict, "{clusters: {selector: {matchLabels: {env: dev}}}}", `a{{index .metadata.labels "zone"}}`, "a"},
+		{
+			about:      "NotIn omits the local cluster",
+			mode:       strict,
+			generators: "{clusters: {selector: {matchExpressions: [{key: zone, operator: NotIn, values: [eu]}]}}}",
+			name:       "{{.name}}",
+			want:       "dev",
+		},
+		{
+			about:      "cluster values",
+			generators: "{clusters: {selector: {matchLabels: {zone: eu}}, values: {v: '{{metadata.labels.env}}'}}}",
+			name:       "{{values.v}}",
+			want:       "prd",
+		},
+		{
+			about:      "flat list",
+			mode:       strict,
+			generators: "{clusters: {flatList: true}}",
+			name:       "{{range .clusters}}{{.name}}.{{end}}",
+			want:       "dev.prd.in-cluster.",
+		},
+		{
+			about:      "index forgives",
+			mode:       strict,
+			generators: "{clusters: {selector: {matchLabels: {env: dev}}}}",
+			name:       `a{{index .metadata.labels "zone"}}`,
+			want:       "a",
+		},
 		{"folders", "", folders, "{{path[0]}}-{{path.basenameNormalized}}", "apps-b-b apps-a"},
-		{"exclude first", strict, "{git: {pathParamPrefix: p, directories: [{path: apps/a, exclude: true}, {path: 'apps/*'}]}}", "{{.p.path.basename}}", "B_b"},
-		{"a star crosses slashes in files", "", "{git: {files: [{path: 'env/*/config.json'}]}}", "{{cluster.name}}-{{path.basename}}", "dev-dev prd-prd dr-prd"},
+		{
+			about:      "exclude first",
+			mode:       strict,
+			generators: "{git: {pathParamPrefix: p, directories: [{path: apps/a, exclude: true}, {path: 'apps/*'}]}}",
+			name:       "{{.p.path.basename}}",
+			want:       "B_b",
+		},
+		{
+			about:      "a star crosses slashes in files",
+			generators: "{git: {files: [{path: 'env/*/config.json'}]}}",
+			name:       "{{cluster.name}}-{{path.basename}}",
+			want:       "dev-dev prd-prd dr-prd",
+		},
 		{"numbers are floats", strict, "{git: {files: [{path: env/dev/config.json}]}}", "{{.cluster.size}}", "1e+06"},
-		{"matrix feeds its second", strict, "{matrix: {generators: [{list: {elements: [{e: prd}]}}, {clusters: {selector: {matchLabels: {env: '{{.e}}'}}, values: {v: '{{.e}}-{{.name}}'}}}]}}", "{{.values.v}}", "prd-prd"},
-		{"matrix: the first wins", strict, "{matrix: {generators: [{list: {elements: [{a: first}]}}, " + list + "]}}", "{{.a}}", "first first"},
-		{"matrix: a clash", "", "{matrix: {generators: [" + list + ", " + list + "]}}", "{{a}}", "applicationset: both generators of the matrix give a, with different values"},
-		{"merge", strict, "{merge: {mergeKeys: [name], generators: [{clusters: {values: {v: base, w: kept}}}, {list: {elements: [{name: prd, values: {v: own}}, {name: other}]}}]}}", "{{.values.v}}-{{.values.w}}", "base-kept own-kept base-kept"},
-		{"merge: a repeated key", strict, "{merge: {mergeKeys: [values.v], generators: [" + list + ", " + list + "]}}", "{{.a}}", "applicationset: list element 1 and list element 2 have the same merge keys (values.v)"},
-		{"nested too deep", strict, "{matrix: {generators: [{matrix: {generators: [{matrix: {}}, " + list + "]}}, " + list + "]}}", "a", "applicationset: matrix and merge generators nest only one level deep"},
-		{"post-selector", strict, "{git: {directories: [{path: 'apps/*'}]}, selector: {matchLabels: {path.path: apps/a}}}", "{{.path.basename}}", "a"},
-		{"a generator's template", strict, "{list: {elements: [{a: x}], template: {metadata: {name: 'own-{{.a}}'}, spec: {project: ''}}}}", "{{.absent}}", "own-x"},
-		{"templatePatch", strict + `, templatePatch: '{{if eq .a "z"}}metadata: {name: patched}{{end}}'`, list, "{{.a}}", "x patched"},
-		{"functions", strict, list, `{{slugify 8 "Hello big World"}}-{{(fromYaml "k: v").k | upper | normalize}}`, "hello-v hello-v"},
-		{"<no value>", "goTemplate: true", list, "{{.b}}", "missing-key: ApplicationSet/s uses .b, which its generator does not give"},
+		{
+			about: "matrix feeds its second",
+			mode:  strict,
+			generators: "{matrix: {generators: [{list: {elements: [{e: prd}]}}, " +
+				"{clusters: {selector: {matchLabels: {env: '{{.e}}'}}, values: {v: '{{.e}}-{{.name}}'}}}]}}",
+			name: "{{.values.v}}",
+			want: "prd-prd",
+		},
+		{
+			about:      "matrix: the first wins",
+			mode:       strict,
+			generators: "{matrix: {generators: [{list: {elements: [{a: first}]}}, " + list + "]}}",
+			name:       "{{.a}}",
+			want:       "first first",
+		},
+		{
+			about:      "matrix: a clash",
+			generators: "{matrix: {generators: [" + list + ", " + list + "]}}",
+			name:       "{{a}}",
+			want:       "applicationset: both generators of the matrix give a, with different values",
+		},
+		{
+			about: "merge",
+			mode:  strict,
+			generators: "{merge: {mergeKeys: [name], generators: [{clusters: {values: {v: base, w: kept}}}, " +
+				"{list: {elements: [{name: prd, values: {v: own}}, {name: other}]}}]}}",
+			name: "{{.values.v}}-{{.values.w}}",
+			want: "base-kept own-kept base-kept",
+		},
+		{
+			about:      "merge: a repeated key",
+			mode:       strict,
+			generators: "{merge: {mergeKeys: [values.v], generators: [" + list + ", " + list + "]}}",
+			name:       "{{.a}}",
+			want:       "applicationset: list element 1 and list element 2 have the same merge keys (values.v)",
+		},
+		{
+			about:      "nested too deep",
+			mode:       strict,
+			generators: "{matrix: {generators: [{matrix: {generators: [{matrix: {}}, " + list + "]}}, " + list + "]}}",
+			name:       "a",
+			want:       "applicationset: matrix and merge generators nest only one level deep",
+		},
+		{
+			about:      "post-selector",
+			mode:       strict,
+			generators: "{git: {directories: [{path: 'apps/*'}]}, selector: {matchLabels: {path.path: apps/a}}}",
+			name:       "{{.path.basename}}",
+			want:       "a",
+		},
+		{
+			about:      "a generator's template",
+			mode:       strict,
+			generators: "{list: {elements: [{a: x}], template: {metadata: {name: 'own-{{.a}}'}, spec: {project: ''}}}}",
+			name:       "{{.absent}}",
+			want:       "own-x",
+		},
+		{
+			about:      "templatePatch",
+			mode:       strict + `, templatePatch: '{{if eq .a "z"}}metadata: {name: patched}{{end}}'`,
+			generators: list,
+			name:       "{{.a}}",
+			want:       "x patched",
+		},
+		{
+			about:      "functions",
+			mode:       strict,
+			generators: list,
+			name:       `{{slugify 8 "Hello big World"}}-{{(fromYaml "k: v").k | upper | normalize}}`,
+			want:       "hello-v hello-v",
+		},
+		{
+			about:      "<no value>",
+			mode:       "goTemplate: true",
+			generators: list,
+			name:       "{{.b}}",
+			want:       "missing-key: ApplicationSet/s uses .b, which its generator does not give",
+		},
 		{"a default is no missing key", "goTemplate: true", list, "{{.b | default .a}}", "x z"},
-		{"an unknown option", "goTemplate: true, goTemplateOptions: [missingKey=error]", list, "a", `applicationset: "missingKey=error" is not an option of Go templates`},
-		{"no env", strict, "{list: {elements: [{a: x}]}}", `{{env "HOME"}}`, `applicationset: the template fails: function "env" not defined`},
-		{"the clock", strict, "{list: {elements: [{a: x}]}}", "{{now}}", "not-checked: the template is not checked: what now gives cannot be known beforehand"},
-		{"an endless loop", strict, "{list: {elements: [{a: x}]}}", "{{range 999999999999}}{{end}}", "not-checked: the template is not checked: it loops more than the limit of 100000 times"},
-		{"doubling", strict, "{list: {elements: [{a: x}]}}", `{{$a := "a"}}{{range 99}}{{$a = print $a $a}}{{end}}`, "not-checked: the template is not checked: it builds more than the limit of 4 MiB of text"},
-		{"a huge repeat", strict, "{list: {elements: [{a: x}]}}", `{{repeat 99999999999 "a"}}`, "not-checked: the template is not checked: it builds more than the limit of 4 MiB of text"},
+		{
+			about:      "an unknown option",
+			mode:       "goTemplate: true, goTemplateOptions: [missingKey=error]",
+			generators: list,
+			name:       "a",
+			want:       `applicationset: "missingKey=error" is not an option of Go templates`,
+		},
+		{
+			about:      "no env",
+			mode:       strict,
+			generators: "{list: {elements: [{a: x}]}}",
+			name:       `{{env "HOME"}}`,
+			want:       `applicationset: the template fails: function "env" not defined`,
+		},
+		{
+			about:      "the clock",
+			mode:       strict,
+			generators: "{list: {elements: [{a: x}]}}",
+			name:       "{{now}}",
+			want:       "not-checked: the template is not checked: what now gives cannot be known beforehand",
+		},
+		{
+			about:      "an endless loop",
+			mode:       strict,
+			generators: "{list: {elements: [{a: x}]}}",
+			name:       "{{range 999999999999}}{{end}}",
+			want:       "not-checked: the template is not checked: it loops more than the limit of 100000 times",
+		},
+		{
+			about:      "doubling",
+			mode:       strict,
+			generators: "{list: {elements: [{a: x}]}}",
+			name:       `{{$a := "a"}}{{range 99}}{{$a = print $a $a}}{{end}}`,
+			want:       "not-checked: the template is not checked: it builds more than the limit of 4 MiB of text",
+		},
+		{
+			about:      "a huge repeat",
+			mode:       strict,
+			generators: "{list: {elements: [{a: x}]}}",
+			name:       `{{repeat 99999999999 "a"}}`,
+			want:       "not-checked: the template is not checked: it builds more than the limit of 4 MiB of text",
+		},
 	}
 }
 
@@ -109,19 +256,23 @@ func TestExpand(t *testing.T) {
 }
 
 func TestTheControllerHasTheLastWord(t *testing.T) {
-	const patch = `, templatePatch: '{metadata: {namespace: other, finalizers: [own]}, spec: {project: other, info: []}}'`
+	const patch = `, templatePatch: '{metadata: {namespace: other, finalizers: [own]}, ` +
+		`spec: {project: other, info: []}}'`
 	applications, err := expand(set(strict+patch, "{list: {elements: [{a: x}]}}", "{{.a}}"))
 	if err != nil {
 		t.Fatal(err)
 	}
-	const want = `{"apiVersion":"argoproj.io/v1alpha1","kind":"Application","metadata":{"finalizers":["resources-finalizer.argocd.argoproj.io","own"],"name":"x","namespace":"argocd"},"spec":{"info":[],"project":"p"}}`
+	const want = `{"apiVersion":"argoproj.io/v1alpha1","kind":"Application","metadata":` +
+		`{"finalizers":["resources-finalizer.argocd.argoproj.io","own"],"name":"x","namespace":"argocd"},` +
+		`"spec":{"info":[],"project":"p"}}`
 	if diff := cmp.Diff(want, string(applications[0].JSON)); diff != "" {
 		t.Error(diff)
 	}
 }
 
 func TestOtherToolsTemplatesPassThroughValues(t *testing.T) {
-	text := strings.Replace(set("", "{list: {elements: [{a: x}]}}", "{{a}}"), "project: p", "source: {helm: {values: '{{ .Release.Name }} {{ $labels.pod }} {{ end }} {{b}}'}}", 1)
+	const source = "source: {helm: {values: '{{ .Release.Name }} {{ $labels.pod }} {{ end }} {{b}}'}}"
+	text := strings.Replace(set("", "{list: {elements: [{a: x}]}}", "{{a}}"), "project: p", source, 1)
 	_, err := expand(text)
 	var got []string
 	for _, found := range diag.All(err)[1:] {
@@ -129,6 +280,43 @@ func TestOtherToolsTemplatesPassThroughValues(t *testing.T) {
 	}
 	if diff := cmp.Diff([]string{"ApplicationSet/s uses b, which its generator does not give"}, got); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestCorrections(t *testing.T) {
+	const list = "{list: {elements: [{zone: x}]}}"
+	const listWithTypo = "{list: {elements: [{zoen: x}]}}"
+	for about, each := range map[string]struct {
+		set  string
+		want suggest.Correction
+	}{
+		"a key": {
+			set(strict, list, "{{.zoen}}"),
+			suggest.Correction{Written: ".zoen", Meant: ".zone"},
+		},
+		"a key without goTemplate": {
+			set("", list, "{{zoen}}"),
+			suggest.Correction{Written: "zoen", Meant: "zone"},
+		},
+		"a key that other rows have": {
+			set(strict, listWithTypo+", "+list, "{{.zone}}"),
+			suggest.Correction{},
+		},
+		"an option": {
+			set("goTemplate: true, goTemplateOptions: [missingKey=error]", list, "a"),
+			suggest.Correction{Written: "missingKey=error", Meant: "missingkey=error"},
+		},
+	} {
+		t.Run(about, func(t *testing.T) {
+			_, err := expand(each.set)
+			findings := diag.All(err)
+			if len(findings) == 0 {
+				t.Fatal("nothing is reported")
+			}
+			if diff := cmp.Diff(each.want, findings[len(findings)-1].Correction); diff != "" {
+				t.Error(diff)
+			}
+		})
 	}
 }
 
@@ -148,7 +336,8 @@ func FuzzExpand(f *testing.F) {
 				lines = append(lines, string(application.JSON))
 			}
 			for _, found := range diag.All(err) {
-				if lines = append(lines, found.Message); found.Rule == "" {
+				lines = append(lines, found.Message)
+				if found.Rule == "" {
 					t.Errorf("%q has no rule", found.Message)
 				}
 			}

@@ -26,28 +26,41 @@ func (e *expansion) clusters(g generator) ([]row, bool) {
 			rows = append(rows, e.clusterRow(cluster))
 		}
 	}
-	if len(selector) == 0 && !slices.ContainsFunc(e.Clusters, func(cluster argo.ClusterSecret) bool { return cluster.Server == argo.InClusterServer }) {
+	isLocal := func(cluster argo.ClusterSecret) bool { return cluster.Server == argo.InClusterServer }
+	if len(selector) == 0 && !slices.ContainsFunc(e.Clusters, isLocal) {
 		local := e.clusterRow(argo.ClusterSecret{Name: argo.InClusterName, Server: argo.InClusterServer})
 		local.guessed = e.clustersUnknown()
 		rows = append(rows, local)
 	}
-	if rows = e.withValues(g, rows); g.spec["flatList"] != true {
+	rows = e.withValues(g, rows)
+	if g.spec["flatList"] != true {
 		return rows, true
 	}
 	all := make([]any, len(rows))
 	for i, each := range rows {
 		all[i] = each.parameters
 	}
-	return []row{{parameters: map[string]any{"clusters": all}, label: "the list of clusters", guessed: e.clustersUnknown()}}, true
+	list := row{
+		parameters: map[string]any{"clusters": all},
+		label:      "the list of clusters",
+		guessed:    e.clustersUnknown(),
+	}
+	return []row{list}, true
 }
 
 func (e *expansion) clusterRow(cluster argo.ClusterSecret) row {
-	parameters := map[string]any{"name": cluster.Name, "nameNormalized": normalize(cluster.Name), "server": cluster.Server, "project": cluster.Project}
+	parameters := map[string]any{
+		"name":           cluster.Name,
+		"nameNormalized": normalize(cluster.Name),
+		"server":         cluster.Server,
+		"project":        cluster.Project,
+	}
 	metadata := map[string]any{}
-	for field, entries := range map[string]map[string]string{"labels": cluster.Labels, "annotations": cluster.Annotations} {
-		if len(entries) > 0 {
-			metadata[field] = entries
-		}
+	if len(cluster.Labels) > 0 {
+		metadata["labels"] = cluster.Labels
+	}
+	if len(cluster.Annotations) > 0 {
+		metadata["annotations"] = cluster.Annotations
 	}
 	switch {
 	case len(metadata) == 0:

@@ -8,18 +8,22 @@ import (
 
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/manifest"
-	"github.com/garboard/garboard/internal/ruleid"
 )
 
 // children returns the generators of a matrix or merge.
 func (e *expansion) children(g generator) ([]generator, bool) {
 	if g.depth > 1 {
-		e.fail(ruleid.ApplicationSet, g.path, "", "matrix and merge generators nest only one level deep")
+		e.invalid(g.path, "", "matrix and merge generators nest only one level deep")
 		return nil, false
 	}
 	var children []generator
 	for i, spec := range manifest.List(g.spec, "generators") {
-		children = append(children, generator{spec: manifest.Map(spec), path: extend(g.path, "generators", strconv.Itoa(i)), depth: g.depth + 1, outer: g.outer})
+		children = append(children, generator{
+			spec:  manifest.Map(spec),
+			path:  extend(g.path, "generators", strconv.Itoa(i)),
+			depth: g.depth + 1,
+			outer: g.outer,
+		})
 	}
 	return children, true
 }
@@ -27,7 +31,9 @@ func (e *expansion) children(g generator) ([]generator, bool) {
 func (e *expansion) matrix(g generator) ([]row, bool) {
 	children, ok := e.children(g)
 	if ok && len(children) != 2 {
-		e.fail(ruleid.ApplicationSet, extend(g.path, "generators"), "for a third, make one of the two a matrix itself", "a matrix takes exactly two generators, and this has %d", len(children))
+		const hint = "for a third, make one of the two a matrix itself"
+		e.invalid(extend(g.path, "generators"), hint,
+			"a matrix takes exactly two generators, and this has %d", len(children))
 	}
 	if len(children) != 2 {
 		return nil, false
@@ -36,22 +42,20 @@ func (e *expansion) matrix(g generator) ([]row, bool) {
 	var rows []row
 	for _, first := range firsts {
 		second := children[1]
-		spec, rendered := e.value(second.spec, second.path, first)
+		spec, rendered := e.renderSecond(second.spec, second.path, first)
 		if !rendered {
 			continue
 		}
-		second.spec, second.outer = manifest.Map(spec), overlay(first.parameters, g.outer)
+		second.spec = manifest.Map(spec)
+		second.outer = overlay(first.parameters, g.outer)
 		seconds, known := e.generate(second)
 		for _, each := range seconds {
-			if key := clash(first.parameters, each.parameters); key != "" && !e.goTemplate() {
-				e.fail(ruleid.ApplicationSet, g.path, "rename one of them; for two git generators, set pathParamPrefix", "both generators of the matrix give %s, with different values", key)
+			if key := conflictingKey(first.parameters, each.parameters); key != "" && !e.goTemplate() {
+				const hint = "rename one of them; for two git generators, set pathParamPrefix"
+				e.invalid(g.path, hint, "both generators of the matrix give %s, with different values", key)
 				return nil, false
 			}
-			joined := row{parameters: overlay(each.parameters, first.parameters), label: first.label + " with " + each.label, at: first.at, guessed: first.guessed || each.guessed}
-			if joined.at == nil {
-				joined.at = each.at
-			}
-			rows = append(rows, joined)
+			rows = append(rows, joinRows(first, each))
 		}
 		if !known || !e.withinLimit(g, rows) {
 			return nil, false
@@ -60,8 +64,22 @@ func (e *expansion) matrix(g generator) ([]row, bool) {
 	return rows, ok
 }
 
-// clash returns a key that two flat rows have with different values.
-func clash(a, b map[string]any) string {
+// joinRows combines a row of each generator of a matrix. The first wins.
+func joinRows(first, second row) row {
+	joined := row{
+		parameters: overlay(second.parameters, first.parameters),
+		label:      first.label + " with " + second.label,
+		at:         first.at,
+		guessed:    first.guessed || second.guessed,
+	}
+	if joined.at == nil {
+		joined.at = second.at
+	}
+	return joined
+}
+
+// conflictingKey returns a key that two flat rows have with different values.
+func conflictingKey(a, b map[string]any) string {
 	for _, key := range manifest.Keys(a) {
 		mine, isText := a[key].(string)
 		if theirs, shared := b[key].(string); isText && shared && mine != theirs {
@@ -78,14 +96,15 @@ func (e *expansion) merge(g generator) ([]row, bool) {
 	case !ok:
 		return nil, false
 	case len(children) < 2:
-		e.fail(ruleid.ApplicationSet, extend(g.path, "generators"), "", "a merge takes two generators or more, and this has %d", len(children))
+		e.invalid(extend(g.path, "generators"), "",
+			"a merge takes two generators or more, and this has %d", len(children))
 		return nil, false
 	case len(keys) == 0:
-		e.fail(ruleid.ApplicationSet, extend(g.path, "mergeKeys"), "add  mergeKeys: [server]", "a merge needs mergeKeys")
+		e.invalid(extend(g.path, "mergeKeys"), "add  mergeKeys: [server]", "a merge needs mergeKeys")
 		return nil, false
 	}
 	var rows []row
-	var places map[string]int
+	var baseIndex map[string]int
 	for i, child := range children {
 		more, ok := e.generate(child)
 		if !ok {
@@ -96,11 +115,11 @@ func (e *expansion) merge(g generator) ([]row, bool) {
 			return nil, false
 		}
 		if i == 0 {
-			rows, places = more, index
+			rows, baseIndex = more, index
 			continue
 		}
 		for identity, from := range index {
-			if to, found := places[identity]; found {
+			if to, found := baseIndex[identity]; found {
 				rows[to].parameters = overlay(rows[to].parameters, more[from].parameters)
 			}
 		}
@@ -119,10 +138,12 @@ func (e *expansion) indexRows(rows []row, keys []string, path model.Path) (map[s
 		identity, _ := json.Marshal(values)
 		if other, repeated := index[string(identity)]; repeated {
 			hint := "add a key that tells them apart to mergeKeys"
-			if e.goTemplate() && slices.ContainsFunc(keys, func(key string) bool { return strings.Contains(key, ".") }) {
+			isNested := func(key string) bool { return strings.Contains(key, ".") }
+			if e.goTemplate() && slices.ContainsFunc(keys, isNested) {
 				hint = "under goTemplate a merge key cannot be nested; use a top-level one"
 			}
-			e.fail(ruleid.ApplicationSet, path, hint, "%s and %s have the same merge keys (%s)", rows[other].label, each.label, strings.Join(keys, ", "))
+			e.invalid(path, hint, "%s and %s have the same merge keys (%s)",
+				rows[other].label, each.label, strings.Join(keys, ", "))
 			return nil, false
 		}
 		index[string(identity)] = i

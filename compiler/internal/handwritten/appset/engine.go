@@ -22,16 +22,16 @@ type missingKey struct{ expression string }
 
 func (m *missingKey) Error() string { return m.expression + " is not set" }
 
-// failure is any other fault of a template.
-type failure struct {
+// templateError is any other fault of a template.
+type templateError struct {
 	message, hint string
 	// near is some text of the template at the fault.
 	near string
-	// unknowable marks a template that Argo CD may well accept.
-	unknowable bool
+	// notChecked marks a template that garboard cannot run, but Argo CD may.
+	notChecked bool
 }
 
-func (f *failure) Error() string { return f.message }
+func (f *templateError) Error() string { return f.message }
 
 // engine runs the Go templates of one ApplicationSet, one at a time.
 type engine struct {
@@ -44,21 +44,26 @@ type engine struct {
 const stepFunction = "_step"
 
 func newEngine(options []string) *engine {
-	g := &engine{parsed: map[string]*template.Template{}}
-	g.base = template.New("").Option(options...).Funcs(functions()).Funcs(template.FuncMap{stepFunction: func() (string, error) {
-		if g.steps++; g.steps > MaxSteps {
-			return "", &failure{message: fmt.Sprintf("it loops more than the limit of %d times", MaxSteps), unknowable: true}
-		}
-		return "", nil
-	}})
-	return g
+	e := &engine{parsed: map[string]*template.Template{}}
+	e.base = template.New("").Option(options...).Funcs(functions()).Funcs(template.FuncMap{stepFunction: e.step})
+	return e
 }
 
-func (g *engine) parse(text string) (*template.Template, error) {
-	if parsed := g.parsed[text]; parsed != nil {
+// step counts one step of a template, and stops it at the limit.
+func (e *engine) step() (string, error) {
+	e.steps++
+	if e.steps > MaxSteps {
+		message := fmt.Sprintf("it loops more than the limit of %d times", MaxSteps)
+		return "", &templateError{message: message, notChecked: true}
+	}
+	return "", nil
+}
+
+func (e *engine) parse(text string) (*template.Template, error) {
+	if parsed := e.parsed[text]; parsed != nil {
 		return parsed, nil
 	}
-	parsed, err := g.base.Clone()
+	parsed, err := e.base.Clone()
 	if err == nil {
 		parsed, err = parsed.Parse(text)
 	}
@@ -72,7 +77,7 @@ func (g *engine) parse(text string) (*template.Template, error) {
 	for _, each := range parsed.Templates() {
 		countSteps(each.Root, true, step[""].Root.Nodes[0])
 	}
-	g.parsed[text] = parsed
+	e.parsed[text] = parsed
 	return parsed, nil
 }
 
@@ -99,17 +104,18 @@ func countSteps(list *parse.ListNode, repeats bool, step parse.Node) {
 	}
 }
 
-// execute fails with a *missingKey or a *failure.
-func (g *engine) execute(text string, parameters map[string]any) (string, error) {
-	parsed, err := g.parse(text)
+// execute fails with a *missingKey or a *templateError.
+func (e *engine) execute(text string, parameters map[string]any) (string, error) {
+	parsed, err := e.parse(text)
 	if err != nil {
 		return "", explain(err, text)
 	}
-	output, err := g.run(parsed, parameters)
+	output, err := e.run(parsed, parameters)
 	if err == nil && strings.Contains(output, noValue) && !strings.Contains(text, noValue) {
 		// Argo CD would deploy that text. The strict option tells which key it stands for.
 		strict, _ := parsed.Clone()
-		if _, err = g.run(strict.Option("missingkey=error"), parameters); err == nil {
+		_, err = e.run(strict.Option("missingkey=error"), parameters)
+		if err == nil {
 			return "", &missingKey{firstAction.FindString(text)}
 		}
 	}
@@ -119,24 +125,11 @@ func (g *engine) execute(text string, parameters map[string]any) (string, error)
 	return output, nil
 }
 
-func (g *engine) run(parsed *template.Template, parameters map[string]any) (string, error) {
-	g.steps = 0
+func (e *engine) run(parsed *template.Template, parameters map[string]any) (string, error) {
+	e.steps = 0
 	var output boundedText
 	err := parsed.Execute(&output, parameters)
 	return output.text.String(), err
-}
-
-type boundedText struct{ text strings.Builder }
-
-func (b *boundedText) Write(data []byte) (int, error) {
-	if b.text.Len()+len(data) > MaxBytes {
-		return 0, errTooLarge()
-	}
-	return b.text.Write(data)
-}
-
-func errTooLarge() error {
-	return &failure{message: fmt.Sprintf("it builds more than the limit of %d MiB of text", MaxBytes>>20), unknowable: true}
 }
 
 var (
@@ -147,22 +140,28 @@ var (
 
 // explain rewords an error of text/template.
 func explain(err error, text string) error {
-	if own, ok := errors.AsType[*failure](err); ok {
+	if own, ok := errors.AsType[*templateError](err); ok {
 		return own
 	}
 	match := errorPrefix.FindStringSubmatch(err.Error())
 	if match == nil {
-		return &failure{message: err.Error()}
+		return &templateError{message: err.Error()}
 	}
 	expression, message := match[2], match[3]
-	if strings.HasPrefix(message, "map has no entry for key") || strings.HasPrefix(message, "nil pointer evaluating") || strings.HasSuffix(message, "index of untyped nil") {
+	isMissingKey := strings.HasPrefix(message, "map has no entry for key") ||
+		strings.HasPrefix(message, "nil pointer evaluating") ||
+		strings.HasSuffix(message, "index of untyped nil")
+	if isMissingKey {
 		return &missingKey{expression}
 	}
-	result := &failure{message: strings.NewReplacer("interface {}", "any", "map[string]interface {}", "map").Replace(message), near: expression}
+
+	plainTypes := strings.NewReplacer("interface {}", "any", "map[string]interface {}", "map")
+	result := &templateError{message: plainTypes.Replace(message), near: expression}
 	if expression != "" {
 		result.message = fmt.Sprintf("at `%s`, %s", expression, result.message)
 	} else if name := undefined.FindStringSubmatch(message); name != nil {
-		result.near, result.hint = name[1], fmt.Sprintf("under goTemplate a key is written .%s; tpl, include and required do not exist", name[1])
+		result.near = name[1]
+		result.hint = "under goTemplate a key is written ." + name[1] + "; tpl, include and required do not exist"
 	} else {
 		var line int
 		_, _ = fmt.Sscan(match[1], &line)

@@ -18,9 +18,10 @@ import (
 )
 
 func (e *expansion) git(g generator) ([]row, bool) {
-	directories, files := manifest.List(g.spec, "directories"), manifest.List(g.spec, "files")
+	directories := manifest.List(g.spec, "directories")
+	files := manifest.List(g.spec, "files")
 	if len(directories)+len(files) == 0 {
-		e.fail(ruleid.ApplicationSet, g.path, "", "a git generator needs directories or files")
+		e.invalid(g.path, "", "a git generator needs directories or files")
 		return nil, false
 	}
 	failed := func(err error) ([]row, bool) {
@@ -108,15 +109,20 @@ func (e *expansion) fileRows(g generator, repository Repository, name string) ([
 	if documents := manifest.Split(manifest.Text(data)); len(documents) > 0 {
 		document = documents[0]
 	}
-	place := func(line int) model.Position {
+	position := func(line int) model.Position {
 		if local == "" {
 			return model.Position{}
 		}
 		return model.Position{File: local, Line: line}
 	}
+	unreadable := func(line int, reason string) error {
+		message := fmt.Sprintf("%s cannot read %s: %s", e.set, name, reason)
+		return &diag.Finding{Rule: ruleid.ApplicationSet, At: position(line), Message: message}
+	}
+
 	value, err := manifest.Decode(document)
 	if invalid, ok := errors.AsType[*manifest.Error](err); ok {
-		return nil, &diag.Finding{Rule: ruleid.ApplicationSet, At: place(invalid.Line), Message: fmt.Sprintf("%s cannot read %s: %s", e.set, name, invalid.Message)}
+		return nil, unreadable(invalid.Line, invalid.Message)
 	}
 	items, isList := asJSON(value).([]any)
 	if !isList {
@@ -126,14 +132,19 @@ func (e *expansion) fileRows(g generator, repository Repository, name string) ([
 	for _, item := range items {
 		content, isMap := item.(map[string]any)
 		if !isMap && item != nil {
-			return nil, &diag.Finding{Rule: ruleid.ApplicationSet, At: place(document.FirstLine()), Message: fmt.Sprintf("%s cannot read %s: it must hold keys with values, or a list of such", e.set, name)}
+			return nil, unreadable(document.FirstLine(), "it must hold keys with values, or a list of such")
 		}
 		parameters := map[string]any{}
-		if maps.Copy(parameters, content); !e.goTemplate() {
+		maps.Copy(parameters, content)
+		if !e.goTemplate() {
 			parameters, _ = fieldsOf(flatten(content))
 		}
 		maps.Copy(parameters, e.pathParameters(g, path.Dir(name), path.Base(name)))
-		rows = append(rows, row{parameters: parameters, label: "the file " + name, at: func() model.Position { return place(document.FirstLine()) }})
+		rows = append(rows, row{
+			parameters: parameters,
+			label:      "the file " + name,
+			at:         func() model.Position { return position(document.FirstLine()) },
+		})
 	}
 	return rows, nil
 }
@@ -141,11 +152,14 @@ func (e *expansion) fileRows(g generator, repository Repository, name string) ([
 func (e *expansion) pathParameters(g generator, folder, file string) map[string]any {
 	fields := map[string]any{"basename": path.Base(folder), "basenameNormalized": normalize(path.Base(folder))}
 	if file != "" {
-		fields["filename"], fields["filenameNormalized"] = file, normalize(file)
+		fields["filename"] = file
+		fields["filenameNormalized"] = normalize(file)
 	}
-	prefix, segments := manifest.String(g.spec, "pathParamPrefix"), strings.Split(folder, "/")
+	prefix := manifest.String(g.spec, "pathParamPrefix")
+	segments := strings.Split(folder, "/")
 	if e.goTemplate() {
-		fields["path"], fields["segments"] = folder, segments
+		fields["path"] = folder
+		fields["segments"] = segments
 		if prefix != "" {
 			return map[string]any{prefix: map[string]any{"path": fields}}
 		}

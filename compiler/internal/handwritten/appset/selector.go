@@ -8,7 +8,6 @@ import (
 
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/manifest"
-	"github.com/garboard/garboard/internal/ruleid"
 )
 
 // selector is a label selector whose values may be any text, as Argo CD's are.
@@ -26,13 +25,14 @@ func (e *expansion) selector(spec map[string]any, path model.Path) (selector, bo
 		takesValues := r.operator == "In" || r.operator == "NotIn"
 		switch {
 		case len(validation.IsQualifiedName(r.key)) > 0:
-			e.fail(ruleid.ApplicationSet, extend(path, at...), "", "a selector's key must be a valid label key, and %q is not", r.key)
+			e.invalid(extend(path, at...), "", "a selector's key must be a valid label key, and %q is not", r.key)
 		case !takesValues && r.operator != "Exists" && r.operator != "DoesNotExist":
-			e.fail(ruleid.ApplicationSet, extend(path, append(at, "operator")...), "write one of: In, NotIn, Exists, DoesNotExist", "%q is not an operator of selectors", r.operator)
+			const hint = "write one of: In, NotIn, Exists, DoesNotExist"
+			e.invalid(extend(path, append(at, "operator")...), hint, "%q is not an operator of selectors", r.operator)
 		case takesValues && len(r.values) == 0:
-			e.fail(ruleid.ApplicationSet, extend(path, at...), "", "the operator %s needs values", r.operator)
+			e.invalid(extend(path, at...), "", "the operator %s needs values", r.operator)
 		case !takesValues && len(r.values) > 0:
-			e.fail(ruleid.ApplicationSet, extend(path, at...), "", "the operator %s takes no values", r.operator)
+			e.invalid(extend(path, at...), "", "the operator %s takes no values", r.operator)
 		}
 		result = append(result, r)
 	}
@@ -40,7 +40,12 @@ func (e *expansion) selector(spec map[string]any, path model.Path) (selector, bo
 		add(requirement{key, "In", []string{manifest.String(spec, "matchLabels", key)}}, "matchLabels", key)
 	}
 	for i, each := range manifest.List(spec, "matchExpressions") {
-		add(requirement{manifest.String(each, "key"), manifest.String(each, "operator"), manifest.Strings(each, "values")}, "matchExpressions", strconv.Itoa(i))
+		expression := requirement{
+			key:      manifest.String(each, "key"),
+			operator: manifest.String(each, "operator"),
+			values:   manifest.Strings(each, "values"),
+		}
+		add(expression, "matchExpressions", strconv.Itoa(i))
 	}
 	return result, len(e.faults) == before
 }

@@ -35,16 +35,19 @@ type job struct {
 	vary string
 }
 
-func (r *reader) deploy(ctx context.Context, application *node, vary string) rendering {
+// renderApplication renders an Application's sources. If they fail, it tries again
+// with commonAPIs, since the cluster may have CRDs that the repository does not deploy.
+func (r *reader) renderApplication(ctx context.Context, application *node, vary string) rendering {
 	attempt := func(apis []string) rendering {
 		j := &job{reader: r, application: application, cluster: r.capabilities(apis), vary: vary}
 		j.run(ctx)
 		return j.rendering
 	}
-	offered := r.offers.from(r.awayOf(application), application.Name)
-	result := attempt(offered)
-	if slices.ContainsFunc(diag.All(result.err), func(each diag.Finding) bool { return each.Rule == "" && !each.Unavailable() }) {
-		if second := attempt(append(offered, commonAPIs()...)); second.err == nil {
+	fromOthers := r.crdAPIs.fromOthers(r.destinationOf(application), application.Name)
+	result := attempt(fromOthers)
+	isRenderError := func(each diag.Finding) bool { return each.Rule == "" && !each.Unavailable() }
+	if slices.ContainsFunc(diag.All(result.err), isRenderError) {
+		if second := attempt(append(fromOthers, commonAPIs()...)); second.err == nil {
 			return second
 		}
 	}
@@ -54,7 +57,12 @@ func (r *reader) deploy(ctx context.Context, application *node, vary string) ren
 func (j *job) run(ctx context.Context) {
 	paths := argo.SourcePaths(j.application.Body())
 	if len(paths) == 0 && j.application.Body()["spec"] != nil {
-		j.err = &diag.Finding{Rule: ruleid.InvalidObject, At: j.application.Origin.At("spec"), Message: "the Application has no source", Hint: "add  source: {repoURL: ..., path: ..., targetRevision: ...}"}
+		j.err = &diag.Finding{
+			Rule:    ruleid.InvalidObject,
+			At:      j.application.Origin.At("spec"),
+			Message: "the Application has no source",
+			Hint:    "add  source: {repoURL: ..., path: ..., targetRevision: ...}",
+		}
 	}
 	for _, path := range paths {
 		j.specs = append(j.specs, readSource(j.application.Resource, path))
@@ -63,12 +71,16 @@ func (j *job) run(ctx context.Context) {
 	for _, spec := range j.specs {
 		output, err := j.render(ctx, spec)
 		if err == nil {
-			output.Resources, err = j.Renderer.Settle(output.Resources, argo.ReadDestination(j.application.Body()).Namespace, table)
+			output.Resources, err = j.Renderer.Settle(output.Resources, j.destinationNamespace(), table)
 		}
-		j.err = errors.Join(j.err, diag.Place(excuse(err), spec.subject()))
+		j.err = errors.Join(j.err, diag.Place(pluginsAsNotChecked(err), spec.position()))
 		j.output.Resources = withoutReplaced(j.output.Resources, output.Resources)
 		j.output.Add(output)
 	}
+}
+
+func (j *job) destinationNamespace() string {
+	return argo.ReadDestination(j.application.Body()).Namespace
 }
 
 // withoutReplaced drops the objects that a later source has too: Argo CD takes the last.
@@ -84,12 +96,13 @@ func withoutReplaced(earlier, later []model.Resource) []model.Resource {
 	return slices.DeleteFunc(slices.Clone(earlier), func(each model.Resource) bool { return replaced[identify(each)] })
 }
 
-// excuse turns the faults that lie with what garboard cannot know or do, not with the input, into not-checked.
-func excuse(err error) error {
+// pluginsAsNotChecked turns each failure for lack of a plugin into not-checked, since Argo CD may have the plugin.
+func pluginsAsNotChecked(err error) error {
 	var all []error
 	for _, each := range diag.All(err) {
 		if each.Cause == model.CausePlugin {
-			each.Rule, each.Hint = ruleid.NotChecked, ""
+			each.Rule = ruleid.NotChecked
+			each.Hint = ""
 		}
 		all = append(all, &each)
 	}
@@ -101,10 +114,21 @@ func (j *job) render(ctx context.Context, spec *sourceSpec) (render.Output, erro
 	if spec.malformed {
 		return render.Output{}, errUnreadable
 	}
-	if err := spec.check(len(j.specs) > 1 || spec.path[1] == "sources"); err != nil || spec.Path == "" && spec.Chart == "" {
+	if err := spec.check(len(j.specs) > 1 || spec.path[1] == "sources"); err != nil {
 		return render.Output{}, err
 	}
-	j.sources = append(j.sources, model.Source{URL: spec.RepoURL, Chart: spec.Chart, Path: spec.Path, Version: spec.TargetRevision, At: spec.subject()})
+	// A source with only a ref lends its files to the others.
+	if spec.Path == "" && spec.Chart == "" {
+		return render.Output{}, nil
+	}
+
+	j.sources = append(j.sources, model.Source{
+		URL:     spec.RepoURL,
+		Chart:   spec.Chart,
+		Path:    spec.Path,
+		Version: spec.TargetRevision,
+		At:      spec.position(),
+	})
 	source := &j.sources[len(j.sources)-1]
 	if spec.Plugin != nil {
 		return render.Output{}, spec.pluginFault()
@@ -112,6 +136,11 @@ func (j *job) render(ctx context.Context, spec *sourceSpec) (render.Output, erro
 	if spec.Chart != "" || strings.HasPrefix(spec.RepoURL, "oci://") {
 		return j.publishedChart(ctx, spec, source)
 	}
+	return j.gitSource(ctx, spec, source)
+}
+
+// gitSource renders a folder of a git repository, with the tool that Argo CD would pick.
+func (j *job) gitSource(ctx context.Context, spec *sourceSpec, source *model.Source) (render.Output, error) {
 	source.Values = inlineLayers(spec)
 	repository, err := j.repository(ctx, spec.RepoURL, spec.TargetRevision)
 	if err != nil {
@@ -122,13 +151,16 @@ func (j *job) render(ctx context.Context, spec *sourceSpec) (render.Output, erro
 		return render.Output{}, err
 	}
 	folder := root.join(spec.Path)
-	if source.Resolved = folder.space.Commit(); folder.space.Local() {
-		source.URL, source.Path = "", folder.name
+	source.Resolved = folder.space.Commit()
+	if folder.space.Local() {
+		source.URL = ""
+		source.Path = folder.name
 	}
 	if err := j.override(spec, folder); err != nil {
 		return render.Output{}, err
 	}
-	if source.Tool, err = spec.tool(folder); err != nil {
+	source.Tool, err = spec.tool(folder)
+	if err != nil {
 		return render.Output{}, err
 	}
 	if source.Tool != model.Directory {
@@ -136,7 +168,8 @@ func (j *job) render(ctx context.Context, spec *sourceSpec) (render.Output, erro
 	}
 	switch source.Tool {
 	case model.Helm:
-		return j.chart(ctx, spec, source, chartPlace{ref: helm.Ref{Space: folder.space, Path: folder.name}, root: root})
+		ref := helm.Ref{Space: folder.space, Path: folder.name}
+		return j.chart(ctx, spec, source, chartLocation{ref: ref, root: root})
 	case model.Kustomize:
 		return j.kustomization(ctx, spec, folder)
 	}

@@ -1,0 +1,114 @@
+package appset
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/garboard/garboard/compiler/internal/diag"
+	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/ruleid"
+	"github.com/garboard/garboard/internal/suggest"
+	"github.com/garboard/garboard/internal/words"
+)
+
+var plainKey = regexp.MustCompile(`^\.?[A-Za-z_][\w./\[\]-]*$`)
+
+// isMeantAsKey tells a key that is missing from a template for Helm, Prometheus
+// or the like, which passes through on purpose.
+func (e *expansion) isMeantAsKey(key string, path model.Path) bool {
+	carriesText := slices.ContainsFunc(path[min(len(path), 3):], func(step string) bool {
+		return slices.Contains([]string{"values", "valuesObject", "parameters", "annotations", "patches", "env"}, step)
+	})
+	if !carriesText || slices.Contains(path, "generators") {
+		return true
+	}
+	if !plainKey.MatchString(key) || key == "end" || key == "else" {
+		return false
+	}
+	if name, dotted := strings.CutPrefix(key, "."); dotted {
+		return e.keys[name]
+	}
+	// Grafana's legends look just like keys.
+	return !slices.ContainsFunc(path, func(step string) bool { return step == "legendFormat" || step == "dashboards" })
+}
+
+// reportMissingKey reports a key once for its position, however many rows lack it.
+func (e *expansion) reportMissingKey(at model.Position, key string, each row) {
+	if each.guessed {
+		return
+	}
+	note := model.Note{Message: each.label + " has no such key"}
+	if each.at != nil {
+		note.Position = each.at()
+	}
+	message := fmt.Sprintf("%s uses %s, which its generator does not give", e.set, key)
+	for _, earlier := range e.faults {
+		found, ok := errors.AsType[*diag.Finding](earlier)
+		if ok && found.At == at && found.Message == message {
+			const maxNotes = 3
+			if len(found.Notes) < maxNotes && !slices.Contains(found.Notes, note) {
+				found.Notes = append(found.Notes, note)
+			}
+			return
+		}
+	}
+	finding := &diag.Finding{Rule: ruleid.MissingKey, At: at, Message: message, Notes: []model.Note{note}}
+	finding.Hint, finding.Correction = e.keyAdvice(key, each)
+	e.faults = append(e.faults, finding)
+}
+
+// keyAdvice returns the hint for a key that a row lacks, and the correction if it looks misspelt.
+func (e *expansion) keyAdvice(key string, each row) (string, suggest.Correction) {
+	known := slices.Sorted(maps.Keys(flatten(each.parameters)))
+	if !e.goTemplate() && (strings.HasPrefix(key, ".") || !plainKey.MatchString(key)) {
+		return "this is a Go template; set goTemplate: true", suggest.Correction{}
+	}
+	if e.goTemplate() {
+		for i := range known {
+			known[i] = "." + known[i]
+		}
+	}
+	if correction := suggest.Correct(key, known); correction.Meant != "" {
+		return correction.Hint(), correction
+	}
+
+	parent := key[:strings.LastIndex(key, ".")+1]
+	siblings := slices.DeleteFunc(slices.Clone(known), func(other string) bool {
+		return !strings.HasPrefix(other, parent)
+	})
+	if len(siblings) == 0 {
+		siblings = known
+	}
+	return "give it to every row; this one has: " + words.List(siblings), suggest.Correction{}
+}
+
+// dropUnsafeCorrections withdraws the edit for a key that some rows do have. The typo
+// is then in the row that lacks it, and editing the template would break the others.
+func (e *expansion) dropUnsafeCorrections(rows []row) {
+	for _, fault := range e.faults {
+		finding, ok := errors.AsType[*diag.Finding](fault)
+		if !ok || finding.Rule != ruleid.MissingKey || finding.Correction.Written == "" {
+			continue
+		}
+		hasKey := func(each row) bool {
+			return givesKey(each, strings.TrimPrefix(finding.Correction.Written, "."))
+		}
+		if slices.ContainsFunc(rows, hasKey) {
+			finding.Correction = suggest.Correction{}
+		}
+	}
+}
+
+// givesKey reports whether a row has a dotted key, or anything below it.
+func givesKey(each row, key string) bool {
+	for name := range flatten(each.parameters) {
+		if strings.HasPrefix(name+".", key+".") {
+			return true
+		}
+	}
+	return false
+}

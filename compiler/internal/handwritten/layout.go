@@ -1,0 +1,191 @@
+package handwritten
+
+import (
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/garboard/garboard/compiler/internal/workspace"
+	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/manifest"
+)
+
+const chartFile = "Chart.yaml"
+
+func isKustomization(base string) bool {
+	return base == "kustomization.yaml" || base == "kustomization.yml" || base == "Kustomization"
+}
+
+func isManifestName(name string) bool {
+	return slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(name))
+}
+
+// layout knows which files are parts of a chart or kustomization, and so no manifests by themselves.
+type layout struct {
+	space *workspace.Space
+	// kustomizations holds the files and folders that the one in a folder names.
+	kustomizations map[string][]string
+	// bases holds those of them that are resources, not patches or components.
+	bases map[string][]string
+	// charts has every folder that was looked at, and says if it is a chart.
+	charts     map[string]bool
+	components []string
+}
+
+// scanUpward records the charts and kustomizations in a folder and those above it, up to top.
+func (l *layout) scanUpward(folder, top string) {
+	for {
+		if _, seen := l.charts[folder]; seen {
+			return
+		}
+		l.charts[folder] = location{l.space, folder}.join(chartFile).exists()
+		l.readKustomization(folder)
+		if above := path.Join(folder, ".."); folder != top && (location{l.space, above}).exists() {
+			folder = above
+		}
+	}
+}
+
+// kustomizationIn returns the kustomization file of a folder, or "".
+func (l *layout) kustomizationIn(folder string) string {
+	entries, _ := l.space.ReadDir(folder)
+	for _, each := range entries {
+		if isKustomization(each.Name()) {
+			return path.Join(folder, each.Name())
+		}
+	}
+	return ""
+}
+
+func (l *layout) readKustomization(folder string) {
+	file := l.kustomizationIn(folder)
+	if _, known := l.kustomizations[folder]; known || file == "" {
+		return
+	}
+	l.kustomizations[folder] = nil
+	data, _ := l.space.ReadFile(file)
+	body, _ := manifest.Decode(manifest.Document{Text: manifest.Text(data), Line: 1}) // the build reports a fault
+	if manifest.String(body, "kind") == "Component" {
+		l.components = append(l.components, folder)
+	}
+	var named []string
+	// Some twenty fields can hold a path, so take any string that names an existing file.
+	manifest.EachLeaf(body, nil, func(at model.Path, value any) {
+		text := manifest.String(value)
+		text = text[strings.Index(text, "=")+1:]
+		isBase := len(at) > 0 && slices.Contains([]string{"resources", "bases", "components"}, at[0])
+		name := path.Join(folder, text)
+		if name != folder && (isBase || isManifestName(text)) && (location{l.space, name}).exists() {
+			named = append(named, name)
+			if isBase && at[0] != "components" {
+				l.bases[folder] = append(l.bases[folder], name)
+			}
+			l.readKustomization(name)
+		}
+	})
+	l.kustomizations[folder] = named
+}
+
+// chartOf returns the outermost chart that a file is part of, or "".
+func (l *layout) chartOf(file string) (chart string) {
+	chartParts := []string{"templates", "charts", "crds", "ci", chartFile}
+	folder := path.Dir(file)
+	inside := path.Base(file)
+	for inside != ".." && inside != "." {
+		isPart := slices.Contains(chartParts, inside) || strings.HasPrefix(inside, "values")
+		if l.charts[folder] && isPart {
+			chart = folder
+		}
+		inside = path.Base(folder)
+		folder = path.Join(folder, "..")
+	}
+	return chart
+}
+
+// entries returns what to read for some files: the files themselves, or what they are part of.
+func (l *layout) entries(files []string) []*entry {
+	parts := map[string]bool{}
+	for _, named := range l.kustomizations {
+		for _, name := range named {
+			parts[name] = true
+		}
+	}
+	var entries []*entry
+	wanted := map[string]bool{}
+	charts := map[string]bool{}
+	for _, file := range files {
+		wanted[file] = true
+		if chart := l.chartOf(file); chart != "" {
+			charts[chart] = true
+		} else if isKustomization(path.Base(file)) {
+			wanted[path.Dir(file)] = true
+		} else if !parts[file] {
+			entries = append(entries, &entry{name: file, tool: model.Directory})
+		}
+	}
+	for _, folder := range slices.Sorted(maps.Keys(l.kustomizations)) {
+		if parts[folder] || slices.Contains(l.components, folder) {
+			continue
+		}
+		included := l.withIncludes(folder, nil)
+		isWanted := slices.ContainsFunc(included, func(name string) bool { return wanted[name] })
+		if isWanted && slices.ContainsFunc(included, l.mentionsArgo) {
+			entries = append(entries, &entry{name: folder, tool: model.Kustomize})
+		}
+	}
+	for chart := range charts {
+		found := l.mentionsArgo(path.Join(chart, chartFile))
+		_ = l.space.Walk(path.Join(chart, "templates"), func(name string, _ bool) error {
+			found = found || l.mentionsArgo(name)
+			return nil
+		})
+		if found {
+			entries = append(entries, &entry{name: chart, tool: model.Helm})
+		}
+	}
+	return entries
+}
+
+// unpatchedBases returns the resources and bases of a kustomization, if it changes no Argo CD object in them.
+func (l *layout) unpatchedBases(folder string) (parts []*entry) {
+	isBase := func(name string) bool { return slices.Contains(l.bases[folder], name) }
+	patches := slices.DeleteFunc(slices.Clone(l.kustomizations[folder]), isBase)
+	patches = append(patches, l.kustomizationIn(folder))
+	for _, patch := range patches {
+		for _, name := range l.withIncludes(patch, nil) {
+			if data, _ := l.space.ReadFile(name); argoTarget.Match(data) {
+				return nil
+			}
+		}
+	}
+	for _, name := range l.bases[folder] {
+		if _, isFolder := l.kustomizations[name]; !isFolder {
+			parts = append(parts, &entry{name: name, tool: model.Directory})
+		} else if slices.ContainsFunc(l.withIncludes(name, nil), l.mentionsArgo) {
+			parts = append(parts, &entry{name: name, tool: model.Kustomize})
+		}
+	}
+	return parts
+}
+
+var argoTarget = regexp.MustCompile(`kind"?:\s*["']?App(lication|Project)`)
+
+// withIncludes adds to found a file or folder, and all that it names in turn.
+func (l *layout) withIncludes(name string, found []string) []string {
+	if slices.Contains(found, name) {
+		return found
+	}
+	found = append(found, name)
+	for _, named := range l.kustomizations[name] {
+		found = l.withIncludes(named, found)
+	}
+	return found
+}
+
+func (l *layout) mentionsArgo(file string) bool {
+	data, _ := l.space.ReadFile(file)
+	text := manifest.Text(data)
+	return mayHoldChecked.Match(text) && mayHoldArgo.Match(text)
+}

@@ -1,0 +1,117 @@
+package handwritten
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/garboard/garboard/compiler/internal/diag"
+	"github.com/garboard/garboard/compiler/internal/render"
+	"github.com/garboard/garboard/compiler/internal/render/helm"
+	"github.com/garboard/garboard/compiler/internal/render/kustomize"
+	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/argo"
+	"github.com/garboard/garboard/internal/manifest"
+	"github.com/garboard/garboard/internal/parallel"
+	"github.com/garboard/garboard/internal/ruleid"
+)
+
+func (r *reader) readEntries(ctx context.Context, folders *layout, entries []*entry) {
+	parallel.Each(ctx, len(entries), func(i int) {
+		switch each := entries[i]; each.tool {
+		case model.Helm:
+			each.resources, each.err = r.renderAlone(ctx, each.name)
+		case model.Kustomize:
+			each.resources, each.err = r.buildAlone(ctx, each.name, folders.kustomizationIn(each.name))
+		default:
+			each.resources, each.err = r.readFile(each.name)
+		}
+	})
+}
+
+// isCheckedAlone reports whether an object is checked even if no Application deploys it.
+func isCheckedAlone(object *model.Object) bool {
+	isSettings := object.Kind == "ConfigMap" && (object.Name == "argocd-cm" || object.Name == "argocd-rbac-cm")
+	return argo.IsOwnKind(object) || isSettings || argo.IsSecret(object) && object.Body()["sops"] == nil
+}
+
+func (r *reader) readFile(name string) (resources []model.Resource, err error) {
+	data, err := r.Space.ReadFile(name)
+	if err != nil {
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil, nil // a broken link
+		}
+		return nil, &diag.Finding{Rule: ruleid.NotChecked, Message: err.Error(), At: model.Position{File: name}}
+	}
+	text := manifest.Text(data)
+	if !mayHoldChecked.Match(text) {
+		return nil, nil
+	}
+	if templateLine.Match(text) && argoKind.Match(text) {
+		if _, err := r.Renderer.Decoder.File(text, name, true); err != nil {
+			message := name + " is a template for another tool, so it is not checked"
+			return nil, &diag.Finding{Rule: ruleid.NotChecked, At: diag.All(err)[0].At, Message: message}
+		}
+	}
+	for _, document := range manifest.Split(text) {
+		objects, failed := r.Renderer.Decoder.Objects(document)
+		invalid, ok := errors.AsType[*manifest.Error](failed)
+		if ok && argoKind.Match(document.Text) && strings.Contains(string(document.Text), argo.Group+"/") {
+			at := model.Position{File: name, Line: invalid.Line}
+			err = errors.Join(err, &diag.Finding{Rule: ruleid.Schema, Message: invalid.Message, At: at})
+		}
+		for _, object := range objects {
+			if isCheckedAlone(object) {
+				origin := document.ObjectOrigin(name, object)
+				resources = append(resources, model.Resource{Object: object, Origin: origin})
+			}
+		}
+	}
+	return resources, err
+}
+
+func (r *reader) buildAlone(ctx context.Context, folder, file string) ([]model.Resource, error) {
+	request := kustomize.Request{Space: r.Space, Dir: folder, Capabilities: r.capabilities(nil)}
+	output, err := r.Renderer.Kustomization(ctx, request, model.Position{File: file, Line: 1})
+	return slices.DeleteFunc(slices.Clone(output.Resources), func(each model.Resource) bool {
+		return !isCheckedAlone(each.Object) || each.Origin.Via != "" && argo.IsSecret(each.Object)
+	}), pluginsAsNotChecked(err)
+}
+
+// renderAlone renders a chart with its own values. Whoever installs it may give more, so a lack of them is no error.
+func (r *reader) renderAlone(ctx context.Context, folder string) ([]model.Resource, error) {
+	at := model.Position{File: path.Join(folder, chartFile), Line: 1}
+	output, err := r.Renderer.Chart(ctx, render.ChartRequest{
+		Ref:     helm.Ref{Space: r.Space, Path: folder},
+		At:      at,
+		Release: helm.Release{Name: "release", Namespace: defaultNamespace, Capabilities: r.capabilities(nil)},
+	})
+	notChecked := func(at model.Position, reason string) error {
+		return &diag.Finding{
+			Rule:    ruleid.NotChecked,
+			At:      at,
+			Message: "no Application in the input deploys this chart, and with its own values alone " + reason,
+			Hint:    "lint the Application that deploys it too",
+		}
+	}
+	switch {
+	case err != nil:
+		first := diag.All(err)[0]
+		if first.Unavailable() {
+			return nil, err
+		}
+		return nil, notChecked(first.At, "it fails: "+first.Message)
+	case len(output.Charts[0].Unset) > 0:
+		first := output.Charts[0].Unset[0]
+		return nil, notChecked(first.At, first.Expression+" is not set")
+	}
+
+	resources := r.traceToValues(output.Resources, location{r.Space, folder}, nil)
+	return slices.DeleteFunc(resources, func(each model.Resource) bool {
+		isOtherSecret := argo.IsSecret(each.Object) && each.Labels[argo.SecretTypeLabel] == ""
+		return !isCheckedAlone(each.Object) || isOtherSecret
+	}), nil
+}
