@@ -6,6 +6,7 @@ import (
 
 	"github.com/garboard/garboard/compiler/internal/deployment"
 	"github.com/garboard/garboard/compiler/internal/render"
+	"github.com/garboard/garboard/compiler/internal/render/helm/probe"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/manifest"
@@ -66,9 +67,9 @@ func describeDrift(drift render.Drift) finding {
 		f.message = sayf("%s in %s, line %d", f.message, drift.Template, drift.Line)
 	}
 	switch {
-	case drift.Cause == "map order":
+	case drift.Cause == probe.MapOrder:
 		f.hint = "sort it, as in `keys $map | sortAlpha`, or fix the field with a patch"
-	case drift.Cause == "the clock":
+	case drift.Cause == probe.Clock:
 		f.hint = "turn off the value that adds it, or remove the field with a patch"
 	case strings.HasPrefix(drift.Function, "gen"):
 		f.hint = "have the chart use cert-manager or an existing Secret for its certificate; " +
