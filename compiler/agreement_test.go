@@ -33,7 +33,8 @@ func (a *agreement) measure(t *testing.T, server *apiserver.Server, mutants []mu
 		problems := validator.Object(m.Object, crd.Object, server.Version)
 		// A dry run allocates no node port, so only a real request shows that one is out of range.
 		if answer == nil && len(problems) > 0 && m.Kind == "Service" {
-			if err := server.Create(m.Object); apiserver.HasCode(err, http.StatusUnprocessableEntity) && strings.Contains(err.Error(), "valid range") {
+			err := server.Create(m.Object)
+			if apiserver.HasCode(err, http.StatusUnprocessableEntity) && strings.Contains(err.Error(), "valid range") {
 				answer = err
 			}
 		}

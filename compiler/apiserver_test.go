@@ -23,7 +23,8 @@ const mutantsPerCluster = 500
 func TestAgreementWithTheAPIServer(t *testing.T) {
 	mirror := testenv.Shared(t, "mirror")
 	server := apiserver.Start(t)
-	argoCRDs, _ := filepath.Glob(filepath.Join(mirror, "raw.githubusercontent.com/argoproj/argo-cd/v3.5.1/manifests/crds/*.yaml"))
+	const crdFiles = "raw.githubusercontent.com/argoproj/argo-cd/v3.5.1/manifests/crds/*.yaml"
+	argoCRDs, _ := filepath.Glob(filepath.Join(mirror, crdFiles))
 	fallback := readObjects(t, argoCRDs...)
 
 	clusters := map[string][]*model.Object{"other kinds": readObjects(t, "testdata/kinds.yaml")}

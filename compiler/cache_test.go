@@ -27,30 +27,36 @@ addons: chart: {
 	project: "any"
 	selector: {}
 	cluster: _
-	helm: {chart: "chart", values: zone: cluster.vars.zone, valuesFiles: ["values.yaml", {path: "optional.yaml", optional: true}]}
+	helm: {chart: "chart", values: zone: cluster.vars.zone}
+	helm: valuesFiles: ["values.yaml", {path: "optional.yaml", optional: true}]
 	patches: [{path: "patch.yaml"}]
 }
 addons: base: {project: "any", selector: {}, kustomize: "base"}
 addons: plain: {project: "any", selector: {}, manifests: ["plain", "https://files.example.com/remote.yaml"]}
 `,
-	"clusters/spoke.yaml":       "hub: hub\nkubernetes: \"1.32\"\nvars: {zone: spoke-N}\napis: [example.com/vN/Gadget]\n",
-	"clusters/extra.cue":        "package fleet\nclusters: extra: {kubernetes: \"1.32\", vars: zone: \"extra-N\"}\n",
-	"late.cue":                  "package fleet\nfleet: branch: \"branch-N\"\n",
-	"vars.json":                 `{"zone": {"sensitive": false, "value": "hub-N"}}`,
-	"values.yaml":               "size: size-N\n",
-	"optional.yaml":             "size: optional-N\nunreadN: 1\n",
-	"patch.yaml":                "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: chart, labels: {patched: patch-N}}\n",
-	"chart/Chart.yaml":          "apiVersion: v2\nname: chart\nversion: 0.N.0\n",
-	"chart/values.yaml":         "colour: colour-N\n",
-	"chart/.helmignore":         "files/N.txt\n",
-	"chart/files/1.txt":         "file-N",
-	"chart/templates/other.yml": "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: other}\ndata: {n: {{ if eq N 3 }}3{{ else }}x{{ end }}}\n",
+	"clusters/spoke.yaml": "hub: hub\nkubernetes: \"1.32\"\n" +
+		"vars: {zone: spoke-N}\napis: [example.com/vN/Gadget]\n",
+	"clusters/extra.cue": "package fleet\nclusters: extra: {kubernetes: \"1.32\", vars: zone: \"extra-N\"}\n",
+	"late.cue":           "package fleet\nfleet: branch: \"branch-N\"\n",
+	"vars.json":          `{"zone": {"sensitive": false, "value": "hub-N"}}`,
+	"values.yaml":        "size: size-N\n",
+	"optional.yaml":      "size: optional-N\nunreadN: 1\n",
+	"patch.yaml": "apiVersion: v1\nkind: ConfigMap\n" +
+		"metadata: {name: chart, labels: {patched: patch-N}}\n",
+	"chart/Chart.yaml":  "apiVersion: v2\nname: chart\nversion: 0.N.0\n",
+	"chart/values.yaml": "colour: colour-N\n",
+	"chart/.helmignore": "files/N.txt\n",
+	"chart/files/1.txt": "file-N",
+	"chart/templates/other.yml": "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: other}\n" +
+		"data: {n: {{ if eq N 3 }}3{{ else }}x{{ end }}}\n",
 	"chart/templates/main.yaml": `apiVersion: v1
 kind: ConfigMap
 metadata: {name: chart}
 data:
-  text: "N {{ .Values.zone }} {{ .Values.size }} {{ .Values.colour }} {{ .Chart.Version }} {{ .Capabilities.KubeVersion.Minor }}"
-  apis: "{{ .Capabilities.APIVersions.Has "example.com/v1/Gadget" }} {{ .Capabilities.APIVersions.Has "example.com/v2/Widget" }}"
+  text: "N {{ .Values.zone }} {{ .Values.size }} {{ .Values.colour }}"
+  versions: "{{ .Chart.Version }} {{ .Capabilities.KubeVersion.Minor }}"
+  gadgets: "{{ .Capabilities.APIVersions.Has "example.com/v1/Gadget" }}"
+  widgets: "{{ .Capabilities.APIVersions.Has "example.com/v2/Widget" }}"
   file: "{{ .Files.Get "files/1.txt" }}"
 `,
 	"base/kustomization.yaml": "namePrefix: pN-\nconfigMapGenerator: [{name: base, files: [data.txt]}]\n",
@@ -65,13 +71,21 @@ spec:
   scope: Namespaced
   names: {kind: Widget, plural: widgets}
   versions:
-  - {name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, properties: {spec: {type: object, properties: {size: {type: integer, maximum: N}}}}}}}
+  - name: v1
+    served: true
+    storage: true
+    schema:
+      openAPIV3Schema:
+        type: object
+        properties: {spec: {type: object, properties: {size: {type: integer, maximum: N}}}}
 `,
 	"mirror/files.example.com/remote.yaml": "apiVersion: v1\nkind: ServiceAccount\nmetadata: {name: remote-N}\n",
 }
 
 // removable are the files without which the fleet is still whole.
-var removable = []string{"optional.yaml", "late.cue", "clusters/extra.cue", "plain/added.yaml", "chart/templates/other.yml", "garboard.lock"}
+var removable = []string{
+	"optional.yaml", "late.cue", "clusters/extra.cue", "plain/added.yaml", "chart/templates/other.yml", "garboard.lock",
+}
 
 // overwrite changes a file and sets its time back, as if within the same instant.
 func overwrite(t *testing.T, path, text string) {
@@ -127,7 +141,8 @@ func checked(t *testing.T, options compiler.Options) (string, map[string]string)
 
 func TestACachedRunEqualsAColdOne(t *testing.T) {
 	t.Parallel()
-	dir, r := writeFleet(t, "", nil), rand.New(rand.NewPCG(6, 6))
+	dir := writeFleet(t, "", nil)
+	r := rand.New(rand.NewPCG(6, 6))
 	var names []string
 	set := func(name string, digit int) {
 		text := strings.NewReplacer("Namespaced", "Namespaced", "N", fmt.Sprint(digit)).Replace(editable[name])
@@ -143,7 +158,8 @@ func TestACachedRunEqualsAColdOne(t *testing.T) {
 	}
 	cold := compiler.Options{Dir: dir, Mirror: filepath.Join(dir, "mirror")}
 	warm := cold
-	warm.CacheDir, warm.FilesOnly = t.TempDir(), true
+	warm.CacheDir = t.TempDir()
+	warm.FilesOnly = true
 	recalled, failed := 0, 0
 	for step := range 250 {
 		edit := "nothing"
@@ -155,7 +171,7 @@ func TestACachedRunEqualsAColdOne(t *testing.T) {
 			edit = removable[r.IntN(len(removable))]
 			_ = os.Remove(filepath.Join(dir, edit))
 		case choice < 15:
-			// Long enough for the folders to be vouched for, so that the edit has a record to outwit.
+			// Wait until the cache trusts the folders' timestamps, so that it has to notice the damage.
 			time.Sleep(60 * time.Millisecond)
 			checked(t, warm)
 			edit = damage(t, r, filepath.Join(dir, "rendered"))
@@ -173,7 +189,8 @@ func TestACachedRunEqualsAColdOne(t *testing.T) {
 		}
 		warm.Update = strings.Contains(gotText, "error[lock]")
 		result := compileDir(t, warm)
-		if warm.Update = false; result.Failed() {
+		warm.Update = false
+		if result.Failed() {
 			failed++
 			set("plain/widget.yaml", 1)
 			set("chart/templates/other.yml", 1)
@@ -185,7 +202,8 @@ func TestACachedRunEqualsAColdOne(t *testing.T) {
 		if _, err := result.Write(t.Context(), ""); err != nil {
 			t.Fatal(err)
 		}
-		if diff := cmp.Diff(treeOf(result), readTree(t, filepath.Join(dir, "rendered"))); diff != "" && !result.Failed() {
+		diff := cmp.Diff(treeOf(result), readTree(t, filepath.Join(dir, "rendered")))
+		if diff != "" && !result.Failed() {
 			t.Fatalf("step %d, after editing %s, the output is not the tree:\n%s", step, edit, diff)
 		} else if diff != "" {
 			_ = os.RemoveAll(filepath.Join(dir, "rendered")) // the marker was damaged into a newer format's
@@ -198,12 +216,14 @@ func TestACachedRunEqualsAColdOne(t *testing.T) {
 
 func TestRunsCanShareACache(t *testing.T) {
 	t.Parallel()
-	want, cache := treeOf(mustCompile(t, compiler.Options{Dir: testenv.Root()})), t.TempDir()
+	want := treeOf(mustCompile(t, compiler.Options{Dir: testenv.Root()}))
+	cache := t.TempDir()
 	var runs sync.WaitGroup
 	for i := range 8 {
 		runs.Go(func() {
 			for range 3 {
-				result, err := compiler.Compile(t.Context(), compiler.Options{Dir: testenv.Root(), CacheDir: cache, FilesOnly: i%2 == 0})
+				options := compiler.Options{Dir: testenv.Root(), CacheDir: cache, FilesOnly: i%2 == 0}
+				result, err := compiler.Compile(t.Context(), options)
 				if err != nil || !cmp.Equal(want, treeOf(result)) {
 					t.Error("a run gave another tree", err)
 				}

@@ -14,9 +14,10 @@ import (
 
 // echoChart prints its values as JSON.
 var echoChart = map[string]string{
-	"chart/Chart.yaml":          "apiVersion: v2\nname: echo\nversion: 0.1.0\n",
-	"chart/values.yaml":         "kept: default\ndeleted: default\n",
-	"chart/templates/echo.yaml": "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: echo}\ndata: {values: {{ toJson .Values | quote }}}\n",
+	"chart/Chart.yaml":  "apiVersion: v2\nname: echo\nversion: 0.1.0\n",
+	"chart/values.yaml": "kept: default\ndeleted: default\n",
+	"chart/templates/echo.yaml": "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: echo}\n" +
+		"data: {values: {{ toJson .Values | quote }}}\n",
 }
 
 func withChart(files map[string]string) map[string]string {
@@ -44,7 +45,8 @@ clusters: one: {
 	kubernetes: "1.32"
 	labels: env: "prd"
 	vars: size: 7
-	addons: a: {valuesFiles: ["cluster.yaml"], values: {e: "cluster", deleted: null, list: [3]}, params: {q: null, nested: y: 3}}
+	addons: a: {valuesFiles: ["cluster.yaml"], values: {e: "cluster", deleted: null, list: [3]}}
+	addons: a: params: {q: null, nested: y: 3}
 }
 clusters: two: kubernetes: "1.32"
 addons: a: {
@@ -55,13 +57,19 @@ addons: a: {
 	helm: {chart: "chart", valuesFiles: ["addon.yaml", {path: "absent.yaml", optional: true}]}
 	helm: values: {b: "addon", c: "addon", list: [1, 2], given: params}
 	overrides: [
-		{selector: env: "prd", values: {c: "override", d: "override"}, params: {p: cluster.vars.size, q: 2, nested: x: 2}},
+		{
+			selector: env: "prd"
+			values: {c: "override", d: "override"}
+			params: {p: cluster.vars.size, q: 2, nested: x: 2}
+		},
 		{selector: env: "dev", values: c: cluster.vars.absent},
 	]
 }`, withChart(map[string]string{"addon.yaml": "a: file\nb: file\n", "cluster.yaml": "d: file\ne: file\n"}))})
 	for cluster, want := range map[string]string{
-		"one": `{"a":"file","b":"addon","c":"override","d":"file","e":"cluster","given":{"nested":{"x":2,"y":3},"p":7,"q":1},"kept":"default","list":[3]}`,
-		"two": `{"a":"file","b":"addon","c":"addon","deleted":"default","given":{"nested":{"x":1,"y":1},"p":1,"q":1},"kept":"default","list":[1,2]}`,
+		"one": `{"a":"file","b":"addon","c":"override","d":"file","e":"cluster",` +
+			`"given":{"nested":{"x":2,"y":3},"p":7,"q":1},"kept":"default","list":[3]}`,
+		"two": `{"a":"file","b":"addon","c":"addon","deleted":"default",` +
+			`"given":{"nested":{"x":1,"y":1},"p":1,"q":1},"kept":"default","list":[1,2]}`,
 	} {
 		if diff := cmp.Diff(want, echoed(t, result, cluster)); diff != "" {
 			t.Error(cluster, diff)
@@ -78,7 +86,9 @@ addons: a: {
 	project: "any"
 	selector: {}
 	cluster: vars: size: *1 | int
-	params: {n: int | *0, ha: bool | *false, labels: *{team: "x"} | {[string]: string}, store: *{type: "mem"} | {type: "s3", bucket: string}}
+	params: {n: int | *0, ha: bool | *false}
+	params: labels: *{team: "x"} | {[string]: string}
+	params: store: *{type: "mem"} | {type: "s3", bucket: string}
 	if cluster.labels.env != _|_ {params: zone: string | *"a"}
 	helm: {chart: "chart", values: given: params}
 	overrides: [
@@ -88,8 +98,10 @@ addons: a: {
 	]
 }`, withChart(map[string]string{}))})
 	for cluster, want := range map[string]string{
-		"one": `{"deleted":"default","given":{"ha":true,"labels":{"other":"y","team":"x"},"n":9,"store":{"bucket":"b","type":"s3"},"zone":"b"},"ha":true,"kept":"default","labelled":true}`,
-		"two": `{"deleted":"default","given":{"ha":false,"labels":{"team":"x"},"n":1,"store":{"type":"mem"}},"kept":"default"}`,
+		"one": `{"deleted":"default","given":{"ha":true,"labels":{"other":"y","team":"x"},"n":9,` +
+			`"store":{"bucket":"b","type":"s3"},"zone":"b"},"ha":true,"kept":"default","labelled":true}`,
+		"two": `{"deleted":"default","given":{"ha":false,"labels":{"team":"x"},"n":1,` +
+			`"store":{"type":"mem"}},"kept":"default"}`,
 	} {
 		if diff := cmp.Diff(want, echoed(t, result, cluster)); diff != "" {
 			t.Error(cluster, diff)
@@ -145,32 +157,43 @@ addons: {
 			got[application.Cluster] = append(got[application.Cluster], application.Addon)
 		}
 	}
-	wantJSON(t, `{"bare":["all","lacks","other"],"dev":["all","lacks","list","other"],"prd":["has","list","none","value"]}`, got)
+	const want = `{"bare":["all","lacks","other"],"dev":["all","lacks","list","other"],` +
+		`"prd":["has","list","none","value"]}`
+	wantJSON(t, want, got)
 }
 
 func TestWhatAnAddonSees(t *testing.T) {
 	files := withChart(map[string]string{
 		"cue.mod/module.cue":                     `module: "example.com/fleet@v0", language: version: "v0.17.0"`,
-		"lib/names/names.cue":                    "package names\nimport \"other.example/prefix\"\nRole: prefix.Text + \"role\"\n",
 		"cue.mod/pkg/other.example/prefix/a.cue": "package prefix\nText: \"eks-\"\n",
-		"outputs.json":                           `{"id": {"sensitive": false, "value": 12345678901234567890}, "tier": {"sensitive": false, "value": "file"}, "key": {"sensitive": true, "value": "hunter2"}}`,
-		"clusters/one.yaml":                      "kubernetes: v1.32.8-eks-1\nlabels: {mesh: on}\nvarsFiles: [outputs.json]\nvars: {tier: own, release: 1.10}\naddons:\n  a:\n    values: {flag: no, mode: 0440}\n",
+
+		"lib/names/names.cue": "package names\nimport \"other.example/prefix\"\nRole: prefix.Text + \"role\"\n",
+		"outputs.json": `{"id": {"sensitive": false, "value": 12345678901234567890}, ` +
+			`"tier": {"sensitive": false, "value": "file"}, "key": {"sensitive": true, "value": "hunter2"}}`,
+		"clusters/one.yaml": "kubernetes: v1.32.8-eks-1\nlabels: {mesh: on}\nvarsFiles: [outputs.json]\n" +
+			"vars: {tier: own, release: 1.10}\naddons:\n  a:\n    values: {flag: no, mode: 0440}\n",
 	})
 	result := mustCompile(t, compiler.Options{Dir: writeFleet(t, `
 import ("strings", "example.com/fleet/lib/names")
-#Needs: {name: string, kubernetes: string, server: string, labels: [string]: string, vars: {id!: int, tier!: string, release!: number, key?: string}}
+#Needs: {
+	name: string, kubernetes: string, server: string, labels: [string]: string
+	vars: {id!: int, tier!: string, release!: number, key?: string}
+}
 addons: b: {}
 addons: [string]: project: "any"
 addons: a: {
 	selector: {}
 	cluster: #Needs
 	helm: chart: "chart"
-	helm: values: text: strings.Join([cluster.name, cluster.kubernetes, cluster.server, cluster.vars.tier, "\(cluster.vars.id) \(cluster.vars.release)", *cluster.vars.key | "-"], " ")
+	helm: values: text: strings.Join([
+		cluster.name, cluster.kubernetes, cluster.server,
+		cluster.vars.tier, "\(cluster.vars.id) \(cluster.vars.release)", *cluster.vars.key | "-",
+	], " ")
 	helm: values: defaults: "\(fleet.argoNamespace) \(addons.b.namespace) \(names.Role)"
 	if cluster.labels.mesh == "on" {helm: values: mesh: true}
 }`, files)})
-	want := `{"defaults":"argocd b eks-role","deleted":"default","flag":false,"kept":"default","mesh":true,"mode":288,` +
-		`"text":"one v1.32.8-eks-1 https://kubernetes.default.svc own 12345678901234567890 1.10 -"}`
+	want := `{"defaults":"argocd b eks-role","deleted":"default","flag":false,"kept":"default","mesh":true,` +
+		`"mode":288,"text":"one v1.32.8-eks-1 https://kubernetes.default.svc own 12345678901234567890 1.10 -"}`
 	if diff := cmp.Diff(want, echoed(t, result, "one")); diff != "" {
 		t.Error(diff)
 	}
@@ -181,9 +204,11 @@ func TestFilesAsTheyAreSaved(t *testing.T) {
 		"clusters/one.yaml": "kubernetes: \"1.32\"\nvarsFiles: [outputs.json]\nvars:\n  note: |\n    größe\n    東京\n",
 		"outputs.json":      "{\n\t\"id\": {\"sensitive\": false, \"value\": \"012345678901\"}\n}\n",
 		"values.yaml":       "text: |\n  one\n  two\n",
-		"plain.yaml":        "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: plain}\ndata:\n  text: |\n    one\n    two\n",
-		"addons/a.cue": "package fleet\naddons: a: {\nproject: \"any\"\nselector: {}\ncluster: _\nmanifests: [\"plain.yaml\"]\n" +
-			"helm: {chart: \"chart\", valuesFiles: [\"values.yaml\"], values: {v: cluster.vars, block: \"\"\"\n\tone\n\ttwo\n\t\"\"\"}}\n}\n",
+		"plain.yaml": "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: plain}\n" +
+			"data:\n  text: |\n    one\n    two\n",
+		"addons/a.cue": "package fleet\naddons: a: {\nproject: \"any\"\nselector: {}\ncluster: _\n" +
+			"manifests: [\"plain.yaml\"]\nhelm: {chart: \"chart\", valuesFiles: [\"values.yaml\"], " +
+			"values: {v: cluster.vars, block: \"\"\"\n\tone\n\ttwo\n\t\"\"\"}}\n}\n",
 	}
 	compileAs := func(save func(name, text string) string) map[string]string {
 		files := map[string]string{}
@@ -218,7 +243,10 @@ func TestCapabilitiesComeFromOtherAddons(t *testing.T) {
 clusters: [string]: kubernetes: "1.32"
 clusters: none: {}
 clusters: addon: addons: crds: enabled: true
-clusters: patched: addons: crds: {enabled: true, patches: [{target: kind: "CustomResourceDefinition", patch: {"$patch": "delete", kind: "x", metadata: name: "x"}}]}
+clusters: patched: addons: crds: {
+	enabled: true
+	patches: [{target: kind: "CustomResourceDefinition", patch: {"$patch": "delete", kind: "x", metadata: name: "x"}}]
+}
 clusters: listed: crds: ["crd.yaml"]
 clusters: declared: apis: ["example.com/v1/Widget"]
 addons: crds: {project: "any", manifests: ["crd.yaml"]}
@@ -226,7 +254,8 @@ addons: a: {project: "any", selector: {}, helm: chart: "chart"}
 `, map[string]string{
 		"crd.yaml":         widgetCRD,
 		"chart/Chart.yaml": echoChart["chart/Chart.yaml"],
-		"chart/templates/a.yaml": `{{ if and (.Capabilities.APIVersions.Has "example.com/v1") (.Capabilities.APIVersions.Has "example.com/v1/Widget") }}
+		"chart/templates/a.yaml": `{{ $apis := .Capabilities.APIVersions }}
+{{ if and ($apis.Has "example.com/v1") ($apis.Has "example.com/v1/Widget") }}
 {apiVersion: example.com/v1, kind: Widget, metadata: {name: a}}
 {{ end }}`,
 	})})
@@ -238,6 +267,24 @@ addons: a: {project: "any", selector: {}, helm: chart: "chart"}
 	}
 	// Without a schema, an object that names no namespace counts as cluster-scoped.
 	wantJSON(t, `{"addon":["a"],"declared":[""],"listed":["a"]}`, got)
+}
+
+func TestMisspellingsCarryAnEdit(t *testing.T) {
+	for cue, want := range map[string]string{
+		"_shared: 1\n_other: _shraed":                            "main.cue:3:9 _shared",
+		`policies: p: {kinds: ["apps/Deploymnet"], require: {}}`: "main.cue:2:29 Deployment",
+	} {
+		result := compileDir(t, compiler.Options{Dir: writeFleet(t, cue, nil)})
+		var got []string
+		for _, diagnostic := range result.Diagnostics {
+			for _, edit := range diagnostic.Edits {
+				got = append(got, edit.Position.String()+" "+edit.NewText)
+			}
+		}
+		if diff := cmp.Diff([]string{want}, got); diff != "" {
+			t.Error(diff, asText(result))
+		}
+	}
 }
 
 const widgetCRD = `apiVersion: apiextensions.k8s.io/v1

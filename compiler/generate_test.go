@@ -19,7 +19,8 @@ _map: {apiVersion: "v1", kind: "ConfigMap", metadata: name: string | *"map"}
 func TestFinalizersAndSyncOptions(t *testing.T) {
 	result := mustCompile(t, compiler.Options{Dir: writeFleet(t, objectHelpers+`
 fleet: application: metadata: labels: team: "platform"
-clusters: one: {kubernetes: "1.32", addons: merged: application: spec: syncPolicy: syncOptions: ["PruneLast=false", "CreateNamespace=false"]}
+clusters: one: kubernetes: "1.32"
+clusters: one: addons: merged: application: spec: syncPolicy: syncOptions: ["PruneLast=false", "CreateNamespace=false"]
 addons: {
 	plain: resources: a: _map
 	builtin: {namespace: "kube-system", resources: a: _map}
@@ -33,22 +34,40 @@ addons: {
 	hooked: {namespace: "default", resources: a: _map & {metadata: annotations: "helm.sh/hook": "pre-delete"}}
 	argo: {namespace: "default", manifests: ["argo.yaml"]}
 }`, map[string]string{
-		"large.yaml": "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\ndata: {a: " + strings.Repeat("x", 270_000) + "}\n",
-		"argo.yaml": "apiVersion: apps/v1\nkind: StatefulSet\nmetadata: {name: cd-controller}\nspec:\n  selector: {matchLabels: {a: b}}\n" +
-			"  template: {metadata: {labels: {a: b}}, spec: {containers: [{name: a, image: a, args: [/usr/local/bin/argocd-application-controller]}]}}\n",
+		"large.yaml": "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\n" +
+			"data: {a: " + strings.Repeat("x", 270_000) + "}\n",
+		"argo.yaml": `apiVersion: apps/v1
+kind: StatefulSet
+metadata: {name: cd-controller}
+spec:
+  selector: {matchLabels: {a: b}}
+  template:
+    metadata: {labels: {a: b}}
+    spec: {containers: [{name: a, image: a, args: [/usr/local/bin/argocd-application-controller]}]}
+`,
 	})})
 	got := map[string]string{}
 	for _, application := range result.Applications[2:] {
 		finalizers := strings.Join(manifest.Strings(application.Body(), "metadata", "finalizers"), " ")
-		got[application.Addon] = fmt.Sprint(strings.ReplaceAll(finalizers, "-finalizer.argocd.argoproj.io", ""), manifest.Strings(application.Body(), "spec", "syncPolicy", "syncOptions"))
+		finalizers = strings.ReplaceAll(finalizers, "-finalizer.argocd.argoproj.io", "")
+		options := manifest.Strings(application.Body(), "spec", "syncPolicy", "syncOptions")
+		got[application.Addon] = fmt.Sprint(finalizers, options)
 		if application.Labels["team"] != "platform" {
 			t.Errorf("%s lacks the fleet's label", application.Name)
 		}
 	}
 	want := map[string]string{
-		"plain": "resources[CreateNamespace=true]", "builtin": "resources[]", "empty": "resources[]", "owner": "resources[]", "tenant": "resources[]",
-		"orphan": "[]", "kept": "[]", "large": "resources[CreateNamespace=true ServerSideApply=true]", "argo": "[]",
-		"merged": "resources[CreateNamespace=false PruneLast=false Replace=true]", "hooked": "resources pre-delete pre-delete/cleanup[]",
+		"plain":   "resources[CreateNamespace=true]",
+		"builtin": "resources[]",
+		"empty":   "resources[]",
+		"owner":   "resources[]",
+		"tenant":  "resources[]",
+		"orphan":  "[]",
+		"kept":    "[]",
+		"large":   "resources[CreateNamespace=true ServerSideApply=true]",
+		"argo":    "[]",
+		"merged":  "resources[CreateNamespace=false PruneLast=false Replace=true]",
+		"hooked":  "resources pre-delete pre-delete/cleanup[]",
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
@@ -64,9 +83,12 @@ _webhook: {
 	apiVersion: "admissionregistration.k8s.io/v1"
 	kind: "ValidatingWebhookConfiguration"
 	webhooks: [{
-		name: "services.example.com", sideEffects: "None", admissionReviewVersions: ["v1"], clientConfig: url: "https://example.com"
+		name: "services.example.com", sideEffects: "None", admissionReviewVersions: ["v1"]
+		clientConfig: url: "https://example.com"
 		rules: [{apiGroups: [""], apiVersions: ["v1"], operations: ["CREATE"], resources: ["services"]}]
-		namespaceSelector: matchExpressions: [{key: "kubernetes.io/metadata.name", operator: "NotIn", values: ["exempt"]}]
+		namespaceSelector: matchExpressions: [
+			{key: "kubernetes.io/metadata.name", operator: "NotIn", values: ["exempt"]},
+		]
 	}]
 }
 addons: {
@@ -103,7 +125,8 @@ addons: {
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}
-	if len(result.Diagnostics) != 1 || result.Diagnostics[0].Message != "early uses the kind Widget from crds, but cannot be created after it: early -> crds -> early" {
+	const cycle = "early uses the kind Widget from crds, but cannot be created after it: early -> crds -> early"
+	if len(result.Diagnostics) != 1 || result.Diagnostics[0].Message != cycle {
 		t.Error(asText(result))
 	}
 }
@@ -115,7 +138,8 @@ clusters: [string]: kubernetes: "1.32"
 clusters: hub: apis: ["external-secrets.io/v1/ExternalSecret"]
 clusters: named: {hub: "hub", onRemove: "orphan"}
 clusters: exec: {hub: "hub", server: "https://exec.example.com/", register: {caData: "Y2E=", exec: command: "login"}}
-clusters: vault: {hub: "hub", server: "https://vault.example.com", labels: env: "prd", register: externalSecret: {store: "s", key: "k"}}
+clusters: vault: {hub: "hub", server: "https://vault.example.com", labels: env: "prd"}
+clusters: vault: register: externalSecret: {store: "s", key: "k"}
 projects: closed: namespaceResourceWhitelist: []
 addons: a: {}
 `, nil)})
@@ -124,17 +148,24 @@ addons: a: {}
 	}
 	named := addonOn(t, result, "named", "a")
 	wantJSON(t, `{"name":"named","namespace":"a"}`, manifest.Get(named.Body(), "spec", "destination"))
-	wantJSON(t, `{"directory":{"exclude":"kustomization.yaml"},"path":"deploy/clusters/named/addons/a","repoURL":"https://git.example.com/acme/fleet.git","targetRevision":"live"}`,
-		manifest.Get(named.Body(), "spec", "source"))
-	wantJSON(t, `["core.named","cd",null,null]`, []any{named.Parent.Name, named.Parent.Namespace, manifest.Get(named.Body(), "metadata", "finalizers"), manifest.Get(named.Parent.Body(), "metadata", "finalizers")})
+	const wantSource = `{"directory":{"exclude":"kustomization.yaml"},"path":"deploy/clusters/named/addons/a",` +
+		`"repoURL":"https://git.example.com/acme/fleet.git","targetRevision":"live"}`
+	wantJSON(t, wantSource, manifest.Get(named.Body(), "spec", "source"))
+	wantJSON(t, `["core.named","cd"]`, []string{named.Parent.Name, named.Parent.Namespace})
+	wantJSON(t, `null`, manifest.Get(named.Body(), "metadata", "finalizers"))
+	wantJSON(t, `null`, manifest.Get(named.Parent.Body(), "metadata", "finalizers"))
 
 	secret := readBack(t, result, "clusters/exec/apps/secret_cd_cluster-exec.yaml")
 	config, _ := manifest.Decode(manifest.Document{Text: []byte(manifest.String(secret, "stringData", "config"))})
-	wantJSON(t, `{"execProviderConfig":{"apiVersion":"client.authentication.k8s.io/v1beta1","command":"login"},"tlsClientConfig":{"caData":"Y2E=","insecure":false}}`, config)
+	const wantConfig = `{"execProviderConfig":{"apiVersion":"client.authentication.k8s.io/v1beta1",` +
+		`"command":"login"},"tlsClientConfig":{"caData":"Y2E=","insecure":false}}`
+	wantJSON(t, wantConfig, config)
 	external := readBack(t, result, "clusters/vault/apps/externalsecret.external-secrets.io_cd_cluster-vault.yaml")
-	wantJSON(t, `{"labels":{"argocd.argoproj.io/secret-type":"cluster","env":"prd"}}`, manifest.Get(external, "spec", "target", "template", "metadata"))
+	metadata := manifest.Get(external, "spec", "target", "template", "metadata")
+	wantJSON(t, `{"labels":{"argocd.argoproj.io/secret-type":"cluster","env":"prd"}}`, metadata)
 
-	wantJSON(t, `{"namespaceResourceBlacklist":[{"group":"*","kind":"*"}]}`, readBack(t, result, "argocd/hub/appproject.argoproj.io_cd_closed.yaml")["spec"])
+	project := readBack(t, result, "argocd/hub/appproject.argoproj.io_cd_closed.yaml")
+	wantJSON(t, `{"namespaceResourceBlacklist":[{"group":"*","kind":"*"}]}`, project["spec"])
 }
 
 func TestRetryRefreshIsLeftOutForAnArgoCDThatLacksIt(t *testing.T) {
@@ -143,14 +174,24 @@ func TestRetryRefreshIsLeftOutForAnArgoCDThatLacksIt(t *testing.T) {
 	for _, parent := range []string{"retry", "syncPolicy", "spec"} {
 		schema = fmt.Sprintf(open, parent+": "+schema)
 	}
-	crd := strings.NewReplacer("example.com", "argoproj.io", "Widget", "Application", "widgets", "applications", "name: v1,", "name: v1alpha1,", "{type: object}", schema).Replace(widgetCRD)
-	result := mustCompile(t, compiler.Options{Dir: writeFleet(t, `clusters: hub: {kubernetes: "1.32", crds: ["crd.yaml"]}`, map[string]string{"crd.yaml": crd})})
-	wantJSON(t, `{"backoff":{"duration":"10s","factor":2,"maxDuration":"3m"},"limit":5}`, manifest.Get(result.Applications[0].Body(), "spec", "syncPolicy", "retry"))
+	crd := strings.NewReplacer(
+		"example.com", "argoproj.io",
+		"Widget", "Application",
+		"widgets", "applications",
+		"name: v1,", "name: v1alpha1,",
+		"{type: object}", schema,
+	).Replace(widgetCRD)
+	dir := writeFleet(t, `clusters: hub: {kubernetes: "1.32", crds: ["crd.yaml"]}`, map[string]string{"crd.yaml": crd})
+
+	result := mustCompile(t, compiler.Options{Dir: dir})
+	retry := manifest.Get(result.Applications[0].Body(), "spec", "syncPolicy", "retry")
+	wantJSON(t, `{"backoff":{"duration":"10s","factor":2,"maxDuration":"3m"},"limit":5}`, retry)
 }
 
 func TestArgoLimits(t *testing.T) {
 	configMap := func(name string, size int) string {
-		return fmt.Sprintf("---\napiVersion: v1\nkind: ConfigMap\nmetadata: {name: %s}\ndata: {a: %s}\n", name, strings.Repeat("x", size))
+		const format = "---\napiVersion: v1\nkind: ConfigMap\nmetadata: {name: %s}\ndata: {a: %s}\n"
+		return fmt.Sprintf(format, name, strings.Repeat("x", size))
 	}
 	var many strings.Builder
 	for i := range 11 {
@@ -162,13 +203,18 @@ addons: many: manifests: ["many.yaml"]
 addons: ["client" | "fits"]: application: spec: syncPolicy: syncOptions: ["ServerSideApply=false"]
 addons: client: manifests: ["large.yaml"]
 addons: fits: manifests: ["fits.yaml"]
-`, map[string]string{"many.yaml": many.String(), "large.yaml": configMap("a", 262_144), "fits.yaml": configMap("a", 255_000)})})
+`, map[string]string{
+		"many.yaml":  many.String(),
+		"large.yaml": configMap("a", 262_144),
+		"fits.yaml":  configMap("a", 255_000),
+	})})
 	var got []string
 	for _, diagnostic := range result.Diagnostics {
 		got = append(got, diagnostic.Message)
 	}
 	want := []string{
-		"ConfigMap/a is 262243 bytes, too large for client-side apply, which copies it into an annotation of at most 262144",
+		"ConfigMap/a is 262243 bytes, too large for client-side apply, " +
+			"which copies it into an annotation of at most 262144",
 		"many has 10.5 MB of manifests, and Argo CD reads at most 10 MB for one source",
 	}
 	if diff := cmp.Diff(want, got); diff != "" {

@@ -17,7 +17,8 @@ import (
 
 func lintWith(t *testing.T, options compiler.LintOptions) *compiler.Result {
 	t.Helper()
-	if options.Offline = true; options.Paths == nil {
+	options.Offline = true
+	if options.Paths == nil {
 		options.Paths = []string{"."}
 	}
 	result, err := compiler.Lint(t.Context(), options)
@@ -25,12 +26,6 @@ func lintWith(t *testing.T, options compiler.LintOptions) *compiler.Result {
 		t.Fatal(err)
 	}
 	return result
-}
-
-func TestHandWrittenRuleCases(t *testing.T) {
-	eachRuleCase(t, "lint .", func(t *testing.T, options compiler.Options) *compiler.Result {
-		return lintWith(t, compiler.LintOptions{Options: options})
-	})
 }
 
 // TestLintScenarios compares all that lint makes of each repository in testdata/lint. UPDATE=1 rewrites what is wanted.
@@ -44,14 +39,16 @@ func TestLintScenarios(t *testing.T) {
 				t.Fatal(err)
 			}
 			want := &archive.Files[len(archive.Files)-1]
-			clean, saved := map[string]string{}, map[string]string{}
+			clean := map[string]string{}
+			withCRLF := map[string]string{}
 			for _, file := range archive.Files[:len(archive.Files)-1] {
-				clean[file.Name], saved[file.Name] = string(file.Data), string(file.Data)
+				clean[file.Name] = string(file.Data)
+				withCRLF[file.Name] = string(file.Data)
 				if strings.HasSuffix(file.Name, ".yaml") && !strings.Contains(file.Name, "/templates/") {
-					saved[file.Name] = "\ufeff" + strings.ReplaceAll(string(file.Data), "\n", "\r\n")
+					withCRLF[file.Name] = "\ufeff" + strings.ReplaceAll(string(file.Data), "\n", "\r\n")
 				}
 			}
-			got := outline(lintWith(t, compiler.LintOptions{Options: compiler.Options{Dir: testenv.WriteFiles(t, clean)}}))
+			got := lintFiles(t, clean)
 			if os.Getenv("UPDATE") != "" {
 				want.Data = []byte(got)
 				testenv.Write(t, name, string(txtar.Format(archive)))
@@ -59,11 +56,17 @@ func TestLintScenarios(t *testing.T) {
 			if diff := cmp.Diff(string(want.Data), got); diff != "" {
 				t.Error(diff)
 			}
-			if diff := cmp.Diff(got, outline(lintWith(t, compiler.LintOptions{Options: compiler.Options{Dir: testenv.WriteFiles(t, saved)}}))); diff != "" {
+			if diff := cmp.Diff(got, lintFiles(t, withCRLF)); diff != "" {
 				t.Errorf("with CRLF and a BOM:\n%s", diff)
 			}
 		})
 	}
+}
+
+func lintFiles(t *testing.T, files map[string]string) string {
+	t.Helper()
+	options := compiler.Options{Dir: testenv.WriteFiles(t, files)}
+	return outline(lintWith(t, compiler.LintOptions{Options: options}))
 }
 
 // outline lists the Applications with their objects, and then the findings.
@@ -76,7 +79,8 @@ func outline(result *compiler.Result) string {
 		}
 		text.WriteString(":")
 		for _, resource := range application.Resources {
-			text.WriteString(strings.TrimRight(fmt.Sprintf(" %s %s", resource, manifest.String(resource.Body(), "data", "values")), " "))
+			values := manifest.String(resource.Body(), "data", "values")
+			text.WriteString(strings.TrimRight(fmt.Sprintf(" %s %s", resource, values), " "))
 		}
 		text.WriteString("\n")
 	}
@@ -120,7 +124,8 @@ clusters: dev: {kubernetes: "1.33", hub: "mgmt", labels: tier: "app"}
 clusters: prd: {kubernetes: "1.33", hub: "mgmt", labels: tier: "app"}
 clusters: mgmt: addons: teams: enabled: true
 addons: teams: {project: "any", namespace: "argocd", manifests: ["teams.yaml"]}
-addons: web: {project: "any", selector: tier: "app", resources: a: {apiVersion: "v1", kind: "ConfigMap", metadata: name: "a"}}
+addons: web: {project: "any", selector: tier: "app"}
+addons: web: resources: a: {apiVersion: "v1", kind: "ConfigMap", metadata: name: "a"}
 `, map[string]string{"teams.yaml": objects})
 	var got []string
 	for _, each := range compileDir(t, compiler.Options{Dir: dir}).Diagnostics {

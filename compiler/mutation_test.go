@@ -14,14 +14,15 @@ import (
 	"github.com/garboard/garboard/internal/manifest"
 )
 
-// A mutant is an object with one slip in it. The slips know nothing of
+// A mutant is an object with one mistake in it. The mutations know nothing of
 // Kubernetes, so that they favour neither garboard nor the server.
 type mutant struct {
 	*model.Object
 	change string
 }
 
-// mutants picks a kind, an object, a field and a slip, each evenly, so that rare kinds count as much as common ones.
+// mutants picks a kind, an object, a field and a mutation, each evenly,
+// so that rare kinds count as much as common ones.
 func mutants(objects []*model.Object, seed uint64, count int) []mutant {
 	const largest = 64 << 10 // The server needs up to a second for each larger CRD.
 	byKind := map[string][]*model.Object{}
@@ -33,23 +34,26 @@ func mutants(objects []*model.Object, seed uint64, count int) []mutant {
 	kinds := slices.Sorted(maps.Keys(byKind))
 	random := rand.New(rand.NewPCG(seed, 0))
 	known := map[model.Digest]bool{}
-	var made []mutant
-	for len(made) < count {
+	var all []mutant
+	for len(all) < count {
 		original := pick(random, byKind[pick(random, kinds)])
 		known[original.Digest] = true
 		body := runtime.DeepCopyJSON(original.Body())
 		paths := fieldPaths(body, nil)
 		path := pick(random, paths)
-		slip := mutate(random, body, path, manifest.Get(original.Body(), pick(random, paths)...))
+		change := mutate(random, body, path, manifest.Get(original.Body(), pick(random, paths)...))
 		o, err := manifest.New(body)
+		if err != nil || known[o.Digest] {
+			continue
+		}
 		// A change of kind or namespace only sends the request elsewhere.
-		if err != nil || known[o.Digest] || o.APIVersion != original.APIVersion || o.Kind != original.Kind || o.Namespace != original.Namespace {
+		if o.APIVersion != original.APIVersion || o.Kind != original.Kind || o.Namespace != original.Namespace {
 			continue
 		}
 		known[o.Digest] = true
-		made = append(made, mutant{o, fmt.Sprintf("%s: %s: %s", original, path, slip)})
+		all = append(all, mutant{o, fmt.Sprintf("%s: %s: %s", original, path, change)})
 	}
-	return made
+	return all
 }
 
 func pick[T any](random *rand.Rand, choices []T) T { return choices[random.IntN(len(choices))] }
@@ -69,8 +73,10 @@ func fieldPaths(value any, at model.Path) []model.Path {
 
 // mutate changes one field and says how. It may leave the body as it was.
 func mutate(random *rand.Rand, body map[string]any, path model.Path, otherValue any) string {
-	key, above := path[len(path)-1], path[:len(path)-1]
-	value, parent := manifest.Get(body, path...), manifest.Map(body, above...)
+	key := path[len(path)-1]
+	above := path[:len(path)-1]
+	value := manifest.Get(body, path...)
+	parent := manifest.Map(body, above...)
 	set := func(changed any) string {
 		if parent != nil {
 			parent[key] = changed
@@ -108,8 +114,9 @@ func nearValues(random *rand.Rand, value any) []any {
 	switch value := value.(type) {
 	case string:
 		return []any{
-			"", misspell(random, value), strings.ToUpper(value), strings.ToLower(value), value + " x", value + "_", "-" + value,
-			"/" + value, "../" + value, value + ".v2", "9" + value, value + strings.Repeat("x", 64), value + strings.Repeat("x", 256),
+			"", misspell(random, value), strings.ToUpper(value), strings.ToLower(value),
+			value + " x", value + "_", "-" + value, "/" + value, "../" + value, value + ".v2", "9" + value,
+			value + strings.Repeat("x", 64), value + strings.Repeat("x", 256),
 		}
 	case int64:
 		return []any{int64(0), int64(-1), value + 1, value * 1000, int64(70000), int64(1) << 32, fmt.Sprint(value)}

@@ -30,7 +30,8 @@ addons: overlay: {project: "any", namespace: "b", selector: {}, kustomize: "over
 	if err != nil {
 		t.Fatal(err)
 	}
-	realStderr, realLog := os.Stderr, log.Writer()
+	realStderr := os.Stderr
+	realLog := log.Writer()
 	t.Cleanup(func() {
 		os.Stderr = realStderr
 		log.SetOutput(realLog)
@@ -39,7 +40,8 @@ addons: overlay: {project: "any", namespace: "b", selector: {}, kustomize: "over
 	var logged bytes.Buffer
 	os.Stderr = stderr
 	log.SetOutput(&logged)
-	flags, prefix := log.Flags(), log.Prefix()
+	flags := log.Flags()
+	prefix := log.Prefix()
 
 	mustCompile(t, compiler.Options{Dir: dir})
 

@@ -25,7 +25,8 @@ func TestChartsManifestsAndBasesFromGit(t *testing.T) {
 		"plain/a.yaml": account("plain"), "plain/deep/b.yml": account("deep"), "plain/README.md": "text",
 		"base/kustomization.yaml": "resources: [a.yaml]\n", "base/a.yaml": account("base"),
 	})
-	source, mirror := gittest.Init(t, files), t.TempDir()
+	source := gittest.Init(t, files)
+	mirror := t.TempDir()
 	gittest.Git(t, source, "tag", "v1")
 	gittest.Git(t, source, "clone", "-q", "--bare", ".", filepath.Join(mirror, "git.example.com", "acme", "parts.git"))
 	dir := writeFleet(t, `
@@ -37,7 +38,9 @@ addons: b: {
 	helm: {git: _parts, chart: "chart", version: "v1"}
 	manifests: [{git: _parts, ref: "v1", path: "plain"}]
 	kustomize: "overlay"
-}`, map[string]string{"overlay/kustomization.yaml": "resources:\n- https://git.example.com/acme/parts.git//base?ref=v1\n"})
+}`, map[string]string{
+		"overlay/kustomization.yaml": "resources:\n- https://git.example.com/acme/parts.git//base?ref=v1\n",
+	})
 	result := mustCompile(t, compiler.Options{Dir: dir, Mirror: mirror})
 	var names []string
 	for _, resource := range addonOn(t, result, "one", "b").Resources {
@@ -49,7 +52,8 @@ addons: b: {
 	if _, err := result.Write(t.Context(), ""); err != nil {
 		t.Fatal(err)
 	}
-	want := "# garboard lock, format 1\ngit https://git.example.com/acme/parts.git v1 " + strings.TrimSpace(gittest.Git(t, source, "rev-parse", "HEAD")) + "\n"
+	commit := strings.TrimSpace(gittest.Git(t, source, "rev-parse", "HEAD"))
+	want := "# garboard lock, format 1\ngit https://git.example.com/acme/parts.git v1 " + commit + "\n"
 	if diff := cmp.Diff(want, readTree(t, dir)["garboard.lock"]); diff != "" {
 		t.Error(diff)
 	}
@@ -83,7 +87,8 @@ addons: a: {project: "any", selector: {}, manifests: ["`+server.URL+`/v1/a.yaml"
 func TestKustomizeBuildsEveryGeneratedFolder(t *testing.T) {
 	kustomize := testenv.Program(t, "kustomize")
 	result := mustCompile(t, compiler.Options{Dir: writeFleet(t, `
-clusters: {one: {kubernetes: "1.32", register: {}}, bare: {kubernetes: "1.32", addons: [string]: enabled: false, addons: {a: {}, empty: {}}}}
+clusters: one: {kubernetes: "1.32", register: {}}
+clusters: bare: {kubernetes: "1.32", addons: [string]: enabled: false, addons: {a: {}, empty: {}}}
 addons: [string]: {project: "any", selector: {}}
 addons: {a: manifests: ["a.yaml"], empty: {}}`, map[string]string{"a.yaml": account("a")})})
 	dir := testenv.WriteFiles(t, treeOf(result))

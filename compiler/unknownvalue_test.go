@@ -23,9 +23,10 @@ addons: web: {
 	}
 }
 `, map[string]string{
-		"charts/web/Chart.yaml":            "apiVersion: v2\nname: web\nversion: 1.0.0\n",
-		"charts/web/values.yaml":           "log: {level: info}\n",
-		"charts/web/templates/config.yaml": "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: web}\ndata: {level: {{ .Values.log.level }}}\n",
+		"charts/web/Chart.yaml":  "apiVersion: v2\nname: web\nversion: 1.0.0\n",
+		"charts/web/values.yaml": "log: {level: info}\n",
+		"charts/web/templates/config.yaml": "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: web}\n" +
+			"data: {level: {{ .Values.log.level }}}\n",
 	})
 	want := `warning[unknown-value]: nothing in the chart web reads the value log.lvel
   --> main.cue:11:8
