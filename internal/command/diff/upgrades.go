@@ -118,8 +118,11 @@ func restartsPods(p *pair) bool {
 	if !workload.Is("apps", "Deployment", "StatefulSet", "DaemonSet") && !workload.Is(argo.Group, "Rollout") {
 		return false
 	}
-	if p.object.Effect == predict.Replaced {
+	switch p.object.Effect {
+	case predict.Replaced:
 		return true
+	case predict.Refused:
+		return false
 	}
 	onDelete := workload.Text("spec", "updateStrategy", "type") == "OnDelete"
 	paused := manifest.Get(workload.Body, "spec", "paused") == true

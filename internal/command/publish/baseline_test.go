@@ -48,6 +48,10 @@ func TestHotfixIsNamedBeforeItIsUndone(t *testing.T) {
 		o.DryRun = true
 		run(t, o, publish.WouldPublish, want)
 
+		preparing := pushing(options(source, tree("1").Replace("", "dev-web", "site")), url)
+		preparing.Prepare, preparing.DryRun = true, true
+		run(t, preparing, publish.WouldPublish, want)
+
 		// Once the fleet has the same change, nothing is undone.
 		run(t, pushing(options(source, tree("hotfix").Addon("dev", "db")), url), publish.Published)
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/git/objects"
 	"github.com/garboard/garboard/internal/ruleid"
+	"github.com/garboard/garboard/internal/tree"
 	"github.com/garboard/garboard/internal/words"
 )
 
@@ -89,12 +90,14 @@ func (c *checkout) undoneEdits(base published, next objects.Hash, publications [
 	return undone, nil
 }
 
-// changedPaths returns the files that differ between two trees, sorted.
+// changedPaths returns those of garboard's files that differ between two trees, sorted.
 func (c *checkout) changedPaths(before, after objects.Hash) ([]string, error) {
 	changes, err := objects.Changes(c.draft, before, after)
-	paths := make([]string, len(changes))
-	for i, change := range changes {
-		paths[i] = change.Path
+	var paths []string
+	for _, change := range changes {
+		if tree.Owns(change.Path) {
+			paths = append(paths, change.Path)
+		}
 	}
 	return paths, err
 }

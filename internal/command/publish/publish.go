@@ -202,6 +202,10 @@ func (p *publisher) plan(baseline objects.Hash) (*diff.Plan, []diff.Step, error)
 func (p *publisher) checkBranch(
 	ctx context.Context, base published, folder objects.Hash, next nextCommit,
 ) ([]model.Diagnostic, error) {
+	if p.options.Prepare {
+		// This commit would hide an edit by hand from the next publish, which is the one to undo it.
+		folder = p.generated
+	}
 	findings, err := p.checkBaseline(ctx, base, folder)
 	if err != nil {
 		return nil, err
