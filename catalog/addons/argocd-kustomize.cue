@@ -36,6 +36,8 @@ addons: "argocd-kustomize": {
 			// The role of each group. A deployer may look and sync; anyone else sees nothing.
 			groups: [string]: "admin" | "deployer" | "readonly"
 		}
+		// How long a sync may take, in seconds. Until it ends, its Application takes no later commit, not even a revert.
+		syncTimeout: *1200 | int & >0
 		// The built-in admin account. Turn it off once SSO works.
 		admin: *true | bool
 		// Credentials for a private repository, which a key turns on.
@@ -80,6 +82,15 @@ addons: "argocd-kustomize": {
 		}
 	}
 
+	// The data of argocd-cmd-params-cm.
+	let flags = {
+		"controller.sync.timeout.seconds": "\(params.syncTimeout)"
+		if params.ingress.enabled {
+			// TLS ends at the ALB.
+			"server.insecure": "true"
+		}
+	}
+
 	// The data of argocd-rbac-cm.
 	let access = {
 		"policy.csv": csv.Encode([
@@ -104,10 +115,7 @@ addons: "argocd-kustomize": {
 	patches: [
 		{patch: {apiVersion: "v1", kind: "ConfigMap", metadata: name: "argocd-cm", data: settings}},
 		{patch: {apiVersion: "v1", kind: "ConfigMap", metadata: name: "argocd-rbac-cm", data: access}},
-		if params.ingress.enabled {
-			// TLS ends at the ALB.
-			patch: {apiVersion: "v1", kind: "ConfigMap", metadata: name: "argocd-cmd-params-cm", data: "server.insecure": "true"}
-		},
+		{patch: {apiVersion: "v1", kind: "ConfigMap", metadata: name: "argocd-cmd-params-cm", data: flags}},
 		if params.roleArn != "" for account in ["argocd-application-controller", "argocd-server"] {
 			patch: {
 				apiVersion: "v1"

@@ -38,6 +38,8 @@ addons: argocd: {
 			// The role of each group. A deployer may look and sync; anyone else sees nothing.
 			groups: [string]: "admin" | "deployer" | "readonly"
 		}
+		// How long a sync may take, in seconds. Until it ends, its Application takes no later commit, not even a revert.
+		syncTimeout: *1200 | int & >0
 		// The built-in admin account. Turn it off once SSO works.
 		admin: *true | bool
 		// Credentials for a private repository, which a key turns on.
@@ -109,6 +111,7 @@ addons: argocd: {
 		version: "9.0.5"
 		values: {
 			configs: {cm: settings, rbac: access}
+			configs: "params": "controller.sync.timeout.seconds": params.syncTimeout
 			dex: enabled: false
 			controller:     monitored
 			server:         monitored

@@ -16,6 +16,8 @@ const (
 	WaveAnnotation = "argocd.argoproj.io/sync-wave"
 	// OptionsAnnotation holds an object's own sync options.
 	OptionsAnnotation = "argocd.argoproj.io/sync-options"
+	// CompareOptionsAnnotation says how an Application or object is compared with the cluster.
+	CompareOptionsAnnotation = "argocd.argoproj.io/compare-options"
 	// AnnotationsLimit is the size that an object's annotations may total.
 	AnnotationsLimit = 262144
 )

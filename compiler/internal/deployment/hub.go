@@ -10,7 +10,9 @@ import (
 
 // Hub is one Argo CD.
 type Hub struct {
-	Name     string
+	Name string
+	// Version is that of its Argo CD, and may be unknown.
+	Version  argo.Version
 	Projects []*Project
 	// ProjectNames lists, sorted, the projects that a user may mean, whether or not this hub has them.
 	ProjectNames []string

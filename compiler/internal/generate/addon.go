@@ -26,6 +26,10 @@ func (g *Generator) Addons(hub Hub, cluster *render.ClusterOutput) []*model.Appl
 		layers := g.layersOf(addon.Addon)
 		draft := g.draftAddon(hub, cluster, addon)
 		draft.Spec.SyncPolicy.SyncOptions = syncOptionsFor(addon, namespaces)
+		if slices.Contains(draft.Spec.SyncPolicy.SyncOptions, serverSideApply) {
+			// Argo CD would otherwise compare without the API server's defaults, and see many objects drift for ever.
+			draft.Metadata.Annotations[argo.CompareOptionsAnnotation] = "ServerSideDiff=true"
+		}
 		body := layered(draft, layers)
 		if addon.Orphan {
 			body = withoutCascade(body)
@@ -47,7 +51,7 @@ func (g *Generator) Addons(hub Hub, cluster *render.ClusterOutput) []*model.Appl
 			Wave:      each.wave,
 			After:     each.dependencies(),
 		}
-		body := withHookFinalizers(each.body, each.Output.Resources)
+		body := withHookFinalizers(each.body, each.Output.Resources, hub.Version)
 		if manifest.Get(body, wavePath...) == nil {
 			body = manifest.With(body, strconv.Itoa(each.wave), wavePath...)
 		}
@@ -121,6 +125,8 @@ func (g *Generator) draftAddon(hub Hub, cluster *render.ClusterOutput, addon *re
 	return draft
 }
 
+const serverSideApply = "ServerSideApply=true"
+
 // syncOptionsFor returns the sync options without which an addon's objects could not be applied.
 func syncOptionsFor(addon *render.Addon, namespaces map[string]renderedNamespace) []string {
 	var options []string
@@ -133,7 +139,7 @@ func syncOptionsFor(addon *render.Addon, namespaces map[string]renderedNamespace
 
 	isTooLarge := func(resource model.Resource) bool { return argo.TooLargeForClientSide(resource.Object) }
 	if slices.ContainsFunc(addon.Output.Resources, isTooLarge) {
-		options = append(options, "ServerSideApply=true")
+		options = append(options, serverSideApply)
 	}
 	return options
 }

@@ -28,7 +28,7 @@ func withoutCascade(body map[string]any) map[string]any {
 
 // withHookFinalizers adds the finalizers that Argo CD would add for delete
 // hooks. Without them, the parent Application would stay out of sync.
-func withHookFinalizers(body map[string]any, resources []model.Resource) map[string]any {
+func withHookFinalizers(body map[string]any, resources []model.Resource, version argo.Version) map[string]any {
 	var pre, post bool
 	for _, resource := range resources {
 		phases := argo.PhasesOf(resource.Object)
@@ -43,7 +43,8 @@ func withHookFinalizers(body map[string]any, resources []model.Resource) map[str
 			}
 		}
 	}
-	add(pre, "pre-delete-finalizer.argocd.argoproj.io")
+	// An Argo CD that does not know the finalizer would never remove it, and the deletion would hang.
+	add(pre && !version.IsBefore(argo.PreDeleteSince), "pre-delete-finalizer.argocd.argoproj.io")
 	add(post, "post-delete-finalizer.argocd.argoproj.io")
 	return body
 }

@@ -83,18 +83,15 @@ func (g *Generator) newApplication(hub Hub, name, project, folder string, to des
 	}
 	source.Directory.Exclude = tree.Index
 	policy := syncPolicy{Automated: automated{Prune: true, SelfHeal: true}, Retry: hub.retry}
+	annotations := map[string]string{argo.WaveAnnotation: strconv.Itoa(applicationWave)}
+	if hub.skipsOtherPaths {
+		annotations["argocd.argoproj.io/manifest-generate-paths"] = "."
+	}
 	return object[applicationSpec]{
 		APIVersion: argo.APIVersion,
 		Kind:       "Application",
-		Metadata: metadata{
-			Name:      name,
-			Namespace: settings.ArgoNamespace,
-			Annotations: map[string]string{
-				"argocd.argoproj.io/manifest-generate-paths": ".",
-				argo.WaveAnnotation:                          strconv.Itoa(applicationWave),
-			},
-		},
-		Spec: applicationSpec{Project: project, Destination: to, Source: source, SyncPolicy: policy},
+		Metadata:   metadata{Name: name, Namespace: settings.ArgoNamespace, Annotations: annotations},
+		Spec:       applicationSpec{Project: project, Destination: to, Source: source, SyncPolicy: policy},
 	}
 }
 

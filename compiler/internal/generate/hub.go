@@ -1,36 +1,59 @@
 package generate
 
 import (
-	"github.com/Masterminds/semver/v3"
+	"cmp"
 
+	"github.com/garboard/garboard/compiler/internal/render"
 	"github.com/garboard/garboard/compiler/internal/validate/kinds"
+	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/manifest"
 )
 
 // Hub is a cluster that runs Argo CD, with what that Argo CD supports.
 type Hub struct {
+	// Version is the one that the hub states, or else that of the controller among its addons.
+	Version argo.Version
+
 	name  string
 	retry retry
+	// skipsOtherPaths says whether Applications get manifest-generate-paths.
+	skipsOtherPaths bool
 }
 
-// NewHub describes a hub that has the kinds in table. version is the one that it states for Argo CD, or empty.
-func NewHub(name, version string, table *kinds.Table) Hub {
-	hub := Hub{name: name}
+// NewHub describes a hub from what its addons render.
+func NewHub(cluster *render.ClusterOutput) Hub {
+	hub := Hub{name: cluster.Name, Version: argo.ParseVersion(cluster.ArgoCD)}
+	hasSyncTimeout := false
+	for _, addon := range cluster.Rendered {
+		for _, resource := range addon.Output.Resources {
+			hub.Version = cmp.Or(hub.Version, argo.ControllerVersion(resource.Object))
+			hasSyncTimeout = hasSyncTimeout || setsSyncTimeout(resource.Object)
+		}
+	}
+
 	hub.retry = retry{Limit: -1, Refresh: true, Backoff: backoff{Duration: "10s", Factor: 2, MaxDuration: "3m"}}
-	// Argo CD before 3.2 has no retry.refresh. The API server refuses the field, and
-	// without it an endless retry would never pick up the commit that fixes the sync.
-	if lacksRetryRefresh(version, table) {
+	// An older API server refuses retry.refresh, and without it an
+	// endless retry would never pick up the commit that fixes the sync.
+	if hub.Version.IsBefore(argo.RetryRefreshSince) || cluster.ArgoCD == "" && lacksRetryRefresh(cluster.Kinds) {
 		hub.retry.Limit = 5
 		hub.retry.Refresh = false
 	}
+	// With that annotation, an older Argo CD would never sync a revert that arrives before the timeout.
+	hub.skipsOtherPaths = !hasSyncTimeout || !hub.Version.IsBefore(argo.LateCommitSince)
 	return hub
 }
 
-func lacksRetryRefresh(version string, table *kinds.Table) bool {
-	if stated, err := semver.NewVersion(version); err == nil {
-		return stated.LessThan(semver.New(3, 2, 0, "", ""))
+func setsSyncTimeout(object *model.Object) bool {
+	if object.Kind != "ConfigMap" || object.Name != "argocd-cmd-params-cm" {
+		return false
 	}
+	seconds := manifest.String(object.Body(), "data", "controller.sync.timeout.seconds")
+	return seconds != "" && seconds != "0"
+}
+
+// lacksRetryRefresh reads the hub's own Application CRD, if it has one with a schema.
+func lacksRetryRefresh(table *kinds.Table) bool {
 	custom, _ := table.Lookup(argo.Group, "Application")
 	if custom.CRD == nil {
 		return false

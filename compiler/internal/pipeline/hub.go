@@ -117,7 +117,7 @@ func (h *hubRun) openHub(ctx context.Context) *openHub {
 		return nil
 	}
 	open := &openHub{
-		Hub:      generate.NewHub(output.Name, output.ArgoCD, output.Kinds),
+		Hub:      generate.NewHub(output),
 		draft:    &deployment.Hub{},
 		byServer: map[string]*member{},
 		byName:   map[string]*member{},
@@ -143,7 +143,7 @@ func (h *hubRun) openHub(ctx context.Context) *openHub {
 
 // describe returns the hub's Argo CD for the rules, with the generated projects and those that addons render.
 func (h *hubRun) describe(open *openHub, generated []model.Project) deployment.Hub {
-	hub := deployment.Hub{Name: h.self.spec.Name, ExpandedSets: open.rendered.ExpandedSets}
+	hub := deployment.Hub{Name: h.self.spec.Name, Version: open.Version, ExpandedSets: open.rendered.ExpandedSets}
 	for _, project := range generated {
 		policy, _ := argo.ReadPolicy(project.Object)
 		isBuiltin := project.Name == h.Fleet.Name

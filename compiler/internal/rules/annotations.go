@@ -22,7 +22,7 @@ var annotationValues = map[string][]string{
 	},
 	"argocd.argoproj.io/hook-delete-policy": {"BeforeHookCreation", "HookSucceeded", "HookFailed"},
 	"helm.sh/hook-delete-policy":            {"before-hook-creation", "hook-succeeded", "hook-failed"},
-	"argocd.argoproj.io/compare-options": {
+	argo.CompareOptionsAnnotation: {
 		"IgnoreExtraneous", "ServerSideDiff=true", "ServerSideDiff=false",
 		"IncludeMutationWebhook=true", "IncludeMutationWebhook=false",
 	},

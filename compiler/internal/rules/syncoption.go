@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,7 +19,9 @@ var syncOption = rule{
 	severity: model.Error,
 	summary:  "A misspelt sync option, hook or wave, which Argo CD would ignore in silence",
 	doc: "Options are exact and case-sensitive, and some work only on an Application or only on an object. " +
-		"A misspelt hook makes its object vanish. Helm's own hook names pass, and so do booleans that restate a default.",
+		"A misspelt hook makes its object vanish. Helm's own hook names pass, " +
+		"and so do booleans that restate a default. " +
+		"It warns of `Prune` and `Delete` on an Application whose hub is known to run an Argo CD before 3.4.",
 	object:  checkAnnotations,
 	cluster: checkApplicationOptions,
 }
@@ -29,6 +32,14 @@ func checkApplicationOptions(p clusterPass) {
 			if f, isWrong := checkOption(option, onApplication, onObject); isWrong {
 				f.path = optionPath(application, option)
 				p.reportApplication(application, f)
+			} else if isKeepOption(option) && p.Hub.Version.IsBefore(argo.KeepOptionsSince) {
+				p.reportApplication(application, finding{
+					path:     optionPath(application, option),
+					severity: model.Warning,
+					message: sayf("%s protects nothing here: hub %s runs Argo CD %s, "+
+						"and on an Application it counts only from %s", option, p.Hub.Name, p.Hub.Version, argo.KeepOptionsSince),
+					hint: fmt.Sprintf("annotate each object to be kept with  %s: %s", argo.OptionsAnnotation, option),
+				})
 			}
 		}
 	}
@@ -40,6 +51,11 @@ func checkApplicationOptions(p clusterPass) {
 			}
 		}
 	}
+}
+
+// isKeepOption reports whether a sync option is meant to stop Argo CD from deleting objects.
+func isKeepOption(option string) bool {
+	return slices.Contains([]string{"Prune=false", "Prune=confirm", "Delete=false", "Delete=confirm"}, option)
 }
 
 // optionPath leads to one of an Application's sync options.

@@ -22,9 +22,22 @@ func (c *conversion) steps() []string {
 			steps = append(steps, "# With kubectl pointing at "+hub.name+":")
 			steps = append(steps, detach...)
 		}
+		if patches := c.repoint(hub.instance); len(patches) > 0 {
+			last = append(last, "# With kubectl pointing at "+hub.name+", remove the fields that applying would leave:")
+			last = append(last, patches...)
+		}
 		last = append(last, "garboard bootstrap "+hub.name+"  # prints the last steps")
 	}
 	return append(steps, last...)
+}
+
+// kubectlFor returns the start of a command about one of Argo CD's objects.
+func (c *conversion) kubectlFor(object *model.Object) string {
+	return "kubectl --namespace=" + shell.Quote(cmp.Or(object.Namespace, c.argoNamespace()))
+}
+
+func nameForKubectl(object *model.Object) string {
+	return shell.Quote(strings.ToLower(object.Kind) + ".argoproj.io/" + object.Name)
 }
 
 // detach removes each parent and ApplicationSet above a converted Application,
@@ -36,8 +49,8 @@ func (c *conversion) detach(instance string) (steps []string) {
 			return
 		}
 		done[object] = true
-		kubectl := "kubectl --namespace=" + shell.Quote(cmp.Or(object.Namespace, c.argoNamespace()))
-		target := shell.Quote(strings.ToLower(object.Kind) + ".argoproj.io/" + object.Name)
+		kubectl := c.kubectlFor(object)
+		target := nameForKubectl(object)
 		steps = append(steps,
 			kubectl+" patch "+target+` --type=merge --patch='{"metadata":{"finalizers":null}}'`,
 			kubectl+" delete "+target+" --cascade=orphan")

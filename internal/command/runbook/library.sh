@@ -240,3 +240,8 @@ write_registration() {
 	printf '{"apiVersion": "v1", "kind": "Secret", "metadata": %s, "stringData": {"name": %s, "server": %s, "config": %s}}' "$2" "$3" "$4" \
 		"\"{\\\"bearerToken\\\": \\\"$token\\\", \\\"tlsClientConfig\\\": {\\\"caData\\\": \\\"$authority\\\"}}\"" | apply "$1" -f -
 }
+
+# watch_anew CONTEXT NAMESPACE SECRET: Argo CD watches, and so prunes, only the kinds that it could list when it connected.
+watch_anew() {
+	lenient "$1" --namespace "$2" annotate --overwrite "secret/$3" "argocd.argoproj.io/refresh=$(date -u +%Y-%m-%dT%H:%M:%SZ)"
+}

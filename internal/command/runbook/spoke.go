@@ -110,6 +110,24 @@ func (p *planner) bootstrapSpoke() {
 	case identity:
 		p.explainIdentity()
 	}
+	p.invalidateCache()
+}
+
+// invalidateCache has Argo CD connect to the spoke again, with the rights that the role has now.
+func (p *planner) invalidateCache() {
+	spoke := p.cluster
+	p.step("The kinds that %s watches", spoke.Hub)
+	p.code("if answers %s 2>/dev/null; then", contextOf(spoke.Hub))
+	p.indented(func() {
+		secret := registrationMetadata(p.result.Fleet, spoke)
+		p.call("watch_anew", contextOf(spoke.Hub), secret.Namespace, secret.Name)
+	})
+	p.code("else")
+	p.indented(func() {
+		p.say("%s does not answer. If the role has gained a kind, invalidate the cache of %s in Argo CD.",
+			spoke.Hub, spoke.Name)
+	})
+	p.code("fi")
 }
 
 func registrationMetadata(fleet model.Fleet, spoke model.Cluster) metadata {

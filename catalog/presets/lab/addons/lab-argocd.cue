@@ -102,7 +102,14 @@ addons: "lab-argocd": {
 					name:  each
 					image: part.image
 					args:  part.args
-					env: [{name: "ARGOCD_GPG_ENABLED", value: "false"}]
+					env: [
+						{name: "ARGOCD_GPG_ENABLED", value: "false"},
+						// In seconds. Until a sync ends, its Application takes no later commit, not even a revert.
+						if each == "argocd-application-controller" {
+							name:  "ARGOCD_APPLICATION_CONTROLLER_SYNC_TIMEOUT"
+							value: "300"
+						},
+					]
 					readinessProbe: tcpSocket: port: part.port
 					volumeMounts: [{name: "plugins", mountPath: "/home/argocd/cmp-server/plugins"}]
 				}]

@@ -8,8 +8,7 @@
 package predict
 
 import (
-	"github.com/Masterminds/semver/v3"
-
+	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/command/diff/hydrated"
 	"github.com/garboard/garboard/internal/command/diff/immutable"
 )
@@ -70,7 +69,7 @@ type simulation struct {
 	tipSpecs     map[hydrated.Place]*spec
 	projects     map[*hydrated.Document]*project
 	syncable     map[*spec]bool
-	hubVersions  map[string]*semver.Version
+	hubVersions  map[string]argo.Version
 }
 
 // objectKey identifies a running object, whichever folder its file is in.
@@ -91,7 +90,7 @@ func Predict(input Input) *Prediction {
 		tipSpecs:     map[hydrated.Place]*spec{},
 		projects:     map[*hydrated.Document]*project{},
 		syncable:     map[*spec]bool{},
-		hubVersions:  map[string]*semver.Version{},
+		hubVersions:  map[string]argo.Version{},
 	}
 	m.formerNames = m.renamedClusters()
 	for _, pair := range input.Differences {

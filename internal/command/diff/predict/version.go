@@ -1,9 +1,7 @@
 package predict
 
 import (
-	"strings"
-
-	"github.com/Masterminds/semver/v3"
+	"cmp"
 
 	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/manifest"
@@ -16,40 +14,31 @@ func (m *simulation) honours(s *spec, onApplication bool) bool {
 		return true
 	}
 	version := m.versionOf(s.hub)
-	return version != nil && (version.Major() > 3 || version.Major() == 3 && version.Minor() >= 4)
+	return version.IsKnown() && !version.IsBefore(argo.KeepOptionsSince)
 }
 
 func (m *simulation) whyIgnored(s *spec) Reason {
-	if m.versionOf(s.hub) == nil {
+	if !m.versionOf(s.hub).IsKnown() {
 		return OptionUncertain
 	}
 	return OptionIgnored
 }
 
-// versionOf returns the version of Argo CD that a hub states, or else the one that is published to it, or nil.
-func (m *simulation) versionOf(hub string) *semver.Version {
-	if _, known := m.hubVersions[hub]; !known {
-		text := m.Versions[hub]
-		if text == "" {
-			text = m.controllerTag(hub)
-		}
-		m.hubVersions[hub], _ = semver.NewVersion(text)
+// versionOf returns the version of Argo CD that a hub states, or else the one that is published to it.
+func (m *simulation) versionOf(hub string) argo.Version {
+	if _, isRead := m.hubVersions[hub]; !isRead {
+		m.hubVersions[hub] = cmp.Or(argo.ParseVersion(m.Versions[hub]), m.publishedVersion(hub))
 	}
 	return m.hubVersions[hub]
 }
 
-// controllerTag returns the tag of the image that runs a hub's application controller, or "".
-func (m *simulation) controllerTag(hub string) string {
+func (m *simulation) publishedVersion(hub string) argo.Version {
 	for _, kind := range []string{"StatefulSet", "Deployment"} {
 		for file := range m.Published.OfKind(hub, "apps", kind) {
-			workload, err := manifest.New(file.Body)
-			if err != nil || !argo.IsController(workload) {
-				continue
+			if workload, err := manifest.New(file.Body); err == nil && argo.IsController(workload) {
+				return argo.ControllerVersion(workload)
 			}
-			image := file.Text("spec", "template", "spec", "containers", "0", "image")
-			image, _, _ = strings.Cut(image, "@")
-			return image[strings.LastIndex(image, ":")+1:]
 		}
 	}
-	return ""
+	return argo.Version{}
 }
