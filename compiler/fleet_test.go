@@ -278,7 +278,7 @@ func TestMisspellingsCarryAnEdit(t *testing.T) {
 		var got []string
 		for _, diagnostic := range result.Diagnostics {
 			for _, edit := range diagnostic.Edits {
-				got = append(got, edit.Position.String()+" "+edit.NewText)
+				got = append(got, edit.String()+" "+edit.NewText)
 			}
 		}
 		if diff := cmp.Diff([]string{want}, got); diff != "" {

@@ -150,7 +150,7 @@ func newApplication(resource model.Resource, hub string, to, hubCluster *deploym
 		HubCluster:         hubCluster,
 	}
 	if paths := argo.SourcePaths(resource.Body()); len(paths) > 0 {
-		application.ValuesPath = append(paths[0], "helm")
+		application.ValuesPath = slices.Concat(paths[0], model.Path{"helm"})
 	}
 	return application
 }
