@@ -124,6 +124,12 @@ func (a Application) Condition(conditionType string) string {
 
 func (a Application) isRefreshing() bool { return a.Annotations[refreshAnnotation] != "" }
 
+func (a Application) hasError() bool {
+	return slices.ContainsFunc(a.Status.Conditions, func(each Condition) bool {
+		return strings.HasSuffix(each.Type, "Error")
+	})
+}
+
 // isRetrying reports whether a sync has failed, and waits for its next attempt.
 func (a Application) isRetrying() bool {
 	state := a.Status.OperationState
@@ -143,15 +149,12 @@ func (a Application) refused(commit string) []Resource {
 
 // isSettled reports whether Argo CD has done all that it will do about a commit. That need not be a success.
 func (a Application) isSettled(commit string) bool {
-	hasError := slices.ContainsFunc(a.Status.Conditions, func(each Condition) bool {
-		return strings.HasSuffix(each.Type, "Error")
-	})
 	switch {
 	case a.DeletionTimestamp != nil || a.isRefreshing():
 		return false
 	case a.Operation != nil:
 		return a.isRetrying() && len(a.refused(commit)) > 0
-	case hasError:
+	case a.hasError():
 		return true
 	case a.Status.Sync.Revision != commit:
 		return false

@@ -107,6 +107,7 @@ func (r *Rig) StartArgoCD(t testing.TB, name string, flags ...string) {
 		"--redisdb=" + strconv.Itoa(slices.Index(r.hubs, hub)+1),
 		"--metrics-port=" + port,
 		"--persist-resource-health",
+		"--enable-k8s-event=none",
 		// Tests ask for each refresh, so that they decide which commit an Application sees, and when.
 		"--app-resync=0",
 		"--app-resync-jitter=0",
@@ -217,7 +218,7 @@ func (r *Rig) runArgoCD(t testing.TB, role string, environment []string, args ..
 		"ARGOCD_PLUGINSOCKFILEPATH=" + filepath.Join(scratch, "plugins"),
 		"ARGOCD_GPG_ENABLED=false",
 		"ARGOCD_SYNC_WAVE_DELAY=1",
-		"GOGC=400",
+		"GOGC=" + garbageCollection,
 	})
 	server := process.Start(r.test, command)
 	r.servers = append(r.servers, server)

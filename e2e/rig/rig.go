@@ -17,6 +17,8 @@ import (
 	"github.com/garboard/garboard/internal/testenv/process"
 )
 
+const garbageCollection = "400"
+
 // Rig is a set of clusters. Everything in it stops when its test ends.
 type Rig struct {
 	// Clusters are by name, which is also the name of their kubeconfig context.
@@ -48,6 +50,8 @@ type Cluster struct {
 func Start(t testing.TB, names ...string) *Rig {
 	t.Helper()
 	requireIsolation(t)
+	// The servers are short of processor time, not of memory.
+	t.Setenv("GOGC", garbageCollection)
 	r := &Rig{Clusters: map[string]*Cluster{}, test: t, home: t.TempDir(), mirror: testenv.Shared(t, "mirror")}
 
 	for i, server := range apiserver.StartMany(t, len(names)) {

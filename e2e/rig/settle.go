@@ -63,22 +63,22 @@ func (r *Rig) Lead(t testing.TB, chosen Filter) {
 	})
 }
 
-// AwaitNone waits until no Application is pending, and returns them all. It polls git for those that are.
+// AwaitNone waits until no Application is pending, and returns them all.
+// Meanwhile it refreshes those that are pending or have an error.
 func (r *Rig) AwaitNone(t testing.TB, what string, pending Filter) []Application {
 	t.Helper()
 	deadline := time.Now().Add(patience)
 	lastPoll := time.Now()
 	for {
 		all := r.Applications(t)
-		waiting := slices.DeleteFunc(slices.Clone(all), func(a Application) bool { return !pending(a) })
-		if len(waiting) == 0 {
+		if !slices.ContainsFunc(all, pending) {
 			return all
 		}
 
 		r.requireInTime(t, what, deadline)
 		if time.Since(lastPoll) > pollInterval {
 			lastPoll = time.Now()
-			r.poll(t, waiting)
+			r.poll(t, slices.DeleteFunc(all, func(a Application) bool { return !pending(a) && !a.hasError() }))
 		}
 		time.Sleep(lookInterval)
 	}

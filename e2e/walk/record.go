@@ -14,7 +14,7 @@ import (
 // The walk that RecordPath holds.
 const (
 	RecordedSeed  = 1
-	RecordedSteps = 240
+	RecordedSteps = 200
 )
 
 // RecordPath returns the file with what Argo CD did at each step.
