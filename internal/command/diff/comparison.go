@@ -63,15 +63,20 @@ func newComparison(before, after *hydrated.Tree, compiled Compiled, permitted pe
 		versions[cluster.Name] = cluster.ArgoCD
 	}
 	differences := hydrated.Differences(before, after)
-	input := predict.Input{Published: before, Tip: after, Differences: differences, Versions: versions}
 	c := &comparison{
 		before:      before,
 		after:       after,
 		compiled:    compiled,
 		permissions: permitted,
-		prediction:  predict.Predict(input),
 		published:   map[hydrated.Place][]*predict.Object{},
 	}
+	c.prediction = predict.Predict(predict.Input{
+		Published:   before,
+		Tip:         after,
+		Differences: differences,
+		Versions:    versions,
+		HoldsData:   c.holdsData,
+	})
 
 	fieldsOf := map[hydrated.Versions][]fields.Field{}
 	for _, difference := range differences {

@@ -63,6 +63,7 @@ func TestEffectsOfRemovingAnObject(t *testing.T) {
 	with := func(fields ...string) Tree { return web(settings, service(fields...)) }
 	noPrune := func(tree Tree) Tree { return tree.Replace("clusters/dev/apps", "prune: true", "prune: false") }
 	extra := Object("v1", "Service", "extra/a")
+	extraClaim := Object("v1", "PersistentVolumeClaim", "extra/a")
 	checkEffects(t, []effectsTest{
 		{"pruned", before, after, "Service/a deleted"},
 		{"Prune=false", with(options("Prune=false")), after, "Service/a left"},
@@ -86,6 +87,16 @@ func TestEffectsOfRemovingAnObject(t *testing.T) {
 			"the project narrows",
 			web(settings, extra).Project(namespaces("web", "extra")), web(settings).Project(namespaces("web")),
 			"Service/a left at worst",
+		},
+		{
+			"the project narrows, and the addon may prune a claim before that",
+			web(settings, extraClaim).Project(namespaces("web", "extra")), web(settings).Project(namespaces("web")),
+			"PersistentVolumeClaim/a deleted at worst",
+		},
+		{
+			"the project narrows, and the addon cannot sync before that",
+			web(settings, extraClaim).Project(namespaces("extra")), web(settings).Project(namespaces("web")),
+			"PersistentVolumeClaim/a left at worst",
 		},
 	})
 }

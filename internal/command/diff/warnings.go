@@ -95,7 +95,7 @@ func (g *guard) wholeAddonMoves(addon hydrated.Place) bool {
 func (c *comparison) strandedObjects() []hazard {
 	var stranded groups[hydrated.Place, *predict.Object]
 	for _, object := range c.prediction.Objects {
-		if object.Effect == predict.Left && object.Reason == predict.NotAdmitted {
+		if object.Reason == predict.NotAdmitted || object.MayStrand {
 			stranded.add(object.Before.Owner, object)
 		}
 	}

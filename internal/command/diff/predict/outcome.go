@@ -99,6 +99,8 @@ type Outcome struct {
 	Waits  Wait
 	// Race is set where the effect depends on which Application acts first. Effect is then the worse one.
 	Race bool
+	// MayStrand is set where the other end of the race is that the object's project no longer admits it.
+	MayStrand bool
 	// Rejections are the API server's objections to the change, if it is Immutable or Forced.
 	Rejections []immutable.Rejection
 	// DeletedNamespace is the Namespace that takes the object with it.

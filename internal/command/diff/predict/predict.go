@@ -21,6 +21,8 @@ type Input struct {
 	Differences []hydrated.Pair
 	// Versions holds the version of Argo CD that each hub states.
 	Versions map[string]string
+	// HoldsData reports whether deleting an object loses data.
+	HoldsData func(*hydrated.File) bool
 }
 
 // Object is one object on one cluster. Its two files may be in the folders of different Applications.

@@ -86,6 +86,13 @@ func (m *simulation) leftStranded(s *spec) Outcome {
 	return Outcome{Effect: Left, Reason: NotAdmitted, Race: m.projectIn(m.Published, s) != m.projectOf(s)}
 }
 
+// mayLoseDataFirst reports whether a stranded object holds data that its Application deletes if it acts before the
+// project has changed. For such an object that is the worse end of the race. For any other, it is what was asked for.
+func (m *simulation) mayLoseDataFirst(object *Object, s *spec) bool {
+	published := m.projectIn(m.Published, s)
+	return published != nil && published.admits(object.Before.Identity, s) && m.HoldsData(object.Before)
+}
+
 // canSync is false if the project forbids the Application's destination or any of its objects: that fails a whole sync.
 func (m *simulation) canSync(s *spec) bool {
 	if s.file == nil || s.file.Level != hydrated.InApps {
@@ -95,12 +102,16 @@ func (m *simulation) canSync(s *spec) bool {
 	if verdict, known := m.syncable[s]; known {
 		return verdict
 	}
-	project := m.projectOf(s)
+	m.syncable[s] = m.admitsSync(m.projectOf(s), s)
+	return m.syncable[s]
+}
+
+// admitsSync reports whether a project admits an Application's destination and all its objects at the tip.
+func (m *simulation) admitsSync(project *project, s *spec) bool {
 	forbidden := func(file *hydrated.File) bool {
 		return roleOf(file, s) != ignored && !project.admits(file.Identity, s)
 	}
-	m.syncable[s] = project.admitsNamespace(s.destination.Namespace, s) && !m.Tip.Any(s.folder, forbidden)
-	return m.syncable[s]
+	return project.admitsNamespace(s.destination.Namespace, s) && !m.Tip.Any(s.folder, forbidden)
 }
 
 // projectGoesFirst reports whether an Application's project is pruned with no finalizer to hold it.

@@ -44,6 +44,8 @@ func worstOver(specs []*spec, outcomeUnder func(*spec) Outcome) Outcome {
 func (m *simulation) prune(object *Object, was role, s *spec) Outcome {
 	live := object.Before
 	option, fromApplication := effectiveOption(live, s, "Prune")
+	stranded := m.stranded(object, s)
+	prunesFirst := stranded && m.mayLoseDataFirst(object, s) && m.admitsSync(m.projectIn(m.Published, s), s)
 	switch {
 	case s.folder != "" && !m.Tip.Has(s.folder):
 		return left(FolderGone)
@@ -57,11 +59,11 @@ func (m *simulation) prune(object *Object, was role, s *spec) Outcome {
 		return left(NoAutoPrune)
 	case option == "false" && m.honours(s, fromApplication):
 		return left(PruneOff)
-	case m.stranded(object, s):
+	case stranded && !prunesFirst:
 		return m.leftStranded(s)
 	case s.folder == "":
 		return deleted(UnknownSource)
-	case !m.canSync(s):
+	case !prunesFirst && !m.canSync(s):
 		return left(CannotSync)
 	case !s.allowEmpty && m.rendersNothing(s):
 		return left(WouldEmpty)
@@ -70,6 +72,7 @@ func (m *simulation) prune(object *Object, was role, s *spec) Outcome {
 	}
 
 	outcome := deleted(Pruned)
+	outcome.Race, outcome.MayStrand = stranded, stranded
 	if option == "confirm" {
 		outcome.Waits = Confirmation
 	}
@@ -110,6 +113,7 @@ func (m *simulation) rendersNothing(s *spec) bool {
 func (m *simulation) cascade(object *Object, s *spec) Outcome {
 	live := object.Before
 	option, fromApplication := effectiveOption(live, s, "Delete")
+	stranded := m.stranded(object, s)
 	switch {
 	case !s.cascades:
 		return left(NoFinalizer)
@@ -121,13 +125,14 @@ func (m *simulation) cascade(object *Object, s *spec) Outcome {
 		return left(HelmKeeps)
 	case m.projectGoesFirst(s):
 		return left(ProjectGone)
-	case m.stranded(object, s):
+	case stranded && !m.mayLoseDataFirst(object, s):
 		return m.leftStranded(s)
 	case option == "false":
 		return deleted(m.whyIgnored(s))
 	}
 
 	outcome := deleted(Cascade)
+	outcome.Race, outcome.MayStrand = stranded, stranded
 	if pruneOption, _ := effectiveOption(live, s, "Prune"); option == "confirm" || pruneOption == "confirm" {
 		outcome.Waits = Confirmation
 	}
