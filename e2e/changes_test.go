@@ -47,13 +47,9 @@ func orphanThenRemove(s *scenario) {
 }
 
 func removeObjectAndItsRight(s *scenario) {
-	const project = `
-		addons: db: project: "db"
-		projects: db: destinations: [{name: "dev", namespace: "shop"}]
-		projects: db: clusterResourceWhitelist: [{group: "", kind: "Namespace"}]`
-	s.deploy(project, onDev("db", `resources: {server: _deployment, settings: _config}`))
+	s.deploy(databaseProject, onDev("db", `resources: {server: _deployment, settings: _config}`))
 
-	s.publish(project, onDev("db", `resources: settings: _config`),
+	s.publish(databaseProject, onDev("db", `resources: settings: _config`),
 		`projects: db: namespaceResourceWhitelist: [{group: "", kind: "ConfigMap"}]`)
 	s.sync(rig.Roots).want(effect.Left, "dev/Deployment/shop/server")
 	// Nothing shows that it is still there.
@@ -61,13 +57,9 @@ func removeObjectAndItsRight(s *scenario) {
 }
 
 func changeNamespaceAndItsRight(s *scenario) {
-	const project = `
-		addons: db: project: "db"
-		projects: db: destinations: [{name: "dev", namespace: addons.db.namespace}]
-		projects: db: clusterResourceWhitelist: [{group: "", kind: "Namespace"}]`
-	s.deploy(project, database)
+	s.deploy(databaseProject, database)
 
-	s.publish(project, database, `addons: db: namespace: "store"`)
+	s.publish(databaseProject, database, `addons: db: namespace: "store"`)
 	moved := s.sync(rig.Roots)
 	moved.want(effect.Left, claimKey, settingsKey)
 	moved.want(effect.Created, "dev/PersistentVolumeClaim/store/data")

@@ -42,13 +42,13 @@ func TestEKS(t *testing.T) {
 	spokes := []string{"dev", "prd"}
 
 	eks.follow(t, "Start the fleet")
-	files := []string{acceptLoopback}
+	lines := []string{"package fleet", acceptLoopback}
 	for _, name := range spokes {
 		spoke := r.Clusters[name]
 		replaceIn(t, repo, "clusters/"+name+".cue", "https://"+name+".eks.example.com", spoke.URL)
-		files = append(files, fmt.Sprintf("clusters: %s: register: caData: %q", name, spoke.CAData(t)))
+		lines = append(lines, fmt.Sprintf("clusters: %s: register: caData: %q", name, spoke.CAData(t)))
 	}
-	repo.Write(t, "loopback.cue", strings.Join(files, "\n")+"\n")
+	repo.Write(t, "loopback.cue", strings.Join(lines, "\n")+"\n")
 	eks.follow(t, "Publish and bootstrap")
 
 	// The script binds its role to this account as well as to the group of the access entry.

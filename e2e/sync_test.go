@@ -47,6 +47,7 @@ func unreachableCluster(s *scenario) {
 	s.rig.Await(s, "dev-web", "to be green", greenAt(commit))
 
 	s.publish(web)
+	s.rig.Refresh(s, rig.Roots)
 	s.rig.Await(s, "garboard.lost", "to be deleting", func(a rig.Application) bool { return a.DeletionTimestamp != nil })
 	s.rig.Await(s, "lost-web", "to be stuck", func(a rig.Application) bool { return a.Condition("DeletionError") != "" })
 

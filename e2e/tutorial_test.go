@@ -60,9 +60,8 @@ func replaceIn(t *testing.T, repo *rig.Repository, name, old, replacement string
 	repo.Write(t, name, strings.ReplaceAll(string(text), old, replacement))
 }
 
-// acceptLoopback is a file for a fleet whose spokes have the rig's addresses.
-const acceptLoopback = `package fleet
-
+// acceptLoopback is CUE for a fleet whose spokes have the rig's addresses.
+const acceptLoopback = `
 fleet: ignore: [{rule: "insecure-cluster", reason: "This Argo CD runs in no pod, and reaches its spokes on loopback."}]
 `
 
@@ -80,7 +79,7 @@ func startLab(t *testing.T) (*rig.Rig, guide) {
 	for _, spoke := range []string{"dev", "prd"} {
 		replaceIn(t, repo, "clusters/"+spoke+".cue", "https://"+spoke+"-control-plane:6443", r.Clusters[spoke].URL)
 	}
-	repo.Write(t, "loopback.cue", acceptLoopback)
+	repo.Write(t, "loopback.cue", "package fleet\n"+acceptLoopback)
 	repo.Run(t, "garboard compile")
 	tutorial.follow(t, "Publish")
 	tutorial.follow(t, "Bootstrap")

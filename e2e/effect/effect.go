@@ -119,9 +119,6 @@ const (
 	Milder
 )
 
-// mildestFirst orders what can happen to an object that exists.
-var mildestFirst = []Effect{None, Updated, Left, Refused, Replaced, Deleted}
-
 // Judge compares what happened to an object with the prediction.
 func (p Prediction) Judge(key Key, observed Effect) Verdict {
 	predicted := p.Effects[key]
@@ -129,11 +126,21 @@ func (p Prediction) Judge(key Key, observed Effect) Verdict {
 	if predicted == observed || predicted == Updated && observed == None {
 		return Exact
 	}
-	rank := slices.Index(mildestFirst, observed)
-	if p.Races[key] && rank >= 0 && rank < slices.Index(mildestFirst, predicted) {
+	if p.Races[key] && isMilder(key, observed, predicted) {
 		return Milder
 	}
 	return Wrong
+}
+
+// isMilder reports whether one effect on an object that exists is better than another.
+func isMilder(key Key, one, other Effect) bool {
+	// Where there is no data to lose, it is better that an object which left git is deleted than that it runs on.
+	mildestFirst := []Effect{None, Updated, Refused, Replaced, Deleted, Left}
+	if slices.Contains([]string{"Namespace", "PersistentVolumeClaim", "StatefulSet"}, key.Kind) {
+		mildestFirst = []Effect{None, Updated, Refused, Left, Replaced, Deleted}
+	}
+	rank := slices.Index(mildestFirst, one)
+	return rank >= 0 && rank < slices.Index(mildestFirst, other)
 }
 
 // LosesClaim reports whether an effect takes a claim's volume away.

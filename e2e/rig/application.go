@@ -153,7 +153,7 @@ func (a Application) isSettled(commit string) bool {
 	case a.DeletionTimestamp != nil || a.isRefreshing():
 		return false
 	case a.Operation != nil:
-		return a.isRetrying() && len(a.refused(commit)) > 0
+		return a.isRetrying() && (len(a.refused(commit)) > 0 || a.Condition("InvalidSpecError") != "")
 	case a.hasError():
 		return true
 	case a.Status.Sync.Revision != commit:

@@ -16,7 +16,7 @@ const (
 	// patience is how long a wait lasts before it fails its test.
 	patience = 2 * time.Minute
 	// lookInterval is how often a wait reads the Applications.
-	lookInterval = 300 * time.Millisecond
+	lookInterval = 400 * time.Millisecond
 	// pollInterval stands in for Argo CD's own poll, for the Applications that a test waits for.
 	pollInterval = 5 * time.Second
 )

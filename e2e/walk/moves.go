@@ -18,11 +18,14 @@ var (
 		(*walker).removeObject, (*walker).removeObject, (*walker).renameObject,
 		(*walker).moveObject, (*walker).moveObject, (*walker).emptyAddon,
 		(*walker).removeAddon, (*walker).removeAddon, (*walker).renameAddon, (*walker).toggleAddonOnCluster,
-		(*walker).changeNamespace, (*walker).changeHub, (*walker).toggleCluster,
+		(*walker).changeNamespace, (*walker).changeNamespace,
+		(*walker).releaseNamespace, (*walker).releaseNamespace,
+		(*walker).changeHub, (*walker).changeHub, (*walker).toggleCluster, (*walker).toggleCluster,
 	}
 	additions = []move{
-		(*walker).addObject, (*walker).addObject, (*walker).addObject, (*walker).editObject, (*walker).editObject,
-		(*walker).addAddon, (*walker).addAddon, (*walker).addAddon, (*walker).changeProject, (*walker).changeProject,
+		(*walker).addObject, (*walker).editObject, (*walker).editObject,
+		(*walker).addAddon, (*walker).addAddon, (*walker).addAddon, (*walker).renderNamespace,
+		(*walker).changeProject, (*walker).changeProject, (*walker).changeProject, (*walker).changeProject,
 	}
 	everyMove = slices.Concat(precautions, removals, additions)
 )
@@ -51,9 +54,9 @@ func (w *walker) addObject() string {
 	if len(a.objects) >= mostObjects {
 		return ""
 	}
-	added := w.newObject()
-	a.objects = append(a.objects, added)
-	return fmt.Sprintf("add %s to %s", added, a.name)
+	added := []object{w.newObject(), w.newObject()}
+	a.objects = append(a.objects, added...)
+	return fmt.Sprintf("add %s and %s to %s", added[0], added[1], a.name)
 }
 
 func (w *walker) editObject() string {
@@ -147,7 +150,7 @@ func (w *walker) addAddon() string {
 	if a.clusters == nil {
 		a.clusters = []string{"mgmt"}
 	}
-	if w.chance(30) {
+	if w.chance(40) {
 		a.namespace = w.newName("space")
 		a.objects = append(a.objects, object{kind: "Namespace", name: a.namespace})
 	}
@@ -255,6 +258,31 @@ func (w *walker) changeNamespace() string {
 	a := w.pickAddon()
 	a.namespace = w.pickNamespace(a.namespace)
 	return fmt.Sprintf("put %s in namespace %s", a.name, a.namespace)
+}
+
+// renderNamespace gives an addon a Namespace of its own, and puts it and another addon in there.
+func (w *walker) renderNamespace() string {
+	a, other := w.pickAddon(), &w.addons[w.random.IntN(len(w.addons))]
+	a.namespace = w.newName("space")
+	other.namespace = a.namespace
+	a.objects = append(a.objects, object{kind: "Namespace", name: a.namespace})
+	return fmt.Sprintf("add Namespace/%s to %s, and put it and %s there", a.namespace, a.name, other.name)
+}
+
+// releaseNamespace removes a Namespace from its addon, and may give it to another.
+func (w *walker) releaseNamespace() string {
+	from, to := w.pickAddon(), &w.addons[w.random.IntN(len(w.addons))]
+	i := slices.IndexFunc(from.objects, func(o object) bool { return o.kind == "Namespace" })
+	if i < 0 {
+		return ""
+	}
+	namespace := from.objects[i]
+	from.drop(namespace.name)
+	if to == from || w.chance(30) {
+		return fmt.Sprintf("remove %s from %s", namespace, from.name)
+	}
+	to.objects = append(to.objects, namespace)
+	return fmt.Sprintf("move %s from %s to %s", namespace, from.name, to.name)
 }
 
 func (w *walker) pickProject(current string) string {

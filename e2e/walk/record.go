@@ -3,24 +3,17 @@ package walk
 import (
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/garboard/garboard/e2e/effect"
-	"github.com/garboard/garboard/internal/testenv"
 )
 
-// The walk that RecordPath holds.
+// The walk that testdata/observed.txt holds.
 const (
 	RecordedSeed  = 1
 	RecordedSteps = 200
 )
-
-// RecordPath returns the file with what Argo CD did at each step.
-func RecordPath() string {
-	return filepath.Join(testenv.Root(), "e2e", "walk", "testdata", "observed.txt")
-}
 
 // Observation is what happened at one step.
 type Observation struct {

@@ -84,6 +84,8 @@ func (w *walker) step() Step {
 	case roll < 35:
 		commit(w.change(everyMove))
 		commit(w.change(everyMove))
+	case roll < 75 && w.focusOnSparseAddon():
+		commit(w.addObject())
 	default:
 		commit(w.change(everyMove))
 	}
@@ -128,14 +130,23 @@ func (w *walker) pickAddon() *addon {
 	return &w.addons[i]
 }
 
+// focusOnSparseAddon looks for an addon that has too few objects to lose one.
+func (w *walker) focusOnSparseAddon() bool {
+	i := slices.IndexFunc(w.addons, func(a addon) bool { return len(a.objects) < 2 })
+	if i >= 0 {
+		w.focus = w.addons[i].name
+	}
+	return i >= 0
+}
+
 // pickObject returns an object of pickAddon, or nil if that is empty.
 func (w *walker) pickObject() (*addon, *object) {
 	a := w.pickAddon()
 	if len(a.objects) == 0 {
 		return a, nil
 	}
-	// An object with sync options is the more telling one to remove or move.
-	i := slices.IndexFunc(a.objects, func(o object) bool { return o.syncOptions != "" })
+	// A Namespace, or an object with sync options, is the more telling one to remove or move.
+	i := slices.IndexFunc(a.objects, func(o object) bool { return o.kind == "Namespace" || o.syncOptions != "" })
 	if i < 0 || w.chance(50) {
 		i = w.random.IntN(len(a.objects))
 	}
