@@ -55,7 +55,12 @@ does, and so does a deletion that is not permitted.`,
 		if result.Failed() {
 			return c.concludeDiff(result, diff.Report{}, full)
 		}
-		preview := publish.PreviewOptions{Source: branch.source(result), Against: against, Dir: a.dir, Offline: a.offline}
+		preview := publish.PreviewOptions{
+			Source:  branch.source(result),
+			Against: against,
+			Dir:     a.dir,
+			Offline: a.offline,
+		}
 		if !options.Select.IsEverything() {
 			preview.Selects = result.Selects
 		}
@@ -120,9 +125,12 @@ type branchAccess struct {
 
 func (a *app) branchFlags(command *cobra.Command) *branchAccess {
 	b := &branchAccess{app: a}
-	command.Flags().StringVar(&b.remote, "remote", "", "use the branch at `URL`, a path or a remote's name, instead of at fleet.repo")
-	command.Flags().StringVar(&b.sshKey, "ssh-key", "", "authenticate with the private key in `FILE` instead of the SSH agent")
-	command.Flags().StringArrayVar(&b.allowDelete, "allow-delete", nil, "permit the deletions that match `GLOB`, as fleet.allowDelete does; may be repeated")
+	command.Flags().StringVar(&b.remote, "remote", "",
+		"use the branch at `URL`, a path or a remote's name, instead of at fleet.repo")
+	command.Flags().StringVar(&b.sshKey, "ssh-key", "",
+		"authenticate with the private key in `FILE` instead of the SSH agent")
+	command.Flags().StringArrayVar(&b.allowDelete, "allow-delete", nil,
+		"permit the deletions that match `GLOB`, as fleet.allowDelete does; may be repeated")
 	return b
 }
 
@@ -137,8 +145,14 @@ func (b *branchAccess) check(*cobra.Command, []string) error {
 
 func (b *branchAccess) source(result *compiler.Result) publish.Source {
 	source := publish.Source{
-		Compiled: diff.Compiled{Fleet: result.Fleet, Clusters: result.Clusters, Files: result.Files, AllowDelete: b.allowDelete},
-		Root:     result.Root, Remote: b.remote,
+		Compiled: diff.Compiled{
+			Fleet:       result.Fleet,
+			Clusters:    result.Clusters,
+			Files:       result.Files,
+			AllowDelete: b.allowDelete,
+		},
+		Root:        result.Root,
+		Remote:      b.remote,
 		Credentials: gitauth.Options{Token: os.Getenv(remote.TokenVariable), SSHKey: b.path(b.sshKey)},
 	}
 	// A remote's name may also be a folder's, so only a folder that is a repository counts.

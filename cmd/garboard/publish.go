@@ -34,17 +34,25 @@ GARBOARD_GIT_TOKEN; SSH uses the agent or --ssh-key, and checks the host's key.`
   garboard publish --push --dry-run`,
 		Args: cobra.NoArgs,
 	}
-	c, branch, flags := a.checkFlags(command), a.branchFlags(command), command.Flags()
+	c := a.checkFlags(command)
+	branch := a.branchFlags(command)
+	flags := command.Flags()
 	flags.BoolVar(&options.Push, "push", false, "publish to the remote instead of the local branch")
 	flags.StringVar(&options.To, "to", "", "build on the hydrated branch, but put the commit on `BRANCH`")
 	flags.BoolVar(&options.Prepare, "prepare", false, "commit only the first step of a move or removal that takes two")
 	flags.BoolVar(&options.DryRun, "dry-run", false, "run every check, but make no commit")
-	flags.BoolVar(&options.AllowDirty, "allow-dirty", false, "publish even with uncommitted changes to the fleet's inputs")
-	flags.BoolVar(&options.Rollback, "rollback", false, "publish even if the branch was built from a later commit")
-	flags.StringVar(&options.SourceCommit, "source-commit", "", "name `SHA` as the source, where the checkout cannot be read")
-	flags.StringVar(&options.Author.Name, "author-name", "", "commit as `NAME`, instead of GIT_AUTHOR_NAME or git's user.name")
-	flags.StringVar(&options.Author.Email, "author-email", "", "commit as `EMAIL`, instead of GIT_AUTHOR_EMAIL or git's user.email")
-	flags.StringVar(&signKey, "sign-key", "", "sign with the OpenPGP or SSH private key in `FILE`; "+publish.PassphraseVariable+" unlocks it")
+	flags.BoolVar(&options.AllowDirty, "allow-dirty", false,
+		"publish even with uncommitted changes to the fleet's inputs")
+	flags.BoolVar(&options.Rollback, "rollback", false,
+		"publish even if the branch was built from a commit that this one does not contain")
+	flags.StringVar(&options.SourceCommit, "source-commit", "",
+		"name `SHA` as the source, where the checkout cannot be read")
+	flags.StringVar(&options.Author.Name, "author-name", "",
+		"commit as `NAME`, instead of GIT_AUTHOR_NAME or git's user.name")
+	flags.StringVar(&options.Author.Email, "author-email", "",
+		"commit as `EMAIL`, instead of GIT_AUTHOR_EMAIL or git's user.email")
+	flags.StringVar(&signKey, "sign-key", "",
+		"sign with the OpenPGP or SSH private key in `FILE`; "+publish.PassphraseVariable+" unlocks it")
 	command.PreRunE = func(command *cobra.Command, args []string) (err error) {
 		if branch.remote != "" && !options.Push {
 			return errors.New("--remote needs --push; without it only the local branch moves")
@@ -64,7 +72,8 @@ GARBOARD_GIT_TOKEN; SSH uses the agent or --ssh-key, and checks the host's key.`
 		if err != nil || !c.passes(result) {
 			return c.conclude(result, err)
 		}
-		options.Source, options.Inputs = branch.source(result), result.Inputs
+		options.Source = branch.source(result)
+		options.Inputs = result.Inputs
 		options.Blocks = func(findings []model.Diagnostic) bool {
 			result.Report(findings...)
 			return !c.passes(result)

@@ -102,7 +102,7 @@ func TestEffectsOfRemovingAnObject(t *testing.T) {
 }
 
 func TestOptionsOnAnApplicationDependOnTheVersion(t *testing.T) {
-	pruneOff := func(tree Tree) Tree { return withOptions(tree, "web", "Prune=false") }
+	pruneOff := func(tree Tree) Tree { return withOptions(tree, "Prune=false") }
 	controller := Object("apps/v1", "StatefulSet", "argocd-application-controller",
 		"spec: {template: {spec: {containers: [{image: 'quay.io/argoproj/argocd:v3.5.1'}]}}}")
 	for _, test := range []struct {
@@ -245,7 +245,7 @@ func TestEffectsOfMovesAndNamespaces(t *testing.T) {
 		},
 		{
 			"a Namespace left to CreateNamespace", base(web(settings), namespace),
-			withOptions(base(web(settings)), "web", "CreateNamespace=true"),
+			withOptions(base(web(settings)), "CreateNamespace=true"),
 			"ConfigMap/settings replaced; Namespace/web replaced",
 		},
 	})

@@ -30,9 +30,9 @@ func options(list string) string { return annotation("argocd.argoproj.io/sync-op
 
 func annotation(key, value string) string { return fmt.Sprintf("  annotations: {%s: %q}", key, value) }
 
-// withOptions gives sync options to the Application of an addon on dev.
-func withOptions(tree Tree, addon, list string) Tree {
-	return tree.Replace("clusters/dev/apps/application_"+addon, syncPolicy, "syncOptions: ["+list+"], "+syncPolicy)
+// withOptions gives sync options to the Application of web on dev.
+func withOptions(tree Tree, list string) Tree {
+	return tree.Replace("clusters/dev/apps/application_web", syncPolicy, "syncOptions: ["+list+"], "+syncPolicy)
 }
 
 // withoutFinalizer takes the finalizer off the Applications under a path.

@@ -49,7 +49,7 @@ func TestScaleDown(t *testing.T) {
 	fleet := func(spec string) Tree { return web(Object("apps/v1", "Deployment", "web/web", "spec: {"+spec+"}")) }
 	ignoring := func(tree Tree) Tree {
 		const entry = "ignoreDifferences: [{group: apps, kind: Deployment, jsonPointers: [/spec/replicas]}]\n  project:"
-		return withOptions(tree, "web", "RespectIgnoreDifferences=true").Replace("clusters/dev/apps", "project:", entry)
+		return withOptions(tree, "RespectIgnoreDifferences=true").Replace("clusters/dev/apps", "project:", entry)
 	}
 	reset := []string{
 		"scale-down[dev]: Deployment/web of web no longer states spec.replicas, so the sync resets it from 12 to 1",
@@ -89,7 +89,7 @@ func TestSpokeRole(t *testing.T) {
 		},
 		{
 			name: "CreateNamespace", before: web(settings),
-			after: withOptions(web(settings), "web", "CreateNamespace=true"),
+			after: withOptions(web(settings), "CreateNamespace=true"),
 			want:  lacks("the right to create Namespaces"),
 		},
 	})

@@ -34,8 +34,8 @@ func TestHotfixIsNamedBeforeItIsUndone(t *testing.T) {
 		bare, url := serve(t, source)
 		gittest.Git(t, bare, "config", "uploadpack.allowFilter", filters)
 		run(t, pushing(current(t, source), url), publish.Published)
-		onBranch(t, bare, "hydrated", map[string]string{configFile: configMap("web", "hotfix")})
-		onBranch(t, bare, "hydrated", map[string]string{"README.md": "not garboard's"})
+		commitByHand(t, bare, map[string]string{configFile: configMap("web", "hotfix")})
+		commitByHand(t, bare, map[string]string{"README.md": "not garboard's"})
 		want := handEdits(gittest.Git(t, bare, "rev-parse", "hydrated"), configFile)
 
 		// The source has no copy of the branch, so only its tip is fetched at first.

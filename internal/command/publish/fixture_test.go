@@ -117,10 +117,10 @@ func wantVersion(t *testing.T, repository, ref, version string) {
 	equal(t, strings.TrimSpace(tree(version)[configFile]), gittest.Git(t, repository, "show", ref+":"+configFile))
 }
 
-// onBranch commits files to a branch of a bare repository, as someone else would.
-func onBranch(t *testing.T, bare, branch string, files map[string]string) {
+// commitByHand commits files to the hydrated branch of a bare repository, as someone else would.
+func commitByHand(t *testing.T, bare string, files map[string]string) {
 	t.Helper()
-	other := gittest.Clone(t, bare, "-b", branch)
+	other := gittest.Clone(t, bare, "-b", "hydrated")
 	gittest.Commit(t, other, files)
 	gittest.Git(t, other, "push", "-q")
 }

@@ -35,7 +35,7 @@ func TestPushKeepsOthersFiles(t *testing.T) {
 		run(t, pushing(current(t, source), remote), publish.Published, findings...)
 		run(t, pushing(current(t, source), remote), publish.Unchanged)
 		wantVersion(t, bare, "hydrated", version)
-		onBranch(t, bare, "hydrated", map[string]string{"docs/" + version: "theirs", stray: version})
+		commitByHand(t, bare, map[string]string{"docs/" + version: "theirs", stray: version})
 		findings = []string{handEdits(gittest.Git(t, bare, "rev-parse", "hydrated"), stray)}
 	}
 	equal(t, "v0\nv1\nv2", gittest.Git(t, bare, "ls-tree", "--name-only", "hydrated:docs"))
@@ -82,7 +82,7 @@ func TestPushSendsEachBlobOnceAndTracksTheBranch(t *testing.T) {
 	gittest.Fsck(t, clone)
 
 	// A clone that is behind fetches the rest.
-	onBranch(t, bare, "hydrated", map[string]string{"README.md": "theirs"})
+	commitByHand(t, bare, map[string]string{"README.md": "theirs"})
 	run(t, o, publish.Unchanged)
 }
 
@@ -102,7 +102,7 @@ func TestLateJobFromAShallowCloneAsksTheServer(t *testing.T) {
 		}
 		run(t, pushing(current(t, jobs[0]), url), publish.Published)
 		run(t, pushing(current(t, jobs[2]), url), publish.Published)
-		onBranch(t, bare, "hydrated", map[string]string{"README.md": "hides the trailer"})
+		commitByHand(t, bare, map[string]string{"README.md": "hides the trailer"})
 		equal(t, rollbackMessage(commits[2], commits[1]), failure(t, pushing(current(t, jobs[1]), url)))
 		wantVersion(t, bare, "hydrated", "2")
 	}

@@ -36,7 +36,7 @@ func publishSigned(t *testing.T, key []byte) (root string) {
 func TestGitVerifiesSSHSignatures(t *testing.T) {
 	for _, kind := range [][]string{{"-t", "ed25519"}, {"-t", "rsa", "-b", "2048"}, {"-t", "ecdsa"}} {
 		file := filepath.Join(t.TempDir(), "key")
-		args := append(kind, "-q", "-a", "1", "-N", passphrase, "-f", file)
+		args := append([]string{"-q", "-a", "1", "-N", passphrase, "-f", file}, kind...)
 		if output, err := exec.Command(testenv.Program(t, "ssh-keygen"), args...).CombinedOutput(); err != nil {
 			t.Fatalf("%v: %s", err, output)
 		}
