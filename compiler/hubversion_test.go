@@ -83,7 +83,8 @@ for addon, size in {small: 1, large: 300_000} {
 	addons: (addon): {
 		project: "any"
 		selector: {}
-		resources: main: {apiVersion: "v1", kind: "ConfigMap", metadata: name: addon, data: text: strings.Repeat("x", size)}
+		resources: main: {apiVersion: "v1", kind: "ConfigMap", metadata: name: addon}
+		resources: main: data: text: strings.Repeat("x", size)
 	}
 }`, nil)})
 	for addon, want := range map[string]string{"small": "", "large": "ServerSideDiff=true"} {

@@ -204,7 +204,7 @@ spec:
       source: {repoURL: "https://git.example.com/acme/gitops.git", targetRevision: main, path: chart}`,
 	})
 	text := asText(lintWith(t, compiler.LintOptions{Options: compiler.Options{Dir: dir}}))
-	const want = "warning[not-checked]: Application/aaaaaaa still brings a new cluster or CRD after 6 rounds of following"
+	const want = "warning[not-checked]: Application/aaaaaaa still brings a new cluster or CRD after 6 rounds"
 	if !strings.Contains(text, want) {
 		t.Errorf("want %q in:\n%s", want, text)
 	}

@@ -69,7 +69,8 @@ func (l *ignoreList) add(cluster string, ignore Ignore) bool {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 	for _, known := range l.entries[ignore.Rule] {
-		if cluster != "" && known.Addon == ignore.Addon && known.Object == ignore.Object && known.Cluster == ignore.Cluster {
+		hasSameGlobs := known.Object == ignore.Object && known.Cluster == ignore.Cluster
+		if cluster != "" && known.Addon == ignore.Addon && hasSameGlobs {
 			known.clusters[cluster] = true
 			return false
 		}

@@ -173,12 +173,12 @@ func (c *compilation) checkIdleAddons(hubs []*hubRun) {
 		return
 	}
 	deployed := map[string]bool{}
-	var projectNames []string
+	projectNames := c.declaredProjects()
 	for _, hub := range hubs {
 		maps.Copy(deployed, hub.deployedAddons)
 		projectNames = append(projectNames, hub.renderedProjects...)
 	}
-	nowhere := &deployment.Hub{ProjectNames: deployment.ProjectNames(nil, append(projectNames, c.declaredProjects()...)...)}
+	nowhere := &deployment.Hub{ProjectNames: deployment.ProjectNames(nil, projectNames...)}
 	for _, addon := range c.spec.Declared {
 		if !deployed[addon.Name] && addon.Project != nil {
 			idle := deployment.IdleAddon{Name: addon.Name, Project: *addon.Project, Origin: addon.Origin}

@@ -172,7 +172,8 @@ func (h *hubRun) close(ctx context.Context) {
 	if hasFolder {
 		h.addUnselected(open)
 	}
-	h.projects = h.generator.Projects(open.Hub, func(project string) bool { return !hasFolder || h.isUsed(ctx, project) })
+	isUsed := func(project string) bool { return !hasFolder || h.isUsed(ctx, project) }
+	h.projects = h.generator.Projects(open.Hub, isUsed)
 	for _, project := range h.projects {
 		open.root.Resources = append(open.root.Resources, project.Resource)
 	}

@@ -94,7 +94,8 @@ func (r *Run) remember(store *cache.Store) {
 		OutAt:    r.Fleet.Origin.At("out"),
 	}
 	if r.lock.changed {
-		last.Reads = slices.DeleteFunc(last.Reads, func(read workspace.Read) bool { return read.Name == source.LockName })
+		isLock := func(read workspace.Read) bool { return read.Name == source.LockName }
+		last.Reads = slices.DeleteFunc(last.Reads, isLock)
 		last.Reads = append(last.Reads, workspace.ReadOf(source.LockName, r.lock.text))
 	}
 	for _, folder := range r.folders {

@@ -63,7 +63,8 @@ func compileGlobs(patterns []string) ([]glob.Glob, error) {
 
 // matchesAny is true for no globs at all.
 func matchesAny(globs []glob.Glob, name string) bool {
-	return len(globs) == 0 || slices.ContainsFunc(globs, func(each glob.Glob) bool { return argo.MatchGlob(each, name) })
+	matches := func(each glob.Glob) bool { return argo.MatchGlob(each, name) }
+	return len(globs) == 0 || slices.ContainsFunc(globs, matches)
 }
 
 // resolve decides which of a fleet's clusters are selected. It returns an error for a part that matches nothing.
@@ -76,7 +77,8 @@ func (s *selection) resolve(spec *fleet.Fleet) error {
 	for _, cluster := range append(clusters, spec.Faulty...) {
 		// A cluster whose file cannot be read may have any labels.
 		hasUnknownLabels := cluster.Hub == "" && cluster.Labels == nil
-		isSelected := matchesAny(s.clusters, cluster.Name) && (hasUnknownLabels || s.labels.Matches(labels.Set(cluster.Labels)))
+		hasLabels := hasUnknownLabels || s.labels.Matches(labels.Set(cluster.Labels))
+		isSelected := hasLabels && matchesAny(s.clusters, cluster.Name)
 		s.inFleet[cluster.Name] = isSelected
 		if isSelected {
 			s.hubs[cluster.Hub] = true
@@ -132,7 +134,8 @@ func (s *selection) whyNoCluster(clusters []model.Cluster) error {
 		}
 	}
 	for requirement := range strings.SplitSeq(s.written.Labels, ",") {
-		if hint := suggest.Hint(requirement, slices.Collect(maps.Keys(existing))); hint != "" && !existing[requirement] {
+		hint := suggest.Hint(requirement, slices.Collect(maps.Keys(existing)))
+		if hint != "" && !existing[requirement] {
 			return fmt.Errorf("%w; %s", problem, hint)
 		}
 	}
@@ -211,7 +214,7 @@ func (c *compilation) warnIfInexact(output *render.ClusterOutput) {
 		c.Collector.Report(diag.Finding{
 			Rule: ruleid.NotChecked,
 			At:   placement.At(),
-			Message: fmt.Sprintf("%s, which is not selected, has an error, so what depends on it may come out otherwise",
+			Message: fmt.Sprintf("%s is not selected but has an error, so what depends on it may differ",
 				placement.Addon),
 			Hint:    fmt.Sprintf("`garboard lint --cluster %s --addon %s` shows it", output.Name, placement.Addon),
 			Subject: diag.Subject{Clusters: []string{output.Name}},

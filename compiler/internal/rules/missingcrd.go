@@ -69,7 +69,8 @@ func whyMissing(item deployment.Item, elsewhere *providers) (f finding, isMissin
 	}
 
 	api := item.APIVersion + "/" + item.Kind
-	f.hint = useInstead(served, fmt.Sprintf("if the cluster has it from elsewhere, add to the cluster  apis: [%q]", api))
+	declare := fmt.Sprintf("if the cluster has it from elsewhere, add to the cluster  apis: [%q]", api)
+	f.hint = useInstead(served, declare)
 	switch {
 	case served.State == kube.NotYet:
 		f.message = sayf("%s uses %s, which Kubernetes has only from %s", item, item.APIVersion, served.Since.Release())
@@ -97,7 +98,8 @@ func withNearKind(f finding, item deployment.Item) finding {
 	table := item.Cluster.Kinds
 	names := table.Names(item.Group())
 	for _, api := range kube.BuiltinAPIs(table.Version) {
-		apiVersion, kind := path.Dir(api), path.Base(api)
+		apiVersion := path.Dir(api)
+		kind := path.Base(api)
 		if apiVersion == item.APIVersion {
 			names = append(names, kind)
 		} else if kind == item.Kind && !strings.Contains(item.Group(), ".") {

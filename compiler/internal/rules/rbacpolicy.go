@@ -23,7 +23,8 @@ var rbacPolicy = rule{
 	severity: model.Error,
 	summary:  "A line of `argocd-rbac-cm` that fails to load or can never match",
 	doc: "One line with the wrong number of fields makes Argo CD reject the whole policy. " +
-		"A misspelt resource, action or effect is accepted and does nothing, which for a `deny` leaves the door open. " +
+		"A misspelt resource, action or effect is accepted and does nothing, " +
+		"which for a `deny` leaves the door open. " +
 		"Lines are `p, subject, resource, action, object, effect` and `g, member, role`.",
 	object: checkRBAC,
 }

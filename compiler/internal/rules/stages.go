@@ -53,7 +53,8 @@ var dependency = rule{
 	severity:  model.Error,
 	mandatory: true,
 	summary:   "A cycle in `needs` and `after`, or a needed addon that is off on that cluster",
-	doc:       "An addon in `needs` must be on wherever this one is. Use `after` for one that counts only where it is on.",
+	doc: "An addon in `needs` must be on wherever this one is. " +
+		"Use `after` for one that counts only where it is on.",
 }
 
 var deletion = rule{

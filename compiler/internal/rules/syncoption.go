@@ -33,13 +33,7 @@ func checkApplicationOptions(p clusterPass) {
 				f.path = optionPath(application, option)
 				p.reportApplication(application, f)
 			} else if isKeepOption(option) && p.Hub.Version.IsBefore(argo.KeepOptionsSince) {
-				p.reportApplication(application, finding{
-					path:     optionPath(application, option),
-					severity: model.Warning,
-					message: sayf("%s protects nothing here: hub %s runs Argo CD %s, "+
-						"and on an Application it counts only from %s", option, p.Hub.Name, p.Hub.Version, argo.KeepOptionsSince),
-					hint: fmt.Sprintf("annotate each object to be kept with  %s: %s", argo.OptionsAnnotation, option),
-				})
+				p.reportApplication(application, protectsNothing(application, option, p.Hub))
 			}
 		}
 	}
@@ -56,6 +50,16 @@ func checkApplicationOptions(p clusterPass) {
 // isKeepOption reports whether a sync option is meant to stop Argo CD from deleting objects.
 func isKeepOption(option string) bool {
 	return slices.Contains([]string{"Prune=false", "Prune=confirm", "Delete=false", "Delete=confirm"}, option)
+}
+
+func protectsNothing(application *deployment.Application, option string, hub *deployment.Hub) finding {
+	return finding{
+		path:     optionPath(application, option),
+		severity: model.Warning,
+		message: sayf("%s protects nothing here: hub %s runs Argo CD %s, and on an Application it counts only from %s",
+			option, hub.Name, hub.Version, argo.KeepOptionsSince),
+		hint: fmt.Sprintf("annotate each object to be kept with  %s: %s", argo.OptionsAnnotation, option),
+	}
 }
 
 // optionPath leads to one of an Application's sync options.

@@ -56,6 +56,7 @@ func usesWaves(applications []deployment.Summary) bool {
 func hasHealthCheck(settings deployment.Item) bool {
 	data := manifest.StringMap(settings.Body(), "data")
 	legacy := data["resource.customizations"]
-	coversApplications := strings.Contains(legacy, "argoproj.io/Application") || strings.Contains(legacy, "argoproj.io/*")
+	coversApplications := strings.Contains(legacy, "argoproj.io/Application") ||
+		strings.Contains(legacy, "argoproj.io/*")
 	return data[healthCheckKey] != "" || coversApplications && strings.Contains(legacy, "health.lua")
 }

@@ -49,7 +49,7 @@ func Render(out io.Writer, result *compiler.Result) ([]string, error) {
 		remarks = append(remarks, "left out, as only Argo CD can run them at the right time: "+listOf(leftOut))
 	}
 	if len(namespaces) > 0 {
-		remarks = append(remarks, "namespaces that Argo CD creates, and that are not in the stream: "+listOf(namespaces))
+		remarks = append(remarks, "not in the stream, as Argo CD creates them: the namespaces "+listOf(namespaces))
 	}
 	return remarks, buffered.Flush()
 }

@@ -120,4 +120,3 @@ fixes:
 		t.Error(diff)
 	}
 }
-

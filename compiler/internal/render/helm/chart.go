@@ -6,6 +6,8 @@ import (
 	"path"
 	"sync"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/garboard/garboard/compiler/internal/cache"
 	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/internal/render/helm/reads"
@@ -20,6 +22,7 @@ type Chart struct {
 	program func() (*program, error)
 	reads   func() (*reads.Reads, error)
 	store   *cache.Store
+	slots   *semaphore.Weighted
 	renders memo.Map[model.Digest, *renders]
 }
 
@@ -34,7 +37,7 @@ func (r *Renderer) Load(ctx context.Context, ref Ref) (*Chart, error) {
 		if err != nil {
 			return nil, err
 		}
-		chart := &Chart{bundle: bundle, digest: bundle.digest(), store: r.decoder.Store}
+		chart := &Chart{bundle: bundle, digest: bundle.digest(), store: r.decoder.Store, slots: r.slots}
 		chart.reads = sync.OnceValues(chart.findReads)
 		chart.renders.Clock = r.decoder.Clock
 		chart.program = sync.OnceValues(func() (_ *program, err error) {

@@ -5,7 +5,10 @@ package helm
 
 import (
 	"context"
+	"runtime"
 	"slices"
+
+	"golang.org/x/sync/semaphore"
 
 	"github.com/garboard/garboard/compiler/internal/render/decode"
 	"github.com/garboard/garboard/compiler/internal/workspace"
@@ -23,11 +26,13 @@ type Renderer struct {
 	sources Sources
 	decoder *decode.Decoder
 	charts  memo.Map[Ref, *Chart]
+	// slots lets one render run on each core. More would finish no sooner, and each holds megabytes.
+	slots *semaphore.Weighted
 }
 
 // New returns a renderer that decodes its output with the run's shared decoder.
 func New(sources Sources, decoder *decode.Decoder) *Renderer {
-	return &Renderer{sources: sources, decoder: decoder}
+	return &Renderer{sources: sources, decoder: decoder, slots: semaphore.NewWeighted(int64(runtime.GOMAXPROCS(0)))}
 }
 
 // Ref names a chart: a folder or archive at Path in Space or, when Repo is set,

@@ -65,6 +65,10 @@ func (c *Chart) Render(ctx context.Context, release Release) (*Output, error) {
 
 // render is a pure function of the chart's digest, the release, and what it notes in usage.
 func (c *Chart) render(ctx context.Context, release Release, usage *apiUsage) (_ *Output, err error) {
+	if c.slots.Acquire(ctx, 1) != nil {
+		return nil, interrupted(ctx)
+	}
+	defer c.slots.Release(1)
 	defer recoverAsFault(&err)
 	job, err := c.prepare(release, usage)
 	if err != nil {
