@@ -25,9 +25,13 @@ package schema
 	application?: #Application
 	// "orphan" lets this cluster's objects outlive their Applications.
 	onRemove?: "delete" | "orphan" @want("\"delete\" or \"orphan\"")
+	// Why what is published of this cluster must stay as it is.
+	hold?: =~"\\S" @want("a reason")
 	addons?: [string]: {
 		// Turns the addon on or off, whatever its selector says.
 		enabled?: bool
+		// Why what is published of this addon must stay as it is.
+		hold?: =~"\\S" @want("a reason")
 		#Override
 	}
 }

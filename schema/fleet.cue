@@ -29,6 +29,18 @@ package schema
 	// Further kinds whose deletion loses data. Either part may be a glob.
 	protect?: [...=~"^([a-z0-9.*-]*/)?[A-Za-z*][A-Za-z0-9*]*$"] @want("Kind or group/Kind")
 	ignore?: [...#Ignore]
+	// The order in which clusters get a change. Those that no stage selects come last.
+	stages?: [...#Stage]
+}
+
+// Clusters that get a change together. A cluster is in the first stage that selects it.
+#Stage: {
+	name!:     #Name @want("a DNS label")
+	selector!: #Selector
+	// How long each batch must stay healthy before the next one moves.
+	soak?: =~"^([0-9]+(\\.[0-9]+)?(h|m|s|ms))+$" @want("a duration such as \"30m\"")
+	// How many clusters move at once. Default: all.
+	batch?: int & >=1 @want("a whole number, 1 or more")
 }
 
 // A finding that is accepted.

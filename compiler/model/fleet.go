@@ -11,6 +11,10 @@ type Fleet struct {
 	AllowDelete   []Permission
 	// Protect names further kinds that hold data, each as "group/Kind".
 	Protect []string
+	// Stages is empty, or has a stage for any cluster: the last one takes those that are left over.
+	Stages []Stage
+	// Holds are those that the clusters state, sorted by cluster and addon.
+	Holds []Hold
 	// Origin locates the fields of `fleet`.
 	Origin Origin
 }
@@ -46,6 +50,8 @@ type Placement struct {
 	Reason string
 	// Orphan is set when its objects are to outlive its Application.
 	Orphan bool
+	// Needs names the addons that must be on with it.
+	Needs []string
 	// At finds the line that decides it.
 	At func() Position `json:"-"`
 }

@@ -26,11 +26,13 @@ type clusterFields struct {
 	Register    *Register                  `json:"register"`
 	Application map[string]any             `json:"application"`
 	OnRemove    string                     `json:"onRemove"`
+	Hold        string                     `json:"hold"`
 	Addons      map[string]clusterOverride `json:"addons"`
 }
 
 type clusterOverride struct {
-	Enabled *bool `json:"enabled"`
+	Enabled *bool  `json:"enabled"`
+	Hold    string `json:"hold"`
 	overrideSpec
 }
 
@@ -106,6 +108,7 @@ func (l *loader) readCluster(name string, addons []string) *ClusterSpec {
 			Origin: l.origin(scope{}, "clusters", name, "application"),
 		},
 		overrides: spec.Addons,
+		hold:      spec.Hold,
 	}
 	for i := range cluster.CRDs {
 		cluster.CRDs[i].Origin = l.origin(scope{}, "clusters", name, "crds", strconv.Itoa(i))

@@ -63,6 +63,7 @@ type ClusterSpec struct {
 	input     map[string]any
 	varLayers []varLayer
 	overrides map[string]clusterOverride
+	hold      string
 }
 
 // IsHub reports whether the cluster runs its own Argo CD.

@@ -23,6 +23,7 @@ func (l *loader) placeAddons(cluster *ClusterSpec, definitions []*definition) *E
 		if addon != nil {
 			evaluation.Enabled = append(evaluation.Enabled, addon)
 			placement.Orphan = addon.Orphan
+			placement.Needs = addon.Needs
 		} else if placement.On {
 			evaluation.Partial = true
 		}

@@ -22,6 +22,7 @@ type fleetSpec struct {
 	AllowDelete   []string       `json:"allowDelete"`
 	Ignore        []diag.Ignore  `json:"ignore"`
 	Protect       []string       `json:"protect"`
+	Stages        []stageSpec    `json:"stages"`
 }
 
 const (
@@ -38,7 +39,11 @@ func (l *loader) readSettings(fleet *Fleet) bool {
 		ArgoNamespace: defaultArgoNamespace,
 		Out:           new(defaultOut),
 	}
+	var stages []model.Stage
 	_, ok := l.read(shapes().fleet, &spec, scope{}, "fleet")
+	if ok {
+		stages, ok = l.readStages(spec.Stages)
+	}
 	ok = l.checkSettings(spec) && ok
 
 	origin := l.origin(scope{}, "fleet")
@@ -48,6 +53,7 @@ func (l *loader) readSettings(fleet *Fleet) bool {
 		Branch:        spec.Branch,
 		ArgoNamespace: spec.ArgoNamespace,
 		Protect:       spec.Protect,
+		Stages:        stages,
 		Path:          strings.Trim(path.Clean("/"+spec.Path), "/"),
 		Origin:        origin,
 	}

@@ -1,0 +1,49 @@
+package diff
+
+// ClusterState is where a cluster stands against the hydrated branch.
+type ClusterState struct {
+	Name string `json:"name"`
+	// Hub is the hub that the fleet gives it or, if the fleet no longer has the cluster, the published one.
+	Hub string `json:"hub"`
+	// Stage is the later of its published and its desired stage. It is empty if the fleet has no stages.
+	Stage string `json:"stage"`
+	// SourceCommit is the commit from which the cluster was last published as a whole; empty if it never was.
+	SourceCommit string `json:"sourceCommit"`
+	// AddonCommits has the addons that are at another source commit.
+	AddonCommits map[string]string `json:"addonCommits,omitempty"`
+	// Held says that the whole cluster is held, and Hold why.
+	Held bool   `json:"held"`
+	Hold string `json:"hold,omitempty"`
+	// HeldAddons has the reason for each addon with a hold of its own.
+	HeldAddons map[string]string `json:"heldAddons,omitempty"`
+	// Pending names the addons that differ from the branch, held or not.
+	Pending []string `json:"pending"`
+	// Waiting says that publishing the cluster would make a commit: for an addon, for its own files or its hub's,
+	// or to record a hold or a stage. So even a held cluster can be waiting.
+	Waiting bool `json:"waiting"`
+	// New marks a cluster that is not published yet, and Removed one that the fleet no longer has.
+	New     bool `json:"new,omitempty"`
+	Removed bool `json:"removed,omitempty"`
+	// Applications are those that the branch has for the cluster: its own, then its addons'.
+	Applications []Application `json:"-"`
+}
+
+// Application is a generated Application on a hub.
+type Application struct {
+	Hub, Namespace, Name string
+	// Addon is empty for a cluster's own Application, and Cluster too for a hub's root.
+	Cluster, Addon string
+	// Folder is what it syncs, relative to fleet.path, and Content the hash of that folder's git tree.
+	Folder, Content string
+	// Manifest is the Application as the branch has it.
+	Manifest map[string]any
+	// Removed marks one that a publish takes off the branch.
+	Removed bool
+}
+
+// LeftObject is gone from git, but predicted to go on running.
+type LeftObject struct {
+	// Addon is empty for an object in a cluster's or a hub's own folder.
+	Cluster, Addon string
+	Identity
+}
