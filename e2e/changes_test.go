@@ -147,9 +147,11 @@ func emptyAddon(s *scenario) {
 
 func removeAddonWithDeleteHook(s *scenario) {
 	// The fleet turns green only if git lists the finalizers that Argo CD adds for the hook.
+	// The hook is made to stay, as a sign that it has run.
 	s.deploy(web, database, `addons: db: resources: farewell: _config & {
 		metadata: annotations: "argocd.argoproj.io/hook":               "PreDelete"
 		metadata: annotations: "argocd.argoproj.io/hook-delete-policy": "HookFailed"
+		metadata: annotations: "argocd.argoproj.io/sync-options":       "Delete=false"
 	}`)
 	if s.exists("dev", "--namespace shop configmap/farewell") {
 		s.Fatal("the hook ran before the deletion")

@@ -112,11 +112,18 @@ func (s *scenario) change(parts ...string) outcome {
 func (s *scenario) sync(leaders ...rig.Filter) outcome {
 	s.Helper()
 	before := s.synced
+	s.repo.Run(s, "git fetch --quiet origin")
 	predicted := s.repo.Predict(s, before.Commit)
 	for _, leader := range leaders {
 		s.rig.Lead(s, leader)
 	}
-	s.synced = s.rig.Settle(s, s.repo.Tip(s))
+	var stuck []string
+	s.synced, stuck = s.rig.SettleByHand(s, s.repo.Tip(s))
+	for _, cluster := range stuck {
+		if !predicted.ManualSyncs[cluster] {
+			s.Errorf("a sync on %s was stuck, and diff did not say that it might be", cluster)
+		}
+	}
 
 	observed := s.repo.Observe(s, before, s.synced)
 	for _, key := range effect.SortedKeys(predicted.Effects, observed) {

@@ -40,7 +40,7 @@ func TestWalk(t *testing.T) {
 			t.Errorf("step %d: %s", *first+i, fault)
 		}
 
-		observations = append(observations, walk.Observation{Step: step.String(), Effects: observed})
+		observations = append(observations, observed)
 		if *record != "" {
 			testenv.Write(t, *record, walk.Format(observations))
 		}
@@ -79,7 +79,7 @@ func (w *liveWalk) push(t *testing.T) {
 	w.repo.Run(t, "git push --quiet origin hydrated")
 }
 
-func (w *liveWalk) take(t *testing.T, step walk.Step) (effect.Prediction, effect.Effects) {
+func (w *liveWalk) take(t *testing.T, step walk.Step) (effect.Prediction, walk.Observation) {
 	t.Helper()
 	for _, fleet := range step.Commits {
 		w.publish(t, fleet)
@@ -95,7 +95,7 @@ func (w *liveWalk) take(t *testing.T, step walk.Step) (effect.Prediction, effect
 		w.rig.Lead(t, rig.Addons)
 		w.rig.Lead(t, rig.Parents)
 	}
-	reached := w.rig.Settle(t, w.repo.Tip(t))
+	reached, stuck := w.rig.SettleByHand(t, w.repo.Tip(t))
 	observed := w.repo.Observe(t, w.synced, reached)
 
 	fleet := step.After()
@@ -106,7 +106,7 @@ func (w *liveWalk) take(t *testing.T, step walk.Step) (effect.Prediction, effect
 		reached = w.rig.Settle(t, w.repo.Tip(t))
 	}
 	w.synced = w.tidy(t, fleet, reached, observed)
-	return predicted, observed
+	return predicted, walk.Observation{Step: step.String(), Effects: observed, Stuck: stuck}
 }
 
 // tidy removes what a step left behind, as an administrator would. diff reads only git, so it could not know of such

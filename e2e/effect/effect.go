@@ -57,6 +57,8 @@ type Prediction struct {
 	Effects Effects
 	// Races holds the objects whose effect depends on which Application acts first.
 	Races map[Key]bool
+	// ManualSyncs holds the clusters on which an effect may wait for a manual sync.
+	ManualSyncs map[string]bool
 	// Deletions are the messages of the `deletion` findings, by cluster.
 	Deletions map[string][]string
 }
@@ -75,6 +77,7 @@ func ParsePrediction(output []byte) (Prediction, error) {
 			Effects               []struct {
 				Effect   Effect
 				Race     bool
+				Waits    string
 				Clusters []string
 			}
 		}
@@ -83,7 +86,12 @@ func ParsePrediction(output []byte) (Prediction, error) {
 		return Prediction{}, err
 	}
 
-	prediction := Prediction{Effects: Effects{}, Races: map[Key]bool{}, Deletions: map[string][]string{}}
+	prediction := Prediction{
+		Effects:     Effects{},
+		Races:       map[Key]bool{},
+		ManualSyncs: map[string]bool{},
+		Deletions:   map[string][]string{},
+	}
 	for _, change := range report.Changes {
 		for _, each := range change.Effects {
 			for _, cluster := range each.Clusters {
@@ -95,6 +103,9 @@ func ParsePrediction(output []byte) (Prediction, error) {
 				}
 				prediction.Effects[key] = each.Effect
 				prediction.Races[key] = each.Race
+				if strings.Contains(each.Waits, "manual sync") {
+					prediction.ManualSyncs[cluster] = true
+				}
 			}
 		}
 	}

@@ -26,11 +26,20 @@ type Application struct {
 	Spec              struct {
 		Source     Source
 		Sources    []Source
-		SyncPolicy struct{ Automated *struct{ Prune bool } }
+		SyncPolicy struct {
+			Automated   *struct{ Prune bool }
+			SyncOptions []string
+		}
 	}
 	// Operation is set from the request for a sync until its end.
-	Operation *struct{}
-	Status    struct {
+	Operation *struct {
+		Sync struct {
+			SyncOptions []string
+			// Resources is empty for a full sync.
+			Resources []Resource
+		}
+	}
+	Status struct {
 		Sync           struct{ Status, Revision string }
 		Health         struct{ Status string }
 		Conditions     []Condition
@@ -121,6 +130,9 @@ func (a Application) Condition(conditionType string) string {
 	}
 	return ""
 }
+
+// cluster returns the one that a generated Application deploys for.
+func (a Application) cluster() string { return strings.Split(a.Spec.Source.Path, "/")[1] }
 
 func (a Application) isRefreshing() bool { return a.Annotations[refreshAnnotation] != "" }
 

@@ -117,7 +117,7 @@ func (repo *Repository) Observe(t testing.TB, before, after State) effect.Effect
 
 	for _, application := range after.Applications {
 		for _, refused := range application.refused(after.Commit) {
-			cluster := strings.Split(application.Spec.Source.Path, "/")[1]
+			cluster := application.cluster()
 			key := effect.Key{Cluster: cluster, Kind: refused.Kind, Namespace: refused.Namespace, Name: refused.Name}
 			// The result of a sync gives the destination's namespace to an object that has none.
 			if !isInGit[key] {

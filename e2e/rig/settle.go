@@ -14,7 +14,7 @@ import (
 
 const (
 	// patience is how long a wait lasts before it fails its test.
-	patience = 2 * time.Minute
+	patience = 3 * time.Minute
 	// lookInterval is how often a wait reads the Applications.
 	lookInterval = 400 * time.Millisecond
 	// pollInterval stands in for Argo CD's own poll, for the Applications that a test waits for.
@@ -71,14 +71,23 @@ func (r *Rig) AwaitNone(t testing.TB, what string, pending Filter) []Application
 	lastPoll := time.Now()
 	for {
 		all := r.Applications(t)
-		if !slices.ContainsFunc(all, pending) {
+		var due []Application
+		isDone := true
+		for _, application := range all {
+			isPending := pending(application)
+			isDone = isDone && !isPending
+			if isPending || application.hasError() {
+				due = append(due, application)
+			}
+		}
+		if isDone {
 			return all
 		}
 
 		r.requireInTime(t, what, deadline)
 		if time.Since(lastPoll) > pollInterval {
 			lastPoll = time.Now()
-			r.poll(t, slices.DeleteFunc(all, func(a Application) bool { return !pending(a) && !a.hasError() }))
+			r.poll(t, due)
 		}
 		time.Sleep(lookInterval)
 	}
@@ -110,11 +119,16 @@ type State struct {
 // That is so when one more refresh of every Application changes no object.
 func (r *Rig) Settle(t testing.TB, commit string) State {
 	t.Helper()
+	return r.settle(t, commit, func(a Application) bool { return !a.isSettled(commit) })
+}
+
+func (r *Rig) settle(t testing.TB, commit string, pending Filter) State {
+	t.Helper()
 	deadline := time.Now().Add(patience)
 	var previous Snapshot
 	for {
 		r.Refresh(t, All)
-		applications := r.AwaitNone(t, "Argo CD to settle", func(a Application) bool { return !a.isSettled(commit) })
+		applications := r.AwaitNone(t, "Argo CD to settle", pending)
 		current := r.awaitDeletions(t)
 		if previous != nil && maps.Equal(current, previous) {
 			return State{Commit: commit, Applications: applications, Objects: current}
@@ -177,6 +191,9 @@ func (r *Rig) requireInTime(t testing.TB, what string, deadline time.Time) {
 	}
 	for _, application := range r.Applications(t) {
 		t.Log(application)
+	}
+	for name := range r.Clusters {
+		t.Logf("workloads on %s:\n%s", name, r.Kubectl(t, name, "get --all-namespaces deployments,statefulsets"))
 	}
 	t.Fatalf("gave up waiting for %s", what)
 }

@@ -13,6 +13,8 @@ type Tally struct {
 	Steps, Changes int
 	Verdicts       map[effect.Verdict]int
 	Observed       map[effect.Effect]int
+	// Stuck are the steps that needed a manual sync.
+	Stuck int
 	// Races are the effects that diff called one.
 	Races int
 	// LostClaims were deleted or replaced. Unannounced ones had no deletion finding.
@@ -25,11 +27,21 @@ func NewTally() *Tally {
 }
 
 // Judge counts a step, and returns a sentence for each way in which the prediction was wrong.
-func (t *Tally) Judge(step Step, predicted effect.Prediction, observed effect.Effects) []string {
+func (t *Tally) Judge(step Step, predicted effect.Prediction, observation Observation) []string {
 	t.Steps++
 	t.Changes += len(step.Changes)
 
 	var faults []string
+	if len(observation.Stuck) > 0 {
+		t.Stuck++
+	}
+	for _, cluster := range observation.Stuck {
+		if !predicted.ManualSyncs[cluster] {
+			faults = append(faults, "a sync on "+cluster+" was stuck, and diff did not say that it might be")
+		}
+	}
+
+	observed := observation.Effects
 	for _, key := range effect.SortedKeys(predicted.Effects, observed) {
 		happened := observed[key]
 		verdict := predicted.Judge(key, happened)
@@ -61,14 +73,14 @@ func (s Step) announces(predicted effect.Prediction, claim effect.Key) bool {
 	return slices.ContainsFunc(predicted.Deletions[claim.Cluster], regexp.MustCompile(pattern).MatchString)
 }
 
-const tallyFormat = `%d changes in %d steps
+const tallyFormat = `%d changes in %d steps, of which %d needed a manual sync
 effects: %d as predicted, %d milder in a race (of %d races), %d wrong
 observed: %d created, %d updated, %d replaced, %d deleted, %d left, %d refused, %d untouched
 claims lost: %d, of which %d without a deletion finding`
 
 func (t *Tally) String() string {
 	seen := t.Observed
-	return fmt.Sprintf(tallyFormat, t.Changes, t.Steps,
+	return fmt.Sprintf(tallyFormat, t.Changes, t.Steps, t.Stuck,
 		t.Verdicts[effect.Exact], t.Verdicts[effect.Milder], t.Races, t.Verdicts[effect.Wrong],
 		seen[effect.Created], seen[effect.Updated], seen[effect.Replaced], seen[effect.Deleted],
 		seen[effect.Left], seen[effect.Refused], seen[effect.None],

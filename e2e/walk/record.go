@@ -20,13 +20,20 @@ type Observation struct {
 	// Step is the step's description.
 	Step    string
 	Effects effect.Effects
+	// Stuck are the clusters on which a sync had to be ended, and another started by hand.
+	Stuck []string
 }
+
+const stuckPrefix = "\tstuck on "
 
 // Format writes a line for each step, and below it one for each effect, with the clusters that had it.
 func Format(observations []Observation) string {
 	var text strings.Builder
 	for i, observation := range observations {
 		fmt.Fprintf(&text, "%d: %s\n", i+1, observation.Step)
+		if len(observation.Stuck) > 0 {
+			fmt.Fprintf(&text, "%s%s\n", stuckPrefix, strings.Join(observation.Stuck, " "))
+		}
 		clusters := map[string][]string{}
 		for _, key := range effect.SortedKeys(observation.Effects) {
 			name := strings.Replace(key.Name, key.Cluster, "*", 1)
@@ -54,12 +61,17 @@ func Parse(text string) ([]Observation, error) {
 		if len(fields) < 3 || observations == nil {
 			return nil, fmt.Errorf("%q is not an effect of a step", line)
 		}
+		last := &observations[len(observations)-1]
+		if strings.HasPrefix(line, stuckPrefix) {
+			last.Stuck = fields[2:]
+			continue
+		}
 		for _, cluster := range fields[2:] {
 			key, err := effect.ParseKey(cluster + "/" + strings.Replace(fields[1], "*", cluster, 1))
 			if err != nil {
 				return nil, err
 			}
-			observations[len(observations)-1].Effects[key] = effect.Effect(fields[0])
+			last.Effects[key] = effect.Effect(fields[0])
 		}
 	}
 	return observations, nil

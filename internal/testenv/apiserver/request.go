@@ -41,7 +41,9 @@ func (s *Server) Do(method, path string, body []byte, result any) error {
 // Watch passes each object of a collection to visit, and again whenever it changes.
 // It returns when the context ends or the server closes the watch.
 func (s *Server) Watch(ctx context.Context, collection string, visit func(object json.RawMessage)) error {
-	response, err := s.send(ctx, http.MethodGet, collection+"?watch=true", nil)
+	// Without a version, the server first waits for its cache to catch up with etcd. If other clusters write to the
+	// same etcd, the cache of a quiet resource never does.
+	response, err := s.send(ctx, http.MethodGet, collection+"?watch=true&resourceVersion=0", nil)
 	if err != nil {
 		return err
 	}
