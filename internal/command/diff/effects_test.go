@@ -226,6 +226,7 @@ func TestEffectsOfMovesAndNamespaces(t *testing.T) {
 	base := func(tree Tree, objects ...string) Tree {
 		return tree.Addon("dev", "base", append(objects, Object("v1", "ConfigMap", "base/a"))...)
 	}
+	role := Object("rbac.authorization.k8s.io/v1", "ClusterRole", "reader")
 	checkEffects(t, []effectsTest{
 		{"moved", base(web(settings, service())), base(web(settings), service()), "Service/a replaced at worst"},
 		{
@@ -237,7 +238,8 @@ func TestEffectsOfMovesAndNamespaces(t *testing.T) {
 		{"a Namespace that exists", base(web(settings)), base(web(settings), namespace), "Namespace/web updated"},
 		{
 			"a Namespace moved", base(web(settings), namespace), base(web(settings, namespace)),
-			"ConfigMap/settings replaced at worst; Namespace/web replaced at worst",
+			"ConfigMap/settings replaced at worst after a manual sync; " +
+				"Namespace/web replaced at worst after a manual sync",
 		},
 		{
 			"a Namespace removed", base(web(settings), namespace), base(web(settings, service())),
@@ -246,7 +248,12 @@ func TestEffectsOfMovesAndNamespaces(t *testing.T) {
 		{
 			"a Namespace left to CreateNamespace", base(web(settings), namespace),
 			withOptions(base(web(settings)), "CreateNamespace=true"),
-			"ConfigMap/settings replaced; Namespace/web replaced",
+			"ConfigMap/settings replaced after a manual sync; Namespace/web replaced after a manual sync",
+		},
+		{
+			"a namespace that only the next Application creates", web(role),
+			withOptions(web(role, settings), "CreateNamespace=true"),
+			"ConfigMap/settings created after a manual sync",
 		},
 	})
 }

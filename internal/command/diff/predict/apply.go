@@ -22,6 +22,8 @@ func (m *simulation) create(object *Object, is role) Outcome {
 		outcome.Reason = HookRuns
 	case object.After.IsNamespace() && m.namespaceExists(object.After):
 		outcome.Effect, outcome.Reason = Updated, AlreadyExists
+	case outcome.Waits == "" && m.needsNextSpec(object.After):
+		outcome.Waits = StuckSync
 	}
 	return outcome
 }

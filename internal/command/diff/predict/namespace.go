@@ -12,6 +12,22 @@ func (m *simulation) namespaceExists(namespace *hydrated.File) bool {
 	return kube.BuiltinNamespace(namespace.Name) || len(m.publishedIn(m.keyOf(namespace).cluster, namespace.Name)) > 0
 }
 
+// needsNextSpec reports whether a new object's namespace comes only from a CreateNamespace=true that its Application
+// gains in this step. The Application may see the object first.
+func (m *simulation) needsNextSpec(file *hydrated.File) bool {
+	const create = "CreateNamespace=true"
+	next := m.tipOwner(file)
+	if file.Level != hydrated.InAddon || file.Namespace != next.destination.Namespace || !next.hasOption(create) {
+		return false
+	}
+	published := m.publishedApplication(file.Owner)
+	if published == nil || published.deleted {
+		return false
+	}
+	present := published.specs[0]
+	return present.automated && !present.hasOption(create) && len(m.publishedIn(next.cluster, file.Namespace)) == 0
+}
+
 // publishedIn returns the files of all a cluster's addons whose objects are in a namespace.
 func (m *simulation) publishedIn(cluster, namespace string) []*hydrated.File {
 	var files []*hydrated.File
@@ -37,6 +53,9 @@ func (m *simulation) deleteWithNamespaces() {
 		cluster, name := namespace.Before.Owner.Cluster, namespace.Before.Name
 		if namespace.Effect == Deleted && m.createsNamespace(cluster, name) {
 			namespace.Effect = Replaced
+		}
+		if namespace.Effect == Replaced && namespace.Waits == "" {
+			namespace.Waits = StuckSync
 		}
 		going[key{cluster, name}] = namespace
 		for _, file := range m.publishedIn(cluster, name) {

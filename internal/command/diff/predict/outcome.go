@@ -90,6 +90,8 @@ const (
 	NextSync     Wait = "the next sync, since this change alone starts none"
 	Confirmation Wait = "someone to confirm the deletion"
 	EarlierWave  Wait = "a change in an earlier wave that is refused"
+	// A sync is retried with the options that it began with and, if it is a self-heal, with the same few objects.
+	StuckSync Wait = "a manual sync, if Argo CD starts one too early to create the namespace, and retries that for ever"
 )
 
 // Outcome is the prediction for one object. The zero Outcome means that nothing happens to it.
