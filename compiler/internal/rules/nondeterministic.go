@@ -66,17 +66,25 @@ func describeDrift(drift render.Drift) finding {
 		f.at = drift.Resource.Origin.Position
 		f.message = sayf("%s in %s, line %d", f.message, drift.Template, drift.Line)
 	}
+	f.hint = driftHint(drift)
+	return f
+}
+
+func driftHint(drift render.Drift) string {
+	isSecretData := drift.Resource.Kind == "Secret" && !slices.Contains(drift.Path, "metadata")
 	switch {
 	case drift.Cause == probe.MapOrder:
-		f.hint = "sort it, as in `keys $map | sortAlpha`, or fix the field with a patch"
+		return "sort it, as in `keys $map | sortAlpha`, or fix the field with a patch"
 	case drift.Cause == probe.Clock:
-		f.hint = "turn off the value that adds it, or remove the field with a patch"
+		return "turn off the value that adds it, or remove the field with a patch"
 	case strings.HasPrefix(drift.Function, "gen"):
-		f.hint = "have the chart use cert-manager or an existing Secret for its certificate; " +
+		return "have the chart use cert-manager or an existing Secret for its certificate; " +
 			"look for such a switch in its values"
-	default:
-		f.hint = "point the chart at an existing Secret, which an ExternalSecret can fill, " +
+	case isSecretData:
+		return "point the chart at an existing Secret, which an ExternalSecret can fill, " +
 			"or remove the field with a patch"
+	case slices.Contains(drift.Path, "annotations"):
+		return "turn off the value that adds the annotation, or remove it with a patch"
 	}
-	return f
+	return "give it a fixed value, through the chart's values or with a patch"
 }
