@@ -320,6 +320,28 @@ func TestCorrections(t *testing.T) {
 	}
 }
 
+func TestHintsOfferValidExpressions(t *testing.T) {
+	const list = `{list: {elements: [{node-pool: a, tags: {example.com/team: b}, zones: [c]}]}}`
+	const offer = "give it to every row; this one has: "
+	for template, want := range map[string]string{
+		"{{.node_pool}}":  `did you mean (index . "node-pool")?`,
+		"{{.tags.other}}": offer + `(index .tags "example.com/team")`,
+		"{{.other}}":      offer + `(index . "node-pool"), (index .tags "example.com/team"), (index .zones 0)`,
+	} {
+		_, err := expand(set(strict, list, template))
+		findings := diag.All(err)
+		if len(findings) != 1 || findings[0].Hint != want || findings[0].Correction.Meant != "" {
+			t.Errorf("%s gives %+v, want only the hint %s", template, findings, want)
+		}
+	}
+
+	const offered = `{{(index . "node-pool")}}{{(index .tags "example.com/team")}}{{(index .zones 0)}}`
+	applications, err := expand(set(strict, list, offered))
+	if err != nil || len(applications) != 1 || applications[0].Name != "abc" {
+		t.Errorf("the offered expressions give %v, %v", applications, err)
+	}
+}
+
 // FuzzExpand wants no panic, a rule on every fault, and the same result each time.
 func FuzzExpand(f *testing.F) {
 	for _, each := range examples() {

@@ -29,7 +29,7 @@ func (e *expansion) isMeantAsKey(key string, path model.Path) bool {
 	if !plainKey.MatchString(key) || key == "end" || key == "else" {
 		return false
 	}
-	if name, dotted := strings.CutPrefix(key, "."); dotted {
+	if name, hasDot := strings.CutPrefix(key, "."); hasDot {
 		return e.keys[name]
 	}
 	// Grafana's legends look just like keys.
@@ -63,16 +63,16 @@ func (e *expansion) reportMissingKey(at model.Position, key string, each row) {
 
 // keyAdvice returns the hint for a key that a row lacks, and the correction if it looks misspelt.
 func (e *expansion) keyAdvice(key string, each row) (string, suggest.Correction) {
-	known := slices.Sorted(maps.Keys(flatten(each.parameters)))
 	if !e.goTemplate() && (strings.HasPrefix(key, ".") || !plainKey.MatchString(key)) {
 		return "this is a Go template; set goTemplate: true", suggest.Correction{}
 	}
-	if e.goTemplate() {
-		for i := range known {
-			known[i] = "." + known[i]
-		}
-	}
+	expressions := e.expressionsByKey(each)
+	known := slices.Sorted(maps.Keys(expressions))
 	if correction := suggest.Correct(key, known); correction.Meant != "" {
+		if expression := expressions[correction.Meant]; expression != correction.Meant {
+			// There is no edit, since the quotes may need escaping in the user's YAML.
+			return "did you mean " + expression + "?", suggest.Correction{}
+		}
 		return correction.Hint(), correction
 	}
 
@@ -83,7 +83,41 @@ func (e *expansion) keyAdvice(key string, each row) (string, suggest.Correction)
 	if len(siblings) == 0 {
 		siblings = known
 	}
-	return "give it to every row; this one has: " + words.List(siblings), suggest.Correction{}
+	var offered []string
+	for _, sibling := range siblings {
+		offered = append(offered, expressions[sibling])
+	}
+	return "give it to every row; this one has: " + words.List(offered), suggest.Correction{}
+}
+
+// expressionsByKey returns how a template reads each of a row's parameters, under its dotted key.
+func (e *expansion) expressionsByKey(each row) map[string]string {
+	expressions := map[string]string{}
+	eachLeaf(each.parameters, nil, func(path []any, _ any) {
+		key := dotted(path)
+		if e.goTemplate() {
+			expressions["."+key] = goExpression(path)
+		} else {
+			expressions[key] = key
+		}
+	})
+	return expressions
+}
+
+var fieldName = regexp.MustCompile(`^[\pL_][\pL\d_]*$`)
+
+// goExpression returns the Go template expression for a path. Only a plain name
+// may follow a dot, so any other key, and a list's item, takes `index`.
+func goExpression(path []any) string {
+	firstIndexed := slices.IndexFunc(path, func(step any) bool { return !fieldName.MatchString(fmt.Sprint(step)) })
+	if firstIndexed < 0 {
+		return "." + dotted(path)
+	}
+	expression := "(index ." + dotted(path[:firstIndexed])
+	for _, step := range path[firstIndexed:] {
+		expression += fmt.Sprintf(" %#v", step)
+	}
+	return expression + ")"
 }
 
 // dropUnsafeCorrections withdraws the edit for a key that some rows do have. The typo

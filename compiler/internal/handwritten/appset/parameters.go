@@ -3,7 +3,7 @@ package appset
 import (
 	"fmt"
 	"maps"
-	"strconv"
+	"strings"
 )
 
 // overlay merges two sets of parameters in depth; upper wins.
@@ -51,33 +51,42 @@ func keepType(fields map[string]any, original any) any {
 	return texts
 }
 
+// eachLeaf visits every scalar among nested parameters. A step of its path is a
+// key or a list's index. visit must not keep the path.
+func eachLeaf(value any, path []any, visit func(path []any, leaf any)) {
+	if fields, isMap := fieldsOf(value); isMap {
+		for name, field := range fields {
+			eachLeaf(field, append(path, name), visit)
+		}
+		return
+	}
+	switch value := value.(type) {
+	case []any:
+		for i, item := range value {
+			eachLeaf(item, append(path, i), visit)
+		}
+	case []string:
+		for i, item := range value {
+			visit(append(path, i), item)
+		}
+	default:
+		visit(path, value)
+	}
+}
+
+// dotted joins the steps of a path with dots.
+func dotted(path []any) string {
+	steps := make([]string, len(path))
+	for i, step := range path {
+		steps[i] = fmt.Sprint(step)
+	}
+	return strings.Join(steps, ".")
+}
+
 // flatten returns nested parameters under dotted keys, as text.
 func flatten(parameters map[string]any) map[string]string {
 	flat := map[string]string{}
-	var add func(key string, value any)
-	add = func(key string, value any) {
-		if fields, isMap := fieldsOf(value); isMap {
-			for name, field := range fields {
-				add(key+"."+name, field)
-			}
-			return
-		}
-		switch value := value.(type) {
-		case []any:
-			for i, item := range value {
-				add(key+"."+strconv.Itoa(i), item)
-			}
-		case []string:
-			for i, item := range value {
-				add(key+"."+strconv.Itoa(i), item)
-			}
-		default:
-			flat[key] = fmt.Sprint(value)
-		}
-	}
-	for key, value := range parameters {
-		add(key, value)
-	}
+	eachLeaf(parameters, nil, func(path []any, leaf any) { flat[dotted(path)] = fmt.Sprint(leaf) })
 	return flat
 }
 
