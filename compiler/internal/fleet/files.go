@@ -38,6 +38,12 @@ func (l *loader) build() bool {
 	if !parsed {
 		return false
 	}
+	if len(instance.Files) == 0 {
+		// CUE fails on an instance without files, and gives no error to report.
+		const hint = "start it with `package fleet` and `fleet: repo: \"<its git URL>\"`"
+		l.fail(model.Position{File: FileName, Line: 1}, hint, "%s is empty", FileName)
+		return false
+	}
 	before := l.reported.Load()
 	l.reportErrors(instance.Complete(), scope{})
 	if l.reported.Load() > before {
