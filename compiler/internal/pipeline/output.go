@@ -116,12 +116,8 @@ var (
 	errNotKept  = errors.New("the result has not kept its files")
 )
 
-func (r *Run) checkHasFiles() error {
-	if !r.options.KeepFiles && r.options.Output == nil {
-		return errNotKept
-	}
-	return nil
-}
+// hasFiles reports whether the tree's files were kept, or compared with an output as they were made.
+func (r *Run) hasFiles() bool { return r.options.KeepFiles || r.options.Output != nil }
 
 // Written counts what Write did.
 type Written struct {
@@ -137,14 +133,15 @@ func (r *Run) Write(ctx context.Context, dir string) (Written, error) {
 		return Written{}, errNoTree
 	case r.selection != nil:
 		return Written{}, errSelected
-	case r.checkHasFiles() != nil:
+	case !r.hasFiles():
 		return Written{}, errNotKept
 	}
 	plan, err := r.finishPlan(ctx, Output{Dir: dir})
 	if err != nil || r.Collector.Failed() {
 		return Written{}, err
 	}
-	if plan != nil && r.warnOfForeignFiles(plan) && r.options.Output != nil && r.options.Output.Strict {
+	removesForeignFiles := plan != nil && r.warnOfForeignFiles(plan)
+	if removesForeignFiles && r.options.Output != nil && r.options.Output.Strict {
 		return Written{}, nil
 	}
 	written := Written{Lock: r.lock.changed}
@@ -176,8 +173,8 @@ func (r *Run) warnOfForeignFiles(plan *outdir.Plan) bool {
 // Check reports a directory that differs from the tree. With a selection it compares only the folders that were made.
 func (r *Run) Check(ctx context.Context, dir string) error {
 	defer r.Close()
-	if err := r.checkHasFiles(); err != nil && r.hasTree {
-		return err
+	if r.hasTree && !r.hasFiles() {
+		return errNotKept
 	}
 	plan, err := r.finishPlan(ctx, Output{Dir: dir, OnlyCheck: true})
 	if err != nil || plan == nil || plan.Empty() {
@@ -195,7 +192,7 @@ func (r *Run) Check(ctx context.Context, dir string) error {
 
 // checkInside refuses a fleet.out that a symbolic link leads out of the repository.
 func (r *Run) checkInside(out string) error {
-	// A look through the run's own workspace would be recorded as an input.
+	// Use a fresh workspace, since the run's own would record these paths as inputs.
 	space, err := workspace.Open(r.Root())
 	if err != nil {
 		return err
@@ -225,12 +222,18 @@ func (r *Run) checkApart(t *target) error {
 	isOwned := func(name string) bool { return tree.Owns(path.Join(filepath.ToSlash(root), name)) }
 	holdsInputs := err == nil && (isOwned("clusters") || slices.ContainsFunc(r.Inputs(), isOwned))
 	isInGitFolder := slices.Contains(strings.Split(strings.ToLower(filepath.ToSlash(dir)), "/"), ".git")
-	if !holdsInputs && !isInGitFolder {
+	var reason string
+	switch {
+	case isInGitFolder:
+		reason = "it is inside .git"
+	case holdsInputs:
+		reason = "the output would replace files of the fleet itself"
+	default:
 		return nil
 	}
 	return &diag.Finding{
 		Rule:    ruleid.Stale,
-		Message: t.label + " is not garboard's to write: the output would replace files of the fleet itself",
+		Message: t.label + " is not garboard's to write: " + reason,
 		Hint:    "give the output a folder of its own",
 	}
 }
