@@ -21,8 +21,8 @@ func Clusters(ctx context.Context, dir string) ([]model.Cluster, error) {
 // Outline is what is known of a fleet before any addon meets a cluster.
 type Outline struct {
 	Root string
-	// Clusters are without their addons. Faulty holds, with little more than
-	// their names, those that have a fault of their own.
+	// Clusters are without their addons. Faulty holds those that have a fault of
+	// their own, with only their names and, if they state them, their labels and hub.
 	Clusters []model.Cluster
 	Faulty   []model.Cluster
 }

@@ -17,7 +17,7 @@ type Written struct {
 // write adds a diagnostic, and nothing is written. A result with a selection cannot be written.
 func (r *Result) Write(ctx context.Context, out string) (Written, error) {
 	written, err := r.run.Write(ctx, out)
-	r.Report()
+	r.collectDiagnostics()
 	return Written(written), err
 }
 
@@ -25,7 +25,7 @@ func (r *Result) Write(ctx context.Context, out string) (Written, error) {
 // nothing. An empty out means fleet.out. Options.FrozenLock checks the lock.
 func (r *Result) Check(ctx context.Context, out string) error {
 	err := r.run.Check(ctx, out)
-	r.Report()
+	r.collectDiagnostics()
 	return err
 }
 

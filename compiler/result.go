@@ -49,7 +49,7 @@ func newResult(run *pipeline.Run) *Result {
 		Totals:       run.Totals,
 		run:          run,
 	}
-	result.Report()
+	result.collectDiagnostics()
 	result.Inputs = run.Inputs()
 	return result
 }
@@ -72,6 +72,11 @@ func (r *Result) Report(diagnostics ...model.Diagnostic) {
 	for _, diagnostic := range diagnostics {
 		r.run.Collector.Report(diag.FindingOf(diagnostic))
 	}
+	r.collectDiagnostics()
+}
+
+// collectDiagnostics brings the result up to date with what the run has found.
+func (r *Result) collectDiagnostics() {
 	r.Diagnostics = r.run.Collector.Diagnostics()
 	r.EnvironmentFailed = slices.ContainsFunc(r.Diagnostics, func(each model.Diagnostic) bool {
 		return each.Severity == model.Error && each.Cause == model.CauseEnvironment

@@ -23,18 +23,21 @@ func (a *app) compileWithHub(ctx context.Context, name string, withSpokes bool) 
 		return nil, err
 	}
 	names := []string{name}
-	isHub := false
+	hubs := map[string]bool{}
 	for _, cluster := range outline.Clusters {
+		if cluster.Hub == cluster.Name {
+			hubs[cluster.Name] = true
+		}
 		if cluster.Name == name {
 			names = append(names, cluster.Hub)
-			isHub = cluster.Hub == name
 		} else if withSpokes && cluster.Hub == name {
 			names = append(names, cluster.Name)
 		}
 	}
 	// A faulty cluster may be one of its spokes, which a hub's script must not silently leave out.
 	for _, cluster := range outline.Faulty {
-		if isHub {
+		belongsElsewhere := hubs[cluster.Hub] && cluster.Hub != name
+		if hubs[name] && !belongsElsewhere {
 			names = append(names, cluster.Name)
 		}
 	}

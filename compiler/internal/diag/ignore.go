@@ -55,24 +55,25 @@ func (c *Collector) Skip(rules []string) {
 }
 
 // AddIgnores takes in the entries that an addon has on a cluster or, with no
-// cluster, those of the fleet. It reports the ones that are wrong.
+// cluster, those of the fleet. It reports the wrong ones within the selection.
 func (c *Collector) AddIgnores(cluster string, ignores []Ignore) {
 	for _, ignore := range ignores {
-		if c.ignores.add(cluster, ignore) {
+		c.ignores.add(cluster, ignore)
+		if c.Covers(cluster, ignore.Addon) {
 			c.checkIgnore(ignore)
 		}
 	}
 }
 
-// add reports whether the entry is new. An addon's entries are mostly the same on every cluster.
-func (l *ignoreList) add(cluster string, ignore Ignore) bool {
+// add keeps one copy of an addon's entry, which is mostly the same on every cluster.
+func (l *ignoreList) add(cluster string, ignore Ignore) {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 	for _, known := range l.entries[ignore.Rule] {
 		hasSameGlobs := known.Object == ignore.Object && known.Cluster == ignore.Cluster
 		if cluster != "" && known.Addon == ignore.Addon && hasSameGlobs {
 			known.clusters[cluster] = true
-			return false
+			return
 		}
 	}
 	if l.entries == nil {
@@ -84,7 +85,6 @@ func (l *ignoreList) add(cluster string, ignore Ignore) bool {
 		clusterGlob: compileGlob(ignore.Cluster),
 		clusters:    map[string]bool{cluster: true},
 	})
-	return true
 }
 
 // compileGlob takes an invalid pattern, which checkIgnore reports, for plain text.

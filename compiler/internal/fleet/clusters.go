@@ -53,6 +53,7 @@ func (l *loader) readClusters(ctx context.Context, names, addons []string) ([]*C
 		if !slices.Contains(l.unreadClusters, known.Name) {
 			labels := export(lookup(l.root, "clusters", known.Name, "labels"), 1)
 			known.Labels = manifest.StringMap(labels)
+			known.Hub, _ = lookup(l.root, "clusters", known.Name, "hub").String()
 		}
 		faulty = append(faulty, known)
 	}

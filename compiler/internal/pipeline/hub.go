@@ -43,7 +43,7 @@ type openHub struct {
 	// own is the hub's cluster with its addons.
 	own      *generated
 	rendered handwritten.Rendered
-	// draft has the projects as they would be if every one were in use.
+	// draft is the hub as the rules see it before it closes: with every project taken to be in use.
 	draft *deployment.Hub
 	// byServer and byName find the member that an Application's destination means.
 	byServer map[string]*member
@@ -136,7 +136,8 @@ func (h *hubRun) openHub(ctx context.Context) *openHub {
 	}
 	open.own = h.generate(open, output)
 	open.rendered = handwritten.ReadRendered(open.own.index.Cluster, spokes, open.own.residents, h.Collector)
-	// Which projects are in use is known only at the end, but each is by the Application that names it.
+	// Which projects are in use is known only when the hub closes. Until then assume that all are,
+	// which is true of any project that a rule looks up for an Application.
 	*open.draft = h.describe(open, h.generator.Projects(open.Hub, func(string) bool { return true }))
 	return open
 }

@@ -73,18 +73,14 @@ func (s *selection) resolve(spec *fleet.Fleet) error {
 	for _, cluster := range spec.Clusters {
 		clusters = append(clusters, cluster.Cluster)
 	}
-	isAnySelected := false
-	for _, cluster := range append(clusters, spec.Faulty...) {
-		// A cluster whose file cannot be read may have any labels.
-		hasUnknownLabels := cluster.Hub == "" && cluster.Labels == nil
-		hasLabels := hasUnknownLabels || s.labels.Matches(labels.Set(cluster.Labels))
-		isSelected := hasLabels && matchesAny(s.clusters, cluster.Name)
-		s.inFleet[cluster.Name] = isSelected
-		if isSelected {
-			s.hubs[cluster.Hub] = true
-			isAnySelected = true
-		}
+	for _, cluster := range clusters {
+		s.decide(cluster, s.labels.Matches(labels.Set(cluster.Labels)))
 	}
+	for _, cluster := range spec.Faulty {
+		// A cluster whose labels cannot be read may have any.
+		s.decide(cluster, cluster.Labels == nil || s.labels.Matches(labels.Set(cluster.Labels)))
+	}
+	isAnySelected := len(s.hubs) > 0
 
 	var addons []string
 	for _, addon := range spec.Declared {
@@ -98,6 +94,15 @@ func (s *selection) resolve(spec *fleet.Fleet) error {
 		return s.whyNoCluster(clusters)
 	}
 	return err
+}
+
+// decide records whether a cluster is selected, given whether it has the labels.
+func (s *selection) decide(cluster model.Cluster, hasLabels bool) {
+	isSelected := hasLabels && matchesAny(s.clusters, cluster.Name)
+	s.inFleet[cluster.Name] = isSelected
+	if isSelected {
+		s.hubs[cluster.Hub] = true
+	}
 }
 
 func firstUnmatched(noun string, patterns []string, globs []glob.Glob, names []string) error {

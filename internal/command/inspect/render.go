@@ -28,10 +28,15 @@ func Render(out io.Writer, result *compiler.Result) ([]string, error) {
 	addons := addonsOf(result)
 	leftOut := map[string]bool{}
 	namespaces := map[string]bool{}
+	redirected := map[string]bool{}
 	for _, cluster := range result.Clusters {
 		for _, application := range addons[cluster.Name] {
 			if slices.Contains(argo.SyncOptions(application.Object), "CreateNamespace=true") {
 				namespaces[application.Destination.Namespace] = true
+			}
+			if !deploysTo(application, cluster) {
+				address := cmp.Or(application.Destination.Server, application.Destination.Name)
+				redirected[fmt.Sprintf("%s/%s to %s", cluster.Name, application.Addon, address)] = true
 			}
 		}
 		for _, each := range inApplyOrder(addons[cluster.Name]) {
@@ -51,7 +56,20 @@ func Render(out io.Writer, result *compiler.Result) ([]string, error) {
 	if len(namespaces) > 0 {
 		remarks = append(remarks, "not in the stream, as Argo CD creates them: the namespaces "+listOf(namespaces))
 	}
+	if len(redirected) > 0 {
+		remarks = append(remarks, "in the stream, but Argo CD sends them to another destination: "+listOf(redirected))
+	}
 	return remarks, buffered.Flush()
+}
+
+// deploysTo is false for an Application whose destination a layer has changed.
+func deploysTo(application *model.Application, cluster model.Cluster) bool {
+	to := application.Destination
+	if to.Server != "" {
+		return to.Server == cluster.Server
+	}
+	isHub := cluster.Hub == cluster.Name
+	return to.Name == cluster.Name || isHub && to.Name == argo.InClusterName
 }
 
 func listOf(names map[string]bool) string { return words.List(slices.Sorted(maps.Keys(names))) }
