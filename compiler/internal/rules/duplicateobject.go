@@ -60,6 +60,11 @@ func hasTwoOwners(item, other deployment.Item) finding {
 		hint:    "they would take it from each other on every sync; keep it in one of them",
 		notes:   otherCopy(other),
 	}
+	if addon := item.Application.Addon; addon != "" && addon == other.Application.Addon {
+		f.message = sayf("the Applications %s and %s both own %s", other.Application.Name, item.Application.Name, item)
+		f.hint = "a layer gives both one destination; change that, or turn the addon off on one of the clusters"
+		f.notes = nil
+	}
 	if !item.IsCommitted() && other.Origin.Position == item.Origin.Position {
 		// They share a source, so what to look at is where each sends it.
 		f.notes = nil
