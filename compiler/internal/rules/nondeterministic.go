@@ -37,7 +37,7 @@ func checkDrifts(p clusterPass, application *deployment.Application) {
 	reported := map[fault]bool{}
 	for _, drift := range application.Evidence.Drifts {
 		item := application.Item(drift.Resource)
-		id := fault{item.Object, string(drift.Cause)}
+		id := fault{item.Object, drift.Cause}
 		if reported[id] || !item.IsCommitted() && isLeftUncompared(item) {
 			continue
 		}
