@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -33,6 +34,11 @@ func (g *guard) checkData(addon hydrated.Place) {
 				object.Before, addon.Addon)
 			h.hint = "to keep the data, first publish persistentVolumeClaimRetentionPolicy.whenScaled: Retain"
 			h.objects = nil
+		case len(droppedApplications(object)) > 0:
+			h.message = fmt.Sprintf("%s of %s no longer generates %s; what that deploys would be deleted",
+				object.Before, addon.Addon, words.List(droppedApplications(object)))
+			h.hint = "to keep the data, first publish it with syncPolicy.preserveResourcesOnDeletion and no finalizer"
+			h.objects = nil
 		default:
 			continue
 		}
@@ -46,15 +52,21 @@ func (g *guard) checkData(addon hydrated.Place) {
 func (c *comparison) losesData(object *predict.Object) bool {
 	live := object.Before
 	switch {
-	case !object.Effect.Destroys() || !c.holdsData(live):
+	case live == nil || !object.Effect.Destroys() || !c.holdsData(live):
 		return false
-	case object.Reason == predict.WithNamespace || object.Reason == predict.HookRuns:
+	case object.Reason == predict.WithNamespace:
 		return false
-	case object.Reason == predict.Forced && live.Is("apps", "StatefulSet"):
+	case isRecreatedInPlace(object) && live.Is("apps", "StatefulSet"):
 		// The new StatefulSet takes over the claims of the old.
 		return claimRetention(live, "whenDeleted") == "Delete"
 	}
 	return true
+}
+
+// isRecreatedInPlace reports whether an object is replaced by its own change or settings, in whichever Application.
+func isRecreatedInPlace(object *predict.Object) bool {
+	reasons := []predict.Reason{predict.Forced, predict.RoleRefChanged, predict.BecomesHook, predict.HookRuns}
+	return slices.Contains(reasons, object.Reason)
 }
 
 // orphansStorage finds storage that leaves git but stays on the cluster. It is guarded too, since a mistake in the
@@ -75,8 +87,16 @@ func deletesClaimsByScaling(object *predict.Object) bool {
 		return false
 	}
 	hasClaims := len(manifest.List(object.After.Body, "spec", "volumeClaimTemplates")) > 0
-	shrinks := replicasOf(object.After) < replicasOf(object.Before)
-	return hasClaims && shrinks && claimRetention(object.After, "whenScaled") == "Delete"
+	oldStart, oldEnd := ordinals(object.Before)
+	start, end := ordinals(object.After)
+	dropsPods := oldStart < oldEnd && (start > oldStart || end < oldEnd)
+	return hasClaims && dropsPods && claimRetention(object.After, "whenScaled") == "Delete"
+}
+
+// ordinals returns the number of a StatefulSet's first pod, and the number after its last.
+func ordinals(statefulSet *hydrated.File) (start, end int64) {
+	start, _ = manifest.Get(statefulSet.Body, "spec", "ordinals", "start").(int64)
+	return start, start + replicasOf(statefulSet)
 }
 
 func describeLoss(object *predict.Object) (message, hint string) {
@@ -88,6 +108,9 @@ func describeLoss(object *predict.Object) (message, hint string) {
 		hint = "to keep the data, first publish it without Force=true, and keep the fields that cannot change"
 	case object.Reason == predict.BecomesHook:
 		event = "of " + addon + " becomes a hook"
+		hint = "to keep the data, take the hook annotation off it"
+	case object.Reason == predict.HookRuns:
+		event = "of " + addon + " is a hook, which the next sync runs again"
 		hint = "to keep the data, take the hook annotation off it"
 	case object.After == nil:
 		event = "is removed from addon " + addon
@@ -125,13 +148,13 @@ func (c *comparison) hintForData(objects []*predict.Object) string {
 	return ""
 }
 
-// checkSharedNamespaces guards what an addon loses when another addon's Namespace is deleted.
+// checkSharedNamespaces guards what an addon loses with a Namespace that is another addon's, or was no addon's.
 // The permission to remove that addon, or that Namespace, says nothing about this one.
 func (g *guard) checkSharedNamespaces(addon hydrated.Place) {
 	var victims groups[*predict.Object, *predict.Object]
 	for _, object := range g.published[addon] {
 		namespace := object.DeletedNamespace
-		if namespace != nil && namespace.Before.Owner != addon {
+		if namespace != nil && (namespace.Before == nil || namespace.Before.Owner != addon) {
 			victims.add(namespace, object)
 		}
 	}
@@ -152,15 +175,19 @@ func (g *guard) checkSharedNamespaces(addon hydrated.Place) {
 			patterns = []string{addon.String()}
 		}
 
-		owner := namespace.Before.Owner
+		file := cmp.Or(namespace.Before, namespace.After)
+		hint := "to keep the Namespace, " + prepareFirst + ", and publish again"
+		if isRecreatedInPlace(namespace) {
+			hint = "to keep the Namespace, take the hook annotation off it"
+		}
 		g.refuse(hazard{
-			Place:    owner,
-			object:   namespace.Before.String(),
+			Place:    file.Owner,
+			object:   file.String(),
 			objects:  []*predict.Object{namespace},
 			patterns: patterns,
-			hint:     "to keep the Namespace, " + prepareFirst + ", and publish again",
+			hint:     hint,
 			message: fmt.Sprintf("%s of %s would be deleted, and with it %s of addon %s",
-				namespace.Before, owner.Addon, loss, addon.Addon),
+				file, file.Owner.Addon, loss, addon.Addon),
 		}, subjects...)
 	}
 }

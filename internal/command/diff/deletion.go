@@ -210,7 +210,7 @@ func (g *guard) warnOfTwoHubs(cluster hydrated.Place, a *application) {
 	))
 }
 
-// checkFolder is for an addon whose Application stays, or cannot be read.
+// checkFolder is for an addon whose Application stays in git, or cannot be read.
 func (g *guard) checkFolder(addon hydrated.Place) {
 	f := g.fateOf(addon)
 	switch {
@@ -218,21 +218,37 @@ func (g *guard) checkFolder(addon hydrated.Place) {
 	case g.before.Application(addon) == nil && !g.after.Has(addon.Folder()):
 		const message = "disappears; its published Application cannot be read, so its objects may be deleted"
 		g.refuseAddon(addon, hazard{message: message})
-	case g.emptied(addon):
+	case g.prediction.Cascades(addon):
 		g.refuseAddon(addon, hazard{
-			message: "renders nothing any more; " + f.sentence(),
-			hint:    g.hintForEmptied(f),
-			objects: f.lost,
+			message: "keeps its Application in git, but Argo CD deletes that; " + f.sentence(),
+			hint:    "to keep the objects, do not exclude the Application, make it a hook or give it Force=true",
 		})
+	case g.prediction.RendersNothing(g.successor(addon)):
+		g.refuseEmptied(addon, "renders nothing any more", f)
+	case slices.ContainsFunc(f.lost, isDeletedWorkload) && !g.after.Any(g.successor(addon).Folder(), isPayload):
+		g.refuseEmptied(addon, "renders nothing but CRDs and Namespaces any more", f)
 	}
 }
 
-// emptied follows the Application, whose addon may have another name now.
-func (g *guard) emptied(addon hydrated.Place) bool {
+func (g *guard) refuseEmptied(addon hydrated.Place, event string, f fate) {
+	g.refuseAddon(addon, hazard{message: event + "; " + f.sentence(), hint: g.hintForEmptied(f), objects: f.lost})
+}
+
+func isDeletedWorkload(object *predict.Object) bool {
+	return object.Effect == predict.Deleted && object.Before.Is("apps", "Deployment", "StatefulSet", "DaemonSet")
+}
+
+// isPayload is false for hooks, and for what a chart often renders even when it is switched off.
+func isPayload(file *hydrated.File) bool {
+	return predict.IsResource(file) && !file.IsCRD() && !file.IsNamespace()
+}
+
+// successor follows an addon's Application, since the addon may have another name now.
+func (g *guard) successor(addon hydrated.Place) hydrated.Place {
 	if a := g.applications[addon]; a != nil && a.published != nil && a.published.After != nil {
-		addon = a.published.After.Place
+		return a.published.After.Place
 	}
-	return g.prediction.RendersNothing(addon)
+	return addon
 }
 
 func (g *guard) hintForEmptied(f fate) string {

@@ -13,6 +13,7 @@ var (
 	settings    = Object("v1", "ConfigMap", "web/settings")
 	dbSettings  = Object("v1", "ConfigMap", "db/settings")
 	statefulSet = Object("apps/v1", "StatefulSet", "db/web")
+	preInstall  = annotation("helm.sh/hook", "pre-install")
 )
 
 func claim(fields ...string) string {
@@ -30,6 +31,9 @@ func TestAddonDeletions(t *testing.T) {
 	withoutWeb := New().Addon("dev", "db", dbSettings, statefulSet)
 	fleet := web(settings).Addon("dev", "db", dbSettings, statefulSet)
 	renamed := fleet.Replace("", "dev-web", "site")
+	namespace := Object("v1", "Namespace", "web")
+	deployment := Object("apps/v1", "Deployment", "web/web")
+	const applicationGoes = "addon web keeps its Application in git, but Argo CD deletes that; its objects would be "
 	webGoes := deletion("addon web disappears; its objects would be deleted")
 	deleteHook := Object("batch/v1", "Job", "web/uninstall", annotation("helm.sh/hook", "pre-delete"))
 	checkFindings(t, []findingsTest{
@@ -97,6 +101,22 @@ func TestAddonDeletions(t *testing.T) {
 			name: "emptied with allowEmpty", before: web(settings),
 			after: web().Replace("clusters", "prune: true", "allowEmpty: true, prune: true"),
 			want:  deletion("addon web renders nothing any more; its objects would be deleted"),
+		},
+		{
+			name: "emptied but for its Namespace", before: web(namespace, deployment), after: web(namespace),
+			want: deletion("addon web renders nothing but CRDs and Namespaces any more; " +
+				"its objects would be deleted"),
+		},
+		{name: "a Namespace loses its last ConfigMap", before: web(namespace, settings), after: web(namespace)},
+		{
+			name: "Application excluded by its parent", before: fleet,
+			after: fleet.Replace("argocd/hub/dev", "source: {", "source: {directory: {exclude: '*web*'}, "),
+			want:  deletion(applicationGoes + "deleted"),
+		},
+		{
+			name: "Application made a hook", before: fleet,
+			after: fleet.Replace("clusters/dev/apps/application_web", "metadata:", "metadata:\n"+preInstall),
+			want:  deletion(applicationGoes + "deleted and created anew"),
 		},
 		{name: "emptied with permission", before: web(settings), after: web(), allow: []string{"dev/web"}},
 		{
@@ -192,8 +212,31 @@ func TestDataDeletions(t *testing.T) {
 		},
 		{
 			name: "becomes a hook", before: withClaim,
-			after: web(settings, claim(annotation("helm.sh/hook", "pre-install"))),
+			after: web(settings, claim(preInstall)),
 			want:  deletion(theClaim + "of web becomes a hook; it would be deleted and created anew"),
+		},
+		{
+			name:   "a hook that a change to its neighbour runs again",
+			before: web(settings, claim(preInstall)), after: web(settings+"data: {a: b}\n", claim(preInstall)),
+			want: deletion(theClaim + "of web is a hook, which the next sync runs again; " +
+				"it would be deleted and created anew"),
+		},
+		{
+			name:   "a hook that no sync reaches",
+			before: web(settings, claim(preInstall)), after: web(settings, claim(preInstall)).Addon("dev", "db"),
+		},
+		{name: "a hook no more", before: web(settings, claim(preInstall)), after: withClaim},
+		{name: "a StatefulSet that becomes a hook keeps its claims", before: set(""), after: set("", preInstall)},
+		{
+			name: "its namespace arrives as a hook", before: web(settings, claim(), Object("v1", "Namespace", "a")),
+			after: web(settings, claim(), Object("v1", "Namespace", "a"),
+				Object("v1", "Namespace", "web", preInstall), dbSettings),
+			want: deletion("Namespace/web of web would be deleted, and with it " + theClaim + "of addon web"),
+		},
+		{
+			name: "ordinals shifted", before: set("replicas: 3"),
+			after: set("replicas: 3, ordinals: {start: 1}, " + retention + "{whenScaled: Delete}"),
+			want:  deletion("StatefulSet/db of web is scaled down with whenScaled: Delete; claims would be deleted"),
 		},
 		{
 			name: "moves", before: withClaim.Replace("").Addon("dev", "db", dbSettings),
@@ -228,7 +271,9 @@ func TestKindsThatHoldData(t *testing.T) {
 		{Object("ec2.aws.upbound.io/v1beta1", "Route", "x"), ""},
 		{Object("example.com/v1", "Ledger", "web/x"), "deleted"},
 		{Object("example.com/v1", "Widget", "web/x"), ""},
+		{Object("example.com/v1", "Vault", "web/x"), "deleted"},
 		{Object("v1", "Secret", "web/x"), "deleted"},
+		{Object("v1", "Service", "web/x"), "deleted"},
 		{Object("apiextensions.k8s.io/v1", "CustomResourceDefinition", "x"), ""},
 		{
 			Object(argo, "Application", "web/x", "  finalizers: ["+finalizer+"]"),
@@ -239,7 +284,7 @@ func TestKindsThatHoldData(t *testing.T) {
 		{Object(argo, "ApplicationSet", "web/x", "spec: {syncPolicy: {preserveResourcesOnDeletion: true}}"), ""},
 	} {
 		compiled := web(settings).Compiled()
-		compiled.Fleet.Protect = []string{"example.com/Ledger", "Secret"}
+		compiled.Fleet.Protect = []string{"example.com/Ledger", "Secret", "Vault", "core/Service"}
 		plan, _ := Publish(t, web(settings, test.object), compiled)
 
 		var want []string
@@ -249,6 +294,27 @@ func TestKindsThatHoldData(t *testing.T) {
 		}
 		equal(t, test.object, want, findings(plan))
 	}
+}
+
+func TestApplicationSetDropsAnApplication(t *testing.T) {
+	set := func(generator, policy string) Tree {
+		spec := fmt.Sprintf("spec: {generators: [%s], syncPolicy: {%s}, template: {metadata: {name: 'db-{{ .id }}'}}}",
+			generator, policy)
+		return web(Object("argoproj.io/v1alpha1", "ApplicationSet", "web/x", spec))
+	}
+	const one = "{list: {elements: [{id: a}]}}"
+	const two = "{list: {elements: [{id: a, size: big}, {id: b}]}}"
+	const preserve = "preserveResourcesOnDeletion: true"
+	checkFindings(t, []findingsTest{
+		{
+			name: "element removed", before: set(two, ""), after: set(one, ""),
+			want: deletion("ApplicationSet/x of web no longer generates db-b; what that deploys would be deleted"),
+		},
+		{name: "element added", before: set(one, ""), after: set(two, "")},
+		{name: "resources preserved", before: set(two, preserve), after: set(one, preserve)},
+		{name: "never deletes", before: set(two, ""), after: set(one, "applicationsSync: create-update")},
+		{name: "another generator may make it", before: set(two, ""), after: set(one+", {clusters: {}}", "")},
+	})
 }
 
 func TestSharedNamespace(t *testing.T) {

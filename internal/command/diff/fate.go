@@ -45,8 +45,7 @@ func worse(a, b predict.Effect) predict.Effect {
 
 // isLost leaves out an object that its own change replaces, since that would happen in any Application.
 func isLost(object *predict.Object) bool {
-	ownChanges := []predict.Reason{predict.Forced, predict.RoleRefChanged, predict.BecomesHook}
-	return object.Effect == predict.Left || object.Effect.Destroys() && !slices.Contains(ownChanges, object.Reason)
+	return object.Effect == predict.Left || object.Effect.Destroys() && !isRecreatedInPlace(object)
 }
 
 // fateWithApplication is fateOf for an addon whose Application ends. One that has no objects goes by its finalizer.

@@ -13,6 +13,8 @@ import (
 // operatorKinds lists, by API group, the custom resources that stand for a database, a bucket or a volume.
 var operatorKinds = map[string][]string{
 	"acid.zalan.do":                     {"postgresql"},
+	"apps.foundationdb.org":             {"FoundationDBCluster"},
+	"apps.kubeblocks.io":                {"Cluster"},
 	"cassandra.datastax.com":            {"CassandraDatacenter"},
 	"cdi.kubevirt.io":                   {"DataVolume"},
 	"ceph.rook.io":                      {"CephBlockPool", "CephCluster", "CephFilesystem", "CephObjectStore"},
@@ -21,6 +23,8 @@ var operatorKinds = map[string][]string{
 	"cluster.x-k8s.io":                  {"Cluster"},
 	"couchbase.com":                     {"CouchbaseBucket", "CouchbaseCluster"},
 	"crdb.cockroachlabs.com":            {"CrdbCluster"},
+	"databases.spotahome.com":           {"RedisFailover"},
+	"dragonflydb.io":                    {"Dragonfly"},
 	"elasticsearch.k8s.elastic.co":      {"Elasticsearch"},
 	"jetstream.nats.io":                 {"KeyValue", "ObjectStore", "Stream"},
 	"k8s.mariadb.com":                   {"Database", "MariaDB"},
@@ -37,8 +41,10 @@ var operatorKinds = map[string][]string{
 	"objectbucket.io":                   {"ObjectBucket", "ObjectBucketClaim"},
 	"objectstorage.k8s.io":              {"Bucket", "BucketClaim"},
 	"opensearch.opster.io":              {"OpenSearchCluster"},
+	"opensearch.org":                    {"OpenSearchCluster"},
 	"pgv2.percona.com":                  {"PerconaPGCluster"},
 	"pingcap.com":                       {"TidbCluster"},
+	"planetscale.com":                   {"VitessCluster"},
 	"postgres-operator.crunchydata.com": {"PostgresCluster"},
 	"postgresql.cnpg.io":                {"Cluster", "Database"},
 	"ps.percona.com":                    {"PerconaServerMySQL"},
@@ -68,16 +74,22 @@ var cloudKinds = []string{
 
 // cloudServiceKinds have names that mean data only in some services.
 var cloudServiceKinds = map[string][]string{
-	"bigquery":   {"Dataset", "Table"},
-	"docdb":      {"Cluster"},
-	"dynamodb":   {"Table"},
-	"ecr":        {"Repository"},
-	"kms":        {"Key"},
-	"opensearch": {"Domain"},
-	"rds":        {"Cluster", "Instance"},
-	"redshift":   {"Cluster"},
-	"spanner":    {"Instance"},
-	"storage":    {"Account", "Container"},
+	"bigquery":    {"Dataset", "Table"},
+	"docdb":       {"Cluster"},
+	"dynamodb":    {"Table"},
+	"ecr":         {"Repository"},
+	"elasticache": {"CacheCluster", "Cluster", "ServerlessCache"},
+	"kafka":       {"Cluster"},
+	"kinesis":     {"Stream"},
+	"kms":         {"Key"},
+	"memorydb":    {"Cluster"},
+	"neptune":     {"Cluster"},
+	"opensearch":  {"Domain"},
+	"rds":         {"Cluster", "Instance"},
+	"redshift":    {"Cluster"},
+	"spanner":     {"Instance"},
+	"sqs":         {"Queue"},
+	"storage":     {"Account", "Container"},
 }
 
 // holdsData reports whether deleting an object loses data, or may do so by deleting other objects.
@@ -95,13 +107,17 @@ func isBuiltinStorage(object hydrated.Identity) bool {
 	return object.Is("", "Namespace", "PersistentVolume", "PersistentVolumeClaim") || object.Is("apps", "StatefulSet")
 }
 
-// isProtected matches the entries of fleet.protect. The core group may be left out, and either part may be a glob.
+// isProtected matches the entries of fleet.protect. A kind alone is in any group, and either part may be a glob.
 func isProtected(object hydrated.Identity, entries []string) bool {
 	return slices.ContainsFunc(entries, func(entry string) bool {
-		if !strings.Contains(entry, "/") {
-			entry = "/" + entry
+		group, kind := path.Split(entry)
+		switch group {
+		case "":
+			group = "*/"
+		case "core/", "v1/":
+			group = "/"
 		}
-		matches, _ := path.Match(entry, object.Group+"/"+object.Kind)
+		matches, _ := path.Match(group+kind, object.Group+"/"+object.Kind)
 		return matches
 	})
 }

@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -108,7 +109,7 @@ func (c *comparison) strandedObjects() []hazard {
 		}
 		h := c.warning(Stranded, objects[0].Before,
 			fmt.Sprintf("%s of %s would be left running: Argo CD does not delete what the project no longer admits",
-				words.List(names), addon.Addon),
+				words.List(names), cmp.Or(addon.Addon, addon.Cluster)),
 			"remove the objects before the project's right to them: "+prepareFirst+", and publish again",
 		)
 		h.objects = objects

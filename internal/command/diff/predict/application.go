@@ -170,7 +170,8 @@ func (m *simulation) tipSpec(place hydrated.Place) *spec {
 		return known
 	}
 	var found *spec
-	if file := m.Tip.Application(place); file != nil {
+	// An Application that its parent excludes is as good as gone.
+	if file := m.Tip.Application(place); m.tipRole(file) != ignored {
 		found = readSpec(file, m.Tip.Hub(place.Cluster), place.Cluster)
 	}
 	m.tipSpecs[place] = found

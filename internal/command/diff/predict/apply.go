@@ -14,13 +14,16 @@ func (m *simulation) create(object *Object, is role) Outcome {
 		return Outcome{}
 	}
 	outcome := Outcome{Effect: Created, Waits: m.waitOf(object.After)}
+	exists := object.After.IsNamespace() && m.namespaceExists(object.After)
 	switch {
 	case is == transientHook && object.Unchanged:
 		// It comes and goes as it did in every earlier sync.
 		return Outcome{}
+	case is == hook && exists && deletedBeforeCreation(object.After):
+		outcome.Effect, outcome.Reason = Replaced, BecomesHook
 	case is.isHook():
 		outcome.Reason = HookRuns
-	case object.After.IsNamespace() && m.namespaceExists(object.After):
+	case exists:
 		outcome.Effect, outcome.Reason = Updated, AlreadyExists
 	case outcome.Waits == "" && m.needsNextSpec(object.After):
 		outcome.Waits = StuckSync

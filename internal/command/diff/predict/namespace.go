@@ -47,10 +47,10 @@ func (m *simulation) deleteWithNamespaces() {
 	type key struct{ cluster, namespace string }
 	going := map[key]*Object{}
 	for _, namespace := range slices.Clone(m.levels[hydrated.InAddon]) {
-		if namespace.Before == nil || !namespace.Before.IsNamespace() || !namespace.Effect.Destroys() {
+		if !namespace.File().IsNamespace() || !namespace.Effect.Destroys() {
 			continue
 		}
-		cluster, name := namespace.Before.Owner.Cluster, namespace.Before.Name
+		cluster, name := m.keyOf(namespace.File()).cluster, namespace.File().Name
 		if namespace.Effect == Deleted && m.createsNamespace(cluster, name) {
 			namespace.Effect = Replaced
 		}
