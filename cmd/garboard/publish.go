@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/garboard/garboard/compiler"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/command/diff"
 	"github.com/garboard/garboard/internal/command/publish"
 	"github.com/garboard/garboard/internal/command/report"
 )
@@ -40,6 +42,8 @@ GARBOARD_GIT_TOKEN; SSH uses the agent or --ssh-key, and checks the host's key.`
 	flags.BoolVar(&options.Push, "push", false, "publish to the remote instead of the local branch")
 	flags.StringVar(&options.To, "to", "", "build on the hydrated branch, but put the commit on `BRANCH`")
 	flags.BoolVar(&options.Prepare, "prepare", false, "commit only the first step of a move or removal that takes two")
+	flags.BoolVar(&options.First, "first", false,
+		"state that the fleet has never been published, so that a missing branch is no warning")
 	flags.BoolVar(&options.DryRun, "dry-run", false, "run every check, but make no commit")
 	flags.BoolVar(&options.AllowDirty, "allow-dirty", false,
 		"publish even with uncommitted changes to the fleet's inputs")
@@ -74,6 +78,7 @@ GARBOARD_GIT_TOKEN; SSH uses the agent or --ssh-key, and checks the host's key.`
 		}
 		options.Source = branch.source(result)
 		options.Inputs = result.Inputs
+		options.Compile = a.compileEarlier
 		options.Blocks = func(findings []model.Diagnostic) bool {
 			result.Report(findings...)
 			return !c.passes(result)
@@ -85,6 +90,20 @@ GARBOARD_GIT_TOKEN; SSH uses the agent or --ssh-key, and checks the host's key.`
 		return c.concludePublish(result, outcome)
 	}
 	return command
+}
+
+// compileEarlier stays offline, so that an old commit cannot send a request or a token anywhere.
+func (a *app) compileEarlier(ctx context.Context, dir string) *diff.Compiled {
+	options := a.options()
+	options.Dir = dir
+	options.Offline = true
+	options.NoResults = true
+	options.Keep = compiler.KeepFiles
+	result, err := a.compile(ctx, options)
+	if err != nil || result.Failed() {
+		return nil
+	}
+	return &diff.Compiled{Fleet: result.Fleet, Files: result.Files}
 }
 
 func (a *app) readSigner(name string) (publish.Signer, error) {

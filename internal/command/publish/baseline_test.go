@@ -1,9 +1,11 @@
 package publish_test
 
 import (
+	"context"
 	"fmt"
 	"testing"
 
+	"github.com/garboard/garboard/internal/command/diff"
 	"github.com/garboard/garboard/internal/command/diff/difftest"
 	"github.com/garboard/garboard/internal/command/publish"
 	"github.com/garboard/garboard/internal/git/gittest"
@@ -57,6 +59,30 @@ func TestHotfixIsNamedBeforeItIsUndone(t *testing.T) {
 	}
 }
 
+func TestHotfixAmendedIntoAPublication(t *testing.T) {
+	source := newFleet(t)
+	bare, url := serve(t, source)
+	run(t, pushing(current(t, source), url), publish.Published)
+	gittest.Git(t, bare, "config", "receive.denyNonFastForwards", "false")
+	amend := func(files map[string]string) {
+		other := gittest.Clone(t, bare, "-b", "hydrated")
+		gittest.Commit(t, other, files)
+		gittest.Git(t, other, "reset", "--soft", "HEAD^")
+		gittest.Git(t, other, "commit", "-q", "--amend", "--no-edit")
+		gittest.Git(t, other, "push", "-qf")
+	}
+	o := pushing(options(source, tree("2")), url)
+	o.DryRun = true
+
+	amend(map[string]string{"README.md": "not garboard's"})
+	run(t, o, publish.WouldPublish)
+
+	amend(map[string]string{configFile: configMap("web", "hotfix")})
+	run(t, o, publish.WouldPublish, fmt.Sprintf(
+		"baseline: commit %.10s of branch hydrated was edited after garboard made it; publishing may undo that in %s",
+		gittest.Git(t, bare, "rev-parse", "hydrated"), configFile))
+}
+
 // withRoot gives a tree the root Application by which a fleet is recognised.
 func withRoot(files difftest.Tree) difftest.Tree {
 	files["argocd/hub/application_garboard.yaml"] = difftest.Object("argoproj.io/v1alpha1", "Application", "garboard")
@@ -92,10 +118,14 @@ func TestMissingBaseline(t *testing.T) {
 		gittest.Git(t, bare, "branch", "-D", "hydrated")
 		run(t, at(clone, url, "hydrated"), publish.WouldPublish, elsewhere("hydrated", "origin/hydrated"))
 
-		gittest.Commit(t, source, map[string]string{"README.md": "adds a file"})
+		before := gittest.Commit(t, source, map[string]string{"README.md": "adds a file"})
 		run(t, at(source, url, "hydrated"), publish.WouldPublish)
 		bump(t, source, "2")
-		run(t, at(source, url, "hydrated"), publish.WouldPublish,
-			"baseline: nothing is published to branch hydrated, so this commit's change to the fleet cannot be checked")
+		o := at(source, url, "hydrated")
+		run(t, o, publish.WouldPublish)
+		o.Compile = func(context.Context, string) *diff.Compiled { return nil }
+		run(t, o, publish.WouldPublish,
+			"baseline: nothing is published to branch hydrated, and the fleet has changed since "+before[:10]+
+				", which cannot be compiled here for comparison")
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -12,12 +13,15 @@ import (
 
 	"github.com/garboard/garboard/internal/command/diff/format"
 	"github.com/garboard/garboard/internal/git/objects"
+	"github.com/garboard/garboard/internal/tree"
 )
 
 const (
 	sourceTrailer = "Source-Commit"
 	// pathTrailer tells apart the fleets that share a branch.
 	pathTrailer = "Fleet-Path"
+	// treeTrailer records what garboard wrote, so that an edit shows even if it is amended or squashed into the commit.
+	treeTrailer = "Generated-Tree"
 )
 
 // Author is who commits. What is empty comes from git's settings, or else names garboard.
@@ -39,7 +43,13 @@ type newCommit struct {
 	fresh objects.Memory
 }
 
-func (p *publisher) commit(next nextCommit, message string) (*newCommit, error) {
+// commit makes the commit in which the fleet has a folder.
+func (p *publisher) commit(next nextCommit, outcome *Outcome, folder objects.Hash) (*newCommit, error) {
+	owned, err := p.ownedTree(folder)
+	if err != nil {
+		return nil, err
+	}
+
 	var parentTrees []objects.Hash
 	for _, parent := range next.parents {
 		commit, err := objects.ReadCommit(p.draft, parent)
@@ -63,7 +73,7 @@ func (p *publisher) commit(next nextCommit, message string) (*newCommit, error) 
 		Committer:    signature,
 		TreeHash:     next.tree,
 		ParentHashes: next.parents,
-		Message:      message,
+		Message:      p.message(outcome, owned),
 	})
 	if err != nil {
 		return nil, err
@@ -102,7 +112,7 @@ func (p *publisher) author() Author {
 	}
 }
 
-func (p *publisher) message(outcome *Outcome) string {
+func (p *publisher) message(outcome *Outcome, owned objects.Hash) string {
 	message := format.CommitMessage(outcome.Summary) + "\n"
 	if p.options.Prepare {
 		message = "Prepare a change that takes two steps\n\n" + format.Steps(outcome.Steps) + "\n"
@@ -110,25 +120,52 @@ func (p *publisher) message(outcome *Outcome) string {
 	if p.source.dirty {
 		message += "Source-Dirty: true\n"
 	}
+	message += treeTrailer + ": " + owned.String() + "\n"
 	if p.Fleet.Path != "" {
 		message += pathTrailer + ": " + p.Fleet.Path + "\n"
 	}
 	return message + sourceTrailer + ": " + p.source.hash + "\n"
 }
 
-// trailers matches a source commit, and the path on the line before it if there is one. Either may be indented.
-var trailers = regexp.MustCompile(
-	`(?m)^(?:[ \t]*` + pathTrailer + `: (.*?)\r?\n)?` +
+// trailerLines matches a source commit, with the tree and path on the lines before it if it has them.
+// Any of them may be indented.
+var trailerLines = regexp.MustCompile(
+	`(?m)^(?:[ \t]*` + treeTrailer + `: ([0-9a-f]{40})\r?\n)?` +
+		`(?:[ \t]*` + pathTrailer + `: (.*?)\r?\n)?` +
 		`[ \t]*` + sourceTrailer + `: ([0-9a-f]{4,64})\s*$`)
 
-// sourceOf returns the source commit that a message names for this fleet.
-// A squashed pull request names several, oldest first.
-func (c *checkout) sourceOf(message string) string {
-	source := ""
-	for _, match := range trailers.FindAllStringSubmatch(message, -1) {
-		if match[1] == c.Fleet.Path {
-			source = match[2]
+// The groups of trailerLines.
+const treeGroup, pathGroup, sourceGroup = 1, 2, 3
+
+// trailers are what a commit's message says about one fleet.
+type trailers struct {
+	source string
+	// ownedTrees is empty if the message records none.
+	ownedTrees []objects.Hash
+}
+
+// trailersOf returns nil if a message is not garboard's for this fleet.
+// A squashed pull request has the trailers of several commits, oldest first.
+func (c *checkout) trailersOf(message string) *trailers {
+	var found trailers
+	for _, match := range trailerLines.FindAllStringSubmatch(message, -1) {
+		if match[pathGroup] != c.Fleet.Path {
+			continue
+		}
+		found.source = match[sourceGroup]
+		if owned := match[treeGroup]; owned != "" {
+			found.ownedTrees = append(found.ownedTrees, plumbing.NewHash(owned))
 		}
 	}
-	return source
+	if found.source == "" {
+		return nil
+	}
+	return &found
+}
+
+// ownedTree returns the hash of a fleet's folder without the files that are not garboard's.
+func (c *checkout) ownedTree(folder objects.Hash) (objects.Hash, error) {
+	entries, err := objects.ReadTree(c.draft, folder)
+	owned := slices.DeleteFunc(entries, func(entry objects.Entry) bool { return !tree.Owns(entry.Name) })
+	return c.draft.AddTree(owned), err
 }

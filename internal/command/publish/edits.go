@@ -18,7 +18,8 @@ func (c *checkout) checkBaseline(ctx context.Context, base published, next objec
 	if !base.marked {
 		return c.checkPublishedElsewhere(ctx, base), nil
 	}
-	return c.checkHandEdits(ctx, base, next)
+	edits, err := c.checkHandEdits(ctx, base, next)
+	return append(c.checkRepoChanged(base), edits...), err
 }
 
 // checkHandEdits names the files that someone changed on the hydrated branch, and that publishing would change again.
@@ -30,55 +31,46 @@ func (c *checkout) checkHandEdits(ctx context.Context, base published, next obje
 	if err != nil || len(publications) == 0 {
 		return nil, err
 	}
-	undone, err := c.undoneEdits(base, next, publications)
+	findings, err := c.findHandEdits(base, next, publications)
 	if errors.Is(err, objects.ErrMissing) {
 		deepest := publications[len(publications)-1].depth
 		if err := c.branches.loadTrees(ctx, base.commit, deepest); err != nil {
 			return nil, err
 		}
-		undone, err = c.undoneEdits(base, next, publications)
+		findings, err = c.findHandEdits(base, next, publications)
 	}
 
-	switch {
-	case errors.Is(err, objects.ErrMissing):
+	if errors.Is(err, objects.ErrMissing) {
 		message := "cannot tell whether branch " + c.Fleet.Branch + " was edited by hand: this clone lacks its history"
 		return []model.Diagnostic{c.warning(ruleid.NotChecked, message, "run git fetch --unshallow")}, nil
-	case err != nil || len(undone) == 0:
-		return nil, err
 	}
-	return []model.Diagnostic{c.warning(ruleid.Baseline,
-		fmt.Sprintf("publishing would undo what was committed by hand to branch %s, up to %s: %s",
-			c.Fleet.Branch, objects.Short(base.commit), words.List(undone)),
-		"make the same change in the fleet; garboard replaces everything under argocd/ and clusters/",
-	)}, nil
+	return findings, err
 }
 
-// undoneEdits returns the files that publishing changes, and that none of garboard's last commits has as they are now.
-// A merge has several such commits behind it.
-func (c *checkout) undoneEdits(base published, next objects.Hash, publications []publication) ([]string, error) {
-	tip, err := objects.ReadCommit(c.draft, base.commit)
-	if err != nil {
+// findHandEdits compares the branch with garboard's last commits, of which a merge has several behind it.
+func (c *checkout) findHandEdits(
+	base published, next objects.Hash, publications []publication,
+) ([]model.Diagnostic, error) {
+	changing, err := c.changedPaths(base.folder, next)
+	if err != nil || len(changing) == 0 {
 		return nil, err
-	}
-	var trees []objects.Hash
-	for _, each := range publications {
-		commit, err := objects.ReadCommit(c.draft, each.commit)
-		if err != nil || commit.TreeHash == tip.TreeHash {
-			return nil, err
-		}
-		trees = append(trees, commit.TreeHash)
 	}
 
-	undone, err := c.changedPaths(base.folder, next)
-	if err != nil {
-		return nil, err
-	}
-	for _, root := range trees {
-		folder, err := objects.Find(c.draft, root, c.Fleet.Path)
+	undone := slices.Clone(changing)
+	for _, each := range publications {
+		written, err := c.readPublished(each.commit, "branch "+c.Fleet.Branch)
 		if err != nil {
 			return nil, err
 		}
-		edited, err := c.changedPaths(folder.Folder(), base.folder)
+		owned, err := c.ownedTree(written.folder)
+		if err != nil {
+			return nil, err
+		}
+		if len(each.ownedTrees) > 0 && !slices.Contains(each.ownedTrees, owned) {
+			return []model.Diagnostic{c.amendedWarning(each.commit, changing)}, nil
+		}
+
+		edited, err := c.changedPaths(written.folder, base.folder)
 		if err != nil {
 			return nil, err
 		}
@@ -87,7 +79,24 @@ func (c *checkout) undoneEdits(base published, next objects.Hash, publications [
 			return !wasEdited
 		})
 	}
-	return undone, nil
+
+	if len(undone) == 0 {
+		return nil, nil
+	}
+	return []model.Diagnostic{c.warning(ruleid.Baseline,
+		fmt.Sprintf("publishing would undo what was committed by hand to branch %s, up to %s: %s",
+			c.Fleet.Branch, objects.Short(base.commit), words.List(undone)),
+		"make the same change in the fleet; garboard replaces everything under argocd/ and clusters/",
+	)}, nil
+}
+
+// amendedWarning names every file that changes, since the commit that would tell the edited ones is gone.
+func (c *checkout) amendedWarning(commit objects.Hash, changing []string) model.Diagnostic {
+	return c.warning(ruleid.Baseline,
+		fmt.Sprintf("commit %s of branch %s was edited after garboard made it; publishing may undo that in %s",
+			objects.Short(commit), c.Fleet.Branch, words.List(changing)),
+		"look for the edit in `garboard diff`, make it in the fleet, and publish once without --strict",
+	)
 }
 
 // changedPaths returns those of garboard's files that differ between two trees, sorted.

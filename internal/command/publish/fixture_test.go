@@ -1,6 +1,7 @@
 package publish_test
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -10,7 +11,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/garboard/garboard/catalog"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/command/diff"
 	"github.com/garboard/garboard/internal/command/diff/difftest"
 	"github.com/garboard/garboard/internal/command/publish"
 	"github.com/garboard/garboard/internal/git/gittest"
@@ -43,8 +46,9 @@ func newFleet(t *testing.T) string { return gittest.Init(t, map[string]string{"f
 
 func options(root string, files difftest.Tree) publish.Options {
 	return publish.Options{
-		Source: publish.Source{Compiled: files.Compiled(), Root: root},
-		Inputs: []string{"fleet.cue"},
+		Source:  publish.Source{Compiled: files.Compiled(), Root: root},
+		Inputs:  []string{"fleet.cue"},
+		Compile: compileEarlier,
 		Blocks: func(found []model.Diagnostic) bool {
 			return slices.ContainsFunc(found, func(d model.Diagnostic) bool { return d.Severity == model.Error })
 		},
@@ -59,6 +63,16 @@ func current(t *testing.T, root string) publish.Options {
 		t.Fatal(err)
 	}
 	return options(root, tree(string(version)))
+}
+
+func compileEarlier(_ context.Context, dir string) *diff.Compiled {
+	version, err := os.ReadFile(filepath.Join(dir, "fleet.cue"))
+	if err != nil {
+		return nil
+	}
+	compiled := tree(string(version)).Compiled()
+	compiled.Fleet.Repo = catalog.PlaceholderRepo
+	return &compiled
 }
 
 func pushing(o publish.Options, url string) publish.Options {

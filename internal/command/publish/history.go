@@ -11,7 +11,7 @@ import (
 // publication is a commit that garboard made for this fleet.
 type publication struct {
 	commit objects.Hash
-	source string
+	trailers
 	// depth is 1 for a tip, and one more for each step to a parent.
 	depth int
 }
@@ -49,8 +49,8 @@ func (c *checkout) searchPublications(tips []objects.Hash) (found []publication,
 			return nil, false, err
 		}
 
-		if source := c.sourceOf(commit.Message); source != "" {
-			found = append(found, publication{commit: hash, source: source, depth: depths[hash]})
+		if recorded := c.trailersOf(commit.Message); recorded != nil {
+			found = append(found, publication{commit: hash, trailers: *recorded, depth: depths[hash]})
 			continue
 		}
 		for _, parent := range commit.ParentHashes {

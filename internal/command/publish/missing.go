@@ -14,6 +14,7 @@ import (
 	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/command/diff/hydrated"
 	"github.com/garboard/garboard/internal/git/objects"
+	"github.com/garboard/garboard/internal/git/remote"
 	"github.com/garboard/garboard/internal/ruleid"
 	"github.com/garboard/garboard/internal/tree"
 )
@@ -21,7 +22,10 @@ import (
 // checkPublishedElsewhere is for a fleet without a baseline. It warns if another folder of the branch, or another
 // branch, holds the fleet. That may be a namesake, so it is no refusal.
 func (c *checkout) checkPublishedElsewhere(ctx context.Context, base published) []model.Diagnostic {
-	roots := c.rootApplications()
+	var roots []string
+	for _, root := range c.rootApplications(c.generated) {
+		roots = append(roots, root.Path)
+	}
 	if folder, found := c.findFolder(base.commit, roots); found {
 		message := fmt.Sprintf("the branch has this fleet in %s/, not in %s/, so deletions cannot be checked",
 			cmp.Or(folder, "."), cmp.Or(c.Fleet.Path, "."))
@@ -42,22 +46,40 @@ func (c *checkout) checkPublishedElsewhere(ctx context.Context, base published) 
 	return nil
 }
 
-// rootApplications returns the path of each hub's root Application.
-func (c *checkout) rootApplications() []string {
-	generated := hydrated.NewReader(c.draft).Tree(c.generated)
+// checkRepoChanged warns if the Applications are pointed at another repository than the one that has the baseline.
+func (c *checkout) checkRepoChanged(base published) []model.Diagnostic {
+	_, onServer := c.branches.(*remoteBranches)
+	if onServer && remote.Same(c.remoteURL(), c.Fleet.Repo) {
+		return nil
+	}
+	for _, root := range c.rootApplications(base.folder) {
+		if repo := root.Text("spec", "source", "repoURL"); repo != "" && !remote.Same(repo, c.Fleet.Repo) {
+			finding := c.warning(ruleid.Baseline,
+				"fleet.repo names another repository now, so Argo CD would leave the branch that is the baseline",
+				fmt.Sprintf("first push branch %s to the new fleet.repo, and publish there too", c.Fleet.Branch))
+			finding.Position = c.Fleet.Origin.At("repo")
+			return []model.Diagnostic{finding}
+		}
+	}
+	return nil
+}
+
+// rootApplications returns each hub's root Application in a generated folder.
+func (c *checkout) rootApplications(folder objects.Hash) []*hydrated.File {
+	generated := hydrated.NewReader(c.draft).Tree(folder)
 	root := hydrated.Identity{
 		Group:     argo.Group,
 		Kind:      "Application",
 		Namespace: c.Fleet.ArgoNamespace,
 		Name:      c.Fleet.Name,
 	}
-	var paths []string
+	var roots []*hydrated.File
 	for _, hub := range generated.Hubs() {
 		if file := generated.Find(tree.Hub(hub), root); file != nil {
-			paths = append(paths, file.Path)
+			roots = append(roots, file)
 		}
 	}
-	return paths
+	return roots
 }
 
 // findFolder returns the folder of a commit that holds one of the files.
@@ -113,7 +135,7 @@ func (c *checkout) holdsFleet(hash objects.Hash, roots []string) bool {
 	if err != nil {
 		return false
 	}
-	isPublication := c.sourceOf(commit.Message) != ""
+	isPublication := c.trailersOf(commit.Message) != nil
 	if !isPublication && c.mayBeOwnCopy() {
 		return false
 	}
@@ -132,41 +154,4 @@ func (c *checkout) holdsFleet(hash objects.Hash, roots []string) bool {
 // mayBeOwnCopy reports whether a source branch that commits fleet.out could have it at fleet.path.
 func (c *checkout) mayBeOwnCopy() bool {
 	return c.Fleet.Out != "" && path.Base(c.Fleet.Out) == path.Base(c.Fleet.Path)
-}
-
-// checkFirstPublish warns of a missing baseline if the source commit changes a fleet that existed before it.
-// Nothing else tells a branch that was deleted from one that never was.
-func (p *publisher) checkFirstPublish() []model.Diagnostic {
-	if p.clone == nil || !p.headChangesFleet() {
-		return nil
-	}
-	return []model.Diagnostic{p.warning(ruleid.Baseline,
-		fmt.Sprintf("nothing is published to branch %s, so this commit's change to the fleet cannot be checked",
-			p.Fleet.Branch),
-		"a first publish needs nothing done; if the branch was deleted, restore it before you publish",
-	)}
-}
-
-// headChangesFleet is false where HEAD only adds files, and where its parent cannot be read.
-func (p *publisher) headChangesFleet() bool {
-	root, err := p.rootInWorkTree()
-	if err != nil {
-		return false
-	}
-	var folders [2]objects.Hash
-	for i, revision := range []string{"HEAD^", "HEAD"} {
-		hash, _ := p.clone.Resolve(revision)
-		commit, err := objects.ReadCommit(p.draft, hash)
-		if err != nil {
-			return false
-		}
-		folder, _ := objects.Find(p.draft, commit.TreeHash, strings.TrimPrefix(path.Clean("/"+root), "/"))
-		folders[i] = folder.Folder()
-	}
-
-	changes, _ := objects.Changes(p.draft, folders[0], folders[1])
-	return slices.ContainsFunc(changes, func(change objects.Change) bool {
-		deleted := change.New.IsZero() && (isManifest(change.Path) || path.Ext(change.Path) == ".cue")
-		return deleted || !change.Old.IsZero() && slices.Contains(p.options.Inputs, change.Path)
-	})
 }

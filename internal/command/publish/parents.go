@@ -80,7 +80,7 @@ func (p *publisher) parents(ctx context.Context, base, target objects.Hash) ([]o
 	switch {
 	case err != nil:
 		return nil, err
-	case p.sourceOf(commit.Message) == "":
+	case p.trailersOf(commit.Message) == nil:
 		return nil, refusal.New(
 			fmt.Sprintf("branch %s has work that is neither garboard's nor on %s, and publishing would replace it",
 				p.options.To, p.Fleet.Branch),

@@ -27,6 +27,10 @@ type Options struct {
 	AllowDirty, Rollback, DryRun bool
 	// Prepare publishes only the first step of a change that is safe only in two.
 	Prepare bool
+	// First says that the fleet has never been published, so that no cluster runs an earlier version of it.
+	First bool
+	// Compile compiles an earlier version of the fleet, copied to a folder. It returns nil if that fails.
+	Compile func(ctx context.Context, dir string) *diff.Compiled
 	Author  Author
 	// Signer may be nil.
 	Signer Signer
@@ -179,7 +183,7 @@ func (p *publisher) build(ctx context.Context, baseTip, targetTip objects.Hash) 
 	case p.options.DryRun:
 		outcome.Status = WouldPublish
 	default:
-		commit, err := p.commit(next, p.message(outcome))
+		commit, err := p.commit(next, outcome, plan.Tree)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -210,8 +214,11 @@ func (p *publisher) checkBranch(
 	if err != nil {
 		return nil, err
 	}
-	if !base.marked && len(findings) == 0 {
-		findings = p.checkFirstPublish()
+	if !base.marked && len(findings) == 0 && !p.options.First {
+		findings, err = p.checkFirstPublish(ctx)
+		if err != nil {
+			return nil, err
+		}
 	}
 	if !next.upToDate.IsZero() || p.options.Rollback {
 		return findings, nil

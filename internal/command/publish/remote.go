@@ -106,7 +106,12 @@ func (r *remoteBranches) loadHistory(ctx context.Context, commits ...objects.Has
 }
 
 func (r *remoteBranches) loadTrees(ctx context.Context, tip objects.Hash, depth int) error {
-	_, err := r.remote.Fetch(ctx, func(remote.Offer) remote.Request {
+	_, err := r.remote.Fetch(ctx, func(offer remote.Offer) remote.Request {
+		isOffered := offer.AnyCommit || slices.Contains(slices.Collect(maps.Values(offer.Branches)), tip)
+		if !isOffered && !offer.Head.IsZero() {
+			// This server gives only branches. The commit of a late job is behind the default one.
+			return remote.Request{Wants: []objects.Hash{offer.Head}, Depth: historyDepth}
+		}
 		return remote.Request{Wants: []objects.Hash{tip}, Depth: depth}
 	})
 	return err
