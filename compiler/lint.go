@@ -50,7 +50,7 @@ func Lint(ctx context.Context, options LintOptions) (*Result, error) {
 	}
 
 	if !options.Select.IsEverything() {
-		return nil, errors.New("--cluster, --addon and --selector pick parts of a fleet; " +
+		return nil, errors.New("--cluster, --addon, --selector and --stage pick parts of a fleet; " +
 			"leave the path out to lint that")
 	}
 	request, err := options.request()

@@ -30,6 +30,9 @@ type Options struct {
 	// Select limits a run on a fleet to some clusters and addons. Errors outside
 	// them do not count, and the lock keeps the entries that they do not use.
 	Select model.Selection
+	// Published returns the clusters of the fleet's hydrated branch, so that Select can go by their published
+	// stages and pick those that the fleet no longer has. It may be nil, and is called only with a selection.
+	Published func(root string, fleet model.Fleet) []model.PublishedCluster
 	// GitToken is sent over HTTPS to the host of fleet.repo, and to no other.
 	GitToken string
 	// Progress is told what the run is doing, from many goroutines. It may be nil.
@@ -59,6 +62,7 @@ func (o Options) forPipeline() pipeline.Options {
 		GitToken:         o.GitToken,
 		Progress:         o.Progress,
 		Selection:        o.Select,
+		Published:        o.Published,
 		MayRecall:        o.FilesOnly,
 		KeepFiles:        o.Keep != KeepNothing,
 		KeepApplications: o.Keep == KeepAll,

@@ -1,11 +1,7 @@
 package main
 
 import (
-	"cmp"
-	"errors"
 	"io"
-	"os"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -15,8 +11,6 @@ import (
 	"github.com/garboard/garboard/internal/command/diff/format"
 	"github.com/garboard/garboard/internal/command/publish"
 	"github.com/garboard/garboard/internal/command/report"
-	"github.com/garboard/garboard/internal/git/gitauth"
-	"github.com/garboard/garboard/internal/git/remote"
 )
 
 func newDiff(a *app) *cobra.Command {
@@ -44,31 +38,15 @@ does, and so does a deletion that is not permitted.`,
 	command.MarkFlagsMutuallyExclusive("against", "remote")
 	command.PreRunE = branch.check
 	command.RunE = func(command *cobra.Command, _ []string) error {
-		options := a.options()
-		options.Keep = compiler.KeepFiles
-		options.Select = selected.selection()
-		options.Select.WithHubs = true
-		result, err := a.compile(command.Context(), options)
+		preview := publish.PreviewOptions{Against: against}
+		result, err := branch.compileToPreview(command.Context(), selected, &preview)
 		if err != nil {
 			return c.conclude(result, err)
 		}
 		if result.Failed() {
 			return c.concludeDiff(result, diff.Report{}, full)
 		}
-		preview := publish.PreviewOptions{
-			Source:  branch.source(result),
-			Against: against,
-			Dir:     a.dir,
-			Offline: a.offline,
-		}
-		if !options.Select.IsEverything() {
-			preview.Selects = result.Selects
-		}
 		plan, err := publish.Preview(command.Context(), preview)
-		// What the fleet no longer has can be selected as long as it is published.
-		if err != nil || len(plan.Report.Changes) == 0 {
-			err = cmp.Or(result.Unmatched, err)
-		}
 		if err != nil {
 			return c.conclude(result, err)
 		}
@@ -114,52 +92,4 @@ type withDiagnostics struct {
 
 func diagnosticsOf(result *compiler.Result) withDiagnostics {
 	return withDiagnostics{append([]model.Diagnostic{}, result.Diagnostics...)}
-}
-
-// branchAccess holds the flags that diff and publish share.
-type branchAccess struct {
-	*app
-	remote, sshKey string
-	allowDelete    []string
-}
-
-func (a *app) branchFlags(command *cobra.Command) *branchAccess {
-	b := &branchAccess{app: a}
-	command.Flags().StringVar(&b.remote, "remote", "",
-		"use the branch at `URL`, a path or a remote's name, instead of at fleet.repo")
-	command.Flags().StringVar(&b.sshKey, "ssh-key", "",
-		"authenticate with the private key in `FILE` instead of the SSH agent")
-	command.Flags().StringArrayVar(&b.allowDelete, "allow-delete", nil,
-		"permit the deletions that match `GLOB`, as fleet.allowDelete does; may be repeated")
-	return b
-}
-
-func (b *branchAccess) check(*cobra.Command, []string) error {
-	for _, pattern := range b.allowDelete {
-		if err := diff.CheckPattern(pattern); err != nil {
-			return errors.New("--allow-delete " + err.Error())
-		}
-	}
-	return nil
-}
-
-func (b *branchAccess) source(result *compiler.Result) publish.Source {
-	source := publish.Source{
-		Compiled: diff.Compiled{
-			Fleet:       result.Fleet,
-			Clusters:    result.Clusters,
-			Files:       result.Files,
-			AllowDelete: b.allowDelete,
-		},
-		Root:        result.Root,
-		Remote:      b.remote,
-		Credentials: gitauth.Options{Token: os.Getenv(remote.TokenVariable), SSHKey: b.path(b.sshKey)},
-	}
-	// A remote's name may also be a folder's, so only a folder that is a repository counts.
-	for _, sign := range []string{"HEAD", ".git"} {
-		if _, err := os.Stat(filepath.Join(b.path(b.remote), sign)); b.remote != "" && err == nil {
-			source.Remote = b.path(b.remote)
-		}
-	}
-	return source
 }

@@ -27,10 +27,15 @@ func newPublish(a *app) *cobra.Command {
 the work tree, the index or HEAD. It refuses on any error, on uncommitted changes,
 on a deletion that is not permitted, and when the branch has a newer source.
 
+With a selection it moves only that; without one, all that is not held, for which
+a fleet with stages needs --all-stages.
+
 With --push it builds on the remote's tip and never forces. HTTPS uses
 GARBOARD_GIT_TOKEN; SSH uses the agent or --ssh-key, and checks the host's key.`,
 		Example: `  garboard publish                           # move the local branch
   garboard publish --push
+  garboard publish --push --stage dev
+  garboard publish --push --cluster prd-eu --rollback # from an older commit
   garboard publish --push --to hydrated-next # for a pull request into a protected branch
   garboard publish --push --prepare          # first step of a rename or move
   garboard publish --push --dry-run`,
@@ -38,12 +43,15 @@ GARBOARD_GIT_TOKEN; SSH uses the agent or --ssh-key, and checks the host's key.`
 	}
 	c := a.checkFlags(command)
 	branch := a.branchFlags(command)
+	selected := a.selectionFlags(command)
 	flags := command.Flags()
 	flags.BoolVar(&options.Push, "push", false, "publish to the remote instead of the local branch")
 	flags.StringVar(&options.To, "to", "", "build on the hydrated branch, but put the commit on `BRANCH`")
 	flags.BoolVar(&options.Prepare, "prepare", false, "commit only the first step of a move or removal that takes two")
 	flags.BoolVar(&options.First, "first", false,
 		"state that the fleet has never been published, so that a missing branch is no warning")
+	flags.BoolVar(&options.AllStages, "all-stages", false, "publish to every stage at once")
+	command.MarkFlagsMutuallyExclusive("all-stages", "stage")
 	flags.BoolVar(&options.DryRun, "dry-run", false, "run every check, but make no commit")
 	flags.BoolVar(&options.AllowDirty, "allow-dirty", false,
 		"publish even with uncommitted changes to the fleet's inputs")
@@ -69,16 +77,10 @@ GARBOARD_GIT_TOKEN; SSH uses the agent or --ssh-key, and checks the host's key.`
 		return cmp.Or(err, options.Author.Check(), branch.check(command, args))
 	}
 	command.RunE = func(command *cobra.Command, _ []string) error {
-		compiling := a.options()
-		compiling.FrozenLock = true
-		compiling.Keep = compiler.KeepFiles
-		result, err := a.compile(command.Context(), compiling)
+		result, err := branch.compileToPublish(command.Context(), selected, &options)
 		if err != nil || !c.passes(result) {
 			return c.conclude(result, err)
 		}
-		options.Source = branch.source(result)
-		options.Inputs = result.Inputs
-		options.Compile = a.compileEarlier
 		options.Blocks = func(findings []model.Diagnostic) bool {
 			result.Report(findings...)
 			return !c.passes(result)

@@ -66,7 +66,7 @@ or the environment failed.`,
 		title    string
 		commands []*cobra.Command
 	}{
-		{"Check and ship:", []*cobra.Command{newCompile(a), newLint(a), newDiff(a), newPublish(a)}},
+		{"Check and ship:", []*cobra.Command{newCompile(a), newLint(a), newDiff(a), newPublish(a), newStatus(a)}},
 		{"Start a fleet:", []*cobra.Command{newInit(a), newAdd(a), newImport(a)}},
 		{"See the fleet:", []*cobra.Command{newLs(a), newRender(a), newExplain(a), newScope(a), newGraph(a)}},
 		{"Operate:", []*cobra.Command{newBootstrap(a), newTeardown(a), newVendor(a), newCache(a)}},

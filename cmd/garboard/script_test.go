@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -37,7 +38,7 @@ func scriptParams(dir string) testscript.Params {
 			}
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": expectStatus},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": expectStatus, "commit": commitAll},
 	}
 }
 
@@ -54,4 +55,14 @@ func expectStatus(ts *testscript.TestScript, _ bool, args []string) {
 	if strconv.Itoa(got) != args[0] {
 		ts.Fatalf("exit status %d, want %s", got, args[0])
 	}
+}
+
+// commitAll is `commit NAME`. It commits the work tree, tags the commit NAME, and puts its hash in $NAME.
+func commitAll(ts *testscript.TestScript, _ bool, args []string) {
+	name := args[0]
+	ts.Check(ts.Exec("git", "add", "-A"))
+	ts.Check(ts.Exec("git", "commit", "-q", "--allow-empty", "-m", name))
+	ts.Check(ts.Exec("git", "tag", name))
+	ts.Check(ts.Exec("git", "rev-parse", "HEAD"))
+	ts.Setenv(name, strings.TrimSpace(ts.ReadFile("stdout")))
 }

@@ -14,6 +14,7 @@ type selectionOptions struct {
 	clusters     []string
 	addons       []string
 	requirements []string
+	stage        string
 }
 
 func (a *app) selectionFlags(command *cobra.Command) *selectionOptions {
@@ -23,6 +24,7 @@ func (a *app) selectionFlags(command *cobra.Command) *selectionOptions {
 	flags.StringArrayVar(&s.addons, "addon", nil, "only the addons that match `GLOB`; may be repeated")
 	flags.StringArrayVarP(&s.requirements, "selector", "l", nil,
 		"only the clusters whose `LABELS` match, written as for kubectl")
+	flags.StringVar(&s.stage, "stage", "", "only the clusters of the stage `NAME`")
 	_ = command.RegisterFlagCompletionFunc("cluster",
 		func(command *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
 			return a.completeClusters(command, nil, typed)
@@ -31,7 +33,8 @@ func (a *app) selectionFlags(command *cobra.Command) *selectionOptions {
 }
 
 func (s *selectionOptions) selection() model.Selection {
-	return model.Selection{Clusters: s.clusters, Addons: s.addons, Labels: strings.Join(s.requirements, ",")}
+	labels := strings.Join(s.requirements, ",")
+	return model.Selection{Clusters: s.clusters, Addons: s.addons, Labels: labels, Stage: s.stage}
 }
 
 // onlyClusters selects clusters by their exact names.

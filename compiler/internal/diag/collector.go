@@ -22,17 +22,20 @@ type Collector struct {
 	mutex sync.Mutex
 	// covers is nil when the run has no selection.
 	covers func(cluster, addon string) bool
+	// isHeld is nil when no error is excused.
+	isHeld func(cluster, addon string) bool
 	found  map[identity]*merged
 	failed bool
 }
 
 // identity is the same for one finding on every cluster that has it.
 type identity struct {
-	rule    ruleid.ID
-	at      model.Position
-	message string
-	addon   string
-	object  string
+	rule     ruleid.ID
+	severity model.Severity
+	at       model.Position
+	message  string
+	addon    string
+	object   string
 }
 
 // merged is a finding with all the clusters on which it was made.
@@ -78,6 +81,10 @@ func (c *Collector) ReportFatal(err error, about Subject) {
 
 // add merges a finding with those that equal it. The caller holds the mutex.
 func (c *Collector) add(finding Finding) {
+	finding, stands := c.addExcused(finding)
+	if !stands {
+		return
+	}
 	if c.covers != nil {
 		var selected bool
 		finding, selected = onClusters(finding, func(cluster string) bool { return c.covers(cluster, finding.Addon) })
@@ -92,7 +99,7 @@ func (c *Collector) add(finding Finding) {
 	if len(next.Clusters) > 0 {
 		next.firstCluster = slices.Min(next.Clusters)
 	}
-	key := identity{finding.Rule, finding.At, finding.Message, finding.Addon, finding.Object}
+	key := identity{finding.Rule, finding.Severity, finding.At, finding.Message, finding.Addon, finding.Object}
 	known := c.found[key]
 	if known == nil {
 		c.found[key] = next
@@ -123,8 +130,13 @@ func onClusters(finding Finding, keep func(cluster string) bool) (Finding, bool)
 func (c *Collector) Limit(covers func(cluster, addon string) bool) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	earlier := c.found
 	c.covers = covers
+	c.addAgain()
+}
+
+// addAgain judges the findings so far afresh. The caller holds the mutex.
+func (c *Collector) addAgain() {
+	earlier := c.found
 	c.found = map[identity]*merged{}
 	c.failed = false
 	for _, each := range earlier {
@@ -163,6 +175,7 @@ func (c *Collector) Findings() []Finding {
 			cmp.Compare(a.Message, b.Message),
 			cmp.Compare(a.Addon, b.Addon),
 			cmp.Compare(a.Object, b.Object),
+			cmp.Compare(a.Severity, b.Severity),
 		)
 	})
 	return findings

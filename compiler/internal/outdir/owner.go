@@ -34,6 +34,9 @@ func checkOwner(dir, label string) error {
 		if err := tree.CheckMarker(text); err != nil {
 			return refuse(err.Error())
 		}
+		if tree.IsStaged(text) {
+			return refuse("it is a hydrated branch in format 2, on which something is held or waiting")
+		}
 		return nil
 	}
 	for _, folder := range tree.Folders() {

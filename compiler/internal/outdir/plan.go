@@ -85,13 +85,25 @@ func (p *Plan) Add(folder tree.Folder) {
 
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	p.added[folder.Path] = true
-	for above := path.Dir(folder.Path); !p.ancestors[above]; above = path.Dir(above) {
-		p.ancestors[above] = true
-	}
+	p.markAdded(folder.Path)
 	p.record(folder.Path, found, err)
 	if next.folder != "" {
 		p.writes = append(p.writes, next)
+	}
+}
+
+// Keep leaves a folder as it is, with all below it, unless Add is given it too.
+func (p *Plan) Keep(folder string) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	p.markAdded(folder)
+}
+
+// markAdded notes that the tree has a folder. The caller holds the mutex.
+func (p *Plan) markAdded(folder string) {
+	p.added[folder] = true
+	for above := path.Dir(folder); !p.ancestors[above]; above = path.Dir(above) {
+		p.ancestors[above] = true
 	}
 }
 

@@ -56,11 +56,9 @@ func (m *member) notePlacements(output *render.ClusterOutput) {
 		return
 	}
 	for _, placement := range output.Placements {
-		if !m.hub.Selects(m.spec.Name, placement.Addon) {
-			continue
-		}
-		m.hasAddonOn = m.hasAddonOn || placement.On
-		if m.hub.options.KeepFiles {
+		isSelected := m.hub.Selects(m.spec.Name, placement.Addon)
+		m.hasAddonOn = m.hasAddonOn || isSelected && placement.On
+		if m.hub.options.KeepFiles && (isSelected || m.hub.options.Selection.WithHubs) {
 			m.cluster.Addons = append(m.cluster.Addons, placement)
 		}
 	}
@@ -135,10 +133,15 @@ func (h *hubRun) finish(ctx context.Context, m *member, g *generated) {
 		Neighbours:   h.open.own.index,
 	}))
 
-	selected := slices.DeleteFunc(all, func(each *deployment.Application) bool {
+	selected := slices.DeleteFunc(slices.Clone(all), func(each *deployment.Application) bool {
 		return each != g.parent && !h.Selects(m.spec.Name, each.Addon)
 	})
-	parallel.Each(ctx, len(selected), func(i int) { h.handOnFolder(selected[i].Application) })
+	wanted := selected
+	if h.options.Selection.WithHubs {
+		// The other addons show whether the selection splits a change.
+		wanted = all
+	}
+	parallel.Each(ctx, len(wanted), func(i int) { h.handOnOrKeep(m.spec.Name, wanted[i].Application) })
 	m.totals = model.Totals{Clusters: 1, Addons: len(selected) - 1}
 	if h.options.KeepApplications {
 		m.keep(selected)

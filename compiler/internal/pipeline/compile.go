@@ -38,6 +38,8 @@ type compilation struct {
 	// isPartial is set when something could not be evaluated or rendered.
 	isPartial atomic.Bool
 	done      atomic.Int64
+	// held has the Applications whose folders wait for the end of the run.
+	held []*model.Application
 }
 
 // Compile runs the fleet whose root is that of space. It fails only for a
@@ -66,7 +68,7 @@ func Compile(ctx context.Context, space *workspace.Space, options Options) (*Run
 		c.Close()
 		return nil, ctx.Err()
 	}
-	if isPlain && c.Succeeded() {
+	if isPlain && c.Succeeded() && len(c.failedHolds) == 0 {
 		c.remember(store)
 	}
 	return c.Run, nil
@@ -80,7 +82,9 @@ func (c *compilation) compile(ctx context.Context) {
 	}
 	c.Fleet = c.spec.Settings
 	c.Collector.AddIgnores("", c.spec.Ignore)
+	c.excuseHeld()
 	if c.selection != nil {
+		c.selection.readBranch(c.options.Published, c.Root(), c.Fleet)
 		c.Unmatched = c.selection.resolve(c.spec)
 		c.Collector.Limit(c.selection.covers)
 	}
@@ -102,6 +106,7 @@ func (c *compilation) compile(ctx context.Context) {
 	c.spec.Finish()
 	c.checkIdleAddons(hubs)
 	c.checker.Finish()
+	c.handOnHeld()
 	c.gather(hubs)
 	c.hasTree = !c.Collector.Failed()
 	// After a failure, not every remote input has been asked for.

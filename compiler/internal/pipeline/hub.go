@@ -79,7 +79,7 @@ func (h *hubRun) work() []*member {
 			work = append(work, each)
 		}
 	}
-	if h.self != nil && (h.self.isSelected || len(work) > 0) {
+	if h.self != nil && (h.self.isSelected || len(work) > 0 || h.selection.hubs[h.self.spec.Name]) {
 		work = slices.Insert(work, 0, h.self)
 	}
 	h.pending.Store(int64(len(work)))
@@ -188,7 +188,7 @@ func (h *hubRun) close(ctx context.Context) {
 
 	h.checkHub(ctx, open)
 	if hasFolder {
-		h.handOnFolder(open.root)
+		h.handOnOrKeep("", open.root)
 	}
 	if hasFolder && h.options.KeepApplications {
 		h.keptRoot = open.root

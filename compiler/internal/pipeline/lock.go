@@ -34,7 +34,7 @@ func (r *Run) openLock() bool {
 func (r *Run) closeLock() {
 	old := r.lock.text
 	// What was not rendered has not asked for its inputs.
-	text, changes := r.sources.Lock(r.selection != nil)
+	text, changes := r.sources.Lock(r.selection != nil || len(r.failedHolds) > 0)
 	r.lock.text = text
 	r.lock.changed = len(changes) > 0 || (old == nil) != (text == nil) || r.options.Update && !bytes.Equal(old, text)
 	if !r.lock.changed || !r.options.FrozenLock {

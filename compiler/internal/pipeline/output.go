@@ -40,10 +40,10 @@ type target struct {
 	err  error
 }
 
-// add does nothing to a nil target.
-func (t *target) add(folder tree.Folder) {
-	if t != nil && t.plan != nil {
-		t.plan.Add(folder)
+// addToTarget does nothing if there is no output.
+func (r *Run) addToTarget(folder tree.Folder) {
+	if r.target != nil && r.target.plan != nil {
+		r.target.plan.Add(r.withFailedApplications(folder))
 	}
 }
 
@@ -92,7 +92,7 @@ func (r *Run) finishPlan(ctx context.Context, output Output) (*outdir.Plan, erro
 	}
 	if r.target == nil && r.options.KeepFiles {
 		r.target = r.newTarget(output)
-		parallel.Each(ctx, len(r.folders), func(i int) { r.target.add(r.folders[i]) })
+		parallel.Each(ctx, len(r.folders), func(i int) { r.addToTarget(r.folders[i]) })
 	}
 	t := r.target
 	if t == nil {
@@ -107,6 +107,7 @@ func (r *Run) finishPlan(ctx context.Context, output Output) (*outdir.Plan, erro
 	if err != nil {
 		return nil, err
 	}
+	r.keepFailedFolders()
 	return t.plan, t.plan.Finish(ctx, r.selection == nil)
 }
 

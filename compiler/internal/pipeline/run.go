@@ -29,6 +29,7 @@ type Options struct {
 	GitToken   string
 	Progress   func(status string)
 	Selection  model.Selection
+	Published  func(root string, fleet model.Fleet) []model.PublishedCluster
 	// Skip holds the rules that are not reported.
 	Skip []string
 
@@ -68,6 +69,8 @@ type Run struct {
 
 	// hasTree is set when every folder was made. Only the lock may then be at fault.
 	hasTree bool
+	// failedHolds are those whose files the tree lacks.
+	failedHolds []model.Hold
 	// target is the output that folders are compared with as they are made, or nil.
 	target *target
 	mutex  sync.Mutex
@@ -115,7 +118,7 @@ func (r *Run) Files() []model.File {
 
 // handOn passes a finished folder to whatever wants it. It is safe for concurrent use.
 func (r *Run) handOn(folder tree.Folder) {
-	r.target.add(folder)
+	r.addToTarget(folder)
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	if r.options.KeepFiles && r.keptFiles[folder.Digest] == nil {

@@ -17,6 +17,7 @@ import (
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/ruleid"
+	"github.com/garboard/garboard/internal/stage"
 	"github.com/garboard/garboard/internal/suggest"
 	"github.com/garboard/garboard/internal/words"
 )
@@ -28,9 +29,13 @@ type selection struct {
 	addons   []glob.Glob
 	labels   labels.Selector
 
-	// inFleet says of each of the fleet's clusters whether it is selected.
-	inFleet map[string]bool
-	// hubs holds the hubs of the selected clusters.
+	// published has the clusters of the hydrated branch, if knowsBranch is set.
+	published   []model.PublishedCluster
+	knowsBranch bool
+
+	// known says of each cluster of the fleet or the branch whether it is selected.
+	known map[string]bool
+	// hubs holds the hubs of the selected clusters, both desired and published.
 	hubs map[string]bool
 }
 
@@ -38,7 +43,7 @@ func parseSelection(written model.Selection) (*selection, error) {
 	if written.IsEverything() {
 		return nil, nil
 	}
-	s := &selection{written: written, inFleet: map[string]bool{}, hubs: map[string]bool{}}
+	s := &selection{written: written, known: map[string]bool{}, hubs: map[string]bool{}}
 	var clustersErr, addonsErr, labelsErr error
 	s.clusters, clustersErr = compileGlobs(written.Clusters)
 	s.addons, addonsErr = compileGlobs(written.Addons)
@@ -67,42 +72,92 @@ func matchesAny(globs []glob.Glob, name string) bool {
 	return len(globs) == 0 || slices.ContainsFunc(globs, matches)
 }
 
-// resolve decides which of a fleet's clusters are selected. It returns an error for a part that matches nothing.
+// readBranch asks for the published clusters, if the caller knows them.
+func (s *selection) readBranch(
+	published func(string, model.Fleet) []model.PublishedCluster, root string, settings model.Fleet,
+) {
+	if published != nil {
+		s.published = published(root, settings)
+		s.knowsBranch = true
+	}
+}
+
+// resolve decides which clusters are selected. It returns an error for a part that matches nothing.
 func (s *selection) resolve(spec *fleet.Fleet) error {
-	var clusters []model.Cluster
+	clusters := slices.Clone(spec.Faulty)
 	for _, cluster := range spec.Clusters {
 		clusters = append(clusters, cluster.Cluster)
 	}
-	for _, cluster := range clusters {
-		s.decide(cluster, s.labels.Matches(labels.Set(cluster.Labels)))
-	}
-	for _, cluster := range spec.Faulty {
-		// A cluster whose labels cannot be read may have any.
-		s.decide(cluster, cluster.Labels == nil || s.labels.Matches(labels.Set(cluster.Labels)))
-	}
-	isAnySelected := len(s.hubs) > 0
+	stages := s.assignStages(spec.Settings.Stages, clusters)
+	isInStage := func(cluster string) bool { return s.written.Stage == "" || stages[cluster] == s.written.Stage }
 
+	for _, cluster := range clusters {
+		// A cluster whose file cannot be read may have any labels.
+		hasUnknownLabels := cluster.Hub == "" && cluster.Labels == nil
+		hasLabels := hasUnknownLabels || s.labels.Matches(labels.Set(cluster.Labels)) && isInStage(cluster.Name)
+		s.decide(cluster.Name, cluster.Hub, hasLabels && matchesAny(s.clusters, cluster.Name))
+	}
 	var addons []string
 	for _, addon := range spec.Declared {
 		addons = append(addons, addon.Name)
 	}
+	for _, cluster := range s.published {
+		isSelected, inFleet := s.known[cluster.Name]
+		if !inFleet {
+			hasLabels := s.hasPublishedLabels(cluster) && isInStage(cluster.Name)
+			isSelected = hasLabels && matchesAny(s.clusters, cluster.Name)
+		}
+		s.decide(cluster.Name, cluster.Hub, isSelected)
+		addons = append(addons, cluster.Addons...)
+	}
+
 	err := cmp.Or(
-		firstUnmatched("cluster", s.written.Clusters, s.clusters, slices.Sorted(maps.Keys(s.inFleet))),
-		firstUnmatched("addon", s.written.Addons, s.addons, addons),
+		s.checkStage(spec.Settings.Stages),
+		firstUnmatched("cluster", s.written.Clusters, s.clusters, slices.Sorted(maps.Keys(s.known))),
+		firstUnmatched("addon", s.written.Addons, s.addons, slices.Compact(slices.Sorted(slices.Values(addons)))),
 	)
-	if err == nil && !isAnySelected && s.written.Labels != "" {
+	if err == nil && len(s.hubs) == 0 && s.written.Labels != "" {
 		return s.whyNoCluster(clusters)
 	}
 	return err
 }
 
-// decide records whether a cluster is selected, given whether it has the labels.
-func (s *selection) decide(cluster model.Cluster, hasLabels bool) {
-	isSelected := hasLabels && matchesAny(s.clusters, cluster.Name)
-	s.inFleet[cluster.Name] = isSelected
+func (s *selection) decide(cluster, hub string, isSelected bool) {
+	s.known[cluster] = isSelected
 	if isSelected {
-		s.hubs[cluster.Hub] = true
+		s.hubs[hub] = true
 	}
+}
+
+// hasPublishedLabels is false for any selector if the branch does not record the cluster's labels.
+func (s *selection) hasPublishedLabels(cluster model.PublishedCluster) bool {
+	isRecorded := cluster.Labels != nil || cluster.Stage != ""
+	return s.written.Labels == "" || isRecorded && s.labels.Matches(labels.Set(cluster.Labels))
+}
+
+// assignStages goes by the labels alone if the branch is not known.
+func (s *selection) assignStages(stages []model.Stage, clusters []model.Cluster) map[string]string {
+	if s.knowsBranch {
+		return stage.Assign(stages, clusters, s.published)
+	}
+	assigned := map[string]string{}
+	for _, cluster := range clusters {
+		assigned[cluster.Name] = stage.Of(stages, cluster.Labels)
+	}
+	return assigned
+}
+
+func (s *selection) checkStage(stages []model.Stage) error {
+	name := s.written.Stage
+	if name == "" || stage.Index(stages, name) >= 0 {
+		return nil
+	}
+	var names []string
+	for _, each := range stages {
+		names = append(names, each.Name)
+	}
+	hint := cmp.Or(suggest.Hint(name, names), "the fleet has: "+cmp.Or(words.List(names), "none"))
+	return fmt.Errorf("there is no stage named %q; %s", name, hint)
 }
 
 func firstUnmatched(noun string, patterns []string, globs []glob.Glob, names []string) error {
@@ -149,33 +204,44 @@ func (s *selection) whyNoCluster(clusters []model.Cluster) error {
 
 // whyNoAddon explains selected addons that are all off. It returns nil if none are named.
 func (s *selection) whyNoAddon() error {
-	if s == nil || len(s.addons) == 0 {
+	if s == nil || len(s.addons) == 0 || s.hasPublishedAddon() {
 		return nil
 	}
 	var clusters []string
-	for _, name := range slices.Sorted(maps.Keys(s.inFleet)) {
-		if s.inFleet[name] {
+	for _, name := range slices.Sorted(maps.Keys(s.known)) {
+		if s.known[name] {
 			clusters = append(clusters, name)
 		}
+	}
+	if len(clusters) == 0 && s.written.Stage != "" {
+		return nil
 	}
 	return fmt.Errorf("%s is off on %s; `garboard explain CLUSTER/ADDON` says why",
 		words.List(s.written.Addons), cmp.Or(words.List(clusters), "every cluster"))
 }
 
-// narrowsClusters reports whether some clusters may be left out.
-func (s *selection) narrowsClusters() bool {
-	return s != nil && (len(s.clusters) > 0 || s.written.Labels != "")
+// hasPublishedAddon reports whether the branch has a selected addon on a selected cluster.
+func (s *selection) hasPublishedAddon() bool {
+	isSelected := func(addon string) bool { return matchesAny(s.addons, addon) }
+	return slices.ContainsFunc(s.published, func(cluster model.PublishedCluster) bool {
+		return s.known[cluster.Name] && slices.ContainsFunc(cluster.Addons, isSelected)
+	})
 }
 
-// hasCluster also answers for a cluster that the fleet no longer has, which no labels select.
+// narrowsClusters reports whether some clusters may be left out.
+func (s *selection) narrowsClusters() bool {
+	return s != nil && (len(s.clusters) > 0 || s.written.Labels != "" || s.written.Stage != "")
+}
+
+// hasCluster also answers for an unknown cluster, which only its name selects.
 func (s *selection) hasCluster(name string) bool {
 	if s == nil {
 		return true
 	}
-	if isSelected, isKnown := s.inFleet[name]; isKnown {
+	if isSelected, isKnown := s.known[name]; isKnown {
 		return isSelected
 	}
-	return s.written.Labels == "" && matchesAny(s.clusters, name)
+	return s.written.Labels == "" && s.written.Stage == "" && matchesAny(s.clusters, name)
 }
 
 // covers reports whether a finding counts. One about a hub that names no addon

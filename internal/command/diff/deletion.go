@@ -62,7 +62,7 @@ func (g *guard) covers(place hydrated.Place) bool {
 func (g *guard) refuse(h hazard, subjects ...string) {
 	h.kind = Deletion
 	h.permitted = g.permissions.allow(subjects...)
-	h.at, h.whyOff = g.decision(h.Place)
+	h.at, h.whyOff = g.compiled.decision(h.Place)
 	g.hazards = append(g.hazards, h)
 }
 

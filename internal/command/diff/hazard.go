@@ -50,13 +50,13 @@ func (c *comparison) hazards() []hazard {
 
 // decision returns the line that turns an addon on or off for a cluster and, if
 // it is off, the reason. For what the fleet no longer has, it is the nearest line.
-func (c *comparison) decision(place hydrated.Place) (at model.Position, whyOff string) {
-	at = c.compiled.Fleet.Origin.At()
-	i := slices.IndexFunc(c.compiled.Clusters, func(each model.Cluster) bool { return each.Name == place.Cluster })
+func (c Compiled) decision(place hydrated.Place) (at model.Position, whyOff string) {
+	at = c.Fleet.Origin.At()
+	i := slices.IndexFunc(c.Clusters, func(each model.Cluster) bool { return each.Name == place.Cluster })
 	if i < 0 {
 		return at, ""
 	}
-	cluster := c.compiled.Clusters[i]
+	cluster := c.Clusters[i]
 	if place.Addon == "" {
 		return cluster.Origin.At().Or(at), ""
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/command/diff/hydrated"
+	"github.com/garboard/garboard/internal/command/diff/predict"
 	"github.com/garboard/garboard/internal/git/objects"
 )
 
@@ -13,61 +14,102 @@ type Compiled struct {
 	Fleet    model.Fleet
 	Clusters []model.Cluster
 	// Files are sorted by path. Only their paths, bytes and digests are read.
-	Files []model.File
+	Files  []model.File
+	Commit SourceCommit
 	// AllowDelete holds the globs of the command line.
 	AllowDelete []string
 	// Selects says what is to change; the rest stays as it is published. Nil selects everything.
 	// The addon is "" for a cluster's own files. It is also asked about what is published but no longer in the fleet.
 	Selects func(cluster, addon string) bool
+	// Rendered reports whether Files has all of a cluster's files. Nil means that it has the whole fleet's.
+	Rendered func(cluster string) bool
+	// WholeFleet returns what Files would be without a selection, or nil if that cannot be had. It may be nil itself.
+	// It is called only to learn whether anything outside the selection waits.
+	WholeFleet func() []model.File
 }
 
 // Plan is what publishing would do.
 type Plan struct {
 	// Tree is the baseline with garboard's files replaced.
-	Tree        objects.Hash
+	Tree objects.Hash
+	// PreparesFor is the tree of the change itself, if Tree is only its first step.
+	PreparesFor objects.Hash
 	Report      Report
 	Diagnostics []model.Diagnostic
+	// HasRecords says that the baseline records source commits. Replaces then has those of what changes.
+	HasRecords bool
+	Replaces   []string
+	// Left has the objects that go from git but are predicted to stay.
+	Left []LeftObject
 }
 
 // Compare plans the step from a published folder, which is the zero hash if there is none yet.
 // generated is the result of draft.AddFiles(compiled.Files).
 func Compare(draft *objects.Draft, baseline, generated objects.Hash, compiled Compiled) (*Plan, error) {
-	c, err := compareWithFleet(draft, baseline, generated, compiled)
+	c, err := compose(draft, baseline, generated, compiled)
 	if err != nil {
 		return nil, err
 	}
-	plan, err := c.plan()
+	plan, err := c.newRecorder(c.next).plan()
 	if err != nil {
 		return nil, err
 	}
-	// An entry may be there for what is not selected.
-	if compiled.Selects == nil {
+	// An entry may be there for what is not selected, or is held.
+	if compiled.Selects == nil && len(c.holds) == 0 {
 		plan.Diagnostics = slices.Concat(plan.Diagnostics, c.permissions.unused())
 	}
-	return plan, nil
+	return plan, c.summarize(&plan.Report.Summary)
 }
 
-func compareWithFleet(draft *objects.Draft, baseline, generated objects.Hash, compiled Compiled) (*comparison, error) {
-	reader := hydrated.NewReader(draft)
-	published := reader.Tree(baseline)
-	permissions := newPermissions(compiled)
-
-	next, err := nextTree(draft, published, reader.Tree(generated), compiled.Selects)
+// Restore plans the step that puts what is selected back to what an earlier folder of the branch held.
+// source returns the source commit of that folder, and is called only if the folder has no records.
+func Restore(
+	draft *objects.Draft, baseline, earlier objects.Hash, source func() string, compiled Compiled,
+) (*Plan, error) {
+	// What the fleet's addons need of each other says nothing about an earlier tree.
+	compiled.Clusters = slices.Clone(compiled.Clusters)
+	for i := range compiled.Clusters {
+		compiled.Clusters[i].Addons = nil
+	}
+	c, err := compose(draft, baseline, earlier, compiled)
 	if err != nil {
 		return nil, err
 	}
-	next, err = keepDeleteHooks(draft, published, next, permissions)
+	records, err := readRecords(c.desired)
 	if err != nil {
 		return nil, err
 	}
-	return newComparison(published, next, compiled, permissions), nil
+	r := c.newRecorder(c.next)
+	r.restored = new(withSources(records, c.desired, source))
+	return r.plan()
 }
 
-func (c *comparison) plan() (*Plan, error) {
-	hazards := c.hazards()
-	plan := &Plan{Tree: c.after.Root, Report: c.report(hazards), Diagnostics: diagnostics(hazards)}
-	if err := c.after.Err(); err != nil {
+// compare returns the step from the published tree to another.
+func (c *composition) compare(next *hydrated.Tree) *comparison {
+	return newComparison(c.published, next, c.compiled, c.permissions)
+}
+
+func (r *recorder) plan() (*Plan, error) {
+	step := r.compare(r.tree)
+	hazards := step.hazards()
+	plan := &Plan{
+		Report:      step.report(hazards),
+		Diagnostics: slices.Concat(r.findings, diagnostics(hazards)),
+		Left:        step.leftObjects(),
+	}
+	if err := r.mark(plan); err != nil {
 		return nil, err
 	}
 	return plan, nil
+}
+
+func (c *comparison) leftObjects() []LeftObject {
+	var left []LeftObject
+	for _, object := range c.prediction.Objects {
+		if object.Effect == predict.Left {
+			owner := object.Before.Owner
+			left = append(left, LeftObject{owner.Cluster, owner.Addon, object.Before.Identity})
+		}
+	}
+	return left
 }

@@ -26,10 +26,11 @@ type Step struct {
 //
 // It keeps whatever moves, and whatever goes without permission. A deletion that is permitted is taken to be meant.
 func Prepare(draft *objects.Draft, baseline, generated objects.Hash, compiled Compiled) (*Plan, []Step, error) {
-	change, err := compareWithFleet(draft, baseline, generated, compiled)
+	composed, err := compose(draft, baseline, generated, compiled)
 	if err != nil {
 		return nil, nil, err
 	}
+	change := composed.compare(composed.next)
 	p := &preparation{
 		comparison: change,
 		patch:      newPatch(draft, change.before),
@@ -52,13 +53,19 @@ func Prepare(draft *objects.Draft, baseline, generated objects.Hash, compiled Co
 	if err != nil {
 		return nil, nil, err
 	}
-	plan, err := newComparison(change.before, prepared, compiled, change.permissions).plan()
+	recorder := composed.newRecorder(prepared)
+	recorder.isPreparation = true
+	plan, err := recorder.plan()
+	if err != nil {
+		return nil, nil, err
+	}
+	plan.PreparesFor = composed.next.Root
 
 	steps := []Step{}
 	for message, clusters := range p.steps.all {
 		steps = append(steps, Step{Message: message, Clusters: clusters})
 	}
-	return plan, steps, err
+	return plan, steps, nil
 }
 
 // preparation edits the published tree so that the change which it is given loses nothing.

@@ -33,6 +33,9 @@ type Summary struct {
 	Images   []Upgrade              `json:"images"`
 	Restarts []Restart              `json:"restarts"`
 	Dangers  []Danger               `json:"dangers"`
+	// Stages is filled in for a preview of a fleet with stages.
+	Stages []StageChange `json:"stages,omitempty"`
+	Held   []Held        `json:"held,omitempty"`
 }
 
 // Names sorts clusters or addons by what happens to them.

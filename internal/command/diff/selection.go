@@ -5,38 +5,38 @@ import (
 	"slices"
 
 	"github.com/garboard/garboard/internal/command/diff/hydrated"
-	"github.com/garboard/garboard/internal/git/objects"
 	"github.com/garboard/garboard/internal/tree"
 )
 
-// nextTree returns the published tree with what is selected replaced by what is desired.
-// Files that are not garboard's stay.
-func nextTree(
-	draft *objects.Draft, published, desired *hydrated.Tree, selects func(cluster, addon string) bool,
-) (*hydrated.Tree, error) {
-	next := newPatch(draft, published)
-	next.copyFrom(desired, tree.Marker)
-	if selects == nil {
-		for _, folder := range tree.Folders() {
-			next.copyFrom(desired, folder)
+// replace returns the published tree with the desired files of the clusters and addons that move.
+// A hub's own files go with any of its clusters that is selected, even if that does not move.
+func (c *composition) replace(selects, moves func(hydrated.Place) bool) (*hydrated.Tree, error) {
+	s := selection{
+		published: c.published,
+		desired:   c.desired,
+		next:      newPatch(c.draft, c.published),
+		places:    map[hydrated.Place]bool{},
+	}
+	hubs := map[string]bool{}
+	for _, cluster := range union(c.published.Clusters(), c.desired.Clusters()) {
+		places := c.placesOf(cluster)
+		if slices.ContainsFunc(places, selects) {
+			hubs[c.published.Hub(cluster)] = true
+			hubs[c.desired.Hub(cluster)] = true
+			s.takeCluster(places[0], places[1:], moves)
 		}
-		return next.apply()
+	}
+	for _, hub := range union(c.published.Hubs(), c.desired.Hubs()) {
+		if hubs[hub] {
+			s.takeHub(hub)
+		}
 	}
 
-	s := selection{
-		published: published,
-		desired:   desired,
-		next:      next,
-		places:    map[hydrated.Place]bool{},
-		hubs:      map[string]bool{},
+	next, err := s.next.apply()
+	if err != nil {
+		return nil, err
 	}
-	for _, cluster := range union(published.Clusters(), desired.Clusters()) {
-		s.takeCluster(cluster, selects)
-	}
-	for _, hub := range union(published.Hubs(), desired.Hubs()) {
-		s.takeHub(hub)
-	}
-	return next.apply()
+	return keepDeleteHooks(c.draft, c.published, next, c.permissions)
 }
 
 func union(a, b []string) []string { return sortedSet(slices.Concat(a, b)) }
@@ -45,44 +45,41 @@ func union(a, b []string) []string { return sortedSet(slices.Concat(a, b)) }
 type selection struct {
 	published, desired *hydrated.Tree
 	next               *patch
-	// places are those that have been taken, and hubs are the hubs of their clusters in either tree.
+	// places are those that have been taken.
 	places map[hydrated.Place]bool
-	hubs   map[string]bool
 }
 
-func (s *selection) takeCluster(cluster string, selects func(cluster, addon string) bool) {
-	anyAddon := false
-	for _, addon := range union(s.published.Addons(cluster), s.desired.Addons(cluster)) {
-		if selects(cluster, addon) {
-			anyAddon = true
-			s.places[hydrated.Place{Cluster: cluster, Addon: addon}] = true
-			s.next.copyFrom(s.desired, tree.Addon(cluster, addon))
-		}
+func (s *selection) takeCluster(cluster hydrated.Place, addons []hydrated.Place, moves func(hydrated.Place) bool) {
+	moving := slices.DeleteFunc(slices.Clone(addons), func(addon hydrated.Place) bool { return !moves(addon) })
+	if moves(cluster) && len(moving) == len(addons) {
+		s.places[cluster] = true
+		s.next.copyFrom(s.desired, tree.Cluster(cluster.Cluster))
+		return
 	}
 
+	for _, addon := range moving {
+		s.places[addon] = true
+		s.next.copyFrom(s.desired, addon.Folder())
+	}
 	// An addon cannot reach a new cluster without the cluster's own Application.
-	isNew := !s.published.Has(tree.Apps(cluster))
-	ownFiles := selects(cluster, "") || anyAddon && isNew
-	if !ownFiles && !anyAddon {
-		return
-	}
+	isNew := !s.published.Has(cluster.Folder())
+	ownFiles := moves(cluster) || len(moving) > 0 && isNew
 	if ownFiles {
-		s.places[hydrated.Place{Cluster: cluster}] = true
-		s.next.remove(tree.Leaving(cluster))
+		s.places[cluster] = true
+		s.next.copyFrom(s.desired, tree.Leaving(cluster.Cluster))
 	}
-	s.hubs[s.published.Hub(cluster)] = true
-	s.hubs[s.desired.Hub(cluster)] = true
-	s.takeFiles(tree.Apps(cluster), ownFiles, func(file *hydrated.File) bool { return s.places[file.Place] })
+	if ownFiles || len(moving) > 0 {
+		s.takeFiles(cluster.Folder(), ownFiles, func(file *hydrated.File) bool { return s.places[file.Place] })
+	}
 }
 
-// takeHub moves the Applications of the selected clusters. The projects and the root go with any of them,
-// so that an addon never arrives without the rights that it needs.
+// takeHub moves the Applications of the clusters that were taken, with the projects and the root.
+// A hub that the fleet no longer has keeps those for as long as it has a cluster.
 func (s *selection) takeHub(hub string) {
-	if !s.hubs[hub] {
-		return
-	}
-	// The hub of a selected cluster may be gone from the fleet without being selected itself.
-	ownFiles := s.desired.Has(tree.Hub(hub)) || s.places[hydrated.Place{Cluster: hub}]
+	keepsCluster := s.published.Any(tree.Hub(hub), func(file *hydrated.File) bool {
+		return file.Generated && !s.places[file.Place]
+	})
+	ownFiles := s.desired.Has(tree.Hub(hub)) || !keepsCluster
 	s.takeFiles(tree.Hub(hub), ownFiles, func(file *hydrated.File) bool {
 		if file.Generated {
 			return s.places[file.Place]

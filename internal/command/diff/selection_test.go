@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	. "github.com/garboard/garboard/internal/command/diff/difftest"
+	"github.com/garboard/garboard/internal/tree"
 )
 
 // versioned is a fleet in which each cluster has the addons db and web at one version.
@@ -51,21 +52,23 @@ func TestSelection(t *testing.T) {
 		compiled Tree
 		want     Tree
 		findings []string
+		// staged says that the rest of the compiled tree differs from the published one.
+		staged bool
 	}{
 		{name: "nothing", selects: onlyCluster("none"), compiled: New(), want: published},
 		{name: "everything", selects: func(string, string) bool { return true }, compiled: whole, want: whole},
 		{
-			name: "a cluster, with its hub's projects", selects: onlyCluster("dev"), compiled: onlyDev,
+			name: "a cluster, with its hub's projects", selects: onlyCluster("dev"), compiled: onlyDev, staged: true,
 			want: mixed(published, onlyDev, "clusters/dev/", "argocd/hub/dev.yaml", project),
 		},
 		{
-			name: "an addon", selects: onlyWeb, compiled: whole,
+			name: "an addon", selects: onlyWeb, compiled: whole, staged: true,
 			want: mixed(published, whole, project,
 				"clusters/dev/addons/web/", "clusters/dev/apps/application_web", "clusters/prd/addons/web/",
 				"clusters/prd/apps/application_web"),
 		},
 		{
-			name: "a cluster that is gone", selects: onlyCluster("prd"), compiled: versioned("old"),
+			name: "a cluster that is gone", selects: onlyCluster("prd"), compiled: versioned("old"), staged: true,
 			want:     versioned("old", "dev"),
 			findings: []string{"deletion[prd]: cluster prd disappears; the objects of db, web would be deleted"},
 		},
@@ -73,6 +76,7 @@ func TestSelection(t *testing.T) {
 			name:     "an addon that is gone",
 			selects:  func(cluster, addon string) bool { return cluster == "dev" && addon == "web" },
 			compiled: withoutWeb,
+			staged:   true,
 			want: mixed(published, withoutWeb,
 				"clusters/dev/addons/web/", "clusters/dev/apps/application_web", "clusters/dev/apps/kustomization"),
 			findings: []string{"deletion[dev]: addon web disappears; its objects would be deleted"},
@@ -81,6 +85,7 @@ func TestSelection(t *testing.T) {
 			name:     "an addon brings its new cluster",
 			selects:  func(cluster, addon string) bool { return cluster == "stg" && addon == "web" },
 			compiled: withStg,
+			staged:   true,
 			want:     mixed(published, nil).Addon("stg", "web"),
 		},
 	} {
@@ -88,6 +93,8 @@ func TestSelection(t *testing.T) {
 		compiled := test.compiled.Compiled("elsewhere/*")
 		compiled.Selects = test.selects
 		plan, next := Publish(t, published, compiled)
+		equal(t, test.name, test.staged, tree.IsStaged([]byte(next[tree.Marker])))
+		next[tree.Marker] = test.want[tree.Marker]
 		equal(t, test.name, test.want, next)
 		equal(t, test.name, test.findings, findings(plan))
 	}

@@ -24,21 +24,6 @@ type ClusterState struct {
 	// New marks a cluster that is not published yet, and Removed one that the fleet no longer has.
 	New     bool `json:"new,omitempty"`
 	Removed bool `json:"removed,omitempty"`
-	// Applications are those that the branch has for the cluster: its own, then its addons'.
-	Applications []Application `json:"-"`
-}
-
-// Application is a generated Application on a hub.
-type Application struct {
-	Hub, Namespace, Name string
-	// Addon is empty for a cluster's own Application, and Cluster too for a hub's root.
-	Cluster, Addon string
-	// Folder is what it syncs, relative to fleet.path, and Content the hash of that folder's git tree.
-	Folder, Content string
-	// Manifest is the Application as the branch has it.
-	Manifest map[string]any
-	// Removed marks one that a publish takes off the branch.
-	Removed bool
 }
 
 // LeftObject is gone from git, but predicted to go on running.

@@ -14,7 +14,7 @@ import (
 
 // warning returns a hazard about one file's object.
 func (c *comparison) warning(kind string, file *hydrated.File, message, hint string) hazard {
-	at, _ := c.decision(file.Place)
+	at, _ := c.compiled.decision(file.Place)
 	return hazard{Place: file.Place, kind: kind, object: file.String(), at: at, message: message, hint: hint}
 }
 

@@ -6,42 +6,41 @@ import (
 	"path"
 	"path/filepath"
 
-	"github.com/garboard/garboard/internal/command/diff"
 	"github.com/garboard/garboard/internal/git/objects"
 	"github.com/garboard/garboard/internal/tree"
 )
 
-// previewAgainst takes a name for a folder with a generated tree, else for a ref, else for an empty folder.
+// namedBaseline takes a name for a folder with a generated tree, else for a ref, else for an empty folder.
 // A relative name starts from workDir.
-func (c *checkout) previewAgainst(name, workDir string) (*diff.Plan, error) {
+func (c *checkout) namedBaseline(name, workDir string) (baseline, error) {
 	dir := name
 	if !filepath.IsAbs(name) {
 		dir = filepath.Join(workDir, name)
 	}
 	for _, folder := range []string{filepath.Join(dir, filepath.FromSlash(c.Fleet.Path)), dir} {
 		if isFile(filepath.Join(folder, tree.Marker)) {
-			return c.previewFolder(folder, name)
+			return c.folderBaseline(folder, name)
 		}
 	}
 
 	if c.clone != nil {
-		plan, err := c.previewRef(name)
-		if err != nil || plan != nil {
-			return plan, explainMissing(err, name)
+		base, err := c.refBaseline(name)
+		if err != nil || base.name != "" {
+			return base, err
 		}
 	}
 
 	entries, err := os.ReadDir(dir)
 	switch {
 	case err == nil && len(entries) == 0:
-		return c.compare(objects.Hash{}, name)
+		return baseline{name: name}, nil
 	case err == nil:
 		const fault = "the folder %s has no %s file, so it is not a tree that garboard wrote"
-		return nil, fmt.Errorf(fault, name, tree.Marker)
+		return baseline{}, fmt.Errorf(fault, name, tree.Marker)
 	case c.clone == nil:
-		return nil, fmt.Errorf("%s is not a folder, and cannot be a git ref: %w", name, c.cloneErr)
+		return baseline{}, fmt.Errorf("%s is not a folder, and cannot be a git ref: %w", name, c.cloneErr)
 	}
-	return nil, fmt.Errorf("%s is neither a folder nor a git ref of this clone", name)
+	return baseline{}, fmt.Errorf("%s is neither a folder nor a git ref of this clone", name)
 }
 
 func isFile(name string) bool {
@@ -49,32 +48,32 @@ func isFile(name string) bool {
 	return err == nil && info.Mode().IsRegular()
 }
 
-// previewRef returns nil if there is no such ref. A ref of the source will do if fleet.out is committed there.
-func (c *checkout) previewRef(name string) (*diff.Plan, error) {
+// refBaseline returns the zero value if there is no such ref.
+// A ref of the source will do if fleet.out is committed there.
+func (c *checkout) refBaseline(name string) (baseline, error) {
 	hash, err := c.clone.Resolve(name)
 	if err == nil && hash.IsZero() {
 		tracking, _ := c.trackingRef(name)
 		hash, err = c.clone.Resolve(tracking)
 	}
 	if err != nil || hash.IsZero() {
-		return nil, err
+		return baseline{}, err
 	}
 	commit, err := objects.ReadCommit(c.draft, hash)
 	if err != nil {
-		return nil, err
+		return baseline{}, err
 	}
 
-	baseline, err := c.generatedFolder(commit.TreeHash)
+	folder, err := c.generatedFolder(commit.TreeHash)
 	if err != nil {
-		return nil, err
+		return baseline{}, err
 	}
-	if baseline.IsZero() {
-		return nil, fmt.Errorf("%s has no tree that garboard wrote, at fleet.path or at fleet.out", name)
+	if folder.IsZero() {
+		return baseline{}, fmt.Errorf("%s has no tree that garboard wrote, at fleet.path or at fleet.out", name)
 	}
-	if _, err := checkOwnership(c.draft, baseline, name); err != nil {
-		return nil, err
-	}
-	return c.compare(baseline, name+" at "+objects.Short(hash))
+	marked, err := checkOwnership(c.draft, folder, name)
+	base := published{commit: hash, folder: folder, marked: marked}
+	return baseline{published: base, name: name + " at " + objects.Short(hash)}, err
 }
 
 // generatedFolder returns the first of fleet.path and fleet.out that has the marker, or the zero hash.

@@ -71,6 +71,14 @@ func (c *checkout) rootInWorkTree() (string, error) {
 	return filepath.ToSlash(relative), err
 }
 
+// hashText is empty for the zero hash.
+func hashText(hash objects.Hash) string {
+	if hash.IsZero() {
+		return ""
+	}
+	return hash.String()
+}
+
 func checkBranchName(branch string) error {
 	if plumbing.NewBranchReferenceName(branch).Validate() != nil || branch == "HEAD" {
 		return fmt.Errorf("%q is not a valid name for a git branch", branch)

@@ -117,6 +117,9 @@ func (p *publisher) message(outcome *Outcome, owned objects.Hash) string {
 	if p.options.Prepare {
 		message = "Prepare a change that takes two steps\n\n" + format.Steps(outcome.Steps) + "\n"
 	}
+	if p.options.Restore != nil {
+		message = fmt.Sprintf("Go back to %.10s: %s", cmp.Or(*p.options.Restore, "nothing"), message)
+	}
 	if p.source.dirty {
 		message += "Source-Dirty: true\n"
 	}

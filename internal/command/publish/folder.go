@@ -12,21 +12,18 @@ import (
 	"strings"
 
 	"github.com/garboard/garboard/compiler/model"
-	"github.com/garboard/garboard/internal/command/diff"
 	"github.com/garboard/garboard/internal/parallel"
 	"github.com/garboard/garboard/internal/tree"
 )
 
-func (c *checkout) previewFolder(dir, name string) (*diff.Plan, error) {
+func (c *checkout) folderBaseline(dir, name string) (baseline, error) {
 	files, err := readTree(os.DirFS(dir), c.Files)
 	if err != nil {
-		return nil, fmt.Errorf("the folder %s cannot be read: %w", name, err)
+		return baseline{}, fmt.Errorf("the folder %s cannot be read: %w", name, err)
 	}
-	baseline := c.draft.AddFiles(files)
-	if _, err := checkOwnership(c.draft, baseline, name); err != nil {
-		return nil, err
-	}
-	return c.compare(baseline, name)
+	folder := c.draft.AddFiles(files)
+	marked, err := checkOwnership(c.draft, folder, name)
+	return baseline{published: published{folder: folder, marked: marked}, name: name}, err
 }
 
 func byPath(a, b model.File) int { return strings.Compare(a.Path, b.Path) }

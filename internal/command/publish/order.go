@@ -5,33 +5,37 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/go-git/go-git/v5/plumbing"
-
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/command/diff"
 	"github.com/garboard/garboard/internal/git/objects"
 	"github.com/garboard/garboard/internal/refusal"
 	"github.com/garboard/garboard/internal/ruleid"
 )
 
-// checkOrder refuses to publish over a branch that was built from a later source commit,
-// and warns of one that was built from a commit which this one does not contain.
-func (p *publisher) checkOrder(ctx context.Context, parents []objects.Hash) ([]model.Diagnostic, error) {
+// checkOrder refuses to publish over what was built from a later source commit,
+// and warns of what was built from a commit which this one does not contain.
+func (p *publisher) checkOrder(
+	ctx context.Context, base objects.Hash, plan *diff.Plan, parents []objects.Hash,
+) ([]model.Diagnostic, error) {
+	sources := slices.Clone(plan.Replaces)
+	if plan.HasRecords {
+		// The records speak for the fleet's branch, which leaves only one that --to names.
+		parents = slices.DeleteFunc(slices.Clone(parents), func(parent objects.Hash) bool { return parent == base })
+	}
 	tips, err := p.markedTips(parents)
-	if err != nil || len(tips) == 0 {
+	if err != nil {
 		return nil, err
 	}
 	publications, err := p.lastPublications(ctx, tips...)
 	if err != nil {
 		return nil, err
 	}
-	if len(publications) == 0 {
+	if len(tips) > 0 && len(publications) == 0 {
 		return []model.Diagnostic{p.unknownOrder(
 			"none of its recent commits has a "+sourceTrailer+" line",
 			"keep that line when you squash a pull request into the branch",
 		)}, nil
 	}
-
-	var sources []string
 	for _, each := range publications {
 		sources = append(sources, each.source)
 	}
@@ -66,16 +70,9 @@ func (p *publisher) markedTips(commits []objects.Hash) ([]objects.Hash, error) {
 // compareSource places the source of a published commit against this run's.
 func (p *publisher) compareSource(ctx context.Context, published string) ([]model.Diagnostic, error) {
 	current := p.source.hash
-	if published == current {
-		return nil, nil
-	}
-	relation := objects.Unknown
-	if plumbing.IsHash(published) && plumbing.IsHash(current) {
-		var err error
-		relation, err = p.relate(ctx, plumbing.NewHash(published), plumbing.NewHash(current))
-		if err != nil {
-			return nil, err
-		}
+	relation, err := p.relateSources(ctx, published, current)
+	if err != nil {
+		return nil, err
 	}
 
 	builtFrom := fmt.Sprintf("was built from %.10s", published)

@@ -27,13 +27,17 @@ type Outcome struct {
 	// Remote is empty for the local branch.
 	Remote string `json:"remote,omitempty"`
 	// Commit is the new commit or, when nothing changed, the one that has the tree.
-	Commit       string       `json:"commit,omitempty"`
+	Commit string `json:"commit,omitempty"`
+	// Base is the tip of the fleet's branch that the run built on; empty if there was none.
+	Base         string       `json:"-"`
 	SourceCommit string       `json:"sourceCommit"`
 	Summary      diff.Summary `json:"summary"`
 	// NoBaseline says that nothing was published before, so that no deletion could be found.
 	NoBaseline bool `json:"noBaseline,omitempty"`
 	// Steps say what a preparation does. They are nil without Options.Prepare.
-	Steps       []diff.Step        `json:"steps,omitzero"`
+	Steps []diff.Step `json:"steps,omitzero"`
+	// Left has the objects that go from git but are predicted to stay on their clusters.
+	Left        []diff.LeftObject  `json:"-"`
 	Diagnostics []model.Diagnostic `json:"-"`
 }
 
@@ -51,7 +55,8 @@ func (o *Outcome) String() string {
 	case o.Status == Unchanged && preparing:
 		return "nothing to prepare on " + branch + "; a deletion that is permitted is taken to be meant"
 	case o.Status == Unchanged:
-		return fmt.Sprintf("nothing to publish to %s: %.10s is up to date", branch, o.Commit)
+		text := fmt.Sprintf("nothing to publish to %s: %.10s is up to date", branch, o.Commit)
+		return strings.Join(append([]string{text}, format.Holds(o.Summary)...), "\n")
 	}
 
 	text := "would publish to " + branch
@@ -63,6 +68,7 @@ func (o *Outcome) String() string {
 			"publish the change itself only once Argo CD has synced that step"
 	}
 	lines := []string{text + " (" + format.Headline(o.Summary) + ")"}
+	lines = append(lines, format.Holds(o.Summary)...)
 	if o.NoBaseline {
 		lines = append(lines, "this is a first publish: with no baseline, deletions were not checked")
 	}

@@ -22,77 +22,98 @@ type PreviewOptions struct {
 	Offline bool
 }
 
+// baseline is a published folder, with the name that a report gives it.
+type baseline struct {
+	published
+	name string
+	// isBranch is false for what --against names.
+	isBranch bool
+}
+
 // Preview returns what publishing would change. It writes nothing.
 func Preview(ctx context.Context, options PreviewOptions) (*diff.Plan, error) {
+	return withBaseline(ctx, options, func(c *checkout, base baseline) (*diff.Plan, error) {
+		plan, err := diff.Compare(c.draft, base.folder, c.generated, c.placedWorkTree(ctx, base.commit))
+		if err != nil {
+			return nil, err
+		}
+		plan.Report.Against = base.name
+		if !base.isBranch {
+			return plan, nil
+		}
+		findings, err := c.checkBaseline(ctx, base.published, plan.Tree)
+		plan.Diagnostics = append(plan.Diagnostics, findings...)
+		return plan, err
+	})
+}
+
+// placedWorkTree takes the work tree for a commit at HEAD.
+func (c *checkout) placedWorkTree(ctx context.Context, tip objects.Hash) diff.Compiled {
+	commit := diff.SourceCommit{IsPreview: true}
+	if c.clone != nil {
+		head, _ := c.clone.Ref("HEAD")
+		commit.Hash = hashText(head)
+	}
+	return c.placed(ctx, commit, tip)
+}
+
+// withBaseline finds what a preview compares with, and reads it with a function.
+func withBaseline[T any](
+	ctx context.Context, options PreviewOptions, read func(*checkout, baseline) (T, error),
+) (result T, err error) {
 	c := openCheckout(options.Source)
 	defer c.close()
-	if options.Against != "" {
-		return c.previewAgainst(options.Against, options.Dir)
-	}
-	if err := checkBranchName(c.Fleet.Branch); err != nil {
-		return nil, err
+	use := func(base baseline, err error) (T, error) {
+		if err != nil {
+			return result, err
+		}
+		return read(c, base)
 	}
 
+	if options.Against != "" {
+		found, err := use(c.namedBaseline(options.Against, options.Dir))
+		return found, explainMissing(err, options.Against)
+	}
+	if err := checkBranchName(c.Fleet.Branch); err != nil {
+		return result, err
+	}
 	if c.clone != nil && c.Remote == "" {
 		// The clone may lack the branch or, if it is partial, the branch's files.
-		plan, err := c.previewClone(ctx)
+		found, err := use(c.cloneBaseline())
 		if !errors.Is(err, objects.ErrMissing) {
-			return plan, err
+			return found, err
 		}
 	}
-	plan, err := c.previewRemote(ctx, options.Offline)
+	found, err := use(c.remoteBaseline(ctx, options.Offline))
 	if err != nil && !refusal.Is(err) && ctx.Err() == nil {
 		const hint = "fetch it with git, or name a baseline with --against"
 		err = fmt.Errorf("%w; diff needs branch %s: %s", err, c.Fleet.Branch, hint)
 	}
-	return plan, err
+	return found, err
 }
 
-// compare plans the step from a published folder. against is what the report calls that.
-func (c *checkout) compare(baseline objects.Hash, against string) (*diff.Plan, error) {
-	plan, err := diff.Compare(c.draft, baseline, c.generated, c.Compiled)
-	if err != nil {
-		return nil, err
-	}
-	plan.Report.Against = against
-	return plan, nil
-}
-
-func (c *checkout) previewBranch(ctx context.Context, tip objects.Hash, name string) (*diff.Plan, error) {
+func (c *checkout) branchBaseline(tip objects.Hash, name string) (baseline, error) {
 	base, err := c.readPublished(tip, "branch "+c.Fleet.Branch)
-	if err != nil {
-		return nil, err
-	}
-	against := name + " at " + objects.Short(tip)
+	described := name + " at " + objects.Short(tip)
 	if tip.IsZero() {
-		against = name + ", which does not exist yet"
+		described = name + ", which does not exist yet"
 	}
-	plan, err := c.compare(base.folder, against)
-	if err != nil {
-		return nil, err
-	}
-
-	findings, err := c.checkBaseline(ctx, base, plan.Tree)
-	if err != nil {
-		return nil, err
-	}
-	plan.Diagnostics = append(plan.Diagnostics, findings...)
-	return plan, nil
+	return baseline{published: base, name: described, isBranch: true}, err
 }
 
-// previewClone takes the later of the local and the remote-tracking branch.
-func (c *checkout) previewClone(ctx context.Context) (*diff.Plan, error) {
+// cloneBaseline takes the later of the local and the remote-tracking branch.
+func (c *checkout) cloneBaseline() (baseline, error) {
 	branch, err := c.branchInClone(c.Fleet.Branch)
 	switch {
 	case err != nil:
-		return nil, err
+		return baseline{}, err
 	case branch.local.IsZero() && branch.tracking.IsZero():
-		return nil, objects.ErrMissing
+		return baseline{}, objects.ErrMissing
 	case c.trackingIsLater(branch):
 		ref, _ := c.trackingRef(c.Fleet.Branch)
-		return c.previewBranch(ctx, branch.tracking, strings.TrimPrefix(ref, "refs/remotes/"))
+		return c.branchBaseline(branch.tracking, strings.TrimPrefix(ref, "refs/remotes/"))
 	}
-	return c.previewBranch(ctx, branch.local, c.Fleet.Branch)
+	return c.branchBaseline(branch.local, c.Fleet.Branch)
 }
 
 func (c *checkout) trackingIsLater(branch clonedBranch) bool {
@@ -108,17 +129,17 @@ func (c *checkout) trackingIsLater(branch clonedBranch) bool {
 	return localErr == nil && trackingErr == nil && local.Committer.When.Before(tracking.Committer.When)
 }
 
-func (c *checkout) previewRemote(ctx context.Context, offline bool) (*diff.Plan, error) {
+func (c *checkout) remoteBaseline(ctx context.Context, offline bool) (baseline, error) {
 	server, err := c.useRemote()
 	if err != nil {
-		return nil, err
+		return baseline{}, err
 	}
 	if offline && !server.Local() {
-		return nil, fmt.Errorf("--offline forbids reading %s", server)
+		return baseline{}, fmt.Errorf("--offline forbids reading %s", server)
 	}
 	tips, err := c.branches.load(ctx, []string{c.Fleet.Branch})
 	if err != nil {
-		return nil, err
+		return baseline{}, err
 	}
-	return c.previewBranch(ctx, tips[0], c.Fleet.Branch+" of "+server.String())
+	return c.branchBaseline(tips[0], c.Fleet.Branch+" of "+server.String())
 }

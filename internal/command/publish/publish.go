@@ -31,6 +31,15 @@ type Options struct {
 	First bool
 	// Compile compiles an earlier version of the fleet, copied to a folder. It returns nil if that fails.
 	Compile func(ctx context.Context, dir string) *diff.Compiled
+	// AllStages lets a fleet with stages be published without a selection.
+	AllStages bool
+	// Named has the clusters that the command line names one by one. Rollback moves those even if they are held.
+	Named []string
+	// Only narrows the selection to some clusters, unless it is nil. So one compile can be published batch by batch.
+	Only []string
+	// Restore is an earlier tip of the branch, as in Outcome.Base. If it is set, what is selected goes back to what
+	// that held, under the same guards as any change.
+	Restore *string
 	Author  Author
 	// Signer may be nil.
 	Signer Signer
@@ -49,10 +58,24 @@ type publisher struct {
 	remoteName string
 }
 
+func newPublisher(options Options) *publisher {
+	if options.Only != nil {
+		selects := options.Selects
+		options.Selects = func(cluster, addon string) bool {
+			return slices.Contains(options.Only, cluster) && (selects == nil || selects(cluster, addon))
+		}
+	}
+	return &publisher{checkout: openCheckout(options.Source), options: options}
+}
+
 // Publish makes at most one commit. If it fails or is killed, the branch is as it was or has that commit.
 func Publish(ctx context.Context, options Options) (*Outcome, error) {
-	p := &publisher{checkout: openCheckout(options.Source), options: options}
+	p := newPublisher(options)
 	defer p.close()
+	if len(p.Fleet.Stages) > 0 && p.Selects == nil && !options.AllStages {
+		return nil, refusal.New("the fleet has stages, and this would publish to all of them at once",
+			"run `garboard rollout`, select a part as with --stage "+p.Fleet.Stages[0].Name+", or pass --all-stages")
+	}
 	if err := p.setUp(); err != nil {
 		return nil, err
 	}
@@ -94,6 +117,18 @@ func (p *publisher) branchNames() []string {
 }
 
 func (p *publisher) setUp() error {
+	if err := p.chooseBranches(); err != nil {
+		return err
+	}
+	var err error
+	p.source, err = p.findSource()
+	if err != nil {
+		return err
+	}
+	return p.connect()
+}
+
+func (p *publisher) chooseBranches() error {
 	for _, name := range p.branchNames() {
 		if err := checkBranchName(name); err != nil {
 			return err
@@ -105,11 +140,13 @@ func (p *publisher) setUp() error {
 	if p.target() != p.Fleet.Branch {
 		p.proposal = p.target()
 	}
+	return nil
+}
 
-	var err error
-	p.source, err = p.findSource()
-	if err != nil || !p.options.Push {
-		return err
+// connect turns to the server's branches, if it is those that are to move.
+func (p *publisher) connect() error {
+	if !p.options.Push {
+		return nil
 	}
 	server, err := p.useRemote()
 	if err != nil {
@@ -147,7 +184,7 @@ func (p *publisher) build(ctx context.Context, baseTip, targetTip objects.Hash) 
 	if err != nil {
 		return nil, nil, err
 	}
-	plan, steps, err := p.plan(base.folder)
+	plan, steps, err := p.plan(ctx, base)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -158,6 +195,8 @@ func (p *publisher) build(ctx context.Context, baseTip, targetTip objects.Hash) 
 		Summary:      plan.Report.Summary,
 		NoBaseline:   !base.marked,
 		Steps:        steps,
+		Base:         hashText(baseTip),
+		Left:         plan.Left,
 	}
 	if p.options.Prepare && len(steps) == 0 {
 		outcome.Status = Unchanged
@@ -168,7 +207,7 @@ func (p *publisher) build(ctx context.Context, baseTip, targetTip objects.Hash) 
 	if err != nil {
 		return nil, nil, err
 	}
-	findings, err := p.checkBranch(ctx, base, plan.Tree, next)
+	findings, err := p.checkBranch(ctx, base, plan, next)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -194,23 +233,29 @@ func (p *publisher) build(ctx context.Context, baseTip, targetTip objects.Hash) 
 	return outcome, nil, nil
 }
 
-func (p *publisher) plan(baseline objects.Hash) (*diff.Plan, []diff.Step, error) {
-	if p.options.Prepare {
-		return diff.Prepare(p.draft, baseline, p.generated, p.Compiled)
+func (p *publisher) plan(ctx context.Context, base published) (plan *diff.Plan, steps []diff.Step, err error) {
+	switch {
+	case p.options.Restore != nil:
+		plan, err = p.planRestore(ctx, base)
+	case p.options.Prepare:
+		plan, steps, err = diff.Prepare(p.draft, base.folder, p.generated, p.placedSource(ctx, base.commit))
+	default:
+		plan, err = diff.Compare(p.draft, base.folder, p.generated, p.placedSource(ctx, base.commit))
 	}
-	plan, err := diff.Compare(p.draft, baseline, p.generated, p.Compiled)
-	return plan, nil, err
+	return plan, steps, err
+}
+
+func (p *publisher) placedSource(ctx context.Context, tip objects.Hash) diff.Compiled {
+	commit := diff.SourceCommit{Hash: p.source.hash, Rollback: p.options.Rollback, Named: p.options.Named}
+	return p.placed(ctx, commit, tip)
 }
 
 // checkBranch runs the checks that read the history of the hydrated branch and of the source.
 func (p *publisher) checkBranch(
-	ctx context.Context, base published, folder objects.Hash, next nextCommit,
+	ctx context.Context, base published, plan *diff.Plan, next nextCommit,
 ) ([]model.Diagnostic, error) {
-	if p.options.Prepare {
-		// This commit would hide an edit by hand from the next publish, which is the one to undo it.
-		folder = p.generated
-	}
-	findings, err := p.checkBaseline(ctx, base, folder)
+	// A preparation would hide an edit by hand from the next publish, which is the one to undo it.
+	findings, err := p.checkBaseline(ctx, base, cmp.Or(plan.PreparesFor, plan.Tree))
 	if err != nil {
 		return nil, err
 	}
@@ -223,6 +268,6 @@ func (p *publisher) checkBranch(
 	if !next.upToDate.IsZero() || p.options.Rollback {
 		return findings, nil
 	}
-	ofOrder, err := p.checkOrder(ctx, next.parents)
+	ofOrder, err := p.checkOrder(ctx, base.commit, plan, next.parents)
 	return append(findings, ofOrder...), err
 }

@@ -1,7 +1,9 @@
 package format
 
 import (
+	"cmp"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -50,6 +52,9 @@ func Headline(summary diff.Summary) string {
 func facts(summary diff.Summary) []fact {
 	all := []fact{
 		dangers(summary.Dangers),
+		stages("Now", summary.Stages, true),
+		stages("Waits", summary.Stages, false),
+		held(summary.Held),
 		effectCounts(summary),
 		namesByAction("Clusters", summary.Clusters),
 		namesByAction("Addons", summary.Addons),
@@ -70,6 +75,38 @@ func dangers(list []diff.Danger) fact {
 		found.Items = append(found.Items, item{plain(kind + ": " + danger.Message), danger.Clusters})
 	}
 	return found
+}
+
+func stages(label string, changes []diff.StageChange, now bool) fact {
+	found := fact{Label: label}
+	for _, change := range changes {
+		if change.Now == now {
+			addons := cmp.Or(names(change.Addons), "Argo CD's objects")
+			found.Items = append(found.Items, item{"stage " + change.Name + ": " + addons, change.Clusters})
+		}
+	}
+	return found
+}
+
+func held(list []diff.Held) fact {
+	found := fact{Label: "Held"}
+	for _, each := range list {
+		text := path.Join(each.Cluster, each.Addon) + ": " + each.Reason
+		if len(each.Pending) > 0 {
+			text += "; keeps back " + words.List(each.Pending)
+		}
+		found.Items = append(found.Items, item{Text: plain(text)})
+	}
+	return found
+}
+
+// Holds returns a line for each cluster or addon that is held.
+func Holds(summary diff.Summary) []string {
+	var lines []string
+	for _, each := range held(summary.Held).Items {
+		lines = append(lines, "held: "+each.String())
+	}
+	return lines
 }
 
 func restarts(list []diff.Restart) fact {
@@ -131,11 +168,12 @@ func writeFacts(out *strings.Builder, summary diff.Summary, limit int) {
 // CommitMessage returns the subject and the body of a commit, without its trailers.
 func CommitMessage(summary diff.Summary) string {
 	const mostItems = 20
-	if summary.Objects == (diff.Counts{}) {
-		return "Update the generated tree\n\nNo object changes.\n"
-	}
 	var message strings.Builder
-	message.WriteString(subject(summary) + "\n\n" + Headline(summary) + "\n\n")
+	if summary.Objects == (diff.Counts{}) {
+		message.WriteString("Update the generated tree\n\nNo object changes.\n")
+	} else {
+		message.WriteString(subject(summary) + "\n\n" + Headline(summary) + "\n\n")
+	}
 	writeFacts(&message, summary, mostItems)
 	return message.String()
 }

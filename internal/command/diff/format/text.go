@@ -13,10 +13,12 @@ const mostEdits = 10
 
 // Text returns the diff for a terminal. With full, nothing is folded.
 func Text(report diff.Report, full bool) string {
-	if len(report.Changes) == 0 {
-		return "No changes against " + plain(report.Against) + "\n"
-	}
 	var out strings.Builder
+	if len(report.Changes) == 0 {
+		fmt.Fprintf(&out, "No changes against %s\n", plain(report.Against))
+		writeFacts(&out, report.Summary, unlimited)
+		return out.String()
+	}
 	fmt.Fprintf(&out, "Against %s\n%s\n\n", plain(report.Against), Headline(report.Summary))
 	writeFacts(&out, report.Summary, unlimited)
 

@@ -51,19 +51,23 @@ func (p *project) admits(object hydrated.Identity, s *spec) bool {
 	return p.policy.PermitsResource(kind, namespaced) && (!namespaced || p.admitsNamespace(object.Namespace, s))
 }
 
-// admitsNamespace tries each name that the hub may have for the cluster, since the tree need not say which it has.
 func (p *project) admitsNamespace(namespace string, s *spec) bool {
-	if p == nil {
-		return true
-	}
-	names := []string{cmp.Or(s.destination.Name, s.cluster)}
-	if s.destination.Server == argo.InClusterServer {
-		names = []string{s.hub, argo.InClusterName}
+	to := s.destination
+	to.Namespace = namespace
+	return p == nil || AdmitsDestination(p.policy, s.hub, s.cluster, to)
+}
+
+// AdmitsDestination reports whether a project admits a destination of one of a cluster's Applications.
+// It tries each name that the hub may have for the cluster, since the tree need not say which it has.
+func AdmitsDestination(policy *argo.Policy, hub, cluster string, to model.Destination) bool {
+	names := []string{cmp.Or(to.Name, cluster)}
+	if to.Server == argo.InClusterServer {
+		names = []string{hub, argo.InClusterName}
 	}
 	// Only a pattern such as "*" matches this stand-in for a server that is not known.
-	server := cmp.Or(s.destination.Server, "https://server.invalid")
+	server := cmp.Or(to.Server, "https://server.invalid")
 	return slices.ContainsFunc(names, func(name string) bool {
-		return p.policy.PermitsDestination(model.Destination{Server: server, Name: name, Namespace: namespace})
+		return policy.PermitsDestination(model.Destination{Server: server, Name: name, Namespace: to.Namespace})
 	})
 }
 

@@ -1,0 +1,91 @@
+package diff
+
+import (
+	"slices"
+
+	"github.com/garboard/garboard/internal/command/diff/hydrated"
+)
+
+// StageChange is the part of a change that reaches the clusters of one stage.
+type StageChange struct {
+	Name string `json:"name"`
+	// Now is false for a part that waits.
+	Now      bool     `json:"now"`
+	Clusters []string `json:"clusters"`
+	Addons   []string `json:"addons"`
+}
+
+// Held is a cluster or addon that stays as it is published.
+type Held struct {
+	Cluster string `json:"cluster"`
+	Addon   string `json:"addon,omitempty"`
+	Reason  string `json:"reason"`
+	// Pending names the addons whose change it keeps back.
+	Pending []string `json:"pending"`
+}
+
+// summarize says what is held and, in a preview, what moves now and what waits in which stage.
+func (c *composition) summarize(summary *Summary) error {
+	if c.isPlain() {
+		return nil
+	}
+	pending, err := c.pendingAddons()
+	if err != nil {
+		return err
+	}
+	for _, place := range sortedPlaces(c.holds) {
+		if !c.selectsAnyOf(place.Cluster) || !c.isFrozen(place) {
+			continue
+		}
+		addons := slices.DeleteFunc(sortedSet(pending[place.Cluster]), func(addon string) bool {
+			return addon == "" || place.Addon != "" && addon != place.Addon
+		})
+		held := Held{Cluster: place.Cluster, Addon: place.Addon, Reason: c.holds[place].Reason, Pending: addons}
+		summary.Held = append(summary.Held, held)
+	}
+	if c.compiled.Commit.IsPreview && len(c.compiled.Fleet.Stages) > 0 {
+		summary.Stages = c.stageChanges(pending)
+	}
+	return c.published.Err()
+}
+
+// stageChanges sorts what is not held by stage. A selection moves now; without one, the first stage does.
+func (c *composition) stageChanges(pending map[string][]string) []StageChange {
+	type part struct {
+		stage string
+		now   bool
+	}
+	stages := c.stages()
+	var parts groups[part, hydrated.Place]
+	for cluster, addons := range pending {
+		for _, addon := range addons {
+			if place := (hydrated.Place{Cluster: cluster, Addon: addon}); !c.isFrozen(place) {
+				parts.add(part{stages[cluster], c.compiled.Selects != nil && c.selects(place)}, place)
+			}
+		}
+	}
+
+	var changes []StageChange
+	for _, each := range c.compiled.Fleet.Stages {
+		for _, now := range []bool{true, false} {
+			if places := parts.values[part{each.Name, now}]; len(places) > 0 {
+				changes = append(changes, newStageChange(each.Name, now, places))
+			}
+		}
+	}
+	if c.compiled.Selects == nil && len(changes) > 0 {
+		changes[0].Now = true
+	}
+	return changes
+}
+
+func newStageChange(name string, now bool, places []hydrated.Place) StageChange {
+	var clusters, addons []string
+	for _, place := range places {
+		clusters = append(clusters, place.Cluster)
+		if place.Addon != "" {
+			addons = append(addons, place.Addon)
+		}
+	}
+	return StageChange{Name: name, Now: now, Clusters: sortedSet(clusters), Addons: sortedSet(addons)}
+}

@@ -1,0 +1,210 @@
+package diff
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/command/diff/hydrated"
+	"github.com/garboard/garboard/internal/command/diff/predict"
+	"github.com/garboard/garboard/internal/manifest"
+	"github.com/garboard/garboard/internal/ruleid"
+	"github.com/garboard/garboard/internal/tree"
+)
+
+// checkSplits refuses a step that moves some addons of a cluster and leaves others that belong with them.
+// The rules have seen the desired cluster, and the published one in its day, but not this mixture of the two.
+func (c *composition) checkSplits() {
+	changed := hydrated.ChangedBetween(c.published, c.next)
+	for _, cluster := range c.next.Clusters() {
+		s := &split{composition: c, cluster: cluster, reported: map[[2]string]bool{}}
+		for _, place := range c.placesOf(cluster)[1:] {
+			switch {
+			case changed.Places[place] && c.moves(place):
+				s.moving = append(s.moving, place.Addon)
+			case !c.moves(place):
+				s.staying = append(s.staying, place.Addon)
+			}
+		}
+		if len(s.moving) > 0 && len(s.staying) > 0 {
+			s.checkApplications()
+			s.checkOwners()
+			s.checkNeeds()
+			s.checkNamespaces()
+			s.checkKinds()
+		}
+	}
+}
+
+// split is a cluster on which some addons change while others stay as they are published.
+type split struct {
+	*composition
+	cluster         string
+	moving, staying []string
+	// reported has each pair of a moving and a staying addon with a finding. One is enough.
+	reported map[[2]string]bool
+}
+
+func (s *split) place(addon string) hydrated.Place {
+	return hydrated.Place{Cluster: s.cluster, Addon: addon}
+}
+
+func (s *split) refuse(moving, staying, why string) {
+	if s.reported[[2]string{moving, staying}] {
+		return
+	}
+	s.reported[[2]string{moving, staying}] = true
+
+	hint := "include it, with --addon " + staying
+	if s.isHeld(s.place(staying)) {
+		hint = fmt.Sprintf("%s is held: release it, or hold %s too", staying, moving)
+	}
+	message := fmt.Sprintf("addon %s cannot be published without addon %s: %s", moving, staying, why)
+	s.report(ruleid.Dependency, model.Error, s.place(moving), message, hint)
+}
+
+// resources returns the objects that some addons have in a tree.
+func (s *split) resources(in *hydrated.Tree, addons []string) []*hydrated.File {
+	var files []*hydrated.File
+	for _, addon := range addons {
+		files = append(files, in.Files(tree.Addon(s.cluster, addon))...)
+	}
+	return slices.DeleteFunc(files, func(file *hydrated.File) bool { return !predict.IsResource(file) })
+}
+
+// owners returns the addon, among some, that has each object in a tree.
+func (s *split) owners(in *hydrated.Tree, addons []string) map[Identity]string {
+	owners := map[Identity]string{}
+	for _, file := range s.resources(in, addons) {
+		owners[file.Identity] = file.Owner.Addon
+	}
+	return owners
+}
+
+// checkApplications finds an Application that passes from one addon to another, as in a rename.
+func (s *split) checkApplications() {
+	for _, staying := range s.staying {
+		published := s.published.Application(s.place(staying))
+		if published == nil {
+			continue
+		}
+		if next := s.next.File(published.Path); next != nil && next.Place != published.Place {
+			s.refuse(next.Place.Addon, staying, fmt.Sprintf("%s moves from %s to %s", next, staying, next.Place.Addon))
+		}
+	}
+}
+
+// checkOwners finds the objects that would have two owners, or none for a while.
+func (s *split) checkOwners() {
+	before := s.owners(s.published, s.moving)
+	after := s.owners(s.next, s.moving)
+	kept := s.owners(s.published, s.staying)
+	wanted := s.owners(s.desired, s.staying)
+	for _, file := range s.resources(s.next, s.moving) {
+		if staying := kept[file.Identity]; staying != "" && before[file.Identity] == "" {
+			s.refuse(file.Owner.Addon, staying, fmt.Sprintf("%s moves from %s to %s", file, staying, file.Owner.Addon))
+		}
+	}
+	for _, file := range s.resources(s.published, s.moving) {
+		if staying := wanted[file.Identity]; staying != "" && after[file.Identity] == "" && kept[file.Identity] == "" {
+			s.refuse(file.Owner.Addon, staying, fmt.Sprintf("%s moves from %s to %s", file, file.Owner.Addon, staying))
+		}
+	}
+}
+
+func (s *split) checkNeeds() {
+	isThere := func(in *hydrated.Tree, addon string) bool { return in.Application(s.place(addon)) != nil }
+	for _, placement := range s.inFleet[s.cluster].Addons {
+		addon := placement.Addon
+		for _, needed := range placement.Needs {
+			switch {
+			case !isThere(s.next, addon) || isThere(s.next, needed):
+			case slices.Contains(s.moving, addon) && slices.Contains(s.staying, needed):
+				s.refuse(addon, needed, fmt.Sprintf("%s needs %s, which is not published yet", addon, needed))
+			case slices.Contains(s.moving, needed):
+				s.refuse(needed, addon, fmt.Sprintf("%s needs %s, which would be removed", addon, needed))
+			}
+		}
+	}
+}
+
+// checkNamespaces finds a Namespace that is yet to come. One that would be deleted is for the deletion guard.
+func (s *split) checkNamespaces() {
+	kept := s.owners(s.published, s.staying)
+	wanted := s.owners(s.desired, s.staying)
+	inUse := map[string]bool{}
+	for _, file := range s.resources(s.published, s.published.Addons(s.cluster)) {
+		inUse[file.Namespace] = true
+	}
+	for _, file := range s.resources(s.next, s.moving) {
+		namespace := Identity{Kind: "Namespace", Name: file.Namespace}
+		if staying := wanted[namespace]; staying != "" && kept[namespace] == "" && !inUse[file.Namespace] {
+			why := fmt.Sprintf("%s is in the namespace %s, which %s is yet to create", file, file.Namespace, staying)
+			s.refuse(file.Owner.Addon, staying, why)
+		}
+	}
+}
+
+// api is one version of a custom kind.
+type api struct{ apiVersion, kind string }
+
+func apiOf(file *hydrated.File) api { return api{file.Header.APIVersion, file.Kind} }
+
+// providers returns the addon whose CRD serves each custom API of the cluster in a tree.
+func (s *split) providers(in *hydrated.Tree) map[api]string {
+	providers := map[api]string{}
+	for file := range in.OfKind(s.cluster, "apiextensions.k8s.io", "CustomResourceDefinition") {
+		crd := in.Whole(file.Document)
+		for _, version := range manifest.List(crd.Body, "spec", "versions") {
+			if manifest.Get(version, "served") != false {
+				apiVersion := crd.Text("spec", "group") + "/" + manifest.String(version, "name")
+				providers[api{apiVersion, crd.Text("spec", "names", "kind")}] = file.Owner.Addon
+			}
+		}
+	}
+	return providers
+}
+
+func (s *split) checkKinds() {
+	before := s.providers(s.published)
+	after := s.providers(s.next)
+	wanted := s.providers(s.desired)
+	for _, file := range s.resources(s.next, s.moving) {
+		if staying := wanted[apiOf(file)]; staying != "" && after[apiOf(file)] == "" {
+			why := fmt.Sprintf("%s uses %s, which %s is yet to provide", file, file.Header.APIVersion, staying)
+			s.refuse(file.Owner.Addon, staying, why)
+		}
+	}
+	for _, file := range s.resources(s.next, s.staying) {
+		if moving := before[apiOf(file)]; moving != "" && after[apiOf(file)] == "" {
+			why := fmt.Sprintf("%s uses %s, which %s stops providing", file, file.Header.APIVersion, moving)
+			s.refuse(moving, file.Owner.Addon, why)
+		}
+	}
+
+	// A chart leaves out the kinds that it does not see, and it cannot see those of an addon with an error.
+	remaining := s.owners(s.next, s.moving)
+	for _, file := range s.resources(s.published, s.moving) {
+		provider := before[apiOf(file)]
+		if provider != "" && s.hasFailed(s.place(provider)) && remaining[file.Identity] == "" {
+			why := fmt.Sprintf("%s would go, and may do so only because %s, which provides its kind, has an error",
+				file, provider)
+			s.refuse(file.Owner.Addon, provider, why)
+		}
+	}
+}
+
+// checkNewHubs refuses to publish a spoke before its hub.
+func (c *composition) checkNewHubs() {
+	if c.compiled.Commit.IsPreview {
+		return
+	}
+	for _, spoke := range c.next.Clusters() {
+		hub := c.next.Hub(spoke)
+		if hub != c.published.Hub(spoke) && c.next.Hub(hub) != hub && !c.isHeld(hydrated.Place{Cluster: hub}) {
+			c.report(ruleid.Dependency, model.Error, hydrated.Place{Cluster: spoke},
+				fmt.Sprintf("%s is not published as a hub yet, and a hub comes before its spokes", hub),
+				"publish it first, or include it, with --cluster "+hub)
+		}
+	}
+}
