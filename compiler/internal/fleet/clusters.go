@@ -1,11 +1,15 @@
 package fleet
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"encoding/json"
 	"slices"
 	"strconv"
 	"strings"
+
+	kjson "sigs.k8s.io/json"
 
 	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/model"
@@ -34,6 +38,24 @@ type clusterOverride struct {
 	Enabled *bool  `json:"enabled"`
 	Hold    string `json:"hold"`
 	overrideSpec
+}
+
+// unpackOverrides decodes what readCluster has already checked.
+func unpackOverrides(packed []byte) map[string]clusterOverride {
+	var overrides map[string]clusterOverride
+	_ = kjson.UnmarshalCaseSensitivePreserveInts(packed, &overrides)
+	// Params go back into CUE, so their numbers keep the digits that were written.
+	var exact map[string]struct {
+		Params map[string]any `json:"params"`
+	}
+	decoder := json.NewDecoder(bytes.NewReader(packed))
+	decoder.UseNumber()
+	_ = decoder.Decode(&exact)
+	for addon, override := range overrides {
+		override.Params = exact[addon].Params
+		overrides[addon] = override
+	}
+	return overrides
 }
 
 // readClusters returns the clusters that have no fault of their own, and what is known of the others.
@@ -108,15 +130,17 @@ func (l *loader) readCluster(name string, addons []string) *ClusterSpec {
 			Values: spec.Application,
 			Origin: l.origin(scope{}, "clusters", name, "application"),
 		},
-		overrides: spec.Addons,
-		hold:      spec.Hold,
+		addonHolds: map[string]string{},
+		hold:       spec.Hold,
 	}
 	for i := range cluster.CRDs {
 		cluster.CRDs[i].Origin = l.origin(scope{}, "clusters", name, "crds", strconv.Itoa(i))
 	}
-	for addon, override := range cluster.overrides {
-		override.Params = manifest.Map(plain, "addons", addon, "params")
-		cluster.overrides[addon] = override
+	cluster.packedOverrides, _ = json.Marshal(manifest.Map(plain, "addons"))
+	for addon, override := range spec.Addons {
+		if override.Hold != "" {
+			cluster.addonHolds[addon] = override.Hold
+		}
 	}
 	vars, ok := l.readVars(cluster, spec.VarsFiles, manifest.Map(plain, "vars"))
 	if !l.checkAddress(cluster) || !ok {

@@ -62,8 +62,13 @@ type ClusterSpec struct {
 	// input is what an addon sees as `cluster`.
 	input     map[string]any
 	varLayers []varLayer
-	overrides map[string]clusterOverride
-	hold      string
+	// packedOverrides is its `addons` as JSON, which takes far less memory.
+	// overrides is the same decoded, and is set only while the cluster is evaluated.
+	packedOverrides []byte
+	overrides       map[string]clusterOverride
+	// addonHolds has the reason for each addon that the cluster holds.
+	addonHolds map[string]string
+	hold       string
 }
 
 // IsHub reports whether the cluster runs its own Argo CD.

@@ -9,8 +9,12 @@ import (
 )
 
 // placeAddons decides which addons are on for a cluster, and evaluates those.
-func (l *loader) placeAddons(cluster *ClusterSpec, definitions []*definition) *Evaluation {
-	evaluation := &Evaluation{ClusterSpec: cluster}
+func (l *loader) placeAddons(spec *ClusterSpec, definitions []*definition) *Evaluation {
+	evaluation := &Evaluation{ClusterSpec: spec}
+	// The addons' origins keep this copy alive, so it must not keep the overrides.
+	cluster := new(*spec)
+	cluster.overrides = unpackOverrides(spec.packedOverrides)
+	defer func() { cluster.overrides = nil }()
 	for _, d := range definitions {
 		placement := l.place(d, cluster)
 		var addon *Addon

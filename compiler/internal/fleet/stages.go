@@ -59,8 +59,8 @@ func (l *loader) readHolds(fleet *Fleet) []model.Hold {
 	for _, cluster := range fleet.Clusters {
 		name := cluster.Name
 		add(name, "", cluster.hold, "clusters", name, "hold")
-		for _, addon := range slices.Sorted(maps.Keys(cluster.overrides)) {
-			add(name, addon, cluster.overrides[addon].Hold, "clusters", name, "addons", addon, "hold")
+		for _, addon := range slices.Sorted(maps.Keys(cluster.addonHolds)) {
+			add(name, addon, cluster.addonHolds[addon], "clusters", name, "addons", addon, "hold")
 		}
 	}
 	for _, cluster := range fleet.Faulty {

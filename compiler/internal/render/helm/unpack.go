@@ -82,6 +82,10 @@ func (u *unpacker) files(b *bundle) ([]*loader.BufferedFile, error) {
 	files, err := loader.LoadArchiveFiles(bytes.NewReader(b.archive))
 	switch {
 	case err == nil:
+		// Helm reads each file into a buffer of up to twice its size, and the chart is held for the whole run.
+		for _, file := range files {
+			file.Data = bytes.Clone(file.Data)
+		}
 		return files, nil
 	case strings.Contains(err.Error(), "maximum file size"):
 		return nil, refuse(fmt.Sprintf("holds a file larger than Helm's limit of %d MiB", MaxFileSize>>20))
