@@ -1,8 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"path"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
@@ -67,6 +69,9 @@ func (a *app) runbookCommand(write scriptWriter, withSpokes bool, command *cobra
 		if result.Failed() {
 			return a.concludeOnStderr(result)
 		}
+		if err := checkHolds(result); err != nil {
+			return cmp.Or(a.concludeOnStderr(result), err)
+		}
 		if err := result.Check(command.Context(), ""); err != nil {
 			return err
 		}
@@ -85,6 +90,17 @@ func (a *app) runbookCommand(write scriptWriter, withSpokes bool, command *cobra
 		return err
 	}
 	return command
+}
+
+// checkHolds refuses a result that lacks objects because of an error in what is held.
+func checkHolds(result *compiler.Result) error {
+	for _, hold := range result.Fleet.Holds {
+		if hold.Failed && result.SelectsCluster(hold.Cluster) {
+			return refusal.Errorf("%s has an error, so the script would lack its objects",
+				path.Join(hold.Cluster, hold.Addon))
+		}
+	}
+	return nil
 }
 
 // treeNote says why a script does not rely on the generated tree in out, or is empty.

@@ -25,8 +25,10 @@ func (a *app) show(ctx context.Context, part model.Selection, format string, vie
 	if err != nil {
 		return err
 	}
+	// An error in what is held is a warning, and it explains why something is missing.
+	showsWarnings := slices.ContainsFunc(result.Fleet.Holds, func(hold model.Hold) bool { return hold.Failed })
 	result.Diagnostics = slices.DeleteFunc(result.Diagnostics, func(each model.Diagnostic) bool {
-		return each.Severity != model.Error || slices.Contains(ignored, ruleid.ID(each.Rule))
+		return each.Severity != model.Error && !showsWarnings || slices.Contains(ignored, ruleid.ID(each.Rule))
 	})
 	shown, err := view(result)
 	if err != nil && !result.Failed() {

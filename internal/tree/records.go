@@ -19,6 +19,8 @@ type Records struct {
 	// Hubs has the source commit of each hub's projects and root Application.
 	Hubs     map[string]string        `json:"hubs,omitempty"`
 	Clusters map[string]ClusterRecord `json:"clusters,omitempty"`
+	// Edited has the files that were edited by hand on the branch, and that no publish has replaced since.
+	Edited []string `json:"edited,omitempty"`
 }
 
 // ClusterRecord is what the branch knows of a cluster.

@@ -4,6 +4,12 @@ package fleet
 // Where Argo CD reads the hydrated branch.
 fleet: repo: "https://git.example.com/acme/fleet.git"
 
+// The order in which a change reaches the clusters. The hub is left over, and so comes last.
+fleet: stages: [
+	{name: "dev", selector: env: "dev", soak: "10m"},
+	{name: "prd", selector: env: "prd", batch: 10},
+]
+
 // Exactly what the addons need. After a change, `garboard scope infra` prints it afresh.
 projects: infra: {
 	description: "Cluster addons"

@@ -54,7 +54,8 @@ var dependency = rule{
 	mandatory: true,
 	summary:   "A cycle in `needs` and `after`, or a needed addon that is off on that cluster",
 	doc: "An addon in `needs` must be on wherever this one is. " +
-		"Use `after` for one that counts only where it is on.",
+		"Use `after` for one that counts only where it is on. " +
+		"`diff` and `publish` also report a selection or hold that splits a move or a dependency.",
 }
 
 var deletion = rule{
@@ -66,7 +67,8 @@ var deletion = rule{
 		"It covers pruning, a renamed or moved Application, a forced replace, " +
 		"and a cascade from a Namespace or a nested Application. A mistyped label is a common cause. " +
 		"`publish --prepare` commits the step that keeps the objects. " +
-		"If the deletion is intended, add its glob to `fleet.allowDelete`, or pass `--allow-delete`.",
+		"If the deletion is intended, add its glob to `fleet.allowDelete`, or pass `--allow-delete`. " +
+		"Neither permits removing what is held.",
 }
 
 var immutableChange = rule{

@@ -9,6 +9,8 @@ type SourceCommit struct {
 	Relate func(published string) objects.Relation
 	// OfBaseline returns the source commit of a baseline that has no records, or "".
 	OfBaseline func() string
+	// EditedByHand returns the files of the baseline that were edited by hand. It may be nil.
+	EditedByHand func() []string
 	// Rollback accepts that the branch has newer source commits.
 	Rollback bool
 	// Named has the clusters that the command line names one by one. A rollback moves those even if they are held.

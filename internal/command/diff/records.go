@@ -99,11 +99,24 @@ func (r *recorder) writeMarker(marked *patch) error {
 	case !isLate && next.Format == tree.FormatWhole && len(r.compiled.Fleet.Stages) == 0:
 		marked.write(tree.Marker, tree.MarkerText())
 	case r.changed.Any() || !matchingRecords(r.records, next):
+		next.Edited = r.remainingEdits()
 		text, err := next.Text()
 		marked.write(tree.Marker, text)
 		return err
 	}
 	return nil
+}
+
+// remainingEdits returns the edits by hand that this commit leaves, and would otherwise hide from a later one.
+func (r *recorder) remainingEdits() []string {
+	if r.compiled.Commit.EditedByHand == nil {
+		return r.records.Edited
+	}
+	return slices.DeleteFunc(r.compiled.Commit.EditedByHand(), func(path string) bool {
+		file := r.published.File(path)
+		isAdopted := file != nil && r.moves(file.Place)
+		return path == tree.Marker || isAdopted || r.tree.Entry(path).Hash != r.published.Entry(path).Hash
+	})
 }
 
 // matchingRecords ignores source commits, since a new one alone is no reason for a commit.

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/command/diff/hydrated"
 	"github.com/garboard/garboard/internal/git/objects"
 	"github.com/garboard/garboard/internal/ruleid"
 	"github.com/garboard/garboard/internal/tree"
@@ -24,62 +25,22 @@ func (c *checkout) checkBaseline(ctx context.Context, base published, next objec
 
 // checkHandEdits names the files that someone changed on the hydrated branch, and that publishing would change again.
 func (c *checkout) checkHandEdits(ctx context.Context, base published, next objects.Hash) ([]model.Diagnostic, error) {
-	if next == base.folder {
-		return nil, nil
-	}
-	publications, err := c.lastPublications(ctx, base.commit)
-	if err != nil || len(publications) == 0 {
-		return nil, err
-	}
-	findings, err := c.findHandEdits(base, next, publications)
-	if errors.Is(err, objects.ErrMissing) {
-		deepest := publications[len(publications)-1].depth
-		if err := c.branches.loadTrees(ctx, base.commit, deepest); err != nil {
-			return nil, err
-		}
-		findings, err = c.findHandEdits(base, next, publications)
-	}
-
-	if errors.Is(err, objects.ErrMissing) {
-		message := "cannot tell whether branch " + c.Fleet.Branch + " was edited by hand: this clone lacks its history"
-		return []model.Diagnostic{c.warning(ruleid.NotChecked, message, "run git fetch --unshallow")}, nil
-	}
-	return findings, err
-}
-
-// findHandEdits compares the branch with garboard's last commits, of which a merge has several behind it.
-func (c *checkout) findHandEdits(
-	base published, next objects.Hash, publications []publication,
-) ([]model.Diagnostic, error) {
 	changing, err := c.changedPaths(base.folder, next)
 	if err != nil || len(changing) == 0 {
 		return nil, err
 	}
-
-	undone := slices.Clone(changing)
-	for _, each := range publications {
-		written, err := c.readPublished(each.commit, "branch "+c.Fleet.Branch)
-		if err != nil {
-			return nil, err
-		}
-		owned, err := c.ownedTree(written.folder)
-		if err != nil {
-			return nil, err
-		}
-		if len(each.ownedTrees) > 0 && !slices.Contains(each.ownedTrees, owned) {
-			return []model.Diagnostic{c.amendedWarning(each.commit, changing)}, nil
-		}
-
-		edited, err := c.changedPaths(written.folder, base.folder)
-		if err != nil {
-			return nil, err
-		}
-		undone = slices.DeleteFunc(undone, func(path string) bool {
-			_, wasEdited := slices.BinarySearch(edited, path)
-			return !wasEdited
-		})
+	edits, err := c.handEdits(ctx, base)
+	switch {
+	case errors.Is(err, objects.ErrMissing):
+		message := "cannot tell whether branch " + c.Fleet.Branch + " was edited by hand: this clone lacks its history"
+		return []model.Diagnostic{c.warning(ruleid.NotChecked, message, "run git fetch --unshallow")}, nil
+	case err != nil:
+		return nil, err
+	case !edits.amended.IsZero():
+		return []model.Diagnostic{c.amendedWarning(edits.amended, changing)}, nil
 	}
 
+	undone := intersection(changing, edits.paths)
 	if len(undone) == 0 {
 		return nil, nil
 	}
@@ -88,6 +49,69 @@ func (c *checkout) findHandEdits(
 			c.Fleet.Branch, objects.Short(base.commit), words.List(undone)),
 		"make the same change in the fleet; garboard replaces everything under argocd/ and clusters/",
 	)}, nil
+}
+
+// intersection takes a sorted list second.
+func intersection(paths, sorted []string) []string {
+	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
+		_, found := slices.BinarySearch(sorted, path)
+		return !found
+	})
+}
+
+// edits are what was done by hand to the hydrated branch.
+type edits struct {
+	// paths are sorted.
+	paths []string
+	// amended is a commit of garboard's that was itself edited, if there is one. The paths are then unknown.
+	amended objects.Hash
+}
+
+// handEdits asks for the trees of garboard's last commits only if they are not at hand.
+func (c *checkout) handEdits(ctx context.Context, base published) (edits, error) {
+	publications, err := c.lastPublications(ctx, base.commit)
+	if err != nil || len(publications) == 0 {
+		return edits{}, err
+	}
+	found, err := c.findHandEdits(base, publications)
+	if !errors.Is(err, objects.ErrMissing) {
+		return found, err
+	}
+	deepest := publications[len(publications)-1].depth
+	if err := c.branches.loadTrees(ctx, base.commit, deepest); err != nil {
+		return edits{}, err
+	}
+	return c.findHandEdits(base, publications)
+}
+
+// findHandEdits compares the branch with garboard's last commits, of which a merge has several behind it.
+// It adds the edits that those commits left in place, which the marker records.
+func (c *checkout) findHandEdits(base published, publications []publication) (edits, error) {
+	var paths []string
+	for i, each := range publications {
+		written, err := c.readPublished(each.commit, "branch "+c.Fleet.Branch)
+		if err != nil {
+			return edits{}, err
+		}
+		owned, err := c.ownedTree(written.folder)
+		if err != nil {
+			return edits{}, err
+		}
+		if len(each.ownedTrees) > 0 && !slices.Contains(each.ownedTrees, owned) {
+			return edits{amended: each.commit}, nil
+		}
+
+		edited, err := c.changedPaths(written.folder, base.folder)
+		if err != nil {
+			return edits{}, err
+		}
+		if i == 0 {
+			paths = edited
+		}
+		paths = intersection(paths, edited)
+	}
+	records, err := hydrated.NewReader(c.draft).Tree(base.folder).Records()
+	return edits{paths: sortedSet(slices.Concat(paths, records.Edited))}, err
 }
 
 // amendedWarning names every file that changes, since the commit that would tell the edited ones is gone.

@@ -238,16 +238,21 @@ func (p *publisher) plan(ctx context.Context, base published) (plan *diff.Plan, 
 	case p.options.Restore != nil:
 		plan, err = p.planRestore(ctx, base)
 	case p.options.Prepare:
-		plan, steps, err = diff.Prepare(p.draft, base.folder, p.generated, p.placedSource(ctx, base.commit))
+		plan, steps, err = diff.Prepare(p.draft, base.folder, p.generated, p.placedSource(ctx, base))
 	default:
-		plan, err = diff.Compare(p.draft, base.folder, p.generated, p.placedSource(ctx, base.commit))
+		plan, err = diff.Compare(p.draft, base.folder, p.generated, p.placedSource(ctx, base))
 	}
 	return plan, steps, err
 }
 
-func (p *publisher) placedSource(ctx context.Context, tip objects.Hash) diff.Compiled {
+func (p *publisher) placedSource(ctx context.Context, base published) diff.Compiled {
 	commit := diff.SourceCommit{Hash: p.source.hash, Rollback: p.options.Rollback, Named: p.options.Named}
-	return p.placed(ctx, commit, tip)
+	commit.EditedByHand = func() []string {
+		// checkHandEdits reports what cannot be read.
+		found, _ := p.handEdits(ctx, base)
+		return found.paths
+	}
+	return p.placed(ctx, commit, base.commit)
 }
 
 // checkBranch runs the checks that read the history of the hydrated branch and of the source.

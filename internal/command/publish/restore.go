@@ -38,5 +38,5 @@ func (p *publisher) restore(ctx context.Context, base published, tip objects.Has
 		return nil, err
 	}
 	source := func() string { return p.sourceBehind(ctx, tip) }
-	return diff.Restore(p.draft, base.folder, earlier.folder, source, p.placedSource(ctx, base.commit))
+	return diff.Restore(p.draft, base.folder, earlier.folder, source, p.placedSource(ctx, base))
 }

@@ -18,7 +18,7 @@ func Survey(ctx context.Context, options Options) (*State, error) {
 	if err != nil {
 		return nil, err
 	}
-	state, err := p.survey(base, p.placedSource(ctx, base.commit))
+	state, err := p.survey(base, p.placedSource(ctx, base.published))
 	return state, explainMissing(err, "branch "+p.Fleet.Branch)
 }
 

@@ -20,7 +20,11 @@ func (p *planner) bootstrapHub() {
 	root := p.applicationFor(tree.Hub(hub))
 
 	p.describe("Bootstraps the hub %s. It can be run again, and from any folder.", hub)
-	p.describe("Run `garboard publish --push` first: Argo CD will follow the branch %s.", p.result.Fleet.Branch)
+	publish := "garboard publish --push"
+	if len(p.result.Fleet.Stages) > 0 {
+		publish += " --cluster " + hub
+	}
+	p.describe("Run `%s` first: Argo CD will follow the branch %s.", publish, p.result.Fleet.Branch)
 	p.describeSettings()
 	p.checkPrerequisites(addons)
 

@@ -129,10 +129,12 @@ func nextSteps(start Start, written []string, repo, dir string) string {
 	if repo == "" {
 		steps = append(steps, "Set fleet.repo in fleet.cue: it is a placeholder.")
 	}
+	publish := "garboard publish --push"
 	if start.Preset == "eks" {
+		publish += " --all-stages"
 		steps = append(steps, "Replace the placeholders in clusters/ and terraform/.")
 	}
-	steps = append(steps, "garboard compile", "Commit, then: garboard publish --push")
+	steps = append(steps, "garboard compile", "Commit, then: "+publish)
 	if start.Preset == "lab" {
 		steps = append(steps, `for name in mgmt dev prd; do kind create cluster --name "$name"; done`)
 	}
