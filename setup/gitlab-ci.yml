@@ -1,5 +1,12 @@
 # Needs one variable, masked and protected: GARBOARD_GIT_TOKEN, a project access
 # token with the scope write_repository.
+#
+# To roll out in stages, add ARGOCD_SERVER and ARGOCD_AUTH_TOKEN, for an account that
+# may only read Applications. Until then each merge is published at once, which a
+# fleet with stages refuses.
+#
+# For an approval, set GARBOARD_APPROVE_AFTER to the last stage that needs none.
+# Someone must then start the job garboard-finish.
 .garboard:
   image: golang:1.26
   variables:
@@ -34,11 +41,34 @@ garboard-diff:
     expose_as: garboard diff
     paths: [garboard-diff.html]
 
-garboard-publish:
+.garboard-rollout:
   extends: .garboard
   stage: deploy
+  # A job's default limit, an hour, may be shorter than the soaks.
+  timeout: 3h
+  artifacts:
+    when: always
+    paths: [garboard-rollout.md]
+
+garboard-publish:
+  extends: .garboard-rollout
   resource_group: garboard-publish
   rules:
     - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
   script:
-    - garboard publish --push --remote "$CI_PROJECT_URL.git"
+    - |
+      if [ -n "$ARGOCD_SERVER$KUBECONFIG$GARBOARD_APPROVE_AFTER" ]; then
+        garboard rollout --remote "$CI_PROJECT_URL.git" --revert --until "$GARBOARD_APPROVE_AFTER" --summary garboard-rollout.md
+      else
+        garboard publish --push --remote "$CI_PROJECT_URL.git"
+      fi
+
+garboard-finish:
+  extends: .garboard-rollout
+  needs: [garboard-publish]
+  resource_group: garboard-finish
+  rules:
+    - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH && $GARBOARD_APPROVE_AFTER
+      when: manual
+  script:
+    - garboard rollout --remote "$CI_PROJECT_URL.git" --revert --summary garboard-rollout.md

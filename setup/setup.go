@@ -17,10 +17,10 @@ var files embed.FS
 // PreCommit returns the configuration for pre-commit.
 func PreCommit(ref string) map[string]string { return pinned("pre-commit-config.yaml", ".", ref) }
 
-// GitHub returns the workflows that gate, comment and publish.
+// GitHub returns the workflows that gate, comment and roll out.
 func GitHub(ref string) map[string]string { return pinned("github/*", ".github/workflows/", ref) }
 
-// GitLab returns a pipeline that gates, diffs and publishes.
+// GitLab returns a pipeline that gates, diffs and rolls out.
 func GitLab(ref string) map[string]string { return pinned("gitlab-ci.yml", ".", ref) }
 
 func pinned(pattern, prefix, ref string) map[string]string {

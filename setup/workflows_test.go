@@ -32,8 +32,10 @@ func TestFilesArePinned(t *testing.T) {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 	for name, text := range files {
-		if _, err := yaml.YAMLToJSONStrict([]byte(text)); err != nil || strings.Count(text, "v1.2.3") != 1 {
-			t.Errorf("%s must be YAML that names the version once: %v", name, err)
+		uses := strings.Count(text, "garboard@") + strings.Count(text, "rev: ")
+		_, err := yaml.YAMLToJSONStrict([]byte(text))
+		if err != nil || uses == 0 || strings.Count(text, "v1.2.3") != uses {
+			t.Errorf("%s must be YAML that names the version wherever it uses garboard: %v", name, err)
 		}
 	}
 }

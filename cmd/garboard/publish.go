@@ -19,7 +19,6 @@ import (
 
 func newPublish(a *app) *cobra.Command {
 	var options publish.Options
-	var signKey string
 	command := &cobra.Command{
 		Use:   "publish",
 		Short: "Commit the fleet's manifests to the hydrated branch",
@@ -48,33 +47,14 @@ GARBOARD_GIT_TOKEN; SSH uses the agent or --ssh-key, and checks the host's key.`
 	flags.BoolVar(&options.Push, "push", false, "publish to the remote instead of the local branch")
 	flags.StringVar(&options.To, "to", "", "build on the hydrated branch, but put the commit on `BRANCH`")
 	flags.BoolVar(&options.Prepare, "prepare", false, "commit only the first step of a move or removal that takes two")
-	flags.BoolVar(&options.First, "first", false,
-		"state that the fleet has never been published, so that a missing branch is no warning")
 	flags.BoolVar(&options.AllStages, "all-stages", false, "publish to every stage at once")
 	command.MarkFlagsMutuallyExclusive("all-stages", "stage")
-	flags.BoolVar(&options.DryRun, "dry-run", false, "run every check, but make no commit")
-	flags.BoolVar(&options.AllowDirty, "allow-dirty", false,
-		"publish even with uncommitted changes to the fleet's inputs")
-	flags.BoolVar(&options.Rollback, "rollback", false,
-		"publish even if the branch was built from a commit that this one does not contain")
-	flags.StringVar(&options.SourceCommit, "source-commit", "",
-		"name `SHA` as the source, where the checkout cannot be read")
-	flags.StringVar(&options.Author.Name, "author-name", "",
-		"commit as `NAME`, instead of GIT_AUTHOR_NAME or git's user.name")
-	flags.StringVar(&options.Author.Email, "author-email", "",
-		"commit as `EMAIL`, instead of GIT_AUTHOR_EMAIL or git's user.email")
-	flags.StringVar(&signKey, "sign-key", "",
-		"sign with the OpenPGP or SSH private key in `FILE`; "+publish.PassphraseVariable+" unlocks it")
-	command.PreRunE = func(command *cobra.Command, args []string) (err error) {
+	checkCommitFlags := a.commitFlags(command, &options)
+	command.PreRunE = func(command *cobra.Command, args []string) error {
 		if branch.remote != "" && !options.Push {
 			return errors.New("--remote needs --push; without it only the local branch moves")
 		}
-		options.Author.Name = cmp.Or(options.Author.Name, os.Getenv("GIT_AUTHOR_NAME"))
-		options.Author.Email = cmp.Or(options.Author.Email, os.Getenv("GIT_AUTHOR_EMAIL"))
-		if signKey != "" {
-			options.Signer, err = a.readSigner(signKey)
-		}
-		return cmp.Or(err, options.Author.Check(), branch.check(command, args))
+		return cmp.Or(checkCommitFlags(), branch.check(command, args))
 	}
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		result, err := branch.compileToPublish(command.Context(), selected, &options)
@@ -106,6 +86,36 @@ func (a *app) compileEarlier(ctx context.Context, dir string) *diff.Compiled {
 		return nil
 	}
 	return &diff.Compiled{Fleet: result.Fleet, Files: result.Files}
+}
+
+// commitFlags adds the flags that publish and rollout share. It returns a function to call once they are parsed.
+func (a *app) commitFlags(command *cobra.Command, options *publish.Options) (check func() error) {
+	var signKey string
+	flags := command.Flags()
+	flags.BoolVar(&options.DryRun, "dry-run", false, "run every check, but make no commit")
+	flags.BoolVar(&options.AllowDirty, "allow-dirty", false,
+		"publish even with uncommitted changes to the fleet's inputs")
+	flags.BoolVar(&options.Rollback, "rollback", false,
+		"publish even if the branch was built from a commit that this one does not contain")
+	flags.BoolVar(&options.First, "first", false,
+		"state that the fleet has never been published, so that a missing branch is no warning")
+	flags.StringVar(&options.SourceCommit, "source-commit", "",
+		"name `SHA` as the source, where the checkout cannot be read")
+	flags.StringVar(&options.Author.Name, "author-name", "",
+		"commit as `NAME`, instead of GIT_AUTHOR_NAME or git's user.name")
+	flags.StringVar(&options.Author.Email, "author-email", "",
+		"commit as `EMAIL`, instead of GIT_AUTHOR_EMAIL or git's user.email")
+	flags.StringVar(&signKey, "sign-key", "",
+		"sign with the OpenPGP or SSH private key in `FILE`; "+publish.PassphraseVariable+" unlocks it")
+
+	return func() (err error) {
+		options.Author.Name = cmp.Or(options.Author.Name, os.Getenv("GIT_AUTHOR_NAME"))
+		options.Author.Email = cmp.Or(options.Author.Email, os.Getenv("GIT_AUTHOR_EMAIL"))
+		if signKey != "" {
+			options.Signer, err = a.readSigner(signKey)
+		}
+		return cmp.Or(err, options.Author.Check())
+	}
 }
 
 func (a *app) readSigner(name string) (publish.Signer, error) {

@@ -48,7 +48,7 @@ func newRoot(a *app) *cobra.Command {
 		Short: "Compile a fleet of Kubernetes clusters into plain manifests for Argo CD",
 		Long: `garboard compiles clusters and addons, described in CUE, into plain manifests and
 the Argo CD objects that deploy them. It refuses at commit time what Argo CD or
-the API server would refuse at sync time, and never contacts a cluster.
+the API server would refuse at sync time, and changes clusters only through git.
 
 Exit status: 0 fine; 1 the input is at fault, stale or refused; 2 wrong usage,
 or the environment failed.`,
@@ -66,7 +66,9 @@ or the environment failed.`,
 		title    string
 		commands []*cobra.Command
 	}{
-		{"Check and ship:", []*cobra.Command{newCompile(a), newLint(a), newDiff(a), newPublish(a), newStatus(a)}},
+		{"Check and ship:", []*cobra.Command{
+			newCompile(a), newLint(a), newDiff(a), newPublish(a), newRollout(a), newStatus(a),
+		}},
 		{"Start a fleet:", []*cobra.Command{newInit(a), newAdd(a), newImport(a)}},
 		{"See the fleet:", []*cobra.Command{newLs(a), newRender(a), newExplain(a), newScope(a), newGraph(a)}},
 		{"Operate:", []*cobra.Command{newBootstrap(a), newTeardown(a), newVendor(a), newCache(a)}},

@@ -1,19 +1,28 @@
 package main
 
 import (
+	"fmt"
+
 	"github.com/spf13/cobra"
 
 	"github.com/garboard/garboard/internal/command/publish"
+	"github.com/garboard/garboard/internal/command/rollout"
+	"github.com/garboard/garboard/internal/command/rollout/hub"
 )
 
 func newStatus(a *app) *cobra.Command {
 	var format string
+	var live bool
+	var access hub.Access
 	command := &cobra.Command{
 		Use:   "status",
 		Short: "Show each cluster's stage, source commit, hold, and the addons that wait",
 		Long: `Status compiles the fleet and compares it with the hydrated branch, which it finds
-as diff does. It writes nothing. Findings go to stderr.`,
+as diff does. It writes nothing. Findings go to stderr.
+
+With --live it reads the server's branch, and the hubs as rollout does.`,
 		Example: `  garboard status
+  garboard status --live
   garboard status --stage prd --format json
   garboard status --remote origin            # ask the server, not the clone`,
 		Args: cobra.NoArgs,
@@ -21,6 +30,8 @@ as diff does. It writes nothing. Findings go to stderr.`,
 	choiceFlag(command, &format, "format", "how to write the result", "text", "json")
 	branch := a.branchFlags(command)
 	selected := a.selectionFlags(command)
+	hubFlags(command, &access)
+	command.Flags().BoolVar(&live, "live", false, "add sync status and health, from the hubs")
 	command.PreRunE = branch.check
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		var preview publish.PreviewOptions
@@ -31,7 +42,12 @@ as diff does. It writes nothing. Findings go to stderr.`,
 		if result.Failed() {
 			return a.concludeOnStderr(result)
 		}
-		state, err := publish.PreviewState(command.Context(), preview)
+		var state fmt.Stringer
+		if live {
+			state, err = rollout.Live(command.Context(), preview, access)
+		} else {
+			state, err = publish.PreviewState(command.Context(), preview)
+		}
 		if err != nil {
 			return err
 		}

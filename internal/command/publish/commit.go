@@ -24,6 +24,12 @@ const (
 	treeTrailer = "Generated-Tree"
 )
 
+// A rollout knows these commits by the start of their messages.
+const (
+	prepareSubject = "Prepare a change that takes two steps"
+	revertSubject  = "Go back to"
+)
+
 // Author is who commits. What is empty comes from git's settings, or else names garboard.
 type Author struct{ Name, Email string }
 
@@ -115,10 +121,10 @@ func (p *publisher) author() Author {
 func (p *publisher) message(outcome *Outcome, owned objects.Hash) string {
 	message := format.CommitMessage(outcome.Summary) + "\n"
 	if p.options.Prepare {
-		message = "Prepare a change that takes two steps\n\n" + format.Steps(outcome.Steps) + "\n"
+		message = prepareSubject + "\n\n" + format.Steps(outcome.Steps) + "\n"
 	}
 	if p.options.Restore != nil {
-		message = fmt.Sprintf("Go back to %.10s: %s", cmp.Or(*p.options.Restore, "nothing"), message)
+		message = fmt.Sprintf("%s %.10s: %s", revertSubject, cmp.Or(*p.options.Restore, "nothing"), message)
 	}
 	if p.source.dirty {
 		message += "Source-Dirty: true\n"

@@ -38,6 +38,7 @@ type Outcome struct {
 	Steps []diff.Step `json:"steps,omitzero"`
 	// Left has the objects that go from git but are predicted to stay on their clusters.
 	Left        []diff.LeftObject  `json:"-"`
+	Changes     []diff.Change      `json:"-"`
 	Diagnostics []model.Diagnostic `json:"-"`
 }
 

@@ -195,6 +195,7 @@ func (p *publisher) build(ctx context.Context, baseTip, targetTip objects.Hash) 
 		Summary:      plan.Report.Summary,
 		NoBaseline:   !base.marked,
 		Steps:        steps,
+		Changes:      plan.Report.Changes,
 		Base:         hashText(baseTip),
 		Left:         plan.Left,
 	}

@@ -17,6 +17,8 @@ type State struct {
 	// Against names the branch, and Tip is its commit; empty if it does not exist.
 	Against string `json:"against"`
 	Tip     string `json:"tip,omitempty"`
+	// SourceCommit is the commit that would be published. It is empty in a preview.
+	SourceCommit string `json:"-"`
 	// Clusters are in the order in which they get a change: by stage, a new hub first, and then by name.
 	Clusters []diff.ClusterState `json:"clusters"`
 }

@@ -19,7 +19,11 @@ func Survey(ctx context.Context, options Options) (*State, error) {
 		return nil, err
 	}
 	state, err := p.survey(base, p.placedSource(ctx, base.published))
-	return state, explainMissing(err, "branch "+p.Fleet.Branch)
+	if err != nil {
+		return nil, explainMissing(err, "branch "+p.Fleet.Branch)
+	}
+	state.SourceCommit = p.source.hash
+	return state, nil
 }
 
 // PreviewState is Survey for the branch that Preview would compare with.
