@@ -135,9 +135,8 @@ func rollWithKills(s *scenario) {
 		for kills < 20 {
 			// Each run checks the earlier stages again, so some must live long enough to get past them.
 			seconds := 16 * random.Float64()
-			script := fmt.Sprintf("timeout --signal KILL %.2f garboard rollout || echo $?", seconds)
-			result := s.rig.Try(s.repo.Dir, script)
-			if !strings.HasSuffix(result.Stdout, "137\n") {
+			const script = "timeout --signal KILL %.2f garboard rollout || { test $? = 137 && echo killed; }"
+			if !strings.HasSuffix(s.repo.Run(s, fmt.Sprintf(script, seconds)), "killed\n") {
 				break
 			}
 			kills++
