@@ -453,6 +453,29 @@ func TestRolloutMovesAClusterToAnotherHub(t *testing.T) {
 	}
 }
 
+func TestRolloutRenamesAnAddonAndRemovesACluster(t *testing.T) {
+	const spare = `clusters: spare: {hub: "mgmt", labels: {env: "dev", spoke: "true"}}`
+	f := newStagedFleet(t, spare, `addons: db: {selector: env: "dev", resources: data: _claim}`)
+	f.merge(oldImage, `addons: store: {selector: env: "dev", resources: data: _claim}`)
+	f.expect(0, "rollout --stage dev --allow-delete spare/*", "take the finalizer off the Application of db (dev)",
+		"stage dev: published", "spare: 3 of 3 ready")
+}
+
+func TestRolloutResumesFromAShallowCloneBehindOtherCommits(t *testing.T) {
+	f := newStagedFleet(t)
+	f.merge(hubtest.BrokenImage)
+	f.expect(0, "publish --push --stage dev")
+	tip := f.tip()
+	for range 30 {
+		tip = gittest.Git(t, f.bare, "commit-tree", "-p", tip, "-m", "Another fleet's commit", tip+"^{tree}")
+	}
+	gittest.Git(t, f.bare, "update-ref", "refs/heads/hydrated", tip)
+
+	f.dir = gittest.Clone(t, f.dir, "--depth", "1")
+	f.expect(1, "rollout --timeout 5s", "dev-web on cluster dev is Degraded")
+	f.wantImage(hubtest.BrokenImage, "dev")
+}
+
 func TestStatusLive(t *testing.T) {
 	f := newStagedFleet(t)
 	f.setHealth("eu-web", hub.Degraded)
