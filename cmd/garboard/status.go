@@ -12,6 +12,7 @@ import (
 
 func newStatus(a *app) *cobra.Command {
 	var format string
+	var preview publish.PreviewOptions
 	var live bool
 	var access hub.Access
 	command := &cobra.Command{
@@ -32,9 +33,11 @@ With --live it reads the server's branch, and the hubs as rollout does.`,
 	selected := a.selectionFlags(command)
 	hubFlags(command, &access)
 	command.Flags().BoolVar(&live, "live", false, "add sync status and health, from the hubs")
+	command.Flags().StringVar(&preview.Against, "against", "",
+		"compare with a git ref or a folder, `REF|DIR`, instead of the hydrated branch")
+	command.MarkFlagsMutuallyExclusive("against", "remote")
 	command.PreRunE = branch.check
 	command.RunE = func(command *cobra.Command, _ []string) error {
-		var preview publish.PreviewOptions
 		result, err := branch.compileToPreview(command.Context(), selected, &preview)
 		if err != nil {
 			return err

@@ -42,6 +42,8 @@ type Record struct {
 type HoldRecord struct {
 	Reason string `json:"reason"`
 	Source string `json:"source,omitempty"`
+	// Needs names the addons that a held addon needed when its hold began.
+	Needs []string `json:"needs,omitempty"`
 }
 
 // Exist is false for a marker that has only a format.

@@ -23,12 +23,17 @@ type hold struct {
 
 func (c *composition) resolveHolds() {
 	c.holds = map[hydrated.Place]hold{}
+	recorded := recordedHolds(c.records)
 	for _, stated := range c.compiled.Fleet.Holds {
-		record := tree.HoldRecord{Reason: stated.Reason, Source: c.compiled.Commit.Hash}
 		place := hydrated.Place{Cluster: stated.Cluster, Addon: stated.Addon}
+		record, isRecorded := recorded[place]
+		if !isRecorded {
+			record.Needs = c.statedNeeds(place)
+		}
+		record.Reason = stated.Reason
+		record.Source = c.compiled.Commit.Hash
 		c.holds[place] = hold{HoldRecord: record, isStated: true, failed: stated.Failed}
 	}
-	recorded := recordedHolds(c.records)
 	for _, place := range sortedPlaces(recorded) {
 		if !c.holds[place].isStated && !c.releases(place, recorded[place]) {
 			c.holds[place] = hold{HoldRecord: recorded[place]}
@@ -42,6 +47,16 @@ func (c *composition) resolveHolds() {
 			c.refuseRemoval(place)
 		}
 	}
+}
+
+// statedNeeds returns the addons that one needs, as the source has it now.
+func (c *composition) statedNeeds(place hydrated.Place) []string {
+	for _, placement := range c.inFleet[place.Cluster].Addons {
+		if placement.Addon == place.Addon {
+			return placement.Needs
+		}
+	}
+	return nil
 }
 
 func sortedPlaces[V any](byPlace map[hydrated.Place]V) []hydrated.Place {

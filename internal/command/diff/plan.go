@@ -39,6 +39,8 @@ type Plan struct {
 	// HasRecords says that the baseline records source commits. Replaces then has those of what changes.
 	HasRecords bool
 	Replaces   []string
+	// OnlyRecords says that nothing but the records of stages and holds may change.
+	OnlyRecords bool
 	// Left has the objects that go from git but are predicted to stay.
 	Left []LeftObject
 }

@@ -79,6 +79,7 @@ func (r *recorder) mark(plan *Plan) error {
 	next, err := marked.apply()
 	plan.Tree = next.Root
 	plan.HasRecords = r.records.Exist()
+	plan.OnlyRecords = !r.isPlain() && r.tree.Root == r.published.Root
 	plan.Replaces = r.replacedSources()
 	return err
 }
@@ -213,7 +214,7 @@ func (r *recorder) clusterRecord(name string) tree.ClusterRecord {
 		if own.Source == record.Source {
 			own.Source = ""
 		}
-		if own != (tree.Record{}) {
+		if own.Source != "" || own.Hold.Reason != "" {
 			record.Addons[addon] = own
 		}
 	}

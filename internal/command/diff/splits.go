@@ -113,15 +113,17 @@ func (s *split) checkOwners() {
 }
 
 func (s *split) checkNeeds() {
-	isThere := func(in *hydrated.Tree, addon string) bool { return in.Application(s.place(addon)) != nil }
-	for _, placement := range s.inFleet[s.cluster].Addons {
-		addon := placement.Addon
-		for _, needed := range placement.Needs {
-			switch {
-			case !isThere(s.next, addon) || isThere(s.next, needed):
-			case slices.Contains(s.moving, addon) && slices.Contains(s.staying, needed):
+	remains := func(addon string) bool { return s.next.Application(s.place(addon)) != nil }
+	for _, addon := range s.moving {
+		for _, needed := range s.statedNeeds(s.place(addon)) {
+			if slices.Contains(s.staying, needed) && !remains(needed) {
 				s.refuse(addon, needed, fmt.Sprintf("%s needs %s, which is not published yet", addon, needed))
-			case slices.Contains(s.moving, needed):
+			}
+		}
+	}
+	for _, addon := range s.staying {
+		for _, needed := range slices.Concat(s.statedNeeds(s.place(addon)), s.holds[s.place(addon)].Needs) {
+			if slices.Contains(s.moving, needed) && !remains(needed) && remains(addon) {
 				s.refuse(needed, addon, fmt.Sprintf("%s needs %s, which would be removed", addon, needed))
 			}
 		}

@@ -120,6 +120,10 @@ func (p *publisher) author() Author {
 
 func (p *publisher) message(outcome *Outcome, owned objects.Hash) string {
 	message := format.CommitMessage(outcome.Summary) + "\n"
+	if outcome.OnlyRecords {
+		lines := append([]string{"Record stages and holds\n", "No object changes."}, format.Holds(outcome.Summary)...)
+		message = strings.Join(lines, "\n") + "\n\n"
+	}
 	if p.options.Prepare {
 		message = prepareSubject + "\n\n" + format.Steps(outcome.Steps) + "\n"
 	}

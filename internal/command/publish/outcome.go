@@ -36,6 +36,8 @@ type Outcome struct {
 	NoBaseline bool `json:"noBaseline,omitempty"`
 	// Steps say what a preparation does. They are nil without Options.Prepare.
 	Steps []diff.Step `json:"steps,omitzero"`
+	// OnlyRecords says that the commit changes nothing but the records of stages and holds.
+	OnlyRecords bool `json:"-"`
 	// Left has the objects that go from git but are predicted to stay on their clusters.
 	Left        []diff.LeftObject  `json:"-"`
 	Changes     []diff.Change      `json:"-"`
@@ -68,7 +70,11 @@ func (o *Outcome) String() string {
 		return text + ", to prepare the change:\n" + format.Steps(o.Steps) +
 			"publish the change itself only once Argo CD has synced that step"
 	}
-	lines := []string{text + " (" + format.Headline(o.Summary) + ")"}
+	headline := format.Headline(o.Summary)
+	if o.OnlyRecords {
+		headline = "only the records of stages and holds"
+	}
+	lines := []string{text + " (" + headline + ")"}
 	lines = append(lines, format.Holds(o.Summary)...)
 	if o.NoBaseline {
 		lines = append(lines, "this is a first publish: with no baseline, deletions were not checked")

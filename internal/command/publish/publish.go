@@ -198,6 +198,7 @@ func (p *publisher) build(ctx context.Context, baseTip, targetTip objects.Hash) 
 		Changes:      plan.Report.Changes,
 		Base:         hashText(baseTip),
 		Left:         plan.Left,
+		OnlyRecords:  plan.OnlyRecords,
 	}
 	if p.options.Prepare && len(steps) == 0 {
 		outcome.Status = Unchanged

@@ -168,12 +168,11 @@ func writeFacts(out *strings.Builder, summary diff.Summary, limit int) {
 // CommitMessage returns the subject and the body of a commit, without its trailers.
 func CommitMessage(summary diff.Summary) string {
 	const mostItems = 20
-	var message strings.Builder
 	if summary.Objects == (diff.Counts{}) {
-		message.WriteString("Update the generated tree\n\nNo object changes.\n")
-	} else {
-		message.WriteString(subject(summary) + "\n\n" + Headline(summary) + "\n\n")
+		return "Update the generated tree\n\nNo object changes.\n"
 	}
+	var message strings.Builder
+	message.WriteString(subject(summary) + "\n\n" + Headline(summary) + "\n\n")
 	writeFacts(&message, summary, mostItems)
 	return message.String()
 }
