@@ -5,7 +5,6 @@ import (
 
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/command/diff/hydrated"
-	"github.com/garboard/garboard/internal/command/diff/predict"
 	"github.com/garboard/garboard/internal/git/objects"
 )
 
@@ -41,8 +40,6 @@ type Plan struct {
 	Replaces   []string
 	// OnlyRecords says that nothing but the records of stages and holds may change.
 	OnlyRecords bool
-	// Left has the objects that go from git but are predicted to stay.
-	Left []LeftObject
 }
 
 // Compare plans the step from a published folder, which is the zero hash if there is none yet.
@@ -97,21 +94,9 @@ func (r *recorder) plan() (*Plan, error) {
 	plan := &Plan{
 		Report:      step.report(hazards),
 		Diagnostics: slices.Concat(r.findings, diagnostics(hazards)),
-		Left:        step.leftObjects(),
 	}
 	if err := r.mark(plan); err != nil {
 		return nil, err
 	}
 	return plan, nil
-}
-
-func (c *comparison) leftObjects() []LeftObject {
-	var left []LeftObject
-	for _, object := range c.prediction.Objects {
-		if object.Effect == predict.Left {
-			owner := object.Before.Owner
-			left = append(left, LeftObject{owner.Cluster, owner.Addon, object.Before.Identity})
-		}
-	}
-	return left
 }

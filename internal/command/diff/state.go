@@ -25,10 +25,3 @@ type ClusterState struct {
 	New     bool `json:"new,omitempty"`
 	Removed bool `json:"removed,omitempty"`
 }
-
-// LeftObject is gone from git, but predicted to go on running.
-type LeftObject struct {
-	// Addon is empty for an object in a cluster's or a hub's own folder.
-	Cluster, Addon string
-	Identity
-}

@@ -37,9 +37,7 @@ type Outcome struct {
 	// Steps say what a preparation does. They are nil without Options.Prepare.
 	Steps []diff.Step `json:"steps,omitzero"`
 	// OnlyRecords says that the commit changes nothing but the records of stages and holds.
-	OnlyRecords bool `json:"-"`
-	// Left has the objects that go from git but are predicted to stay on their clusters.
-	Left        []diff.LeftObject  `json:"-"`
+	OnlyRecords bool               `json:"-"`
 	Changes     []diff.Change      `json:"-"`
 	Diagnostics []model.Diagnostic `json:"-"`
 }

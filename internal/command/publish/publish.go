@@ -197,7 +197,6 @@ func (p *publisher) build(ctx context.Context, baseTip, targetTip objects.Hash) 
 		Steps:        steps,
 		Changes:      plan.Report.Changes,
 		Base:         hashText(baseTip),
-		Left:         plan.Left,
 		OnlyRecords:  plan.OnlyRecords,
 	}
 	if p.options.Prepare && len(steps) == 0 {
