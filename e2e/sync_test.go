@@ -43,13 +43,13 @@ func unreachableCluster(s *scenario) {
 	s.Cleanup(func() { s.rig.Kubectl(s, "mgmt", "--namespace argocd delete secret/lost") })
 
 	commit := s.bootstrap(web, `clusters: lost: {hub: "mgmt", addons: web: enabled: true}`)
-	s.rig.Await(s, "lost-web", "to fail", func(a rig.Application) bool { return a.Condition("ComparisonError") != "" })
+	s.rig.Await(s, "lost-web", "to fail", hasCondition("ComparisonError"))
 	s.rig.Await(s, "dev-web", "to be green", greenAt(commit))
 
 	s.publish(web)
 	s.rig.Refresh(s, rig.Roots)
-	s.rig.Await(s, "garboard.lost", "to be deleting", func(a rig.Application) bool { return a.DeletionTimestamp != nil })
-	s.rig.Await(s, "lost-web", "to be stuck", func(a rig.Application) bool { return a.Condition("DeletionError") != "" })
+	s.rig.Await(s, "garboard.lost", "to be deleting", isDeleting)
+	s.rig.Await(s, "lost-web", "to be stuck", hasCondition("DeletionError"))
 
 	// The root goes on following git.
 	commit = s.publish(web, `clusters: prd: {hub: "mgmt", addons: web: enabled: true}`)
@@ -59,6 +59,12 @@ func unreachableCluster(s *scenario) {
 	s.rig.Kubectl(s, "mgmt", `--namespace argocd patch application/lost-web --type merge \
 		--patch '{"metadata": {"finalizers": null}}'`)
 	s.awaitGreen()
+}
+
+func isDeleting(a rig.Application) bool { return a.DeletionTimestamp != nil }
+
+func hasCondition(conditionType string) rig.Filter {
+	return func(a rig.Application) bool { return a.Condition(conditionType) != "" }
 }
 
 func greenAt(commit string) rig.Filter {
@@ -129,7 +135,7 @@ func lockedOutRoot(s *scenario) {
 		sed -i 's/- namespace: argocd/- namespace: elsewhere/' argocd/mgmt/appproject*_garboard.yaml
 		git commit --quiet --all --message 'Narrow the project'
 		git push --quiet`)
-	isLockedOut := func(a rig.Application) bool { return a.Condition("InvalidSpecError") != "" }
+	isLockedOut := hasCondition("InvalidSpecError")
 	s.rig.Await(s, "garboard", "to be locked out", isLockedOut)
 
 	s.rig.Run(s, hotfix, "git revert --no-edit HEAD && git push --quiet")
@@ -168,8 +174,8 @@ func largeConfig(lines int) string {
 func largeAsYAMLOnly(s *scenario) {
 	// That is 360,000 bytes of YAML, and 180,000 of JSON.
 	s.deploy(web, largeConfig(60_000))
-	annotations := s.rig.Kubectl(s, "dev", "--namespace shop get configmap/large --output 'jsonpath={.metadata.annotations}'")
-	if !strings.Contains(annotations, "last-applied-configuration") {
+	metadata := s.rig.Kubectl(s, "dev", "--namespace shop get configmap/large --output 'jsonpath={.metadata}'")
+	if !strings.Contains(metadata, "last-applied-configuration") {
 		s.Error("the object was not applied client-side")
 	}
 }

@@ -27,7 +27,7 @@ func readGuide(t *testing.T, name string, repo *rig.Repository) guide {
 var (
 	codeBlock = regexp.MustCompile("(?s)```(sh|cue)\n(.*?)```")
 	// notForTheRig matches the commands that make a repository or a cluster, reach a cloud, or need a pod.
-	notForTheRig = regexp.MustCompile(`(?m)^.*(git init|git remote|kind (create|delete)|aws eks|terraform |--watch|/proxy/).*\n`)
+	notForTheRig = regexp.MustCompile(`(?m)^.*(git (init|remote)|kind (create|delete)|aws eks|--watch|/proxy/).*\n`)
 )
 
 // follow runs the commands under a heading. A CUE block is written to the file that its first comment names.

@@ -36,6 +36,7 @@ func TestWalk(t *testing.T) {
 	for i, step := range plan {
 		t.Logf("%d: %s", *first+i, step)
 		predicted, observed := w.take(t, step)
+		observed.Number = *first + i
 		for _, fault := range tally.Judge(step, predicted, observed) {
 			t.Errorf("step %d: %s", *first+i, fault)
 		}

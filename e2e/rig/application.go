@@ -75,10 +75,18 @@ type Resource struct {
 // Applications returns those of every hub.
 func (r *Rig) Applications(t testing.TB) []Application {
 	t.Helper()
+	return r.listApplications(t, "")
+}
+
+// fromCache makes a list far cheaper for the API server, and perhaps a moment old.
+const fromCache = "?resourceVersion=0"
+
+func (r *Rig) listApplications(t testing.TB, query string) []Application {
+	t.Helper()
 	var all []Application
 	for _, hub := range r.hubs {
 		var list struct{ Items []Application }
-		check(t, hub.Do(http.MethodGet, applicationsPath, nil, &list))
+		check(t, hub.Do(http.MethodGet, applicationsPath+query, nil, &list))
 		for _, application := range list.Items {
 			application.hub = hub
 			all = append(all, application)
@@ -118,7 +126,8 @@ func (c *Cluster) annotate(t testing.TB, path, name, value string) {
 func (a Application) IsGreen(commit string) bool {
 	status := a.Status
 	isIdle := a.Operation == nil && a.DeletionTimestamp == nil && !a.isRefreshing()
-	return isIdle && status.Sync.Revision == commit && status.Sync.Status == "Synced" && status.Health.Status == "Healthy"
+	isSynced := status.Sync.Revision == commit && status.Sync.Status == "Synced"
+	return isIdle && isSynced && status.Health.Status == "Healthy"
 }
 
 // Condition returns the message of the condition of a type, or "".
@@ -200,6 +209,12 @@ func (a Application) String() string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "%s on %s: %s and %s", a.Name, a.hub.Name, status.Sync.Status, status.Health.Status)
 	fmt.Fprintf(&text, " at %.7s", status.Sync.Revision)
+	if a.isRefreshing() {
+		text.WriteString(", refreshing")
+	}
+	if a.Operation != nil {
+		text.WriteString(", syncing")
+	}
 	if a.DeletionTimestamp != nil {
 		fmt.Fprintf(&text, ", deleting with the finalizers %s", a.Finalizers)
 	}

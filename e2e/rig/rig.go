@@ -17,7 +17,7 @@ import (
 	"github.com/garboard/garboard/internal/testenv/process"
 )
 
-const garbageCollection = "400"
+const garbageCollection = "200"
 
 // Rig is a set of clusters. Everything in it stops when its test ends.
 type Rig struct {

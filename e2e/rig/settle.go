@@ -70,24 +70,18 @@ func (r *Rig) AwaitNone(t testing.TB, what string, pending Filter) []Application
 	deadline := time.Now().Add(patience)
 	lastPoll := time.Now()
 	for {
-		all := r.Applications(t)
-		var due []Application
-		isDone := true
-		for _, application := range all {
-			isPending := pending(application)
-			isDone = isDone && !isPending
-			if isPending || application.hasError() {
-				due = append(due, application)
+		all := r.listApplications(t, fromCache)
+		if !slices.ContainsFunc(all, pending) {
+			all = r.Applications(t)
+			if !slices.ContainsFunc(all, pending) {
+				return all
 			}
-		}
-		if isDone {
-			return all
 		}
 
 		r.requireInTime(t, what, deadline)
 		if time.Since(lastPoll) > pollInterval {
 			lastPoll = time.Now()
-			r.poll(t, due)
+			r.poll(t, slices.DeleteFunc(all, func(a Application) bool { return !pending(a) && !a.hasError() }))
 		}
 		time.Sleep(lookInterval)
 	}
@@ -130,12 +124,26 @@ func (r *Rig) settle(t testing.TB, commit string, pending Filter) State {
 		r.Refresh(t, All)
 		applications := r.AwaitNone(t, "Argo CD to settle", pending)
 		current := r.awaitDeletions(t)
-		if previous != nil && maps.Equal(current, previous) {
+		if previous != nil && r.isAtRest(t, applications, previous, current) {
 			return State{Commit: commit, Applications: applications, Objects: current}
 		}
 		previous = current
 		r.requireInTime(t, "the objects to stop changing", deadline)
 	}
+}
+
+// isAtRest compares the snapshots of two rounds. applications were read just before the second.
+func (r *Rig) isAtRest(t testing.TB, applications []Application, previous, current Snapshot) bool {
+	t.Helper()
+	if !slices.ContainsFunc(applications, Application.isRetrying) {
+		return maps.Equal(current, previous)
+	}
+
+	// Each retry of a refused sync deletes and creates the objects that have Force=true, so their UIDs never rest.
+	// A snapshot is sound if no retry has started while it was taken.
+	return slices.EqualFunc(applications, r.Applications(t), func(before, after Application) bool {
+		return before.Status.OperationState.FinishedAt == after.Status.OperationState.FinishedAt
+	})
 }
 
 // awaitDeletions returns the first snapshot in which no object is terminating.
@@ -166,7 +174,9 @@ func (r *Rig) AwaitGreen(t testing.TB, commit string) State {
 func (r *Rig) poll(t testing.TB, applications []Application) {
 	t.Helper()
 	for _, application := range applications {
-		application.refresh(t)
+		if !application.isRefreshing() {
+			application.refresh(t)
+		}
 	}
 
 	// The same timer makes it look whether a deleted project is still in use. So does any edit of the project.

@@ -97,10 +97,11 @@ func (c *Cluster) addTo(t testing.TB, snapshot Snapshot, kind resource) {
 func keyOf(cluster string, object unstructured.Unstructured) effect.Key {
 	path, _, _ := unstructured.NestedString(object.Object, "spec", "source", "path")
 	steps := strings.Split(path, "/")
-	if object.GetKind() == "Application" && len(steps) > 2 && steps[0] == "clusters" {
+	kind := object.GetKind()
+	if kind == "Application" && len(steps) > 2 && steps[0] == "clusters" {
 		cluster = steps[1]
 	}
-	return effect.Key{Cluster: cluster, Kind: object.GetKind(), Namespace: object.GetNamespace(), Name: object.GetName()}
+	return effect.Key{Cluster: cluster, Kind: kind, Namespace: object.GetNamespace(), Name: object.GetName()}
 }
 
 func contentOf(t testing.TB, live unstructured.Unstructured) [sha256.Size]byte {

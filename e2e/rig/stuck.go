@@ -32,6 +32,12 @@ func (a Application) isStuck() bool {
 // syncByHand ends an Application's sync and starts a full one, as a person would in Argo CD's UI.
 func (r *Rig) syncByHand(t testing.TB, stuck Application) {
 	t.Helper()
+	// What the caller saw may be out of date.
+	stuck = r.Application(t, stuck.Name)
+	if !stuck.isStuck() {
+		return
+	}
+
 	t.Logf("syncing by hand: %s", stuck)
 	path := applicationsPath + "/" + stuck.Name
 	process.Await(t, "the end of the sync of "+stuck.Name, func() bool {

@@ -69,7 +69,8 @@ func (t *Tally) Judge(step Step, predicted effect.Prediction, observation Observ
 // announces reports whether a deletion finding names a claim, or the Namespace, addon or cluster that it goes with.
 func (s Step) announces(predicted effect.Prediction, claim effect.Key) bool {
 	addon := s.Before.placements()[claim].name
-	pattern := fmt.Sprintf(`(/%s|Namespace/%s|^addon %s|^cluster %s)\b`, claim.Name, claim.Namespace, addon, claim.Cluster)
+	const format = `(/%s|Namespace/%s|^addon %s|^cluster %s)\b`
+	pattern := fmt.Sprintf(format, claim.Name, claim.Namespace, addon, claim.Cluster)
 	return slices.ContainsFunc(predicted.Deletions[claim.Cluster], regexp.MustCompile(pattern).MatchString)
 }
 

@@ -110,7 +110,7 @@ func (w *walker) renameObject() string {
 // moveObject keeps the object's namespace if that is sure to exist wherever the other addon is.
 func (w *walker) moveObject() string {
 	from, o := w.pickObject()
-	to := &w.addons[w.random.IntN(len(w.addons))]
+	to := w.anyAddon()
 	if len(from.objects) < 2 || to == from {
 		return ""
 	}
@@ -181,7 +181,8 @@ func (w *walker) emptyAddon() string {
 
 func (w *walker) renameAddon() string {
 	a := w.pickAddon()
-	old, name := a.name, w.newName("addon")
+	old := a.name
+	name := w.newName("addon")
 	switch w.random.IntN(3) {
 	case 0:
 		a.application = name
@@ -262,7 +263,8 @@ func (w *walker) changeNamespace() string {
 
 // renderNamespace gives an addon a Namespace of its own, and puts it and another addon in there.
 func (w *walker) renderNamespace() string {
-	a, other := w.pickAddon(), &w.addons[w.random.IntN(len(w.addons))]
+	a := w.pickAddon()
+	other := w.anyAddon()
 	a.namespace = w.newName("space")
 	other.namespace = a.namespace
 	a.objects = append(a.objects, object{kind: "Namespace", name: a.namespace})
@@ -271,7 +273,8 @@ func (w *walker) renderNamespace() string {
 
 // releaseNamespace removes a Namespace from its addon, and may give it to another.
 func (w *walker) releaseNamespace() string {
-	from, to := w.pickAddon(), &w.addons[w.random.IntN(len(w.addons))]
+	from := w.pickAddon()
+	to := w.anyAddon()
 	i := slices.IndexFunc(from.objects, func(o object) bool { return o.kind == "Namespace" })
 	if i < 0 {
 		return ""

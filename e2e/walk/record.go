@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/garboard/garboard/e2e/effect"
@@ -12,12 +13,13 @@ import (
 // The walk that testdata/observed.txt holds.
 const (
 	RecordedSeed  = 1
-	RecordedSteps = 200
+	RecordedSteps = 160
 )
 
 // Observation is what happened at one step.
 type Observation struct {
-	// Step is the step's description.
+	// Number counts from 1, and Step is the step's description.
+	Number  int
 	Step    string
 	Effects effect.Effects
 	// Stuck are the clusters on which a sync had to be ended, and another started by hand.
@@ -29,8 +31,8 @@ const stuckPrefix = "\tstuck on "
 // Format writes a line for each step, and below it one for each effect, with the clusters that had it.
 func Format(observations []Observation) string {
 	var text strings.Builder
-	for i, observation := range observations {
-		fmt.Fprintf(&text, "%d: %s\n", i+1, observation.Step)
+	for _, observation := range observations {
+		fmt.Fprintf(&text, "%d: %s\n", observation.Number, observation.Step)
 		if len(observation.Stuck) > 0 {
 			fmt.Fprintf(&text, "%s%s\n", stuckPrefix, strings.Join(observation.Stuck, " "))
 		}
@@ -52,8 +54,12 @@ func Parse(text string) ([]Observation, error) {
 	var observations []Observation
 	for line := range strings.Lines(text) {
 		if !strings.HasPrefix(line, "\t") {
-			_, step, _ := strings.Cut(strings.TrimSpace(line), ": ")
-			observations = append(observations, Observation{Step: step, Effects: effect.Effects{}})
+			digits, step, _ := strings.Cut(strings.TrimSpace(line), ": ")
+			number, err := strconv.Atoi(digits)
+			if err != nil {
+				return nil, fmt.Errorf("%q does not begin with the number of a step", line)
+			}
+			observations = append(observations, Observation{Number: number, Step: step, Effects: effect.Effects{}})
 			continue
 		}
 

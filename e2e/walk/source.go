@@ -7,11 +7,11 @@ import (
 	"strings"
 )
 
-// A short, even backoff keeps the steps quick in which one Application has to wait for another.
+// A short backoff keeps the steps quick in which one Application has to wait for another.
 const sourceHeader = `package fleet
 
 fleet: {repo: %q, out: null}
-fleet: application: spec: syncPolicy: retry: backoff: {duration: "2s", factor: 1}
+fleet: application: spec: syncPolicy: retry: backoff: {duration: "2s", maxDuration: "10s"}
 projects: wide: {
 	destinations: [{name: "*", namespace: "*"}]
 	clusterResourceWhitelist: [{group: "*", kind: "*"}]
@@ -98,7 +98,8 @@ func (a addon) write(text *strings.Builder) {
 		}
 	}
 
-	fmt.Fprintf(text, "addons: %q: {\n\tproject: %q\n\tnamespace: %q\n\tresources: {}\n", a.name, a.project, a.namespace)
+	fmt.Fprintf(text, "addons: %q: {\n", a.name)
+	fmt.Fprintf(text, "\tproject: %q, namespace: %q, resources: {}\n", a.project, a.namespace)
 	if a.orphan {
 		text.WriteString("\tonRemove: \"orphan\"\n")
 	}

@@ -130,6 +130,8 @@ func (w *walker) pickAddon() *addon {
 	return &w.addons[i]
 }
 
+func (w *walker) anyAddon() *addon { return &w.addons[w.random.IntN(len(w.addons))] }
+
 // focusOnSparseAddon looks for an addon that has too few objects to lose one.
 func (w *walker) focusOnSparseAddon() bool {
 	i := slices.IndexFunc(w.addons, func(a addon) bool { return len(a.objects) < 2 })
