@@ -14,7 +14,7 @@ import (
 
 var (
 	seed   = flag.Uint64("seed", walk.RecordedSeed, "the seed of the walk")
-	steps  = flag.Int("steps", walk.RecordedSteps, "the length of the walk")
+	steps  = flag.Int("steps", 160, "the last step of the walk")
 	first  = flag.Int("from", 1, "start the walk at this step, to look into one")
 	record = flag.String("record", "", "write what the walk observes to this `file`, relative to e2e/")
 )

@@ -10,11 +10,8 @@ import (
 	"github.com/garboard/garboard/e2e/effect"
 )
 
-// The walk that testdata/observed.txt holds.
-const (
-	RecordedSeed  = 1
-	RecordedSteps = 160
-)
+// RecordedSeed is that of the walk which testdata/observed.txt holds.
+const RecordedSeed = 1
 
 // Observation is what happened at one step.
 type Observation struct {
