@@ -95,6 +95,7 @@ func (r *Rig) StartArgoCD(t testing.TB, name string, flags ...string) {
 		r.servers = slices.DeleteFunc(r.servers, func(each *process.Process) bool { return each == hub.controller })
 	}
 
+	hub.controllerFlags = flags
 	var environment []string
 	for variable, value := range r.ControllerSettings(t, name) {
 		environment = append(environment, variable+"="+value)
@@ -115,6 +116,18 @@ func (r *Rig) StartArgoCD(t testing.TB, name string, flags ...string) {
 		"--self-heal-backoff-cap-seconds=5",
 	}, flags...)...)
 	r.awaitListener(t, "127.0.0.1:"+port)
+}
+
+// restartControllers does what a kubelet would for a controller that has crashed.
+// That of Argo CD 3.5.1 can panic in `auth reconcile` when a RoleBinding's namespace is being deleted.
+func (r *Rig) restartControllers(t testing.TB) {
+	t.Helper()
+	for _, hub := range r.hubs {
+		if hub.controller.Panicked() {
+			t.Logf("the application controller of %s panicked, and is restarted", hub.Name)
+			r.StartArgoCD(t, hub.Name, hub.controllerFlags...)
+		}
+	}
 }
 
 // StartApplicationSets runs the ApplicationSet controller of a hub, until the rig stops.

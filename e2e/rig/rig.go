@@ -43,7 +43,9 @@ type Cluster struct {
 	*apiserver.Server
 	Name string
 
-	controller *process.Process
+	// controller is a hub's application controller, and controllerFlags are what a test has added to its flags.
+	controller      *process.Process
+	controllerFlags []string
 }
 
 // Start runs an empty cluster for each name.

@@ -193,6 +193,7 @@ func (r *Rig) poll(t testing.TB, applications []Application) {
 
 func (r *Rig) requireInTime(t testing.TB, what string, deadline time.Time) {
 	t.Helper()
+	r.restartControllers(t)
 	for _, server := range r.servers {
 		server.RequireRunning(t)
 	}

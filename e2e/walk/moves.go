@@ -328,7 +328,7 @@ func (w *walker) toggleCluster() string {
 		w.spokes["prd"] = spoke{hub: cmp.Or(w.synced.hubOf("prd"), pick(w, Hubs...))}
 		for i, a := range w.addons {
 			if slices.Contains(a.clusters, "dev") {
-				w.addons[i].clusters = append(a.clusters, "prd")
+				w.addons[i].clusters = append(w.addons[i].clusters, "prd")
 			}
 		}
 		return "add the cluster prd"

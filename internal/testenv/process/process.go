@@ -2,6 +2,7 @@
 package process
 
 import (
+	"bytes"
 	"net"
 	"os"
 	"os/exec"
@@ -51,6 +52,17 @@ func Start(t testing.TB, command *exec.Cmd) *Process {
 func (p *Process) Stop() {
 	_ = p.command.Process.Kill()
 	<-p.exited
+}
+
+// Panicked reports whether the program has ended with a Go panic.
+func (p *Process) Panicked() bool {
+	select {
+	case <-p.exited:
+		text, _ := os.ReadFile(p.Log)
+		return bytes.Contains(text, []byte("\npanic: "))
+	default:
+		return false
+	}
 }
 
 // RequireRunning fails the test, with the end of the log, if the program has ended.
