@@ -191,9 +191,20 @@ func neighboursOfLargeObject(s *scenario) {
 	requireStaysSynced(s.T, s.rig, s.synced)
 }
 
+// preserveUnknownFields shows a drift that garboard leaves to the user, and the annotation that mends it.
 func preserveUnknownFields(s *scenario) {
+	const drifting = `addons: web: resources: widgets: _crd & {spec: preserveUnknownFields: false}`
+	const mend = `addons: web: application: metadata: annotations: {
+		"argocd.argoproj.io/compare-options": "ServerSideDiff=true"
+	}`
 	s.useWidgetCRD()
-	s.deploy(widgetCRD, web, `addons: web: resources: widgets: _crd & {spec: preserveUnknownFields: false}`)
+	s.bootstrap(widgetCRD, web, drifting)
+	s.rig.Await(s, "dev-web", "to drift after its sync", func(a rig.Application) bool {
+		return a.Status.OperationState.Phase == "Succeeded" && a.Status.Sync.Status == "OutOfSync"
+	})
+
+	s.publish(widgetCRD, web, drifting, mend)
+	s.awaitGreen()
 	requireStaysSynced(s.T, s.rig, s.synced)
 }
 
