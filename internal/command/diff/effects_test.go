@@ -98,7 +98,23 @@ func TestEffectsOfRemovingAnObject(t *testing.T) {
 			web(settings, extraClaim).Project(namespaces("extra")), web(settings).Project(namespaces("web")),
 			"PersistentVolumeClaim/a left at worst",
 		},
+		{
+			"the addon changes to a narrower project",
+			web(settings, extra).Project(namespaces("web", "extra")), inOtherProject(web(settings), namespaces("web")),
+			"Service/a left at worst",
+		},
+		{
+			"the addon changes to a narrower project, and may prune a claim before that",
+			web(settings, extraClaim).Project(namespaces("web", "extra")),
+			inOtherProject(web(settings), namespaces("web")),
+			"PersistentVolumeClaim/a deleted at worst",
+		},
 	})
+}
+
+// inOtherProject puts every Application in a new project, in place of the one that Tree.Project makes.
+func inOtherProject(tree Tree, spec string) Tree {
+	return tree.Project(spec).Replace("", "project: apps", "project: other", "name: apps", "name: other")
 }
 
 func TestOptionsOnAnApplicationDependOnTheVersion(t *testing.T) {

@@ -19,25 +19,30 @@ func (m *simulation) release(object *Object, was role) Outcome {
 		return deleted(UnknownOwner)
 	}
 
-	pruning := worstOver(owner.specs, func(s *spec) Outcome { return m.prune(object, was, s) })
+	pruning := m.worstOver(object, owner.specs, func(s *spec) Outcome { return m.prune(object, was, s) })
 	if pruning.Effect == Deleted || !owner.deleted {
 		return pruning
 	}
-	return worstOver(owner.specs, func(s *spec) Outcome { return m.cascade(object, s) })
+	return m.worstOver(object, owner.specs, func(s *spec) Outcome { return m.cascade(object, s) })
 }
 
-// worstOver returns a deletion if any of an Application's specs gives one, and otherwise what the last spec gives.
-func worstOver(specs []*spec, outcomeUnder func(*spec) Outcome) Outcome {
-	var worst Outcome
-	for _, s := range specs {
-		outcome := outcomeUnder(s)
-		if worst.Effect == Deleted && outcome.Effect != Deleted {
-			worst.Race = true
-			continue
-		}
-		worst = outcome
+// worstOver returns the worse outcome under an Application's published and next spec. That is a deletion, unless the
+// next project would strand an object that was meant to go and that holds no data.
+func (m *simulation) worstOver(object *Object, specs []*spec, outcomeUnder func(*spec) Outcome) Outcome {
+	early := outcomeUnder(specs[0])
+	late := outcomeUnder(specs[len(specs)-1])
+	if early.Effect != Deleted || late.Effect == Deleted {
+		return late
 	}
-	return worst
+
+	strands := late.Reason == NotAdmitted && object.After == nil
+	if strands && !m.HoldsData(object.Before) {
+		late.Race = true
+		return late
+	}
+	early.Race = true
+	early.MayStrand = early.MayStrand || strands
+	return early
 }
 
 // prune says what a sync of the tip does to an object that the Application has.
