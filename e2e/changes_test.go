@@ -28,6 +28,7 @@ func TestChanges(t *testing.T) {
 	run("move an object", moveObject)
 	run("move an object that has Prune=false", moveProtectedObject)
 	run("move a Namespace", moveNamespace)
+	run("replace a bound claim", replaceBoundClaim)
 	run("remove a CRD", removeCRD)
 	run("remove every addon of a cluster", removeEveryAddon)
 	run("empty an addon", emptyAddon)
@@ -90,6 +91,15 @@ func moveNamespace(s *scenario) {
 	s.deploy(base, web, database, `addons: base: resources: shop: _namespace`)
 	s.publish(base, web, database, `addons: web: resources: shop: _namespace`)
 	s.sync(rig.Named("dev-base")).want(effect.Replaced, "dev/Namespace//shop", claimKey)
+}
+
+// replaceBoundClaim edits only the claim's neighbour. The sync replaces both.
+func replaceBoundClaim(s *scenario) {
+	const replace = `addons: db: application: spec: syncPolicy: syncOptions: ["Replace=true"]`
+	s.deploy(database, replace)
+	edited := s.change(database, replace, `addons: db: resources: settings: data: mode: "fast"`)
+	edited.want(effect.Refused, claimKey)
+	edited.want(effect.Updated, settingsKey)
 }
 
 const widgetCRD = `_crd: {

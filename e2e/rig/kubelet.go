@@ -23,9 +23,10 @@ const BrokenImage = "registry.example.com/broken:1"
 type Pending struct {
 	Metadata metav1.ObjectMeta
 	Spec     struct {
-		Replicas int
-		Type     string
-		Template corev1.PodTemplateSpec
+		Replicas   int
+		Type       string
+		Template   corev1.PodTemplateSpec
+		VolumeName string
 	}
 }
 
@@ -36,7 +37,7 @@ func (c *Cluster) startKubelet(t testing.TB) {
 	c.StandIn(t, "/apis/apps/v1", "daemonsets", daemonsReady)
 	c.StandIn(t, "/apis/batch/v1", "jobs", jobComplete)
 	c.StandIn(t, "/apis/policy/v1", "poddisruptionbudgets", budgetMet)
-	c.StandIn(t, "/api/v1", "persistentvolumeclaims", func(Pending) string { return `{"phase": "Bound"}` })
+	c.StandIn(t, "/api/v1", "persistentvolumeclaims", c.bind)
 	c.StandIn(t, "/apis/networking.k8s.io/v1", "ingresses", func(Pending) string { return loadBalancerReady })
 	c.StandIn(t, "/api/v1", "services", func(service Pending) string {
 		if service.Spec.Type != "LoadBalancer" {
@@ -53,11 +54,15 @@ func (c *Cluster) StandIn(t testing.TB, api, resource string, status func(Pendin
 	// A patch that changes nothing makes no event, so this does not loop.
 	report := func(text json.RawMessage) {
 		var object Pending
-		if json.Unmarshal(text, &object) != nil || status(object) == "" {
+		if json.Unmarshal(text, &object) != nil {
+			return
+		}
+		patch := status(object)
+		if patch == "" {
 			return
 		}
 		path := objectPath(api, resource, object.Metadata.Namespace, object.Metadata.Name)
-		err := c.Do(http.MethodPatch, path+"/status", []byte(`{"status": `+status(object)+`}`), nil)
+		err := c.Do(http.MethodPatch, path+"/status", []byte(`{"status": `+patch+`}`), nil)
 		if err != nil && !apiserver.HasCode(err, http.StatusNotFound) {
 			t.Logf("cannot set the status of %s on %s: %v", path, c.Name, err)
 		}
@@ -87,6 +92,18 @@ func objectPath(api, resource, namespace, name string) string {
 		api += "/namespaces/" + namespace
 	}
 	return api + "/" + resource + "/" + name
+}
+
+// bind gives a claim a volume, as a provisioner does. The claim's next event then finds it bound.
+func (c *Cluster) bind(claim Pending) string {
+	if claim.Spec.VolumeName != "" {
+		return `{"phase": "Bound"}`
+	}
+	path := objectPath("/api/v1", "persistentvolumeclaims", claim.Metadata.Namespace, claim.Metadata.Name)
+	patch := fmt.Appendf(nil, `{"spec": {"volumeName": "pvc-%s"}}`, claim.Metadata.UID)
+	// The claim may have gone since the event.
+	_ = c.Do(http.MethodPatch, path, patch, nil)
+	return ""
 }
 
 const loadBalancerReady = `{"loadBalancer": {"ingress": [{"hostname": "balancer.example.com"}]}}`

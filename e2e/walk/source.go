@@ -36,7 +36,9 @@ var kinds = map[string]kind{
 	"Service":     {"", `spec: ports: [{port: 80}]`},
 	"Deployment":  {"apps", `spec: {` + podTemplate + `}`},
 	"StatefulSet": {"apps", `spec: {` + podTemplate + `}`},
+	// A claim that did not name its volume would fail every sync under Replace=true. TestChanges has that case.
 	"PersistentVolumeClaim": {"", `spec: {
+		volumeName: _name
 		accessModes: ["ReadWriteOnce"]
 		storageClassName: "class-\(_generation)"
 		resources: requests: storage: "1Gi"}`},

@@ -189,6 +189,8 @@ func TestEffectsOfApplying(t *testing.T) {
 		return web(Object("rbac.authorization.k8s.io/v1", "RoleBinding", "web/a", "roleRef: {name: "+role+"}"))
 	}
 	recreate := options("Force=true,Replace=true")
+	replace := options("Replace=true")
+	replaceAll := func(tree Tree) Tree { return withOptions(tree, "Replace=true") }
 	checkEffects(t, []effectsTest{
 		{"added and changed", web(settings), web(edited, service()), "ConfigMap/settings updated; Service/a created"},
 		{"manual sync", manual(web(settings)), manual(web(edited)), "ConfigMap/settings updated after a manual sync"},
@@ -200,11 +202,25 @@ func TestEffectsOfApplying(t *testing.T) {
 		{"Force", web(job("a")), web(job("b", options("Force=true"))), "Job/a replaced"},
 		{"Force on the live object", web(job("a", options("Force=true"))), web(job("b")), "Job/a replaced"},
 		{"Force where it is not needed", web(service()), web(service(options("Force=true"))), "Service/a updated"},
-		{"Replace", web(service()), web(service(options("Replace=true"))), "Service/a updated"},
+		{"Replace", web(service()), web(service(replace)), "Service/a updated"},
 		{"Force and Replace", web(service()), web(service(recreate)), "Service/a replaced"},
 		{
 			"Force and Replace on a neighbour", web(settings, service(recreate)), web(edited, service(recreate)),
 			"ConfigMap/settings updated; Service/a replaced",
+		},
+		{
+			"Replace on a neighbour that is a claim", web(settings, claim(replace)), web(edited, claim(replace)),
+			"ConfigMap/settings updated; PersistentVolumeClaim/data refused",
+		},
+		{
+			"Replace on the Application", replaceAll(web(settings, claim(), service())),
+			replaceAll(web(edited, claim(), service())),
+			"ConfigMap/settings updated; PersistentVolumeClaim/data refused",
+		},
+		{
+			"Replace on a claim that names its volume", replaceAll(web(settings, claim("spec: {volumeName: a}"))),
+			replaceAll(web(edited, claim("spec: {volumeName: a}"))),
+			"ConfigMap/settings updated",
 		},
 		{"a binding's role", binding("a"), binding("b"), "RoleBinding/a replaced"},
 	})

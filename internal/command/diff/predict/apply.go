@@ -137,13 +137,13 @@ func (m *simulation) write(object *Object, s *spec) Outcome {
 	}
 
 	changed := live.Blob != target.Blob
+	// A sync writes the objects that have not changed too, which shows only if it replaces them.
+	replaces := method == immutable.Replace && (changed || !s.hasOption("ApplyOutOfSyncOnly=true"))
 	switch {
-	case force && method == immutable.Replace && (changed || !s.hasOption("ApplyOutOfSyncOnly=true")):
+	case replaces && force:
 		return Outcome{Effect: Replaced, Reason: Forced}
-	case object.Unchanged:
-		return Outcome{}
-	case !changed:
-		return Outcome{Effect: Updated}
+	case !changed && !replaces:
+		return accepted(object)
 	case force && method == immutable.ServerSideApply:
 		return Outcome{Effect: Refused, Reason: ForceServerSide}
 	case method == immutable.ClientSideApply && changesRoleRef(object):
@@ -154,18 +154,28 @@ func (m *simulation) write(object *Object, s *spec) Outcome {
 	forbidden := slices.ContainsFunc(rejections, func(r immutable.Rejection) bool { return r.Forbidden })
 	switch {
 	case len(rejections) == 0:
-		return Outcome{Effect: Updated}
+		return accepted(object)
 	case force && !forbidden:
 		return Outcome{Effect: Replaced, Reason: Forced, Rejections: rejections}
 	}
 	return Outcome{Effect: Refused, Reason: Immutable, Rejections: rejections}
 }
 
+// accepted is for a write that the API server takes in place.
+func accepted(object *Object) Outcome {
+	if object.Unchanged {
+		return Outcome{}
+	}
+	return Outcome{Effect: Updated}
+}
+
+const replaceOption = "Replace=true"
+
 func methodOf(object *Object, s *spec) immutable.Method {
-	const replace, serverSide = "Replace=true", "ServerSideApply=true"
+	const serverSide = "ServerSideApply=true"
 	live, target := object.Before, object.After
 	switch {
-	case s.hasOption(replace) || live.HasOption(replace) || target.HasOption(replace):
+	case s.hasOption(replaceOption) || live.HasOption(replaceOption) || target.HasOption(replaceOption):
 		return immutable.Replace
 	case target.HasOption("ServerSideApply=false"):
 		return immutable.ClientSideApply

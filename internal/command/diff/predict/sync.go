@@ -30,7 +30,7 @@ func (m *simulation) followSyncs() {
 		}
 	}
 	for _, place := range slices.SortedFunc(maps.Keys(syncing), hydrated.Place.Compare) {
-		m.addRecreatedByEverySync(place)
+		m.addReachedByEverySync(place)
 	}
 	m.holdLaterWaves()
 }
@@ -56,7 +56,7 @@ func ridesOnSync(object *Object) bool {
 	switch object.Reason {
 	case HookRuns:
 		return true
-	case Forced:
+	case Forced, Immutable:
 		return object.Unchanged
 	case Pruned:
 		return object.After == nil && object.Before.Annotated("argocd.argoproj.io/compare-options", "IgnoreExtraneous")
@@ -64,10 +64,14 @@ func ridesOnSync(object *Object) bool {
 	return false
 }
 
-// addRecreatedByEverySync adds an addon's hooks, and its objects with Force=true and Replace=true.
-func (m *simulation) addRecreatedByEverySync(place hydrated.Place) {
-	markers := []string{argo.HookAnnotation, argo.HelmHookAnnotation, "Force=true"}
-	for _, file := range m.Published.FilesMentioning(place.Folder(), markers...) {
+// addReachedByEverySync adds an addon's hooks, and the objects that it syncs with Replace=true.
+func (m *simulation) addReachedByEverySync(place hydrated.Place) {
+	markers := []string{argo.HookAnnotation, argo.HelmHookAnnotation, replaceOption, "Force=true"}
+	files := m.Published.FilesMentioning(place.Folder(), markers...)
+	if s := m.tipSpec(place); s != nil && s.hasOption(replaceOption) {
+		files = m.Published.Files(place.Folder())
+	}
+	for _, file := range files {
 		if object := m.addUnchanged(file); object != nil {
 			object.Outcome = m.outcome(object)
 		}
