@@ -186,6 +186,24 @@ func (f *stagedFleet) setHealth(name, health string) {
 	})
 }
 
+// keepOutOfSync makes the hub report that an Application never syncs.
+func (f *stagedFleet) keepOutOfSync(name string) {
+	f.hub.Distort(func(application *hub.Application) {
+		if application.Metadata.Name == name {
+			application.Status.Sync.Status = "OutOfSync"
+		}
+	})
+}
+
+// pushOthersCommits puts more commits on the branch than a rollout reads at first.
+func (f *stagedFleet) pushOthersCommits() {
+	tip := f.tip()
+	for range 30 {
+		tip = gittest.Git(f, f.bare, "commit-tree", "-p", tip, "-m", "Another fleet's commit", tip+"^{tree}")
+	}
+	gittest.Git(f, f.bare, "update-ref", "refs/heads/hydrated", tip)
+}
+
 func TestRolloutReachesEveryStageButNoHeldCluster(t *testing.T) {
 	f := newStagedFleet(t)
 	f.environment = append(f.environment, "ARGOCD_SERVER="+f.hub.URL, "ARGOCD_AUTH_TOKEN="+hubtest.Token)
@@ -279,7 +297,7 @@ func TestRolloutAndAnAddonThatWasUnhealthyAlready(t *testing.T) {
 
 	f.merge(newImage, notes+` & {data: a: "b"}`)
 	f.expect(1, "rollout --timeout 5s", "dev-notes", "it was Degraded before this change too")
-	f.expect(0, "rollout --cluster eu --addon web")
+	f.expect(0, "rollout --cluster eu --addon web", "not checking canary, dev: the stages before prd")
 	f.wantImage(newImage, "dev", "canary", "eu")
 }
 
@@ -289,10 +307,11 @@ func TestRolloutWaitsForAPersonOrAWindow(t *testing.T) {
 		application: spec: syncPolicy: automated: enabled: false}`)
 	f.expect(1, "rollout --timeout 6s", "not ready within 6s", "dev-notes", "someone must sync it")
 
-	f.hub.Distort(func(application *hub.Application) { application.Status.Sync.Status = "OutOfSync" })
+	f.keepOutOfSync("dev-web")
 	f.merge(newImage, `projects: wide: syncWindows: [{kind: "deny", schedule: "0 0 * * *", duration: "24h",
 		applications: ["*"]}]`)
-	f.expect(1, "rollout --timeout 6s --allow-delete dev/notes", "a sync window of its project may be closed")
+	f.expect(1, "rollout --timeout 6s --allow-delete dev/notes",
+		`dev-web`, `a sync window of its project (deny "0 0 * * *" for 24h) is closed`)
 	f.wantImage(newImage, "dev")
 }
 
@@ -465,15 +484,66 @@ func TestRolloutResumesFromAShallowCloneBehindOtherCommits(t *testing.T) {
 	f := newStagedFleet(t)
 	f.merge(hubtest.BrokenImage)
 	f.expect(0, "publish --push --stage dev")
-	tip := f.tip()
-	for range 30 {
-		tip = gittest.Git(t, f.bare, "commit-tree", "-p", tip, "-m", "Another fleet's commit", tip+"^{tree}")
-	}
-	gittest.Git(t, f.bare, "update-ref", "refs/heads/hydrated", tip)
+	f.pushOthersCommits()
 
 	f.dir = gittest.Clone(t, f.dir, "--depth", "1")
 	f.expect(1, "rollout --timeout 5s", "dev-web on cluster dev is Degraded")
 	f.wantImage(hubtest.BrokenImage, "dev")
+}
+
+func TestRolloutFindsItsLastBatchBehindOtherCommits(t *testing.T) {
+	f := newStagedFleet(t)
+	f.merge(hubtest.BrokenImage)
+	f.expect(0, "publish --push --all-stages")
+	f.pushOthersCommits()
+	f.expect(1, "rollout --timeout 5s", "dev-web on cluster dev is Degraded")
+}
+
+func TestRolloutWaitsForAProject(t *testing.T) {
+	const project = "hydrated:argocd/mgmt/appproject.argoproj.io_argocd_wide.yaml"
+	const cause = "Application garboard on hub mgmt is OutOfSync"
+	f := newStagedFleet(t)
+	f.keepOutOfSync("garboard")
+	f.merge(oldImage, `projects: wide: description: "edited"`)
+	f.expect(1, "rollout --timeout 3s", "stage dev: published", cause)
+	f.expect(1, "rollout --timeout 3s --revert", "put back dev", cause, "has not healed it")
+	if strings.Contains(gittest.Git(t, f.bare, "show", project), "edited") {
+		t.Error("the project was not put back")
+	}
+
+	f.hub.Distort(nil)
+	f.expect(0, "rollout", "stage dev: published")
+	if !slices.Contains(f.hub.Synced("garboard"), f.tip()) {
+		t.Error("the rollout ended before the root had synced")
+	}
+}
+
+func TestRolloutWaitsForAClusterSecret(t *testing.T) {
+	const registered = `for name in ["dev", "eu"] {
+		clusters: (name): {server: "https://\(name).example.com", register: aws: clusterName: %q}
+	}`
+	f := newStagedFleet(t, fmt.Sprintf(registered, "one"))
+	f.keepOutOfSync("garboard.dev")
+	f.merge(oldImage, fmt.Sprintf(registered, "two"))
+	f.expect(1, "rollout --timeout 3s", "Application garboard.dev on cluster dev is OutOfSync")
+	f.expect(0, "diff --remote "+f.url, "Now", "stage prd")
+
+	f.hub.Distort(nil)
+	f.expect(0, "rollout", "stage prd: published")
+	if !slices.Contains(f.hub.Synced("garboard.eu"), f.tip()) {
+		t.Error("the rollout ended before the cluster's Application had synced")
+	}
+}
+
+func TestRolloutWaitsUntilAHookIsSeen(t *testing.T) {
+	const hook = `addons: web: resources: hook: _config & {
+		metadata: annotations: "argocd.argoproj.io/hook": "PostSync"
+	}`
+	f := newStagedFleet(t, hook)
+	before := f.tip()
+	f.hub.Distort(func(application *hub.Application) { application.Status.Sync.Revision = before })
+	f.merge(oldImage, hook+` & {data: a: "b"}`)
+	f.expect(1, "rollout --timeout 3s", "dev-web on cluster dev has not seen the commit yet")
 }
 
 func TestStatusLive(t *testing.T) {

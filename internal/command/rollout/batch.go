@@ -46,6 +46,9 @@ func (r *rollout) move(ctx context.Context, batch *Batch) error {
 	}
 	r.record(batch, Published, outcome.Commit)
 	r.watch(batch.Clusters, outcome.Commit)
+	if err := r.awaitParents(ctx, batch); err != nil {
+		return err
+	}
 	return r.soak(ctx, batch)
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/garboard/garboard/internal/command/publish"
 	"github.com/garboard/garboard/internal/refusal"
+	"github.com/garboard/garboard/internal/tree"
 )
 
 // withGit outlasts an outage of the git host. Its errors do not say which would pass, so all count as one.
@@ -60,7 +61,15 @@ func (r *rollout) reachesFarEnough() bool {
 			return false
 		}
 	}
-	return !r.isOwn(oldest)
+
+	// The records name this source commit only from its first publish on.
+	marker := oldest.Tree.Entry(tree.Marker)
+	if !marker.Exists() {
+		return true
+	}
+	isRecorded := oldest.Tree.Mentions(marker.Hash, r.source)
+	hasPublish := slices.ContainsFunc(r.history, func(each *revision) bool { return each.Source != "" })
+	return hasPublish && !isRecorded && !r.isOwn(oldest)
 }
 
 // watch makes it an error for anything but this rollout's own steps to change some clusters after a commit.

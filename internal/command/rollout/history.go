@@ -8,7 +8,7 @@ import (
 )
 
 // A rollout reads firstDepth commits, and more only if its own reach further back.
-const firstDepth, mostDepth = 20, 2000
+const firstDepth, mostDepth = 20, 2560
 
 // history is the recent past of the hydrated branch, the tip first. It is all that a rollout remembers between runs.
 // The last entry serves only as what the one before it changed. At the branch's start, that is an empty tree.
@@ -16,8 +16,16 @@ type history []*revision
 
 type revision struct {
 	publish.Revision
-	// changed has the places that the commit changed, by cluster. It is nil until it is needed.
-	changed map[string][]hydrated.Place
+	// changed is nil until it is needed.
+	changed *change
+}
+
+// change is what one commit changed.
+type change struct {
+	// places are listed by cluster.
+	places map[string][]hydrated.Place
+	// hubs has those whose projects or root Application changed.
+	hubs map[string]bool
 }
 
 // update returns the history with these commits, and keeps what is known of those that it had.
@@ -40,18 +48,23 @@ func (h history) tip() *hydrated.Tree { return h[0].Tree }
 
 // changes returns the places of a cluster that the commit at an index changed.
 func (h history) changes(index int, cluster string) []hydrated.Place {
-	if index+1 >= len(h) {
-		return nil
-	}
-	if h[index].changed == nil {
-		h[index].changed = changedPlaces(h[index+1].Tree, h[index].Tree)
-	}
-	return h[index].changed[cluster]
+	return h.changeAt(index).places[cluster]
 }
 
-func changedPlaces(before, after *hydrated.Tree) map[string][]hydrated.Place {
+func (h history) changeAt(index int) *change {
+	if index+1 >= len(h) {
+		return &change{}
+	}
+	if h[index].changed == nil {
+		h[index].changed = changeBetween(h[index+1].Tree, h[index].Tree)
+	}
+	return h[index].changed
+}
+
+func changeBetween(before, after *hydrated.Tree) *change {
+	difference := hydrated.ChangedBetween(before, after)
 	changed := map[string][]hydrated.Place{}
-	for place := range hydrated.ChangedBetween(before, after).Places {
+	for place := range difference.Places {
 		cluster := place.Cluster
 		changed[cluster] = append(changed[cluster], place)
 		if place.Addon != "" || before.Hub(cluster) == after.Hub(cluster) {
@@ -62,7 +75,21 @@ func changedPlaces(before, after *hydrated.Tree) map[string][]hydrated.Place {
 			changed[cluster] = append(changed[cluster], hydrated.Place{Cluster: cluster, Addon: addon})
 		}
 	}
-	return changed
+	return &change{places: changed, hubs: difference.Hubs}
+}
+
+// latestHubChange returns the index of the commit that last changed a hub's own files, if that passes a test, or -1.
+func (h history) latestHubChange(hub string, counts func(*revision) bool) int {
+	for index, each := range h {
+		if !h.changeAt(index).hubs[hub] {
+			continue
+		}
+		if counts(each) {
+			return index
+		}
+		break
+	}
+	return -1
 }
 
 // latestChanges returns the indexes of the commits that changed some clusters, back to the first that fails a test.

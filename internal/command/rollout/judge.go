@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/command/rollout/hub"
@@ -41,6 +42,8 @@ const (
 	healed
 	// applied is Synced alone, which is all that the first step of a change needs.
 	applied
+	// configured is for a parent: its projects or its cluster Secret are Synced, whatever its children are.
+	configured
 )
 
 // judge decides whether targets are ready. It asks nothing of a parent's health, which says little about its children.
@@ -74,6 +77,9 @@ func (j *judge) verdict(t *target) verdict {
 	}
 
 	checks := []func(*target, *hub.Application) verdict{j.comparison, j.operation, j.sync, j.health}
+	if j.goal == configured {
+		checks = []func(*target, *hub.Application) verdict{j.comparison, j.ownObjects}
+	}
 	for _, check := range checks {
 		if found := check(t, application); found.state != ready {
 			return found
@@ -204,15 +210,15 @@ func (j *judge) sync(t *target, application *hub.Application) verdict {
 	if status == hub.Synced || status == "OutOfSync" && hasLeftovers && len(differing) == 0 {
 		return verdict{}
 	}
+	return notSynced(t, application, differing)
+}
 
-	reason := withDetail("is "+orUnknown(status), names(differing))
-	switch {
-	case !application.IsAutomated():
+func notSynced(t *target, application *hub.Application, differing []hub.Resource) verdict {
+	reason := withDetail("is "+orUnknown(application.Status.Sync.Status), names(differing))
+	if !application.IsAutomated() {
 		reason += "; it has no automated sync, so someone must sync it"
-	case t.hasSyncWindows:
-		reason += "; no sync has started, and a sync window of its project may be closed"
 	}
-	return waitingFor("%s", reason)
+	return waitingFor("%s%s", reason, windowTrouble(t.windows, time.Now()))
 }
 
 func (j *judge) health(_ *target, application *hub.Application) verdict {

@@ -67,7 +67,9 @@ func TestVerdicts(t *testing.T) {
 		degraded     = `status: {health: {status: Degraded}}`
 		selfHealing  = `operation: {sync: {resources: [{name: old}]}}`
 		otherProject = `spec: {project: other}`
-		childSynced  = `status: {resources: [{group: argoproj.io, kind: Application, namespace: argocd,
+		childWaits   = `status: {sync: {status: OutOfSync},
+  resources: [{group: argoproj.io, kind: Application, name: dev-db, status: OutOfSync}]}`
+		childSynced = `status: {resources: [{group: argoproj.io, kind: Application, namespace: argocd,
   name: dev-web, status: Synced}]}`
 	)
 	type edits = []string
@@ -116,6 +118,11 @@ func TestVerdicts(t *testing.T) {
 			live: edits{otherProject}, parent: edits{childSynced, `status: {sync: {revision: old}}`},
 			state: waiting, reason: "its parent garboard.dev has not seen the commit",
 		},
+		"a parent's Secret is not synced": {goal: configured, live: edits{outOfSync}, state: waiting},
+		"a parent has not seen its Secret": {
+			goal: configured, live: edits{`status: {sync: {revision: old}}`}, state: waiting,
+		},
+		"only a parent's child is not synced": {goal: configured, live: edits{degraded, stuck, childWaits}},
 		"a parent that is stuck": {
 			live: edits{otherProject}, parent: edits{stuck},
 			state: waiting, reason: "without controller.sync.timeout.seconds",

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"time"
 
+	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/command/rollout/hub"
 	"github.com/garboard/garboard/internal/words"
 )
@@ -59,6 +61,22 @@ func stuckReason(application *hub.Application) string {
 	const format = "stuck in a sync of %.10s (%s), and takes no later commit until that ends; " +
 		"without controller.sync.timeout.seconds on the hub it never does, so run `argocd app terminate-op %s`"
 	return fmt.Sprintf(format, sync.SyncResult.Revision, sync.Message, application.Metadata.Name)
+}
+
+// windowTrouble says which sync window keeps an Application from syncing, if one does. It begins with a separator.
+func windowTrouble(windows argo.SyncWindows, now time.Time) string {
+	closure, err := windows.ClosedAt(now)
+	switch {
+	case err != nil:
+		return "; Argo CD cannot read a sync window of its project, and so syncs nothing: " + err.Error()
+	case closure == nil:
+		return ""
+	}
+	until := "with no end in sight"
+	if !closure.Until.IsZero() {
+		until = "until " + closure.Until.UTC().Format("2006-01-02 15:04 MST")
+	}
+	return fmt.Sprintf("; a sync window of its project (%s) is closed %s", closure.Window, until)
 }
 
 // parentTrouble says why a parent has not created, updated or pruned a target. It begins with a separator.

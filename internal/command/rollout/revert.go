@@ -40,7 +40,7 @@ func (r *rollout) revert(ctx context.Context, failure *halt) (string, error) {
 	if len(commits) == 0 {
 		return nothing, refusal.Errorf("this source commit has not changed what failed")
 	}
-	clusters := r.clustersChangedBy(commits)
+	clusters := r.clustersToRevert(commits, failure)
 	options := r.only(clusters)
 	options.Restore = &r.history[r.beforeSteps(slices.Max(commits), clusters)].Commit
 
@@ -58,8 +58,7 @@ func (r *rollout) revert(ctx context.Context, failure *halt) (string, error) {
 	clear(r.unhealthyBefore)
 	r.watch(clusters, outcome.Commit)
 	done := "the change was taken back from " + words.List(clusters)
-	targets := func() []*target { return r.targetsOfRevert(clusters) }
-	err = r.await(ctx, wait{batch: failure.batch, goal: healed, targets: targets})
+	err = r.awaitRevert(ctx, failure.batch, clusters)
 	if unhealed, ok := errors.AsType[*halt](err); ok {
 		return done + ", but that has not healed it", refusal.Errorf("%s", unhealed.worst())
 	}
@@ -69,12 +68,29 @@ func (r *rollout) revert(ctx context.Context, failure *halt) (string, error) {
 	return done + ", and all is healthy again there", nil
 }
 
+func isRevert(commit *revision) bool { return commit.Reverts }
+
+func (r *rollout) awaitRevert(ctx context.Context, batch *Batch, clusters []string) error {
+	parents := func() []*target { return r.targetsOfParents(clusters, isRevert) }
+	if err := r.await(ctx, wait{batch: batch, goal: configured, targets: parents, isBrief: true}); err != nil {
+		return err
+	}
+	addons := func() []*target { return r.targetsOfRevert(clusters) }
+	return r.await(ctx, wait{batch: batch, goal: healed, targets: addons})
+}
+
 // commitsToRevert returns the indexes of this source's commits that last changed what failed.
 // The branch says which they are, since an earlier run may have made them.
 func (r *rollout) commitsToRevert(failure *halt) []int {
 	isChange := func(commit *revision) bool { return r.isOwn(commit) && !commit.Reverts }
 	var commits []int
 	for _, each := range failure.unready {
+		if each.target.isRoot {
+			if index := r.history.latestHubChange(each.target.hub, isChange); index >= 0 {
+				commits = append(commits, index)
+			}
+			continue
+		}
 		place := each.target.place
 		for _, index := range r.history.latestChanges([]string{place.Cluster}, isChange) {
 			if slices.Contains(r.history.changes(index, place.Cluster), place) {
@@ -96,12 +112,13 @@ func (r *rollout) beforeSteps(index int, clusters []string) int {
 	return before
 }
 
-// clustersChangedBy returns the batches of some commits.
-func (r *rollout) clustersChangedBy(commits []int) []string {
+// clustersToRevert returns the batches of some commits. A hub's projects go back with the cluster that waited for them.
+func (r *rollout) clustersToRevert(commits []int, failure *halt) []string {
 	var clusters []string
 	for _, cluster := range r.clusters {
 		isChanged := func(index int) bool { return len(r.history.changes(index, cluster.Name)) > 0 }
-		if slices.ContainsFunc(commits, isChanged) {
+		isItsRoot := func(each result) bool { return each.target.isRoot && each.target.place.Cluster == cluster.Name }
+		if slices.ContainsFunc(commits, isChanged) || slices.ContainsFunc(failure.unready, isItsRoot) {
 			clusters = append(clusters, cluster.Name)
 		}
 	}
@@ -154,7 +171,7 @@ func (r *rollout) isOutOfSync(live map[address]*hub.Application, cluster string,
 func (r *rollout) targetsOfRevert(clusters []string) []*target {
 	var targets []*target
 	for _, cluster := range clusters {
-		places, depth := r.history.placesChanged(cluster, func(commit *revision) bool { return commit.Reverts })
+		places, depth := r.history.placesChanged(cluster, isRevert)
 		targets = append(targets, r.history.targets(sortedPlaces(places), depth)...)
 	}
 	return withoutParents(targets)

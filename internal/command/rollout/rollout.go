@@ -118,6 +118,7 @@ func (r *rollout) run(ctx context.Context) error {
 	r.timing.outage = outage
 
 	r.sayHolds()
+	r.saySkippedStages()
 	if r.Publish.DryRun {
 		return r.dryRun(ctx)
 	}
@@ -202,13 +203,16 @@ func (r *rollout) checkEarlier(ctx context.Context, last, tip string) error {
 
 	for _, batch := range stages {
 		fresh := slices.DeleteFunc(slices.Clone(batch.Clusters), func(cluster string) bool { return r.soaked[cluster] })
+		if err := r.awaitParents(ctx, &Batch{Stage: batch.Stage, Clusters: fresh}); err != nil {
+			return err
+		}
 		if err := r.verify(ctx, &Batch{Stage: batch.Stage, Clusters: fresh}); err != nil {
 			return err
 		}
 	}
 	for _, batch := range stages {
 		targets := func() []*target { return r.targetsOfChange(batch.Clusters) }
-		if err := r.await(ctx, wait{batch: batch, targets: targets, rechecking: true}); err != nil {
+		if err := r.await(ctx, wait{batch: batch, targets: targets, isBrief: true}); err != nil {
 			return err
 		}
 	}
@@ -254,6 +258,25 @@ func (r *rollout) sayHolds() {
 				r.progress.say("%s on %s is held: %s", addon, cluster.Name, reason)
 			}
 		}
+	}
+}
+
+// saySkippedStages keeps a selection from passing for a rollout that the earlier stages have vouched for.
+func (r *rollout) saySkippedStages() {
+	if r.Publish.Rendered == nil || len(r.clusters) == 0 {
+		return
+	}
+	stages := r.Publish.Fleet.Stages
+	first := stage.Index(stages, r.clusters[0].Stage)
+	var skipped []string
+	for _, cluster := range r.Publish.Clusters {
+		if stage.Index(stages, stage.Of(stages, cluster.Labels)) < first && !r.Publish.Rendered(cluster.Name) {
+			skipped = append(skipped, cluster.Name)
+		}
+	}
+	if len(skipped) > 0 {
+		r.progress.say("not checking %s: the stages before %s are outside the selection",
+			words.List(skipped), stages[first].Name)
 	}
 }
 

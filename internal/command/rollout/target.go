@@ -3,8 +3,8 @@ package rollout
 import (
 	"slices"
 
+	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/command/diff/hydrated"
-	"github.com/garboard/garboard/internal/manifest"
 	"github.com/garboard/garboard/internal/tree"
 )
 
@@ -28,8 +28,9 @@ type target struct {
 	revisions []string
 	// parent syncs the manifest. It is nil for a target that is itself only looked at as a parent.
 	parent *target
-	// hasSyncWindows says that its project may keep it from syncing.
-	hasSyncWindows bool
+	// isRoot marks a hub's root Application. Its place is a cluster that waits for it.
+	isRoot  bool
+	windows argo.SyncWindows
 }
 
 func addressIn(published *hydrated.Tree, application *hydrated.File) address {
@@ -80,7 +81,7 @@ func (h history) current(place hydrated.Place) *target {
 	}
 	t.parent = h.parentOf(t)
 	if project := h.tip().Project(t.hub, application.Text("spec", "project")); project != nil {
-		t.hasSyncWindows = len(manifest.List(project.Body, "spec", "syncWindows")) > 0
+		t.windows = argo.WindowsOf(project.Body, application.Body)
 	}
 	return t
 }

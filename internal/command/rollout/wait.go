@@ -51,8 +51,8 @@ type wait struct {
 	soak    time.Duration
 	// resumed lets the time count for which the hub says that the targets have been healthy.
 	resumed bool
-	// rechecking is for targets that have soaked in this run, and need one good look.
-	rechecking bool
+	// isBrief is for targets that need one good look, and no mention if they pass it.
+	isBrief bool
 }
 
 // halt is the end of a wait whose targets did not become ready.
@@ -68,7 +68,11 @@ func (h *halt) Error() string { return h.batch.label() + " " + h.cause + ": " + 
 
 func (h *halt) worst() string {
 	first := h.unready[0]
-	text := fmt.Sprintf("Application %s on cluster %s %s", first.target.name, first.target.place.Cluster, first.reason)
+	where := "cluster " + first.target.place.Cluster
+	if first.target.isRoot {
+		where = "hub " + first.target.hub
+	}
+	text := fmt.Sprintf("Application %s on %s %s", first.target.name, where, first.reason)
 	if others := len(h.unready) - 1; others > 0 {
 		text += fmt.Sprintf(" (and %s not ready)", words.Count(others, "other"))
 	}
@@ -119,7 +123,7 @@ func (r *rollout) await(ctx context.Context, w wait) error {
 		watch.record(results, judge.live)
 		remaining := r.remainingSoak(w, watch, targets, judge.live)
 		isReady := !watch.readySince.IsZero()
-		if isReady && w.rechecking {
+		if isReady && w.isBrief {
 			return nil
 		}
 		r.progress.show(heading(w, watch, remaining), results)
@@ -193,7 +197,7 @@ func (s *stopwatch) record(results []result, live map[address]*hub.Application) 
 func (r *rollout) remainingSoak(
 	w wait, watch *stopwatch, targets []*target, live map[address]*hub.Application,
 ) time.Duration {
-	if w.goal == applied {
+	if w.goal == applied || w.goal == configured {
 		return 0
 	}
 	observed := time.Since(watch.readySince)
