@@ -27,6 +27,8 @@ type target struct {
 	repository, url, sshKey, knownHosts string
 	// certificate is the file that a process has to trust for HTTPS.
 	certificate string
+	// cluster is the one that a process selects; empty for all.
+	cluster string
 }
 
 func overHTTP(t *testing.T, source string) target {
@@ -107,7 +109,11 @@ func TestMain(m *testing.M) {
 	if os.Getenv("BE_A_PUBLISHER") == "" {
 		os.Exit(m.Run())
 	}
-	o := target{url: os.Args[3], sshKey: os.Args[4]}.apply(options(os.Args[1], largeTree(os.Args[2])))
+	files := largeTree(os.Args[2]).Addon("prd", "web", configMap("web", os.Args[2]))
+	o := target{url: os.Args[3], sshKey: os.Args[4]}.apply(options(os.Args[1], files))
+	if cluster := os.Args[5]; cluster != "" {
+		o.Only = []string{cluster}
+	}
 	fmt.Println("starting")
 	if _, err := publish.Publish(context.Background(), o); err != nil {
 		fmt.Fprintln(os.Stderr, err)
@@ -118,7 +124,7 @@ func TestMain(m *testing.M) {
 // publishInProcess kills the publisher after a time, unless that is negative, and returns how long it ran.
 func publishInProcess(t *testing.T, root, version string, to target, killAfter time.Duration) time.Duration {
 	t.Helper()
-	command := exec.Command(os.Args[0], root, version, to.url, to.sshKey)
+	command := exec.Command(os.Args[0], root, version, to.url, to.sshKey, to.cluster)
 	var stderr strings.Builder
 	command.Stderr = &stderr
 	command.Env = append(os.Environ(), "BE_A_PUBLISHER=1",
@@ -145,13 +151,21 @@ func TestKilledPublisherLeavesTheOldTipOrTheNew(t *testing.T) {
 		"local": func(_ *testing.T, source string) target { return target{repository: source} },
 		"HTTPS": overHTTPS,
 		"SSH":   overSSH,
+		"a selection": func(t *testing.T, source string) target {
+			to := overHTTP(t, source)
+			to.cluster = "dev"
+			return to
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			root := newFleet(t)
 			to := start(t, root)
 			random := rand.New(rand.NewPCG(4, 50))
-			whole := publishInProcess(t, root, "first", to, -1)
+			everything := to
+			everything.cluster = ""
+			whole := publishInProcess(t, root, "first", everything, -1)
+			firstOfPrd := gittest.Git(t, to.repository, "rev-parse", "hydrated:clusters/prd")
 			old := gittest.Git(t, to.repository, "rev-parse", "hydrated")
 			cutShort := 0
 			for i := range 50 {
@@ -173,6 +187,9 @@ func TestKilledPublisherLeavesTheOldTipOrTheNew(t *testing.T) {
 			}
 			if cutShort == 0 {
 				t.Error("no publisher was killed before it finished")
+			}
+			if to.cluster != "" {
+				equal(t, firstOfPrd, gittest.Git(t, to.repository, "rev-parse", "hydrated:clusters/prd"))
 			}
 			gittest.Fsck(t, to.repository)
 		})
