@@ -1,6 +1,7 @@
 package compiler
 
 import (
+	"context"
 	"slices"
 
 	"github.com/garboard/garboard/compiler/internal/diag"
@@ -65,6 +66,13 @@ func (r *Result) Selects(cluster, addon string) bool { return r.run.Selects(clus
 
 // SelectsCluster reports whether Options.Select picks a cluster, with all or some of its addons.
 func (r *Result) SelectsCluster(cluster string) bool { return r.run.SelectsCluster(cluster) }
+
+// CheckCluster applies the rules to a compiled cluster as if it had just the given addons, such as some that are
+// compiled and some that are published. It knows no projects and applies no policies, so only the difference between
+// two answers means anything. It finds nothing unless Options.Select has WithHubs, and files are kept.
+func (r *Result) CheckCluster(ctx context.Context, cluster string, addons []*model.Application) []model.Diagnostic {
+	return r.run.CheckCluster(ctx, cluster, addons)
+}
 
 // Report adds findings that a later step makes. Like the others they are
 // subject to the fleet's ignores, merged across clusters and given source lines.

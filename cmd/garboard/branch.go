@@ -110,6 +110,9 @@ func (b *branchAccess) compileSelected(
 	*source = b.source(result.Root, result.Fleet)
 	source.Clusters = result.Clusters
 	source.Files = result.Files
+	source.CheckCluster = func(cluster string, addons []*model.Application) []model.Diagnostic {
+		return result.CheckCluster(ctx, cluster, addons)
+	}
 	if !options.Select.IsEverything() {
 		source.Selects = result.Selects
 		source.Rendered = result.SelectsCluster

@@ -46,6 +46,9 @@ does, and so does a deletion that is not permitted.`,
 		if result.Failed() {
 			return c.concludeDiff(result, diff.Report{}, full)
 		}
+		if len(result.Fleet.Stages) > 0 {
+			preview.WholeFleet = a.wholeFleet(command.Context())
+		}
 		plan, err := publish.Preview(command.Context(), preview)
 		if err != nil {
 			return c.conclude(result, err)

@@ -144,6 +144,14 @@ func (c *Collector) addAgain() {
 	}
 }
 
+// Clear drops the findings so far.
+func (c *Collector) Clear() {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	clear(c.found)
+	c.failed = false
+}
+
 // Covers reports whether findings about an addon on a cluster count in this run.
 func (c *Collector) Covers(cluster, addon string) bool {
 	c.mutex.Lock()

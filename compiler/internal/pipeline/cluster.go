@@ -83,6 +83,9 @@ func (h *hubRun) generate(open *openHub, output *render.ClusterOutput) *generate
 	if !output.IsHub() {
 		hubCluster = open.own.index.Cluster
 	}
+	if h.options.Selection.WithHubs && h.options.KeepFiles {
+		h.mixtures.note(open, output)
+	}
 	g := &generated{}
 	if parent := h.generator.Parent(open.Hub, output.ClusterSpec); parent != nil {
 		parent.Parent = open.root

@@ -66,6 +66,8 @@ type Run struct {
 	// charts is filled in when Applications are kept.
 	charts    map[addonKey]*helm.Chart
 	addresses map[string]model.Destination
+	// mixtures knows the clusters if their files are made for a branch.
+	mixtures mixtures
 
 	// hasTree is set when every folder was made. Only the lock may then be at fault.
 	hasTree bool

@@ -20,11 +20,11 @@ type ClusterOutput struct {
 	// Rendered has one entry for each enabled addon.
 	Rendered []*Addon
 	Kinds    *kinds.Table
-	// Err is a fault in the cluster's own crds.
-	Err error
+	// OwnCRDs are the cluster's own crds, and Err is a fault in them.
+	OwnCRDs []model.Resource
+	Err     error
 
 	version kube.Version
-	ownCRDs []model.Resource
 }
 
 // Addon is an addon as rendered for one cluster. With Err, it has no objects.
@@ -45,9 +45,9 @@ func (c *ClusterOutput) Complete() bool {
 func (r *Renderer) Cluster(ctx context.Context, evaluation *fleet.Evaluation) *ClusterOutput {
 	cluster := &ClusterOutput{Evaluation: evaluation}
 	cluster.version, _ = kube.ParseVersion(evaluation.Kubernetes)
-	cluster.ownCRDs, cluster.Err = r.readCRDs(ctx, evaluation.CRDs)
+	cluster.OwnCRDs, cluster.Err = r.readCRDs(ctx, evaluation.CRDs)
 
-	own := r.apiSetOf(cluster.ownCRDs, evaluation.APIs)
+	own := r.apiSetOf(cluster.OwnCRDs, evaluation.APIs)
 	capabilities := slices.Repeat([]helm.Capabilities{r.capabilitiesOf(cluster.version, own)}, len(evaluation.Enabled))
 	cluster.Rendered = r.renderAll(ctx, evaluation.Enabled, capabilities)
 	if ctx.Err() != nil {
@@ -99,7 +99,7 @@ func (r *Renderer) renderAll(ctx context.Context, addons []*fleet.Addon, capabil
 // kindsOf returns the kinds that a cluster has, with its addons as they are rendered so far.
 func (r *Renderer) kindsOf(cluster *ClusterOutput) *kinds.Table {
 	table := r.Kinds.NewTable(cluster.version)
-	table.AddCRDs(cluster.ownCRDs, "")
+	table.AddCRDs(cluster.OwnCRDs, "")
 	for _, addon := range cluster.Rendered {
 		table.AddCRDs(addon.Output.Resources, addon.Name)
 	}

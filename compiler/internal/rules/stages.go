@@ -68,7 +68,7 @@ var deletion = rule{
 		"and a cascade from a Namespace or a nested Application. A mistyped label is a common cause. " +
 		"`publish --prepare` commits the step that keeps the objects. " +
 		"If the deletion is intended, add its glob to `fleet.allowDelete`, or pass `--allow-delete`. " +
-		"Neither permits removing what is held.",
+		"Neither permits removing what is held, or deleting its objects.",
 }
 
 var immutableChange = rule{

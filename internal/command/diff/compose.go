@@ -65,7 +65,6 @@ func compose(draft *objects.Draft, baseline, generated objects.Hash, compiled Co
 	if err != nil {
 		return nil, err
 	}
-	c.checkSplits()
 	c.checkNewHubs()
 	return c, reader.Err()
 }
@@ -119,12 +118,27 @@ func (c *composition) replaceAll(desired *hydrated.Tree) (*hydrated.Tree, error)
 }
 
 // goal returns the tree that the branch will hold once all that was compiled has been published.
-func (c *composition) goal() (*hydrated.Tree, error) {
-	isCompiled := func(place hydrated.Place) bool {
-		isRendered := c.compiled.Rendered == nil || c.compiled.Rendered(place.Cluster)
-		return isRendered && !c.hasFailed(place)
+func (c *composition) goal() (*hydrated.Tree, error) { return c.replace(c.isCompiled, c.isCompiled) }
+
+func (c *composition) isRendered(cluster string) bool {
+	return c.compiled.Rendered == nil || c.compiled.Rendered(cluster)
+}
+
+// isCompiled reports whether the desired tree has all that the source says of a cluster or addon.
+func (c *composition) isCompiled(place hydrated.Place) bool {
+	return c.isRendered(place.Cluster) && !c.hasFailed(place)
+}
+
+// wholeGoal is goal for the fleet without a selection. It is nil if that cannot be compiled.
+func (c *composition) wholeGoal() (*hydrated.Tree, error) {
+	var files []model.File
+	if c.compiled.WholeFleet != nil {
+		files = c.compiled.WholeFleet()
 	}
-	return c.replace(isCompiled, isCompiled)
+	if files == nil {
+		return nil, nil
+	}
+	return c.replaceAll(c.published.Tree(c.draft.AddFiles(files)))
 }
 
 // report adds a finding about a cluster. It names no addon, since findings about those outside a selection are dropped.

@@ -7,9 +7,11 @@ import (
 
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/command/diff/hydrated"
+	"github.com/garboard/garboard/internal/command/diff/predict"
 	"github.com/garboard/garboard/internal/git/objects"
 	"github.com/garboard/garboard/internal/ruleid"
 	"github.com/garboard/garboard/internal/tree"
+	"github.com/garboard/garboard/internal/words"
 )
 
 // hold is one that the source states, or that the branch records and no later commit has dropped.
@@ -100,13 +102,34 @@ func (c *composition) isRemoved(place hydrated.Place) bool {
 		// The delete hooks of an addon that is gone may still be there.
 		isPublished = c.published.Application(place) != nil
 	}
-	return isPublished && !c.desired.Has(place.Folder()) && !c.hasFailed(place)
+	return isPublished && c.isCompiled(place) && !c.desired.Has(place.Folder())
 }
 
 func (c *composition) refuseRemoval(place hydrated.Place) {
 	c.report(ruleid.Deletion, model.Error, place,
 		fmt.Sprintf("%s is held (%s), so it cannot be removed", describe(place), c.holds[place].Reason),
 		"put it back, publish a commit that only drops its hold, and remove it after that")
+}
+
+// checkHeldObjects refuses a step that leaves a held addon's files alone, and still deletes its objects,
+// as by a cascade from another addon's Namespace.
+func (c *composition) checkHeldObjects(step *comparison) {
+	for _, place := range sortedPlaces(step.published) {
+		if !c.isFrozen(place) {
+			continue
+		}
+		var lost []string
+		for _, object := range step.published[place] {
+			if object.Effect == predict.Deleted || object.Effect == predict.Replaced {
+				lost = append(lost, object.Before.String())
+			}
+		}
+		if len(lost) > 0 {
+			c.report(ruleid.Deletion, model.Error, place,
+				fmt.Sprintf("%s is held, but would lose %s", describe(place), words.List(lost)),
+				"no permission covers what is held: release it first, or hold the addon that causes the deletion too")
+		}
+	}
 }
 
 func describe(place hydrated.Place) string {

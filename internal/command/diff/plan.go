@@ -23,8 +23,10 @@ type Compiled struct {
 	// Rendered reports whether Files has all of a cluster's files. Nil means that it has the whole fleet's.
 	Rendered func(cluster string) bool
 	// WholeFleet returns what Files would be without a selection, or nil if that cannot be had. It may be nil itself.
-	// It is called only to learn whether anything outside the selection waits.
+	// It is called only to learn what waits outside the selection.
 	WholeFleet func() []model.File
+	// CheckCluster applies the compiler's rules to a cluster that has just some addons. It may be nil.
+	CheckCluster func(cluster string, addons []*model.Application) []model.Diagnostic
 }
 
 // Plan is what publishing would do.
@@ -91,6 +93,8 @@ func (c *composition) compare(next *hydrated.Tree) *comparison {
 func (r *recorder) plan() (*Plan, error) {
 	step := r.compare(r.tree)
 	hazards := step.hazards()
+	r.checkSplits()
+	r.checkHeldObjects(step)
 	plan := &Plan{
 		Report:      step.report(hazards),
 		Diagnostics: slices.Concat(r.findings, diagnostics(hazards)),

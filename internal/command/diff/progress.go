@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/garboard/garboard/internal/command/diff/hydrated"
@@ -33,8 +34,18 @@ func (c *composition) summarize(summary *Summary) error {
 	if err != nil {
 		return err
 	}
+	showsStages := c.compiled.Commit.IsPreview && len(c.compiled.Fleet.Stages) > 0
+	if showsStages {
+		isKnown, err := c.addPendingElsewhere(pending)
+		if err != nil {
+			return err
+		}
+		summary.RestUnknown = !isKnown
+		summary.Stages = c.stageChanges(pending)
+	}
+
 	for _, place := range sortedPlaces(c.holds) {
-		if !c.selectsAnyOf(place.Cluster) || !c.isFrozen(place) {
+		if !showsStages && !c.selectsAnyOf(place.Cluster) || !c.isFrozen(place) {
 			continue
 		}
 		addons := slices.DeleteFunc(sortedSet(pending[place.Cluster]), func(addon string) bool {
@@ -43,10 +54,27 @@ func (c *composition) summarize(summary *Summary) error {
 		held := Held{Cluster: place.Cluster, Addon: place.Addon, Reason: c.holds[place].Reason, Pending: addons}
 		summary.Held = append(summary.Held, held)
 	}
-	if c.compiled.Commit.IsPreview && len(c.compiled.Fleet.Stages) > 0 {
-		summary.Stages = c.stageChanges(pending)
-	}
 	return c.published.Err()
+}
+
+// addPendingElsewhere adds what differs from the branch on the clusters outside the selection, if that can be known.
+func (c *composition) addPendingElsewhere(pending map[string][]string) (isKnown bool, err error) {
+	isElsewhere := func(cluster string) bool { return !c.isRendered(cluster) }
+	if !slices.ContainsFunc(union(c.published.Clusters(), slices.Collect(maps.Keys(c.inFleet))), isElsewhere) {
+		return true, nil
+	}
+	goal, err := c.wholeGoal()
+	if goal == nil {
+		return false, err
+	}
+	for place := range hydrated.ChangedBetween(c.published, goal).Places {
+		// A held cluster with an error has no files to compare.
+		isUnknown := c.isHeld(place.WholeCluster()) && !goal.Has(place.WholeCluster().Folder())
+		if isElsewhere(place.Cluster) && !isUnknown {
+			pending[place.Cluster] = append(pending[place.Cluster], place.Addon)
+		}
+	}
+	return true, nil
 }
 
 // stageChanges sorts what is not held by stage. A selection moves now; without one, the first stage does.

@@ -270,15 +270,8 @@ func (r *recorder) anythingWaits() (bool, error) {
 
 // restWaits answers for the clusters outside the selection. If they cannot be compiled, they wait.
 func (r *recorder) restWaits() (bool, error) {
-	var files []model.File
-	if r.compiled.WholeFleet != nil {
-		files = r.compiled.WholeFleet()
-	}
-	if files == nil {
-		return true, nil
-	}
-	goal, err := r.replaceAll(r.tree.Tree(r.draft.AddFiles(files)))
-	return err != nil || hydrated.ChangedBetween(r.tree, goal).Any(), err
+	goal, err := r.wholeGoal()
+	return goal == nil || hydrated.ChangedBetween(r.tree, goal).Any(), err
 }
 
 // replacedSources returns the recorded source commits of what changes, sorted.

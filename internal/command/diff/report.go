@@ -36,6 +36,8 @@ type Summary struct {
 	// Stages is filled in for a preview of a fleet with stages.
 	Stages []StageChange `json:"stages,omitempty"`
 	Held   []Held        `json:"held,omitempty"`
+	// RestUnknown says that Stages lacks the clusters outside the selection, since those could not be compiled.
+	RestUnknown bool `json:"restUnknown,omitempty"`
 }
 
 // Names sorts clusters or addons by what happens to them.

@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/command/diff/hydrated"
 	"github.com/garboard/garboard/internal/command/diff/predict"
-	"github.com/garboard/garboard/internal/manifest"
 	"github.com/garboard/garboard/internal/ruleid"
 	"github.com/garboard/garboard/internal/tree"
 )
@@ -15,9 +15,17 @@ import (
 // checkSplits refuses a step that moves some addons of a cluster and leaves others that belong with them.
 // The rules have seen the desired cluster, and the published one in its day, but not this mixture of the two.
 func (c *composition) checkSplits() {
+	if c.compiled.Selects == nil && len(c.holds) == 0 {
+		return
+	}
 	changed := hydrated.ChangedBetween(c.published, c.next)
 	for _, cluster := range c.next.Clusters() {
-		s := &split{composition: c, cluster: cluster, reported: map[[2]string]bool{}}
+		s := &split{
+			composition: c,
+			cluster:     cluster,
+			reported:    map[[2]string]bool{},
+			checked:     map[mixture][]model.Diagnostic{},
+		}
 		for _, place := range c.placesOf(cluster)[1:] {
 			switch {
 			case changed.Places[place] && c.moves(place):
@@ -26,12 +34,15 @@ func (c *composition) checkSplits() {
 				s.staying = append(s.staying, place.Addon)
 			}
 		}
+		s.checkRelocation()
 		if len(s.moving) > 0 && len(s.staying) > 0 {
 			s.checkApplications()
 			s.checkOwners()
 			s.checkNeeds()
 			s.checkNamespaces()
-			s.checkKinds()
+			s.checkUnseenKinds()
+			s.checkRules()
+			s.checkWaves()
 		}
 	}
 }
@@ -43,6 +54,7 @@ type split struct {
 	moving, staying []string
 	// reported has each pair of a moving and a staying addon with a finding. One is enough.
 	reported map[[2]string]bool
+	checked  map[mixture][]model.Diagnostic
 }
 
 func (s *split) place(addon string) hydrated.Place {
@@ -54,13 +66,20 @@ func (s *split) refuse(moving, staying, why string) {
 		return
 	}
 	s.reported[[2]string{moving, staying}] = true
-
-	hint := "include it, with --addon " + staying
-	if s.isHeld(s.place(staying)) {
-		hint = fmt.Sprintf("%s is held: release it, or hold %s too", staying, moving)
-	}
 	message := fmt.Sprintf("addon %s cannot be published without addon %s: %s", moving, staying, why)
-	s.report(ruleid.Dependency, model.Error, s.place(moving), message, hint)
+	s.report(ruleid.Dependency, model.Error, s.place(moving), message, s.hint(moving, staying))
+}
+
+func (s *split) warn(rule ruleid.ID, moving, staying, why string) {
+	message := fmt.Sprintf("addon %s is published without addon %s: %s", moving, staying, why)
+	s.report(rule, model.Warning, s.place(moving), message, s.hint(moving, staying))
+}
+
+func (s *split) hint(moving, staying string) string {
+	if s.isHeld(s.place(staying)) {
+		return fmt.Sprintf("%s is held: release it, or hold %s too", staying, moving)
+	}
+	return "include it, with --addon " + staying
 }
 
 // resources returns the objects that some addons have in a tree.
@@ -130,7 +149,7 @@ func (s *split) checkNeeds() {
 	}
 }
 
-// checkNamespaces finds a Namespace that is yet to come. One that would be deleted is for the deletion guard.
+// checkNamespaces finds a Namespace that is yet to come. One that would be deleted is for the deletion guards.
 func (s *split) checkNamespaces() {
 	kept := s.owners(s.published, s.staying)
 	wanted := s.owners(s.desired, s.staying)
@@ -147,48 +166,45 @@ func (s *split) checkNamespaces() {
 	}
 }
 
-// api is one version of a custom kind.
-type api struct{ apiVersion, kind string }
-
-func apiOf(file *hydrated.File) api { return api{file.Header.APIVersion, file.Kind} }
-
-// providers returns the addon whose CRD serves each custom API of the cluster in a tree.
-func (s *split) providers(in *hydrated.Tree) map[api]string {
-	providers := map[api]string{}
-	for file := range in.OfKind(s.cluster, "apiextensions.k8s.io", "CustomResourceDefinition") {
-		crd := in.Whole(file.Document)
-		for _, version := range manifest.List(crd.Body, "spec", "versions") {
-			if manifest.Get(version, "served") != false {
-				apiVersion := crd.Text("spec", "group") + "/" + manifest.String(version, "name")
-				providers[api{apiVersion, crd.Text("spec", "names", "kind")}] = file.Owner.Addon
+// checkWaves finds an addon that would no longer come after one that it needs. Only a cluster that is built anew,
+// or a parent that waits for an unhealthy addon, would feel that.
+func (s *split) checkWaves() {
+	isInOrder := func(in *hydrated.Tree, addon, needed string) bool {
+		later := in.Application(s.place(addon))
+		earlier := in.Application(s.place(needed))
+		return later == nil || earlier == nil || later.Wave() > earlier.Wave()
+	}
+	for _, moving := range s.moving {
+		for _, staying := range s.staying {
+			for _, pair := range [][2]string{{moving, staying}, {staying, moving}} {
+				addon, needed := pair[0], pair[1]
+				if !slices.Contains(s.statedNeeds(s.place(addon)), needed) || isInOrder(s.next, addon, needed) {
+					continue
+				}
+				if isInOrder(s.published, addon, needed) && isInOrder(s.desired, addon, needed) {
+					why := fmt.Sprintf("%s needs %s, but would not be in a later wave", addon, needed)
+					s.warn(ruleid.WavesIgnored, moving, staying, why)
+				}
 			}
 		}
 	}
-	return providers
 }
 
-func (s *split) checkKinds() {
-	before := s.providers(s.published)
-	after := s.providers(s.next)
-	wanted := s.providers(s.desired)
-	for _, file := range s.resources(s.next, s.moving) {
-		if staying := wanted[apiOf(file)]; staying != "" && after[apiOf(file)] == "" {
-			why := fmt.Sprintf("%s uses %s, which %s is yet to provide", file, file.Header.APIVersion, staying)
-			s.refuse(file.Owner.Addon, staying, why)
-		}
-	}
-	for _, file := range s.resources(s.next, s.staying) {
-		if moving := before[apiOf(file)]; moving != "" && after[apiOf(file)] == "" {
-			why := fmt.Sprintf("%s uses %s, which %s stops providing", file, file.Header.APIVersion, moving)
-			s.refuse(moving, file.Owner.Addon, why)
+// checkUnseenKinds is for a held addon with an error. A chart cannot see its kinds, and leaves their objects out.
+func (s *split) checkUnseenKinds() {
+	providers := map[argo.GroupKind]string{}
+	for file := range s.published.OfKind(s.cluster, "apiextensions.k8s.io", "CustomResourceDefinition") {
+		if s.hasFailed(file.Owner) {
+			crd := s.published.Whole(file.Document)
+			kind := argo.GroupKind{Group: crd.Text("spec", "group"), Kind: crd.Text("spec", "names", "kind")}
+			providers[kind] = file.Owner.Addon
 		}
 	}
 
-	// A chart leaves out the kinds that it does not see, and it cannot see those of an addon with an error.
 	remaining := s.owners(s.next, s.moving)
 	for _, file := range s.resources(s.published, s.moving) {
-		provider := before[apiOf(file)]
-		if provider != "" && s.hasFailed(s.place(provider)) && remaining[file.Identity] == "" {
+		provider := providers[argo.GroupKind{Group: file.Group, Kind: file.Kind}]
+		if provider != "" && remaining[file.Identity] == "" {
 			why := fmt.Sprintf("%s would go, and may do so only because %s, which provides its kind, has an error",
 				file, provider)
 			s.refuse(file.Owner.Addon, provider, why)

@@ -53,7 +53,7 @@ func facts(summary diff.Summary) []fact {
 	all := []fact{
 		dangers(summary.Dangers),
 		stages("Now", summary.Stages, true),
-		stages("Waits", summary.Stages, false),
+		waits(summary),
 		held(summary.Held),
 		effectCounts(summary),
 		namesByAction("Clusters", summary.Clusters),
@@ -84,6 +84,15 @@ func stages(label string, changes []diff.StageChange, now bool) fact {
 			addons := cmp.Or(names(change.Addons), "Argo CD's objects")
 			found.Items = append(found.Items, item{"stage " + change.Name + ": " + addons, change.Clusters})
 		}
+	}
+	return found
+}
+
+func waits(summary diff.Summary) fact {
+	found := stages("Waits", summary.Stages, false)
+	if summary.RestUnknown {
+		const text = "not known outside the selection, where the fleet has an error or needs a download"
+		found.Items = append(found.Items, item{Text: text})
 	}
 	return found
 }

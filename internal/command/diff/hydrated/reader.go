@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/git/objects"
 	"github.com/garboard/garboard/internal/parallel"
 )
@@ -20,6 +21,7 @@ type Reader struct {
 	store     objects.Store
 	folders   map[objects.Hash]listing
 	documents map[objects.Hash]*Document
+	objects   map[objects.Hash]*model.Object
 	mentioned map[mention]bool
 	err       error
 }
@@ -35,6 +37,7 @@ func NewReader(store objects.Store) *Reader {
 		store:     store,
 		folders:   map[objects.Hash]listing{},
 		documents: map[objects.Hash]*Document{},
+		objects:   map[objects.Hash]*model.Object{},
 		mentioned: map[mention]bool{},
 	}
 }
