@@ -525,7 +525,10 @@ func TestRolloutWaitsForAClusterSecret(t *testing.T) {
 	f := newStagedFleet(t, fmt.Sprintf(registered, "one"))
 	f.keepOutOfSync("garboard.dev")
 	f.merge(oldImage, fmt.Sprintf(registered, "two"))
-	f.expect(1, "rollout --timeout 3s", "Application garboard.dev on cluster dev is OutOfSync")
+	const cause = "Application garboard.dev on cluster dev is OutOfSync"
+	f.expect(1, "rollout --timeout 3s", cause)
+	f.merge(oldImage, fmt.Sprintf(registered, "two"), "// An unrelated merge.")
+	f.expect(1, "rollout --timeout 3s", cause)
 	f.expect(0, "diff --remote "+f.url, "Now", "stage prd")
 
 	f.hub.Distort(nil)

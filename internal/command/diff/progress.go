@@ -44,8 +44,12 @@ func (c *composition) summarize(summary *Summary) error {
 		summary.Stages = c.stageChanges(pending)
 	}
 
+	recorded := recordedHolds(c.records)
 	for _, place := range sortedPlaces(c.holds) {
-		if !showsStages && !c.selectsAnyOf(place.Cluster) || !c.isFrozen(place) {
+		// Any publish records a new hold, even outside its selection.
+		isNew := recorded[place].Reason == ""
+		isShown := showsStages || isNew || c.selectsAnyOf(place.Cluster)
+		if !isShown || !c.isFrozen(place) {
 			continue
 		}
 		addons := slices.DeleteFunc(sortedSet(pending[place.Cluster]), func(addon string) bool {

@@ -18,6 +18,8 @@ type ClusterState struct {
 	HeldAddons map[string]string `json:"heldAddons,omitempty"`
 	// Pending names the addons that differ from the branch, held or not.
 	Pending []string `json:"pending"`
+	// OwnFilesPending says that its own Application or its cluster Secret differs from the branch.
+	OwnFilesPending bool `json:"-"`
 	// Waiting says that publishing the cluster would make a commit: for an addon, for its own files or its hub's,
 	// or to record a hold or a stage. So even a held cluster can be waiting.
 	Waiting bool `json:"waiting"`

@@ -29,6 +29,7 @@ func Survey(draft *objects.Draft, baseline, generated objects.Hash, compiled Com
 	for _, name := range c.selectedClusters() {
 		state := c.stateOf(name, sources.Clusters[name])
 		state.Stage = stages[name]
+		state.OwnFilesPending = slices.Contains(pending[name], "") && c.selects(hydrated.Place{Cluster: name})
 		state.Pending = sortedSet(slices.DeleteFunc(pending[name], func(addon string) bool {
 			return addon == "" || !c.selects(hydrated.Place{Cluster: name, Addon: addon})
 		}))

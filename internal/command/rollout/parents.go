@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/garboard/garboard/internal/argo"
+	"github.com/garboard/garboard/internal/command/diff"
 	"github.com/garboard/garboard/internal/command/diff/hydrated"
 	"github.com/garboard/garboard/internal/command/rollout/hub"
 )
@@ -16,10 +17,14 @@ func (r *rollout) awaitParents(ctx context.Context, batch *Batch) error {
 }
 
 // targetsOfParents returns the roots and the clusters' own Applications whose objects some commits changed.
-// A root goes with the first of its clusters.
+// A root goes with the first of its clusters. While a cluster's own files wait, all clusters' count, since an earlier
+// commit may have been halted at them.
 func (r *rollout) targetsOfParents(clusters []string, counts func(*revision) bool) []*target {
 	var targets []*target
 	seenHubs := map[string]bool{}
+	anyPending := slices.ContainsFunc(r.clusters, func(cluster diff.ClusterState) bool {
+		return cluster.OwnFilesPending && !cluster.Held && !cluster.New && !cluster.Removed
+	})
 	for _, cluster := range r.clusters {
 		if !slices.Contains(clusters, cluster.Name) {
 			continue
@@ -39,7 +44,7 @@ func (r *rollout) targetsOfParents(clusters []string, counts func(*revision) boo
 		seenHubs[parent.hub] = true
 
 		places, _ := r.history.placesChanged(cluster.Name, counts)
-		if slices.Contains(places, parent.place) && !cluster.Held {
+		if !cluster.Held && (anyPending || slices.Contains(places, parent.place)) {
 			targets = append(targets, parent)
 		}
 	}
