@@ -96,7 +96,8 @@ func moveNamespace(s *scenario) {
 // replaceBoundClaim edits only the claim's neighbour. The sync replaces both.
 func replaceBoundClaim(s *scenario) {
 	const replace = `addons: db: application: spec: syncPolicy: syncOptions: ["Replace=true"]`
-	s.deploy(database, replace)
+	s.deploy(database)
+	s.change(database, replace)
 	edited := s.change(database, replace, `addons: db: resources: settings: data: mode: "fast"`)
 	edited.want(effect.Refused, claimKey)
 	edited.want(effect.Updated, settingsKey)

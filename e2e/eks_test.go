@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/garboard/garboard/e2e/rig"
 )
@@ -30,6 +31,9 @@ const awsLogin = `printf '{"apiVersion": "client.authentication.k8s.io/v1beta1",
 func TestEKS(t *testing.T) {
 	requireLive(t)
 	r := rig.Start(t, "mgmt", "dev", "prd")
+	// The preset has several waves, and Argo CD takes seconds to compare the CRDs of one addon.
+	r.Patience = 20 * time.Minute
+	r.PollInterval = 20 * time.Second
 	for _, cluster := range r.Clusters {
 		for api, resources := range readyResources {
 			for _, resource := range resources {
@@ -59,7 +63,10 @@ func TestEKS(t *testing.T) {
 	r.AddProgram(t, "argocd-k8s-auth", awsLogin)
 	r.StartArgoCD(t, "mgmt")
 
-	deployed := r.AwaitGreen(t, repo.Tip(t))
+	// Argo CD learns only from a poll that a CRD is established, and the next wave waits for that.
+	commit := repo.Tip(t)
+	r.AwaitNone(t, "the last wave", func(a rig.Application) bool { return !a.IsGreen(commit) })
+	deployed := r.AwaitGreen(t, commit)
 	requireStaysSynced(t, r, deployed)
 	t.Logf("%d Applications stay Synced and Healthy", len(deployed.Applications))
 

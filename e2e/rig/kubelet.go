@@ -37,6 +37,7 @@ func (c *Cluster) startKubelet(t testing.TB) {
 	c.StandIn(t, "/apis/apps/v1", "daemonsets", daemonsReady)
 	c.StandIn(t, "/apis/batch/v1", "jobs", jobComplete)
 	c.StandIn(t, "/apis/policy/v1", "poddisruptionbudgets", budgetMet)
+	c.StandIn(t, "/apis/autoscaling/v2", "horizontalpodautoscalers", func(Pending) string { return ableToScale })
 	c.StandIn(t, "/api/v1", "persistentvolumeclaims", c.bind)
 	c.StandIn(t, "/apis/networking.k8s.io/v1", "ingresses", func(Pending) string { return loadBalancerReady })
 	c.StandIn(t, "/api/v1", "services", func(service Pending) string {
@@ -105,6 +106,9 @@ func (c *Cluster) bind(claim Pending) string {
 	_ = c.Do(http.MethodPatch, path, patch, nil)
 	return ""
 }
+
+const ableToScale = `{"desiredReplicas": 1,
+	"conditions": [{"type": "AbleToScale", "status": "True", "reason": "ReadyForNewScale"}]}`
 
 const loadBalancerReady = `{"loadBalancer": {"ingress": [{"hostname": "balancer.example.com"}]}}`
 

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/garboard/garboard/internal/git/gittest"
 	"github.com/garboard/garboard/internal/testenv"
@@ -23,6 +24,10 @@ const garbageCollection = "200"
 type Rig struct {
 	// Clusters are by name, which is also the name of their kubeconfig context.
 	Clusters map[string]*Cluster
+	// Patience is how long a wait lasts before it fails its test.
+	Patience time.Duration
+	// PollInterval stands in for Argo CD's own poll, for the Applications that a test waits for.
+	PollInterval time.Duration
 
 	// test is the one that the servers last for, even if a subtest starts them.
 	test testing.TB
@@ -54,7 +59,14 @@ func Start(t testing.TB, names ...string) *Rig {
 	requireIsolation(t)
 	// The servers are short of processor time, not of memory.
 	t.Setenv("GOGC", garbageCollection)
-	r := &Rig{Clusters: map[string]*Cluster{}, test: t, home: t.TempDir(), mirror: testenv.Shared(t, "mirror")}
+	r := &Rig{
+		Clusters:     map[string]*Cluster{},
+		Patience:     3 * time.Minute,
+		PollInterval: 5 * time.Second,
+		test:         t,
+		home:         t.TempDir(),
+		mirror:       testenv.Shared(t, "mirror"),
+	}
 
 	for i, server := range apiserver.StartMany(t, len(names)) {
 		cluster := &Cluster{Server: server, Name: names[i]}

@@ -12,14 +12,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-const (
-	// patience is how long a wait lasts before it fails its test.
-	patience = 3 * time.Minute
-	// lookInterval is how often a wait reads the Applications.
-	lookInterval = 400 * time.Millisecond
-	// pollInterval stands in for Argo CD's own poll, for the Applications that a test waits for.
-	pollInterval = 5 * time.Second
-)
+// lookInterval is how often a wait reads the Applications.
+const lookInterval = 400 * time.Millisecond
 
 // Filter picks Applications.
 type Filter func(Application) bool
@@ -57,7 +51,7 @@ func (r *Rig) Refresh(t testing.TB, chosen Filter) {
 func (r *Rig) Lead(t testing.TB, chosen Filter) {
 	t.Helper()
 	r.Refresh(t, chosen)
-	deadline := time.Now().Add(2 * pollInterval)
+	deadline := time.Now().Add(2 * r.PollInterval)
 	r.AwaitNone(t, "a first sync", func(a Application) bool {
 		return chosen(a) && a.Operation != nil && !a.isRetrying() && time.Now().Before(deadline)
 	})
@@ -67,7 +61,7 @@ func (r *Rig) Lead(t testing.TB, chosen Filter) {
 // Meanwhile it refreshes those that are pending or have an error.
 func (r *Rig) AwaitNone(t testing.TB, what string, pending Filter) []Application {
 	t.Helper()
-	deadline := time.Now().Add(patience)
+	deadline := time.Now().Add(r.Patience)
 	lastPoll := time.Now()
 	for {
 		all := r.listApplications(t, fromCache)
@@ -79,7 +73,7 @@ func (r *Rig) AwaitNone(t testing.TB, what string, pending Filter) []Application
 		}
 
 		r.requireInTime(t, what, deadline)
-		if time.Since(lastPoll) > pollInterval {
+		if time.Since(lastPoll) > r.PollInterval {
 			lastPoll = time.Now()
 			r.poll(t, slices.DeleteFunc(all, func(a Application) bool { return !pending(a) && !a.hasError() }))
 		}
@@ -90,7 +84,7 @@ func (r *Rig) AwaitNone(t testing.TB, what string, pending Filter) []Application
 // Await waits until the Application with a name passes a test, and returns it. One that does not exist has no name.
 func (r *Rig) Await(t testing.TB, name, what string, done Filter) Application {
 	t.Helper()
-	deadline := time.Now().Add(patience)
+	deadline := time.Now().Add(r.Patience)
 	for {
 		r.AwaitNone(t, name+" "+what, func(a Application) bool { return a.Name == name && !done(a) })
 		application := r.Application(t, name)
@@ -118,7 +112,7 @@ func (r *Rig) Settle(t testing.TB, commit string) State {
 
 func (r *Rig) settle(t testing.TB, commit string, pending Filter) State {
 	t.Helper()
-	deadline := time.Now().Add(patience)
+	deadline := time.Now().Add(r.Patience)
 	var previous Snapshot
 	for {
 		r.Refresh(t, All)
@@ -149,7 +143,7 @@ func (r *Rig) isAtRest(t testing.TB, applications []Application, previous, curre
 // awaitDeletions returns the first snapshot in which no object is terminating.
 func (r *Rig) awaitDeletions(t testing.TB) Snapshot {
 	t.Helper()
-	deadline := time.Now().Add(patience)
+	deadline := time.Now().Add(r.Patience)
 	for {
 		snapshot := r.Snapshot(t)
 		key, found := snapshot.terminating()

@@ -176,7 +176,7 @@ func (o Object) Disown(t testing.TB) {
 // Reset deletes all that has been made since StartInstalled returned, so that another fleet can use the clusters.
 func (r *Rig) Reset(t testing.TB) {
 	t.Helper()
-	deadline := time.Now().Add(patience)
+	deadline := time.Now().Add(r.Patience)
 	// A sync that is under way can put back what was just deleted.
 	for {
 		added := r.Snapshot(t)
