@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -17,13 +18,13 @@ import (
 	"github.com/garboard/garboard/internal/testenv"
 )
 
-// ruleCase is an archive in testdata/rules. Its header says which command to run, which
-// rules it is about and in which file. Its file "want" holds the findings, word for word.
+// ruleCase is an archive in testdata/rules or testdata/clusters. Its header, which testdata/README.md
+// explains, says which command to run and what it is about. Its file "want" holds the findings, word for word.
 // UPDATE=1 rewrites that file but not the header, so it cannot change what a case is about.
 type ruleCase struct {
 	path    string
 	archive *txtar.Archive
-	run, at string
+	header  map[string]string
 	rules   []string
 	files   map[string]string
 	// remote is set when the case names a real chart.
@@ -44,8 +45,7 @@ func readRuleCase(t *testing.T, name string) ruleCase {
 	c := ruleCase{
 		path:    name,
 		archive: archive,
-		run:     header["run"],
-		at:      header["at"],
+		header:  header,
 		rules:   strings.Fields(strings.TrimPrefix(header["want"], "none")),
 		files:   map[string]string{},
 	}
@@ -66,9 +66,15 @@ func (c ruleCase) checkRules(t *testing.T, result *compiler.Result) {
 		first := slices.IndexFunc(result.Diagnostics, func(d model.Diagnostic) bool { return d.Rule == rule })
 		if first < 0 {
 			t.Errorf("%s is not reported", rule)
-		} else if file := result.Diagnostics[first].File; i == 0 && c.at != "" && file != c.at {
-			t.Errorf("%s is reported in %s, want %s", rule, file, c.at)
+		} else if i == 0 {
+			c.checkFirst(t, result.Diagnostics[first])
 		}
+	}
+	if secret := c.header["hides"]; secret != "" && strings.Contains(asText(result), secret) {
+		t.Errorf("%s is printed", secret)
+	}
+	if most, err := strconv.Atoi(c.header["most"]); err == nil && len(result.Diagnostics) > most {
+		t.Errorf("there are %d findings, want at most %d", len(result.Diagnostics), most)
 	}
 	for _, d := range result.Diagnostics {
 		if !slices.Contains(c.rules, d.Rule) && (d.Severity == model.Error || len(c.rules) == 0) {
@@ -77,6 +83,20 @@ func (c ruleCase) checkRules(t *testing.T, result *compiler.Result) {
 		if _, isUsers := c.files[d.File]; !isUsers || d.Line == 0 {
 			t.Errorf("%s is at %q, which is no line of the user's", d.Rule, d.Position)
 		}
+	}
+}
+
+// checkFirst compares the first finding of the first wanted rule with the case's header.
+func (c ruleCase) checkFirst(t *testing.T, d model.Diagnostic) {
+	t.Helper()
+	if want := c.header["at"]; want != "" && d.File != want {
+		t.Errorf("%s is reported in %s, want %s", d.Rule, d.File, want)
+	}
+	if want := c.header["object"]; want != "" && d.Object != want {
+		t.Errorf("%s is reported on %s, want %s", d.Rule, d.Object, want)
+	}
+	if want := c.header["says"]; !strings.Contains(d.Message+"\n"+d.Hint, want) {
+		t.Errorf("%s does not say %s", d.Rule, want)
 	}
 }
 
@@ -105,12 +125,13 @@ func (c ruleCase) checkText(t *testing.T, result *compiler.Result) {
 // eachRuleCase runs the cases that have a command. lint gets options with the case's folder.
 func eachRuleCase(t *testing.T, command string, lint func(*testing.T, compiler.Options) *compiler.Result) {
 	names, _ := filepath.Glob("testdata/rules/*.txtar")
-	for _, name := range names {
+	wholeClusters, _ := filepath.Glob("testdata/clusters/*.txtar")
+	for _, name := range append(names, wholeClusters...) {
 		c := readRuleCase(t, name)
-		if c.run != command {
+		if c.header["run"] != command {
 			continue
 		}
-		t.Run(strings.TrimSuffix(filepath.Base(name), ".txtar"), func(t *testing.T) {
+		t.Run(strings.TrimSuffix(strings.TrimPrefix(name, "testdata/"), ".txtar"), func(t *testing.T) {
 			t.Parallel()
 			options := compiler.Options{Dir: testenv.WriteFiles(t, c.files), Offline: true}
 			if c.remote {

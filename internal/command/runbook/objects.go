@@ -9,7 +9,6 @@ import (
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/kube"
-	"github.com/garboard/garboard/internal/manifest"
 	"github.com/garboard/garboard/internal/shell"
 )
 
@@ -101,23 +100,10 @@ func rank(object *model.Object) int {
 		return 4
 	case object.Kind == "Ingress":
 		return 3
-	case podSpec(object) != nil:
+	case kube.RunsPods(object):
 		return 2
 	case strings.HasSuffix(object.Kind, "RoleBinding"):
 		return 1
 	}
 	return 0
-}
-
-// podSpec returns the spec of the pods that a built-in object runs, or nil.
-func podSpec(object *model.Object) map[string]any {
-	switch kindOf(object) {
-	case "pod":
-		return manifest.Map(object.Body(), "spec")
-	case "cronjob.batch":
-		return manifest.Map(object.Body(), "spec", "jobTemplate", "spec", "template", "spec")
-	case "daemonset.apps", "deployment.apps", "job.batch", "replicaset.apps", "replicationcontroller", statefulSetKind:
-		return manifest.Map(object.Body(), "spec", "template", "spec")
-	}
-	return nil
 }
