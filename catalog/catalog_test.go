@@ -279,3 +279,24 @@ func TestSettings(t *testing.T) {
 		t.Errorf("Karpenter's feature gates are not %s", gates)
 	}
 }
+
+// The chart's CRDs state preserveUnknownFields: false. Server-side diff, which comes with server-side apply, hides that.
+func TestRunnerControllerNeedsServerSideDiff(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it renders real charts")
+	}
+	t.Parallel()
+	cue := `addons: "actions-runner-controller": application: metadata: annotations: {
+		"argocd.argoproj.io/compare-options": "ServerSideDiff=false"
+	}
+	`
+	for _, name := range []string{"cert-manager", "actions-runner-controller"} {
+		addon, _ := catalog.Find(name)
+		cue += scaffold.Advice(addon, "ci")
+	}
+	found := compile(t, withCatalog(cue), testenv.Shared(t, "mirror")).Diagnostics
+	found = slices.DeleteFunc(found, func(each model.Diagnostic) bool { return each.Rule != "perpetual-drift" })
+	if len(found) != 1 || !strings.Contains(found[0].Hint, `jsonPointers: ["/spec/preserveUnknownFields"]`) {
+		t.Errorf("want one finding with the entry that ignores the field, got %v", found)
+	}
+}

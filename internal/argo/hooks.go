@@ -13,6 +13,12 @@ const (
 	HelmHookAnnotation = "helm.sh/hook"
 )
 
+// The annotations that say when a hook is deleted.
+const (
+	DeletePolicyAnnotation     = "argocd.argoproj.io/hook-delete-policy"
+	HelmDeletePolicyAnnotation = "helm.sh/hook-delete-policy"
+)
+
 // SplitList returns the values of a comma-separated annotation.
 func SplitList(annotation string) []string {
 	var values []string
@@ -102,6 +108,16 @@ func PhasesOf(object *model.Object) Phases {
 		PostDelete: slices.Contains(argoHooks, "PostDelete") || slices.Contains(helmHooks, "post-delete"),
 		Rollback:   containsAny(helmHooks, "pre-rollback", "post-rollback"),
 	}
+}
+
+// IsDeletedByEverySync reports whether an object is a hook that each full sync deletes, before or after it runs.
+func IsDeletedByEverySync(object *model.Object) bool {
+	if !IsHook(object) || !slices.ContainsFunc(SyncPhasesOf(object), func(each SyncPhase) bool { return each != SyncFail }) {
+		return false
+	}
+	policies := SplitList(object.Annotations[DeletePolicyAnnotation] + "," + object.Annotations[HelmDeletePolicyAnnotation])
+	return !containsAny(policies, "HookFailed", "hook-failed") ||
+		containsAny(policies, "BeforeHookCreation", "before-hook-creation", "HookSucceeded", "hook-succeeded")
 }
 
 func hooksOf(object *model.Object) (argoHooks, helmHooks []string) {

@@ -37,6 +37,33 @@ func ObjectOptions(object *model.Object) []string {
 	return SplitList(object.Annotations[OptionsAnnotation])
 }
 
+// HasOption reports whether an object or its Application has a sync option.
+func HasOption(application, object *model.Object, option string) bool {
+	return slices.Contains(ObjectOptions(object), option) || slices.Contains(SyncOptions(application), option)
+}
+
+// IsAppliedServerSide reports whether an Application sends an object by server-side apply.
+func IsAppliedServerSide(application, object *model.Object) bool {
+	optsOut := slices.Contains(ObjectOptions(object), "ServerSideApply=false")
+	return !optsOut && HasOption(application, object, "ServerSideApply=true") &&
+		!HasOption(application, object, "Replace=true")
+}
+
+// IsRecreated reports whether a sync deletes an object and creates it again, instead of updating it.
+func IsRecreated(application, object *model.Object) bool {
+	isAlwaysUpdated := object.Kind == "Namespace" || object.Kind == "CustomResourceDefinition"
+	return !isAlwaysUpdated && slices.Contains(ObjectOptions(object), "Force=true") &&
+		HasOption(application, object, "Replace=true")
+}
+
+// OutlivesApplication reports whether a cascading deletion spares an object, or waits for approval.
+func OutlivesApplication(application, object *model.Object) bool {
+	return object.Annotations["helm.sh/resource-policy"] == "keep" ||
+		slices.ContainsFunc([]string{"Delete=false", "Delete=confirm", "Prune=confirm"}, func(option string) bool {
+			return HasOption(application, object, option)
+		})
+}
+
 // IsCascading reports whether a finalizer deletes an Application's objects with it.
 func IsCascading(finalizer string) bool {
 	return finalizer == Finalizer || strings.HasPrefix(finalizer, Finalizer+"/")

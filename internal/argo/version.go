@@ -16,6 +16,10 @@ type Version struct{ Major, Minor int }
 
 // These are the first releases with what garboard relies on.
 var (
+	// StockExclusionsSince comes with an argocd-cm that excludes some kinds.
+	StockExclusionsSince = Version{3, 0}
+	// ComparesPreserveUnknownFieldsSince no longer ignores that field of a CRD.
+	ComparesPreserveUnknownFieldsSince = Version{3, 0}
 	// RetryRefreshSince has syncPolicy.retry.refresh.
 	RetryRefreshSince = Version{3, 2}
 	// PreDeleteSince runs PreDelete hooks, and removes their finalizers.

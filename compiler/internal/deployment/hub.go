@@ -12,7 +12,9 @@ import (
 type Hub struct {
 	Name string
 	// Version is that of its Argo CD, and may be unknown.
-	Version  argo.Version
+	Version argo.Version
+	// Config is how its Argo CD is set up, as far as the input says. It is never nil.
+	Config   *argo.Settings
 	Projects []*Project
 	// ProjectNames lists, sorted, the projects that a user may mean, whether or not this hub has them.
 	ProjectNames []string

@@ -68,7 +68,9 @@ func (r *reader) assemble(ctx context.Context, trees []*appTree) Result {
 	}
 	parallel.Each(ctx, len(a.nodes), func(i int) { a.finish(ctx, a.nodes[i], a.applications[i]) })
 	a.contentsOf("", inCluster).Unmanaged = a.unmanaged(trees)
-	return a.result()
+	result := a.result()
+	a.configureHubs(trees)
+	return result
 }
 
 // hubName names the Argo CD of an installation's first cluster, or of one that it deploys Applications to.

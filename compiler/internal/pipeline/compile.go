@@ -19,6 +19,7 @@ import (
 	"github.com/garboard/garboard/compiler/internal/rules"
 	"github.com/garboard/garboard/compiler/internal/workspace"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/memo"
 	"github.com/garboard/garboard/internal/parallel"
 	"github.com/garboard/garboard/internal/tree"
@@ -183,7 +184,7 @@ func (c *compilation) checkIdleAddons(hubs []*hubRun) {
 		maps.Copy(deployed, hub.deployedAddons)
 		projectNames = append(projectNames, hub.renderedProjects...)
 	}
-	nowhere := &deployment.Hub{ProjectNames: deployment.ProjectNames(nil, projectNames...)}
+	nowhere := &deployment.Hub{Config: &argo.Settings{}, ProjectNames: deployment.ProjectNames(nil, projectNames...)}
 	for _, addon := range c.spec.Declared {
 		if !deployed[addon.Name] && addon.Project != nil {
 			idle := deployment.IdleAddon{Name: addon.Name, Project: *addon.Project, Origin: addon.Origin}

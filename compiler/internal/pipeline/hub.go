@@ -43,6 +43,7 @@ type openHub struct {
 	// own is the hub's cluster with its addons.
 	own      *generated
 	rendered handwritten.Rendered
+	config   *argo.Settings
 	// draft is the hub as the rules see it before it closes: with every project taken to be in use.
 	draft *deployment.Hub
 	// byServer and byName find the member that an Application's destination means.
@@ -136,6 +137,11 @@ func (h *hubRun) openHub(ctx context.Context) *openHub {
 	}
 	open.own = h.generate(open, output)
 	open.rendered = handwritten.ReadRendered(open.own.index.Cluster, spokes, open.own.residents, h.Collector)
+	var resources []model.Resource
+	for _, addon := range open.own.residents {
+		resources = append(resources, addon.Resources...)
+	}
+	open.config = argo.ReadSettings(resources, open.Version)
 	// Which projects are in use is known only when the hub closes. Until then assume that all are,
 	// which is true of any project that a rule looks up for an Application.
 	*open.draft = h.describe(open, h.generator.Projects(open.Hub, func(string) bool { return true }))
@@ -144,7 +150,12 @@ func (h *hubRun) openHub(ctx context.Context) *openHub {
 
 // describe returns the hub's Argo CD for the rules, with the generated projects and those that addons render.
 func (h *hubRun) describe(open *openHub, generated []model.Project) deployment.Hub {
-	hub := deployment.Hub{Name: h.self.spec.Name, Version: open.Version, ExpandedSets: open.rendered.ExpandedSets}
+	hub := deployment.Hub{
+		Name:         h.self.spec.Name,
+		Version:      open.Version,
+		Config:       open.config,
+		ExpandedSets: open.rendered.ExpandedSets,
+	}
 	for _, project := range generated {
 		policy, _ := argo.ReadPolicy(project.Object)
 		isBuiltin := project.Name == h.Fleet.Name

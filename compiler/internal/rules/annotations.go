@@ -20,8 +20,8 @@ var annotationValues = map[string][]string{
 		"pre-install", "post-install", "pre-upgrade", "post-upgrade", "pre-delete", "post-delete",
 		"pre-rollback", "post-rollback", "test", "test-success", "test-failure", "crd-install",
 	},
-	"argocd.argoproj.io/hook-delete-policy": {"BeforeHookCreation", "HookSucceeded", "HookFailed"},
-	"helm.sh/hook-delete-policy":            {"before-hook-creation", "hook-succeeded", "hook-failed"},
+	argo.DeletePolicyAnnotation:     {"BeforeHookCreation", "HookSucceeded", "HookFailed"},
+	argo.HelmDeletePolicyAnnotation: {"before-hook-creation", "hook-succeeded", "hook-failed"},
 	argo.CompareOptionsAnnotation: {
 		"IgnoreExtraneous", "ServerSideDiff=true", "ServerSideDiff=false",
 		"IncludeMutationWebhook=true", "IncludeMutationWebhook=false",

@@ -2,7 +2,6 @@ package rules
 
 import (
 	"bytes"
-	"slices"
 	"strings"
 
 	"github.com/garboard/garboard/compiler/internal/deployment"
@@ -72,12 +71,8 @@ func checkSize(object *model.Object) []finding {
 func isNotSynced(item deployment.Item) bool { return item.Application == nil || item.IsManifest() }
 
 func isAppliedClientSide(item deployment.Item) bool {
-	own := argo.ObjectOptions(item.Object)
-	options := slices.Concat(own, argo.SyncOptions(item.Application.Object))
-	if slices.Contains(options, "Replace=true") || slices.Contains(own, "ServerSideApply=true") {
-		return false
-	}
-	return !slices.Contains(options, "ServerSideApply=true") || slices.Contains(own, "ServerSideApply=false")
+	application := item.Application.Object
+	return !argo.HasOption(application, item.Object, "Replace=true") && !argo.IsAppliedServerSide(application, item.Object)
 }
 
 func checkSkipMarker(object *model.Object) []finding {

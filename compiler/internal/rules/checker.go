@@ -7,6 +7,7 @@ import (
 	"github.com/garboard/garboard/compiler/internal/deployment"
 	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/kube"
 	"github.com/garboard/garboard/internal/memo"
 	"github.com/garboard/garboard/internal/parallel"
 	"github.com/garboard/garboard/internal/ruleid"
@@ -23,6 +24,10 @@ type Checker struct {
 	permittedSources memo.Map[sourceQuestion, bool]
 	unreadHints      memo.Map[unreadValue, finding]
 	providers        providers
+	podTemplates     memo.Map[model.Digest, []*kube.PodTemplate]
+	drifts           memo.Map[model.Digest, []drift]
+	reservations     memo.Map[model.Digest, []reservation]
+	violations       memo.Map[securityQuestion, []securityViolation]
 
 	mutex sync.Mutex
 	// held are the findings that wait for Finish.
@@ -42,6 +47,10 @@ func NewChecker(collector *diag.Collector, policies []deployment.Policy, clock *
 	c.verdicts.Clock = clock
 	c.permittedSources.Clock = clock
 	c.unreadHints.Clock = clock
+	c.podTemplates.Clock = clock
+	c.drifts.Clock = clock
+	c.reservations.Clock = clock
+	c.violations.Clock = clock
 	return c
 }
 

@@ -13,8 +13,12 @@ var duplicateObject = rule{
 	summary:  "Two addons or Applications own one object, or one has two different copies",
 	doc: "Two owners take the object from each other on every sync, and either may prune it. " +
 		"Of two copies in one Application, the last wins in silence. " +
-		"Keep one; a patch with `$patch: delete` drops a chart's copy, and `skipCrds` its CRDs.",
-	cluster: checkOwners,
+		"Keep one; a patch with `$patch: delete` drops a chart's copy, and `skipCrds` its CRDs. " +
+		"It warns of two objects that take one node port, cluster IP, host port, NGINX route or generated Secret.",
+	cluster: func(p clusterPass) {
+		checkOwners(p)
+		checkClashes(p)
+	},
 }
 
 func checkOwners(p clusterPass) {

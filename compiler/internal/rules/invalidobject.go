@@ -16,13 +16,15 @@ var invalidObject = rule{
 	summary:  "An object fails its built-in type or its CRD's schema, unknown fields included",
 	doc: "Built-in kinds are checked by the Kubernetes Go types and the API server's usual rules. " +
 		"Custom resources are checked by the API server's own code, with defaults and CEL, " +
-		"against the CRD that this very cluster has. Generated Applications and projects are checked too.",
+		"against the CRD that this very cluster has. Generated Applications and projects are checked too. " +
+		"It warns of a repeated variable or port in a pod where server-side apply or diff would refuse that.",
 	object: checkClusterConfig,
 	cluster: func(p clusterPass) {
 		parallel.Each(p.ctx, len(p.Items), func(i int) {
 			if item := p.Items[i]; isSent(item.Object) {
 				checkSchema(p, item)
 				checkUnservable(p, item)
+				checkListKeys(p, item)
 			}
 		})
 	},

@@ -34,6 +34,7 @@ func all() []rule {
 		selfDestruct, syncOption, argoLimit, rbacPolicy, insecureCluster, applicationSet, policy, deletion,
 		unknownValue, missingkeyOption, unpinned, wideProject, validationOff, clusterAdmin, wavesIgnored,
 		immutableChange, movedObject, scaleDown, stranded, spokeRole, baseline,
+		perpetualDrift, podAdmission, neverHealthy, blocksDrain, dataLoss, excludedResource,
 		unusedEntry, notChecked,
 	}
 }

@@ -21,9 +21,13 @@ var syncOption = rule{
 	doc: "Options are exact and case-sensitive, and some work only on an Application or only on an object. " +
 		"A misspelt hook makes its object vanish. Helm's own hook names pass, " +
 		"and so do booleans that restate a default. " +
-		"It warns of `Prune` and `Delete` on an Application whose hub is known to run an Argo CD before 3.4.",
-	object:  checkAnnotations,
-	cluster: checkApplicationOptions,
+		"It warns of `Prune` and `Delete` on an Application whose hub is known to run an Argo CD before 3.4, " +
+		"and of `Replace=true` on a Job or a claim, which the API server refuses.",
+	object: checkAnnotations,
+	cluster: func(p clusterPass) {
+		checkApplicationOptions(p)
+		checkReplace(p)
+	},
 }
 
 func checkApplicationOptions(p clusterPass) {

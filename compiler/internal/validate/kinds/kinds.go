@@ -19,6 +19,7 @@ import (
 type Reader struct {
 	store     *cache.Store
 	problems  memo.Map[model.Digest, []validate.Problem]
+	defaults  memo.Map[model.Digest, []model.Path]
 	crds      memo.Map[model.Digest, *kube.CRD]
 	validator validate.Validator
 }
@@ -29,6 +30,7 @@ func NewReader(store *cache.Store, clock *memo.Clock) *Reader {
 	r := &Reader{store: store}
 	r.crds.Clock = clock
 	r.problems.Clock = clock
+	r.defaults.Clock = clock
 	return r
 }
 
@@ -165,6 +167,17 @@ func (t *Table) Validate(object *model.Object) []validate.Problem {
 		})
 	})
 	return problems
+}
+
+// AtomicDefaults returns the fields that an object's CRD adds inside its atomic lists.
+func (t *Table) AtomicDefaults(object *model.Object) []model.Path {
+	crd := t.Definition(object)
+	if crd == nil {
+		return nil
+	}
+	return t.reader.defaults.Get(memo.Key("defaults", object.Digest, crd.Digest), func() []model.Path {
+		return t.reader.validator.AtomicDefaults(object, crd)
+	})
 }
 
 // All yields the kinds that are not built in.

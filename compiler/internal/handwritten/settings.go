@@ -1,0 +1,37 @@
+package handwritten
+
+import (
+	"maps"
+	"path"
+	"slices"
+
+	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/argo"
+)
+
+// configureHubs gives each Argo CD the settings that the input has for it.
+func (a *assembly) configureHubs(trees []*appTree) {
+	// Settings that cannot be told to be a hub's own may still be. They can excuse an object, but not fault one.
+	elsewhere := argo.ReadSettings(slices.Concat(slices.Collect(maps.Values(a.onHub))...), argo.Version{})
+	elsewhere.Filters = nil
+	elsewhere.Unreadable = a.hasUnrenderedArgoCD(trees)
+
+	for name, hub := range a.hubs {
+		hub.Config = argo.ReadSettings(a.onHub[name], argo.Version{})
+		if !hub.Config.Found {
+			hub.Config = elsewhere
+		}
+	}
+}
+
+// hasUnrenderedArgoCD reports whether a source that failed seems, by its name, to install Argo CD.
+func (a *assembly) hasUnrenderedArgoCD(trees []*appTree) bool {
+	isArgoCD := func(name string) bool { return path.Base(name) == "argocd" || path.Base(name) == "argo-cd" }
+	holdsArgoCD := func(source model.Source) bool { return isArgoCD(source.Chart) || isArgoCD(source.Path) }
+	for _, each := range a.applications {
+		if each.Failure != "" && (isArgoCD(each.Name) || slices.ContainsFunc(each.Sources, holdsArgoCD)) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(trees, func(each *appTree) bool { return each.err != nil && isArgoCD(each.name) })
+}
