@@ -13,6 +13,9 @@ func (x *Index) Find(kind kube.GroupKind, namespace, name string) (Item, bool) {
 		if i, found := each.owned[objectKey{kind.Group, kind.Kind, namespace, name}]; found {
 			return each.Items[i], true
 		}
+		if i, found := each.owned[objectKey{kind.Group, kind.Kind, "", name}]; found {
+			return each.Items[i], each.Items[i].LiveNamespace() == namespace
+		}
 	}
 	return Item{}, false
 }
@@ -31,6 +34,18 @@ func (x *Index) Deployed() iter.Seq[Item] {
 			}
 		}
 	}
+}
+
+// LiveNamespace returns the namespace that the object lands in. Argo CD puts one that
+// names none in the destination's, unless its kind turns out to be cluster-scoped.
+func (i Item) LiveNamespace() string {
+	if i.Namespace != "" || i.Application == nil {
+		return i.Namespace
+	}
+	if _, isKnown := i.Cluster.Kinds.Scope(i.Object); isKnown {
+		return ""
+	}
+	return i.Application.Destination.Namespace
 }
 
 // IsDeployed reports whether an Application's source has the object, and Argo CD ever applies it.

@@ -80,11 +80,8 @@ func keyOf(item Item) (objectKey, bool) {
 		return objectKey{}, false
 	}
 	key := objectKey{item.Group(), item.Kind, item.Namespace, item.Name}
-	if key.namespace == "" && !item.Cluster.Described {
-		// Argo CD puts it in the destination's namespace, unless its kind turns out to be cluster-scoped.
-		if _, known := item.Cluster.Kinds.Scope(item.Object); !known {
-			key.namespace = item.Application.Destination.Namespace
-		}
+	if !item.Cluster.Described {
+		key.namespace = item.LiveNamespace()
 	}
 	return key, true
 }

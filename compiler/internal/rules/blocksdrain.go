@@ -42,7 +42,7 @@ func checkBudgets(p clusterPass) {
 		if !isValid || err != nil {
 			continue
 		}
-		workloads := p.workloadsOf(item.Namespace, selector)
+		workloads := p.workloadsOf(item.LiveNamespace(), selector)
 		if f, isBlocking := p.checkBudget(item, budget.Spec, workloads); isBlocking {
 			p.report(item, f)
 		}
@@ -67,7 +67,7 @@ func (p clusterPass) workloadsOf(namespace string, selector labels.Selector) []d
 	var workloads []deployment.Item
 	isSelected := func(pod *kube.PodTemplate) bool { return selector.Matches(labels.Set(pod.Labels)) }
 	for item := range p.Deployed() {
-		if item.Namespace != namespace || !item.IsTracked() || strings.HasSuffix(item.Kind, "Job") {
+		if item.LiveNamespace() != namespace || !item.IsTracked() || strings.HasSuffix(item.Kind, "Job") {
 			continue
 		}
 		if item.Kind != "DaemonSet" && slices.ContainsFunc(p.podsOf(item), isSelected) {
@@ -125,7 +125,7 @@ func (p clusterPass) fewestReplicas(workload deployment.Item) (count int, by *mo
 		return 0, nil, false
 	}
 	for item := range p.Deployed() {
-		if item.Namespace != workload.Namespace {
+		if item.LiveNamespace() != workload.LiveNamespace() {
 			continue
 		}
 		autoscaler, isAutoscaler := kube.ReadAutoscaler(item.Object)

@@ -22,6 +22,8 @@ type reservation struct {
 	path model.Path
 	// outcome says what happens when two do.
 	outcome string
+	// isNamespaced is set when each namespace has one.
+	isNamespaced bool
 }
 
 // reservers lists the kinds that take such things. To support another, add its line.
@@ -31,49 +33,65 @@ var reservers = map[kube.GroupKind]func(*model.Object) []reservation{
 	{Group: "cert-manager.io", Kind: "Certificate"}:        certificateSecret,
 	{Group: "external-secrets.io", Kind: "ExternalSecret"}: externalSecretTarget,
 	{Group: "networking.k8s.io", Kind: "Ingress"}:          nginxRoutes,
+
+	{Kind: "PersistentVolumeClaim"}:                     namedVolume,
+	{Group: "networking.k8s.io", Kind: "IngressClass"}:  defaultClass("ingressclass.kubernetes.io/is-default-class"),
+	{Group: "scheduling.k8s.io", Kind: "PriorityClass"}: defaultPriority,
+	{Group: "storage.k8s.io", Kind: "StorageClass"}:     defaultClass(defaultStorageAnnotation),
 }
 
+const defaultStorageAnnotation = "storageclass.kubernetes.io/is-default-class"
+
 func checkClashes(p clusterPass) {
-	holders := map[string]deployment.Item{}
-	for _, item := range p.Items {
+	type key struct{ namespace, what string }
+	type holding struct {
+		item deployment.Item
+		path model.Path
+	}
+	holders := map[key]holding{}
+	for i, item := range p.Items {
 		reserve := reservers[kube.KindOf(item.Object)]
 		if reserve == nil || !item.IsTracked() {
 			continue
 		}
+		if _, isCopy := p.EarlierCopy(i); isCopy {
+			continue
+		}
 		for _, each := range p.checker.reservations.Get(item.Digest, func() []reservation { return reserve(item.Object) }) {
-			holder, isTaken := holders[each.what]
-			if !isTaken {
-				holders[each.what] = item
-				continue
+			taken := key{what: each.what}
+			if each.isNamespaced {
+				taken.namespace = item.LiveNamespace()
 			}
-			if holder.Kind == item.Kind && holder.Namespace == item.Namespace && holder.Name == item.Name {
+			holder, isTaken := holders[taken]
+			if !isTaken || holder.item.Object == item.Object && holder.item.Application == item.Application {
+				holders[taken] = holding{item, each.path}
 				continue
 			}
 			p.report(item, finding{
 				severity: model.Warning,
 				path:     each.path,
-				message: sayf("%s and %s of %s both take %s, so %s",
-					item, holder, holder.Application, each.what, each.outcome),
-				hint:  "change it in one of them",
-				notes: noteAt(holder, "the other one"),
+				message:  sayf("%s and %s both take %s, so %s", holder.item, item, each.what, each.outcome),
+				hint:     "change it in one of them",
+				notes:    noteAt(holder.item, "the other one", holder.path...),
 			})
 			break
 		}
 	}
 }
 
+const secondIsRefused = "the API server refuses the second"
+
 func serviceReservations(service *model.Object) []reservation {
-	const outcome = "the API server refuses the second"
 	var all []reservation
 	for _, pattern := range []string{"spec.ports.*.nodePort", "spec.healthCheckNodePort"} {
 		for path, value := range manifest.Matches(service.Body(), pattern) {
 			if port, _ := value.(int64); port > 0 {
-				all = append(all, reservation{fmt.Sprintf("node port %d", port), path, outcome})
+				all = append(all, reservation{fmt.Sprintf("node port %d", port), path, secondIsRefused, false})
 			}
 		}
 	}
 	if address := manifest.String(service.Body(), "spec", "clusterIP"); address != "" && address != "None" {
-		all = append(all, reservation{"the cluster IP " + address, model.Path{"spec", "clusterIP"}, outcome})
+		all = append(all, reservation{"the cluster IP " + address, model.Path{"spec", "clusterIP"}, secondIsRefused, false})
 	}
 	return all
 }
@@ -99,7 +117,7 @@ func hostPorts(daemonSet *model.Object) []reservation {
 				if port.HostPort != 0 && port.HostIP == "" && !container.isInit {
 					what := fmt.Sprintf("host port %d/%s", port.HostPort, cmp.Or(port.Protocol, "TCP"))
 					path := container.field("ports", strconv.Itoa(i))
-					all = append(all, reservation{what, path, "the pods of one stay Pending"})
+					all = append(all, reservation{what, path, "the pods of one stay Pending", false})
 				}
 			}
 		}
@@ -121,14 +139,39 @@ func nginxRoutes(ingress *model.Object) []reservation {
 		if manifest.String(route, "pathType") == "Exact" {
 			address = "exactly " + address
 		}
-		all = append(all, reservation{address + " in class " + class, path, "NGINX serves only one of them"})
+		all = append(all, reservation{address + " in class " + class, path, "NGINX serves only one of them", false})
 	}
 	return all
 }
 
+func namedVolume(claim *model.Object) []reservation {
+	path := model.Path{"spec", "volumeName"}
+	if name := manifest.String(claim.Body(), path...); name != "" {
+		return []reservation{{"PersistentVolume/" + name, path, "one of them stays Pending", false}}
+	}
+	return nil
+}
+
+func defaultClass(annotation string) func(*model.Object) []reservation {
+	return func(class *model.Object) []reservation {
+		if class.Annotations[annotation] != "true" {
+			return nil
+		}
+		path := model.Path{"metadata", "annotations", annotation}
+		return []reservation{{"the place of the default " + class.Kind, path, "the one that was created last wins", false}}
+	}
+}
+
+func defaultPriority(class *model.Object) []reservation {
+	if class.Body()["globalDefault"] != true {
+		return nil
+	}
+	return []reservation{{"the place of the default PriorityClass", model.Path{"globalDefault"}, secondIsRefused, false}}
+}
+
 func certificateSecret(certificate *model.Object) []reservation {
 	path := model.Path{"spec", "secretName"}
-	return writtenSecret(certificate, manifest.String(certificate.Body(), path...), path)
+	return writtenSecret(manifest.String(certificate.Body(), path...), path)
 }
 
 func externalSecretTarget(external *model.Object) []reservation {
@@ -137,12 +180,12 @@ func externalSecretTarget(external *model.Object) []reservation {
 		return nil
 	}
 	name := cmp.Or(manifest.String(target, "name"), external.Name)
-	return writtenSecret(external, name, model.Path{"spec", "target", "name"})
+	return writtenSecret(name, model.Path{"spec", "target", "name"})
 }
 
-func writtenSecret(writer *model.Object, name string, path model.Path) []reservation {
-	if name == "" || writer.Namespace == "" {
+func writtenSecret(name string, path model.Path) []reservation {
+	if name == "" {
 		return nil
 	}
-	return []reservation{{"the Secret " + writer.Namespace + "/" + name, path, "only one of them can keep it"}}
+	return []reservation{{"Secret/" + name, path, "only one of them can keep it", true}}
 }

@@ -70,8 +70,8 @@ func (p clusterPass) isScratch(holder deployment.Item) bool {
 	isUsed := false
 	mountsIt := func(pod *kube.PodTemplate) bool { return mounts(pod, holder.Name) }
 	for item := range p.Deployed() {
-		isInside := holder.Kind == "Namespace" && item.Namespace == holder.Name
-		isMounting := holder.Kind == "PersistentVolumeClaim" && item.Namespace == holder.Namespace &&
+		isInside := holder.Kind == "Namespace" && item.LiveNamespace() == holder.Name
+		isMounting := holder.Kind == "PersistentVolumeClaim" && item.LiveNamespace() == holder.LiveNamespace() &&
 			slices.ContainsFunc(p.podsOf(item), mountsIt)
 		if !isInside && !isMounting {
 			continue

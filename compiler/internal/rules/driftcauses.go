@@ -99,7 +99,7 @@ func normalizedByArgoCD(_ *model.Object, path model.Path, block any) string {
 	if hasEffect {
 		return ""
 	}
-	return fmt.Sprintf("states %s: %s, which Argo CD removes", path[len(path)-1], compactJSON(block))
+	return fmt.Sprintf("states %s: %s, which the application controller removes", path[len(path)-1], compactJSON(block))
 }
 
 func expires(*model.Object, model.Path, any) string { return "is deleted some time after it ends" }
@@ -245,7 +245,7 @@ func (p clusterPass) scaledReplicas(item deployment.Item) (deployment.Item, drif
 	if !isAutoscaler {
 		return deployment.Item{}, drift{}, false
 	}
-	target, found := p.Find(autoscaler.TargetKind, item.Namespace, autoscaler.TargetName)
+	target, found := p.Find(autoscaler.TargetKind, item.LiveNamespace(), autoscaler.TargetName)
 	if !found {
 		return deployment.Item{}, drift{}, false
 	}

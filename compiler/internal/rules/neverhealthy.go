@@ -52,7 +52,7 @@ var unscalableKinds = []kube.GroupKind{
 }
 
 func (p clusterPass) checkAutoscaler(item deployment.Item, autoscaler kube.Autoscaler) *finding {
-	target, found := p.Find(autoscaler.TargetKind, item.Namespace, autoscaler.TargetName)
+	target, found := p.Find(autoscaler.TargetKind, item.LiveNamespace(), autoscaler.TargetName)
 	if !found {
 		return nil
 	}
@@ -73,7 +73,7 @@ func (p clusterPass) checkAutoscaler(item deployment.Item, autoscaler kube.Autos
 		if _, lacks := metric.unmeasured(resourcePolicy{}.size(pods[0])); !lacks {
 			continue
 		}
-		container, lacks := metric.unmeasured(p.resourcePolicies()[item.Namespace].size(pods[0]))
+		container, lacks := metric.unmeasured(p.resourcePolicies()[item.LiveNamespace()].size(pods[0]))
 		if lacks && !p.mayGetResources(target) {
 			return &finding{
 				path: metric.path,
@@ -146,11 +146,11 @@ func (p clusterPass) checkUnmountedClaim(claim deployment.Item) *finding {
 		return nil
 	}
 	for item := range p.Deployed() {
-		if item.Object != claim.Object && item.Namespace == claim.Namespace && mayMount(p, item, claim.Name) {
+		if item.Object != claim.Object && item.LiveNamespace() == claim.LiveNamespace() && mayMount(p, item, claim.Name) {
 			return nil
 		}
 	}
-	if p.hasFailureIn(claim.Namespace) {
+	if p.hasFailureIn(claim.LiveNamespace()) {
 		return nil
 	}
 	return &finding{
@@ -187,7 +187,7 @@ func (p clusterPass) storageClassOf(claim deployment.Item) (deployment.Item, boo
 		return p.Find(kube.GroupKind{Group: "storage.k8s.io", Kind: "StorageClass"}, "", name)
 	}
 	for item := range p.Deployed() {
-		if item.Kind == "StorageClass" && item.Annotations["storageclass.kubernetes.io/is-default-class"] == "true" {
+		if item.Kind == "StorageClass" && item.Annotations[defaultStorageAnnotation] == "true" {
 			return item, true
 		}
 	}

@@ -37,8 +37,8 @@ func checkAdmission(p clusterPass) {
 	levels := p.enforcedLevels()
 	budgets := p.resourcePolicies()
 	for _, item := range p.Items {
-		level, isEnforced := levels[item.Namespace]
-		budget, isBudgeted := budgets[item.Namespace]
+		level, isEnforced := levels[item.LiveNamespace()]
+		budget, isBudgeted := budgets[item.LiveNamespace()]
 		if !isEnforced && !isBudgeted || !item.IsDeployed() {
 			continue
 		}
@@ -121,7 +121,7 @@ func checkPodSecurity(p clusterPass, item deployment.Item, level enforcedLevel) 
 		p.report(item, finding{
 			path: violation.path,
 			message: sayf("namespace %s enforces the Pod Security level %s, which refuses the pods of %s: %s",
-				item.Namespace, level.Level, item, strings.Join(violation.details, "; ")),
+				item.LiveNamespace(), level.Level, item, strings.Join(violation.details, "; ")),
 			hint: fmt.Sprintf("change the pod, or run it in a namespace with the label  %s: %s",
 				podsecurity.EnforceLevelLabel, needed),
 			notes: []model.Note{{Message: "the level", Position: level.origin.At(level.label...)}},

@@ -48,14 +48,14 @@ func (p clusterPass) resourcePolicies() map[string]resourcePolicy {
 		if !isValid {
 			continue
 		}
-		policy := policies[item.Namespace]
+		policy := policies[item.LiveNamespace()]
 		if spec := typed.Spec; spec.Hard != nil && len(spec.Scopes) == 0 && spec.ScopeSelector == nil {
 			policy.quotas = append(policy.quotas, quota{item, spec.Hard})
 		}
 		for _, entry := range typed.Spec.Limits {
 			policy.ranges = append(policy.ranges, limitRange{item, entry})
 		}
-		policies[item.Namespace] = policy
+		policies[item.LiveNamespace()] = policy
 	}
 	return policies
 }

@@ -18,7 +18,7 @@ var selfDestruct = rule{
 	doc: "Deleting or renaming that Application would delete the controller halfway through the deletion, " +
 		"and leave nothing to finish or undo it. " +
 		"garboard leaves the finalizer off the Application that it generates. " +
-		"It warns of a finalizer on another Application that holds Argo CD's Namespace.",
+		"It warns of a finalizer on another Application that holds Argo CD's Namespace, `argocd-cm` or the like.",
 	cluster: checkControllerFinalizers,
 }
 
@@ -29,7 +29,7 @@ func checkControllerFinalizers(p clusterPass) {
 			continue
 		}
 		if !argo.HoldsController(application.Resources) {
-			checkOwnNamespace(p, application)
+			checkVitalParts(p, application)
 			continue
 		}
 		p.reportApplication(application, finding{
@@ -48,35 +48,57 @@ func withoutFinalizer(application *deployment.Application) string {
 	return "remove the finalizer"
 }
 
-// checkOwnNamespace reports Argo CD's Namespace in an Application whose deletion cascades.
-func checkOwnNamespace(p clusterPass, application *deployment.Application) {
+// vitalParts are the objects in its namespace that Argo CD cannot sync without.
+var vitalParts = []struct {
+	kind kube.GroupKind
+	name string
+}{
+	{kube.GroupKind{Kind: "ConfigMap"}, "argocd-cm"},
+	{kube.GroupKind{Kind: "Secret"}, "argocd-secret"},
+	{kube.GroupKind{Kind: "ServiceAccount"}, "argocd-application-controller"},
+	{kube.GroupKind{Group: "apps", Kind: "Deployment"}, "argocd-repo-server"},
+}
+
+// checkVitalParts reports what Argo CD needs, in an Application whose deletion cascades and that does not hold it.
+func checkVitalParts(p clusterPass, application *deployment.Application) {
 	if !application.DestinationCluster.IsHub {
 		return
 	}
-	namespace, found := p.Find(kube.GroupKind{Kind: "Namespace"}, "", application.Namespace)
-	if !found || namespace.Application != application || !p.isInArgoNamespace(application) {
+	namespace := application.Namespace
+	holds := func(kind kube.GroupKind, namespace, name string) (deployment.Item, bool) {
+		item, found := p.Find(kind, namespace, name)
+		return item, found && item.Application == application && !argo.OutlivesApplication(application.Object, item.Object)
+	}
+	// A hand-written Application may be in any namespace that Argo CD watches.
+	isSurelyHere := application.Committed || namespace == "argocd" || namespace == "openshift-gitops"
+	if item, found := holds(kube.GroupKind{Kind: "Namespace"}, "", namespace); found {
+		if isSurelyHere || p.hasControllerIn(namespace) {
+			p.report(item, breaksArgoCD(item))
+		}
 		return
 	}
-	if argo.OutlivesApplication(application.Object, namespace.Object) {
-		return
+	// Without the controller in the input, this Application is the nearest thing to Argo CD's own.
+	for _, part := range vitalParts {
+		if item, found := holds(part.kind, namespace, part.name); found && p.hasControllerIn(namespace) {
+			p.report(item, breaksArgoCD(item))
+		}
 	}
-	hint := withoutFinalizer(application)
-	if application.Committed {
-		hint = `give the addon  onRemove: "orphan"`
-	}
-	p.report(namespace, finding{
-		severity: model.Warning,
-		message:  sayf("removing %s would delete %s, and Argo CD with it", application, namespace),
-		hint:     "annotate it  " + argo.OptionsAnnotation + ": Delete=false  or " + hint,
-	})
 }
 
-// isInArgoNamespace reports whether Argo CD runs where an Application is. A hand-written one may be anywhere.
-func (p clusterPass) isInArgoNamespace(application *deployment.Application) bool {
-	if application.Committed || application.Namespace == "argocd" || application.Namespace == "openshift-gitops" {
-		return true
+func breaksArgoCD(part deployment.Item) finding {
+	hint := withoutFinalizer(part.Application)
+	if part.Application.Committed {
+		hint = `give the addon  onRemove: "orphan"`
 	}
+	return finding{
+		severity: model.Warning,
+		message:  sayf("removing %s would delete %s, without which Argo CD cannot run", part.Application, part),
+		hint:     "annotate it  " + argo.OptionsAnnotation + ": Delete=false  or " + hint,
+	}
+}
+
+func (p clusterPass) hasControllerIn(namespace string) bool {
 	return slices.ContainsFunc(p.Items, func(item deployment.Item) bool {
-		return item.Namespace == application.Namespace && argo.IsController(item.Object)
+		return item.Namespace == namespace && argo.IsController(item.Object)
 	})
 }

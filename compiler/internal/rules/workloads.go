@@ -80,7 +80,7 @@ func (p clusterPass) mayMutatePods(fields ...string) bool {
 // mayGetResources reports whether something besides a known LimitRange may set the requests and limits of a workload.
 func (p clusterPass) mayGetResources(workload deployment.Item) bool {
 	for item := range p.Deployed() {
-		if item.Kind != "VerticalPodAutoscaler" || item.Namespace != workload.Namespace {
+		if item.Kind != "VerticalPodAutoscaler" || item.LiveNamespace() != workload.LiveNamespace() {
 			continue
 		}
 		spec := item.Body()["spec"]
@@ -89,7 +89,7 @@ func (p clusterPass) mayGetResources(workload deployment.Item) bool {
 			return true
 		}
 	}
-	return p.mayMutatePods("requests", "limits") || p.hasFailureIn(workload.Namespace)
+	return p.mayMutatePods("requests", "limits") || p.hasFailureIn(workload.LiveNamespace())
 }
 
 // hasFailureIn reports whether a namespace may get objects from a source that could not be rendered.
