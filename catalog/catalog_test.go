@@ -190,6 +190,7 @@ for name, variant in {"sso-helm": "argocd", "sso-upstream": "argocd-kustomize"} 
 }
 clusters: "sso-helm": addons: argocd: params: ingress: host: "cd.acme.io"
 clusters: upstream: apis: ["external-secrets.io/v1/ExternalSecret"]
+clusters: upstream: addons: {"aws-load-balancer-controller": enabled: true, "cert-manager": enabled: true}
 clusters: upstream: addons: "argocd-kustomize": {
 	enabled: true
 	params: _argo & {ingress: host: "cd.example.com", repository: url: "git@git.example.com:acme/fleet.git"}

@@ -104,6 +104,7 @@ clusters: to: {
 }
 policies: owned: {kinds: ["ConfigMap"], selector: env: "prd", require: data: owner: string}
 _settings: {apiVersion: "v1", kind: "ConfigMap", metadata: {name: "settings", namespace: "web"}}
+addons: [_]: namespace: "web"
 addons: resident: {project: "any", selector: env: "prd", resources: main: {_settings, data: owner: "me"}}
 addons: visitor: {
 	project: "any"

@@ -11,6 +11,8 @@ package schema
 	needs?: [...string]
 	// Addons to create first, where they are on.
 	after?: [...string]
+	// Create it before every addon that it does not need itself.
+	first?: bool
 	// Filled in with name, server, kubernetes, labels and vars. State what the addon requires, or write `cluster: _`.
 	cluster?: _
 	// Typed settings with defaults, which overrides may set.

@@ -61,6 +61,9 @@ var hookNames = [...]struct {
 	SyncFail: {"SyncFail", nil},
 }
 
+// String returns the name that a hook annotation gives the phase.
+func (p SyncPhase) String() string { return hookNames[p].argo }
+
 // SyncPhasesOf returns the phases of a sync in which Argo CD applies an object, earliest first.
 func SyncPhasesOf(object *model.Object) []SyncPhase {
 	if !IsHook(object) {

@@ -45,21 +45,33 @@ func InSyncOrder(resources []model.Resource) []model.Resource {
 	return sorted
 }
 
+// Step is the part of a sync in which Argo CD first applies an object. It waits for one step before the next.
+type Step struct {
+	Phase SyncPhase
+	Wave  int
+}
+
+// StepOf returns an object's step. That of an object which no sync applies comes after all others.
+func StepOf(object *model.Object) Step { return Step{firstPhase(object), WaveOf(object)} }
+
+// Compare orders steps as they run.
+func (s Step) Compare(other Step) int {
+	return cmp.Or(cmp.Compare(s.Phase, other.Phase), cmp.Compare(s.Wave, other.Wave))
+}
+
 type syncPlace struct {
-	phase SyncPhase
-	wave  int
-	kind  int
-	name  string
+	step Step
+	kind int
+	name string
 }
 
 func syncPlaceOf(object *model.Object) syncPlace {
-	return syncPlace{firstPhase(object), WaveOf(object), kindRank(object.Kind), object.Name}
+	return syncPlace{StepOf(object), kindRank(object.Kind), object.Name}
 }
 
 func (a syncPlace) compare(b syncPlace) int {
 	return cmp.Or(
-		cmp.Compare(a.phase, b.phase),
-		cmp.Compare(a.wave, b.wave),
+		a.step.Compare(b.step),
 		cmp.Compare(a.kind, b.kind),
 		cmp.Compare(a.name, b.name),
 	)

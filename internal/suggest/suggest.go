@@ -87,3 +87,42 @@ func distance(a, b []rune) int {
 	}
 	return last[len(b)]
 }
+
+// IsSlip reports whether one name is so near another that it is hardly meant to be a different one.
+// Closest is for a word that is known to be wrong. This is stricter, for a name that may be right:
+// db-1 is no slip for db-2, nor is eu-west for eu-east.
+func IsSlip(written, meant string) bool {
+	if written == meant {
+		return false
+	}
+	if slices.Equal(fold(written), fold(meant)) {
+		return true
+	}
+	isSeparator := func(r rune) bool { return strings.ContainsRune("-_.:/", r) }
+	writtenWords := strings.FieldsFunc(written, isSeparator)
+	meantWords := strings.FieldsFunc(meant, isSeparator)
+	if len(writtenWords) != len(meantWords) {
+		return false
+	}
+	slips := 0
+	for i, word := range writtenWords {
+		if word == meantWords[i] {
+			continue
+		}
+		if !isMisspelt(word, meantWords[i]) {
+			return false
+		}
+		slips++
+	}
+	return slips <= 1
+}
+
+func isMisspelt(word, meant string) bool {
+	const digits = "0123456789"
+	length := max(len(word), len(meant))
+	if length < 4 || strings.Trim(word, digits) == strings.Trim(meant, digits) {
+		return false
+	}
+	edits := distance(fold(word), fold(meant))
+	return edits <= 1 || edits == 2 && length >= 8 && word[0] == meant[0]
+}

@@ -14,6 +14,14 @@ func Count(n int, noun string) string {
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
+// WithArticle returns "a Role" or "an Issuer".
+func WithArticle(noun string) string {
+	if strings.IndexAny(noun, "AEIOUaeiou") == 0 {
+		return "an " + noun
+	}
+	return "a " + noun
+}
+
 // List joins names with commas, and counts those past the first few.
 func List(names []string) string {
 	const most = 8

@@ -125,6 +125,7 @@ type Exec struct {
 type Addon struct {
 	Name, Project, Namespace string
 	Needs, After             []string
+	First                    bool
 	Helm                     *Helm
 	Kustomize                string
 	Manifests                []Manifests

@@ -33,6 +33,7 @@ func (l *loader) applyLayers(d *definition, spec *addonSpec, matching []int, whe
 		Namespace: cmp.Or(spec.Namespace, name),
 		Needs:     spec.Needs,
 		After:     spec.After,
+		First:     spec.First,
 		Kustomize: spec.Kustomize,
 		APIs:      spec.APIs,
 		Ignore:    l.withIgnoreOrigins(spec.Ignore, where, d.path...),

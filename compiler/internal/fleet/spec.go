@@ -14,6 +14,7 @@ type addonSpec struct {
 	Namespace string   `json:"namespace"`
 	Needs     []string `json:"needs"`
 	After     []string `json:"after"`
+	First     bool     `json:"first"`
 	Helm      *struct {
 		Chart    string `json:"chart"`
 		Repo     string `json:"repo"`

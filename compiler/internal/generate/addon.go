@@ -125,7 +125,10 @@ func (g *Generator) draftAddon(hub Hub, cluster *render.ClusterOutput, addon *re
 	return draft
 }
 
-const serverSideApply = "ServerSideApply=true"
+const (
+	createNamespace = "CreateNamespace=true"
+	serverSideApply = "ServerSideApply=true"
+)
 
 // syncOptionsFor returns the sync options without which an addon's objects could not be applied.
 func syncOptionsFor(addon *render.Addon, namespaces map[string]renderedNamespace) []string {
@@ -134,7 +137,7 @@ func syncOptionsFor(addon *render.Addon, namespaces map[string]renderedNamespace
 	exists := isRendered || kube.BuiltinNamespace(addon.Namespace)
 	isInNamespace := func(resource model.Resource) bool { return resource.Namespace == addon.Namespace }
 	if !exists && slices.ContainsFunc(addon.Output.Resources, isInNamespace) {
-		options = append(options, "CreateNamespace=true")
+		options = append(options, createNamespace)
 	}
 
 	isTooLarge := func(resource model.Resource) bool { return argo.TooLargeForClientSide(resource.Object) }

@@ -9,10 +9,10 @@ import (
 
 	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/internal/fleet"
+	"github.com/garboard/garboard/compiler/internal/reference"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/manifest"
-	"github.com/garboard/garboard/internal/memo"
 	"github.com/garboard/garboard/internal/ruleid"
 	"github.com/garboard/garboard/internal/tree"
 )
@@ -26,16 +26,14 @@ const (
 
 // Generator is safe for concurrent use.
 type Generator struct {
-	fleet     *fleet.Fleet
-	collector *diag.Collector
-	webhooks  memo.Map[model.Digest, []webhook]
+	fleet      *fleet.Fleet
+	collector  *diag.Collector
+	references *reference.Reader
 }
 
-// New returns a generator that reports to collector. clock, which may be nil, evicts old entries from its cache.
-func New(spec *fleet.Fleet, collector *diag.Collector, clock *memo.Clock) *Generator {
-	g := &Generator{fleet: spec, collector: collector}
-	g.webhooks.Clock = clock
-	return g
+// New returns a generator that reports to collector.
+func New(spec *fleet.Fleet, collector *diag.Collector, references *reference.Reader) *Generator {
+	return &Generator{fleet: spec, collector: collector, references: references}
 }
 
 // Root returns a hub's root Application, still without the objects that it syncs. It is nil after a fault.

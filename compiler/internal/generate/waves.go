@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/garboard/garboard/compiler/internal/reference"
 	"github.com/garboard/garboard/compiler/internal/render"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
@@ -26,7 +27,10 @@ func (g *Generator) order(cluster *render.ClusterOutput, nodes []*node, namespac
 		}
 	})
 	graph.eachObject(graph.linkCRD)
-	graph.linkWebhooks(namespaces)
+	graph.linkFirst()
+	index := graph.indexReferences()
+	graph.linkWebhooks(index, namespaces)
+	graph.linkNeeds(graph.needsAmong(index))
 	graph.assignWaves()
 }
 
@@ -68,41 +72,92 @@ func (g graph) linkCRD(n *node, resource model.Resource) {
 	}
 }
 
-var wavePath = model.Path{"metadata", "annotations", argo.WaveAnnotation}
+// linkFirst puts the addons that say first before all others, except those that they cannot do without.
+func (g graph) linkFirst() {
+	for _, first := range g.nodes {
+		for _, n := range g.nodes {
+			if first.First && !n.First && !n.follows(first) {
+				n.link(first, "it is marked first")
+			}
+		}
+	}
+}
 
-// pinWave uses the wave that a layer has set, if any. Later addons count their waves from it.
-func (g graph) pinWave(n *node) {
-	wave, err := strconv.Atoi(manifest.String(n.body, wavePath...))
-	if err != nil {
+func (g graph) linkWebhooks(index *reference.Index, namespaces map[string]renderedNamespace) {
+	type owned struct {
+		reference.Webhook
+		owner *node
+	}
+	var webhooks []owned
+	for _, entry := range index.Entries {
+		for _, each := range entry.Webhooks {
+			webhooks = append(webhooks, owned{each, g.find(entry.Application.Addon)})
+		}
+	}
+	if webhooks == nil {
 		return
 	}
-	if i := slices.IndexFunc(n.after, func(each edge) bool { return each.to.wave >= wave }); i >= 0 {
+	g.eachObject(func(n *node, resource model.Resource) {
+		request := reference.RequestFor(resource.Object, g.cluster.Kinds)
+		for _, each := range webhooks {
+			if !n.follows(each.owner) && each.Intercepts(request, namespaces[resource.Namespace].labels) {
+				n.link(each.owner, fmt.Sprintf("its webhook %s admits %s", each.Name, resource))
+			}
+		}
+	})
+}
+
+var wavePath = model.Path{"metadata", "annotations", argo.WaveAnnotation}
+
+// pinnedWave returns the wave that a layer has set, if any. Later addons count their waves from it.
+func (n *node) pinnedWave() (int, bool) {
+	text := manifest.String(n.body, wavePath...)
+	if text == "" {
+		return 0, false
+	}
+	wave, err := strconv.Atoi(text)
+	return wave, err == nil
+}
+
+// checkPin reports a wave that a layer has set too early.
+func (g graph) checkPin(n *node) {
+	if i := slices.IndexFunc(n.after, func(each edge) bool { return each.to.wave >= n.wave }); i >= 0 {
 		first := n.after[i]
 		message := fmt.Sprintf("%s is put in wave %d, so it does not wait for %s, although %s",
-			n.Name, wave, first.to.Name, first.reason)
+			n.Name, n.wave, first.to.Name, first.reason)
 		const hint = "remove the annotation, and state the order with needs or after"
 		g.report(ruleid.WavesIgnored, n, n.origin.At(wavePath...), message, hint)
 	}
-	n.wave = wave
 }
 
-func (g graph) assignWaves() {
+// countWaves gives each addon the first wave that its edges allow.
+func (g graph) countWaves() {
 	var waveOf func(*node) int
 	done := map[*node]bool{}
 	waveOf = func(n *node) int {
 		if !done[n] {
 			done[n] = true
+			n.wave = 0
 			for _, each := range n.after {
 				n.wave = max(n.wave, waveOf(each.to)+1)
 			}
-			g.pinWave(n)
+			if wave, isPinned := n.pinnedWave(); isPinned {
+				n.wave = wave
+			}
 		}
 		return n.wave
 	}
+	for _, n := range g.nodes {
+		waveOf(n)
+	}
+}
+
+func (g graph) assignWaves() {
+	g.countWaves()
 	var last []*node
 	latest := -1
 	for _, n := range g.nodes {
-		waveOf(n)
+		g.checkPin(n)
 		waiting := g.dependents(n)
 		switch {
 		case argo.Automated(n.body), len(waiting) == 0 && manifest.Get(n.body, wavePath...) != nil:

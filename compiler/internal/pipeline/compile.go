@@ -14,6 +14,7 @@ import (
 	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/internal/fleet"
 	"github.com/garboard/garboard/compiler/internal/generate"
+	"github.com/garboard/garboard/compiler/internal/reference"
 	"github.com/garboard/garboard/compiler/internal/render"
 	"github.com/garboard/garboard/compiler/internal/render/helm"
 	"github.com/garboard/garboard/compiler/internal/rules"
@@ -94,8 +95,9 @@ func (c *compilation) compile(ctx context.Context) {
 		return
 	}
 	c.renderer = render.New(c.space, c.sources, c.store, c.clock)
-	c.generator = generate.New(c.spec, c.Collector, c.clock)
-	c.checker = rules.NewChecker(c.Collector, policiesOf(c.spec), c.clock)
+	references := reference.NewReader(c.clock)
+	c.generator = generate.New(c.spec, c.Collector, references)
+	c.checker = rules.NewChecker(c.Collector, policiesOf(c.spec), references, c.clock)
 	c.openTarget()
 	c.handOn(tree.Top())
 

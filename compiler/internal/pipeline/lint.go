@@ -6,6 +6,7 @@ import (
 	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/internal/fleet"
 	"github.com/garboard/garboard/compiler/internal/handwritten"
+	"github.com/garboard/garboard/compiler/internal/reference"
 	"github.com/garboard/garboard/compiler/internal/render"
 	"github.com/garboard/garboard/compiler/internal/rules"
 	"github.com/garboard/garboard/compiler/model"
@@ -40,7 +41,7 @@ func Lint(ctx context.Context, request handwritten.Request, isWholeFolder bool, 
 	found := handwritten.Read(ctx, request)
 
 	options.progress("checking")
-	checker := rules.NewChecker(run.Collector, nil, nil)
+	checker := rules.NewChecker(run.Collector, nil, reference.NewReader(nil), nil)
 	parallel.Each(ctx, len(found.Indexes), func(i int) { checker.Cluster(ctx, found.Indexes[i]) })
 	for _, hub := range found.Hubs {
 		checker.Hub(hub)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/garboard/garboard/compiler/internal/deployment"
 	"github.com/garboard/garboard/compiler/internal/diag"
+	"github.com/garboard/garboard/compiler/internal/reference"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/kube"
 	"github.com/garboard/garboard/internal/memo"
@@ -28,6 +29,8 @@ type Checker struct {
 	drifts           memo.Map[model.Digest, []drift]
 	reservations     memo.Map[model.Digest, []reservation]
 	violations       memo.Map[securityQuestion, []securityViolation]
+	references       *reference.Reader
+	absences         absences
 
 	mutex sync.Mutex
 	// held are the findings that wait for Finish.
@@ -42,8 +45,10 @@ type verdict struct {
 
 // NewChecker returns a checker that reports to collector. clock, which may be
 // nil, says how long it remembers what it found in an object.
-func NewChecker(collector *diag.Collector, policies []deployment.Policy, clock *memo.Clock) *Checker {
-	c := &Checker{collector: collector, rules: all(), policies: policies}
+func NewChecker(
+	collector *diag.Collector, policies []deployment.Policy, references *reference.Reader, clock *memo.Clock,
+) *Checker {
+	c := &Checker{collector: collector, rules: all(), policies: policies, references: references}
 	c.verdicts.Clock = clock
 	c.permittedSources.Clock = clock
 	c.unreadHints.Clock = clock
@@ -56,10 +61,11 @@ func NewChecker(collector *diag.Collector, policies []deployment.Policy, clock *
 
 // Cluster applies the rules of object and cluster scope. The checker keeps nothing of the index.
 func (c *Checker) Cluster(ctx context.Context, index *deployment.Index) {
+	references := sync.OnceValue(func() *reference.Index { return c.indexReferences(index) })
 	checks := []func(){func() { c.checkObjects(ctx, index) }}
 	for _, each := range c.rules {
 		if each.cluster != nil {
-			checks = append(checks, func() { each.cluster(clusterPass{pass{c, each.id}, index, ctx}) })
+			checks = append(checks, func() { each.cluster(clusterPass{pass{c, each.id}, index, ctx, references}) })
 		}
 	}
 	parallel.Each(ctx, len(checks), func(i int) { checks[i]() })
@@ -101,6 +107,7 @@ func (c *Checker) Hub(hub *deployment.Hub) {
 
 // Finish reports the findings that had to wait until every cluster was checked.
 func (c *Checker) Finish() {
+	c.absences.report(c)
 	for _, each := range folded(c.held) {
 		c.collector.Report(each)
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/garboard/garboard/compiler/internal/deployment"
 	"github.com/garboard/garboard/compiler/internal/diag"
+	"github.com/garboard/garboard/compiler/internal/reference"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/ruleid"
 	"github.com/garboard/garboard/internal/suggest"
@@ -24,6 +25,8 @@ type clusterPass struct {
 	pass
 	*deployment.Index
 	ctx context.Context
+	// references is made when the first rule asks for it.
+	references func() *reference.Index
 }
 
 // hubPass is one rule's view of one Argo CD.

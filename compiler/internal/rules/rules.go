@@ -33,6 +33,7 @@ func all() []rule {
 		invalidObject, missingCRD, removedAPI, plaintextSecret, nondeterministic,
 		selfDestruct, syncOption, argoLimit, rbacPolicy, insecureCluster, applicationSet, policy, deletion,
 		unknownValue, missingkeyOption, unpinned, wideProject, validationOff, clusterAdmin, wavesIgnored,
+		danglingReference, syncDeadlock,
 		immutableChange, movedObject, scaleDown, stranded, spokeRole, baseline,
 		perpetualDrift, podAdmission, neverHealthy, blocksDrain, dataLoss, excludedResource,
 		unusedEntry, notChecked,

@@ -1,0 +1,152 @@
+package reference
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/kube"
+	"github.com/garboard/garboard/internal/manifest"
+)
+
+// field is one line of the fields table.
+type field struct {
+	// name is a pattern for stringsAt, which leads to the name of an object of the kind to.
+	name   string
+	to     kube.GroupKind
+	effect Effect
+	// hasKind is set when a kind and a group beside the name may replace to.
+	hasKind bool
+	// namespace and parts are patterns that start beside the name.
+	namespace string
+	parts     string
+	// exception is a pattern that starts at the top. Where it finds a string, the field means something else.
+	exception string
+}
+
+// awaits, names and mayName make the fields whose effects are Blocked, Broken and Tolerated.
+func awaits(to kube.GroupKind, name string) field { return field{name: name, to: to, effect: Blocked} }
+func names(to kube.GroupKind, name string) field  { return field{name: name, to: to, effect: Broken} }
+func mayName(to kube.GroupKind, name string) field {
+	return field{name: name, to: to, effect: Tolerated}
+}
+
+func (f field) typed() field {
+	f.hasKind = true
+	return f
+}
+
+func (f field) in(namespace string) field {
+	f.namespace = namespace
+	return f
+}
+
+func (f field) part(pattern string) field {
+	f.parts = pattern
+	return f
+}
+
+func (f field) unless(pattern string) field {
+	f.exception = pattern
+	return f
+}
+
+func referencesOf(object *model.Object) []Reference {
+	var references []Reference
+	for _, each := range fields[kube.KindOf(object)] {
+		references = append(references, each.read(object.Body(), nil)...)
+	}
+	switch kube.KindOf(object) {
+	case ingress:
+		// The AWS load balancer controller takes such a backend for the name of an annotation.
+		references = slices.DeleteFunc(references, func(each Reference) bool { return each.Part == "use-annotation" })
+	case storageClass:
+		// The class is healthy without its driver, but its claims are not.
+		references = append(references, Reference{To: driverOf(object), Effect: Blocked, Implied: true})
+	}
+	return append(references, classesOfClaims(object)...)
+}
+
+func driverOf(class *model.Object) ID {
+	return ID{GroupKind: csiDriver, Name: manifest.String(class.Body(), "provisioner")}
+}
+
+// read returns the references that a field makes in a body, which is at a path in its object.
+func (f field) read(body any, at model.Path) []Reference {
+	if f.exception != "" && allStringsAt(body, f.exception) != nil {
+		return nil
+	}
+	var references []Reference
+	for path, name := range stringsAt(body, f.name) {
+		parent := path[:len(path)-1]
+		beside := manifest.Map(body, parent...)
+		reference := Reference{To: f.idOf(name, beside), Path: slices.Concat(at, path), Effect: f.effect}
+		if _, isKnown := targets[reference.To.GroupKind]; !isKnown {
+			continue
+		}
+		reference.CanNameNamespace = f.namespace != ""
+		if beside["optional"] == true {
+			reference.Effect = Optional
+		}
+		references = append(references, f.withParts(reference, beside)...)
+	}
+	return references
+}
+
+func (f field) idOf(name string, beside map[string]any) ID {
+	id := ID{GroupKind: f.to, Name: name}
+	if f.namespace != "" {
+		id.Namespace = manifest.String(beside, f.namespace)
+	}
+	if in, bare, isQualified := strings.Cut(name, "/"); isQualified && f.to == certificate {
+		id.Namespace, id.Name = in, bare
+	}
+	if !f.hasKind {
+		return id
+	}
+	id.Kind = cmp.Or(manifest.String(beside, "kind"), id.Kind)
+	apiGroup, _, _ := strings.Cut(manifest.String(beside, "apiVersion"), "/")
+	id.Group = cmp.Or(manifest.String(beside, "group"), manifest.String(beside, "apiGroup"), apiGroup, id.Group)
+	return id
+}
+
+// withParts returns a copy of a reference for each part that it asks for, or else the reference alone.
+func (f field) withParts(whole Reference, beside map[string]any) []Reference {
+	var references []Reference
+	if f.parts != "" {
+		for path, part := range manifest.Matches(beside, f.parts) {
+			reference := whole
+			reference.Part = fmt.Sprint(part)
+			reference.PartPath = slices.Concat(whole.Path[:len(whole.Path)-1], path)
+			references = append(references, reference)
+		}
+	}
+	if references == nil {
+		return []Reference{whole}
+	}
+	return references
+}
+
+// classesOfClaims returns the StorageClass that each of an object's claims waits for.
+func classesOfClaims(object *model.Object) []Reference {
+	pattern, hasClaims := claimFields[kube.KindOf(object)]
+	if !hasClaims {
+		return nil
+	}
+	var references []Reference
+	for path, spec := range manifest.Matches(object.Body(), pattern) {
+		name, isNamed := manifest.Get(spec, "storageClassName").(string)
+		if isNamed && name == "" || manifest.String(spec, "volumeName") != "" {
+			continue // it binds to a volume that exists
+		}
+		references = append(references, Reference{
+			To:      ID{GroupKind: storageClass, Name: cmp.Or(name, defaultName)},
+			Path:    append(path, "storageClassName"),
+			Effect:  Blocked,
+			Implied: !isNamed,
+		})
+	}
+	return references
+}

@@ -1,0 +1,54 @@
+package rules
+
+import (
+	"slices"
+
+	"github.com/garboard/garboard/compiler/internal/deployment"
+	"github.com/garboard/garboard/compiler/internal/reference"
+	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/argo"
+)
+
+// indexReferences resolves what the objects of a cluster, and of its neighbours, need of each other.
+func (c *Checker) indexReferences(index *deployment.Index) *reference.Index {
+	items, applications := index.Items, index.Applications
+	if index.Neighbours != nil {
+		items = slices.Concat(index.Neighbours.Items, items)
+		applications = slices.Concat(index.Neighbours.Applications, applications)
+	}
+	references := c.references.NewIndex(items)
+	for _, application := range applications {
+		if argo.CreatesNamespace(application.Object) {
+			references.AddNamespace(application.Destination.Namespace, application)
+		}
+		if application.Failure != "" {
+			references.AddUnseen(application.Destination.Namespace)
+		}
+	}
+	return references
+}
+
+// owns reports whether an entry is deployed by one of the Applications that the pass checks.
+func (p clusterPass) owns(entry *reference.Entry) bool {
+	// An addon that a layer sends to an unknown cluster has a Cluster of its own.
+	if entry.Application == nil || entry.Cluster != p.Cluster {
+		return false
+	}
+	return p.Neighbours == nil || slices.Contains(p.Applications, entry.Application)
+}
+
+// isInArgoNamespace reports whether an entry is beside its own Application, in a namespace that must exist.
+func isInArgoNamespace(entry *reference.Entry) bool {
+	return entry.Cluster.IsHub && entry.Namespace == entry.Application.Namespace
+}
+
+// noteOn points to another object that takes part in a finding.
+func noteOn(entry *reference.Entry, message string, path ...string) []model.Note {
+	if entry == nil {
+		return nil
+	}
+	if entry.Origin.Via != "" {
+		message += ", from " + entry.Origin.Via
+	}
+	return []model.Note{{Message: message, Position: entry.Origin.At(path...)}}
+}
