@@ -107,7 +107,9 @@ func (s *Settings) ExclusionOf(object *model.Object, server string) Exclusion {
 func (f ResourceFilter) exclusionOf(object *model.Object, server string) Exclusion {
 	isHere := func(entry filteredResource) bool { return entry.matchesServer(server) }
 	excludes := func(entry filteredResource) bool { return entry.matchesKind(object) && isHere(entry) }
-	mayInclude := func(entry filteredResource) bool { return entry.matchesKind(object) && (server == "" || isHere(entry)) }
+	mayInclude := func(entry filteredResource) bool {
+		return entry.matchesKind(object) && (server == "" || isHere(entry))
+	}
 	switch {
 	case slices.ContainsFunc(f.exclusions.entries, excludes):
 		return Exclusion{InExclusions, f.exclusions.origin, f.exclusions.path}

@@ -115,10 +115,11 @@ func PhasesOf(object *model.Object) Phases {
 
 // IsDeletedByEverySync reports whether an object is a hook that each full sync deletes, before or after it runs.
 func IsDeletedByEverySync(object *model.Object) bool {
-	if !IsHook(object) || !slices.ContainsFunc(SyncPhasesOf(object), func(each SyncPhase) bool { return each != SyncFail }) {
+	if !IsHook(object) || firstPhase(object) == SyncFail || !PhasesOf(object).Sync {
 		return false
 	}
-	policies := SplitList(object.Annotations[DeletePolicyAnnotation] + "," + object.Annotations[HelmDeletePolicyAnnotation])
+	policies := SplitList(object.Annotations[DeletePolicyAnnotation])
+	policies = append(policies, SplitList(object.Annotations[HelmDeletePolicyAnnotation])...)
 	return !containsAny(policies, "HookFailed", "hook-failed") ||
 		containsAny(policies, "BeforeHookCreation", "before-hook-creation", "HookSucceeded", "hook-succeeded")
 }

@@ -108,7 +108,8 @@ func (s *Settings) readOperatorSpec(resource model.Resource) {
 	for _, field := range []string{"extraConfig", "cmdParams"} {
 		s.readKeys(manifest.StringMap(spec, field), resource.Origin, model.Path{"spec", field})
 	}
-	s.readFilter(manifest.StringMap(spec), "resourceExclusions", "resourceInclusions", resource.Origin, model.Path{"spec"})
+	fields := manifest.StringMap(spec)
+	s.readFilter(fields, "resourceExclusions", "resourceInclusions", resource.Origin, model.Path{"spec"})
 
 	var operator struct {
 		Spec struct {

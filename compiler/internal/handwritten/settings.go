@@ -11,13 +11,18 @@ import (
 
 // configureHubs gives each Argo CD the settings that the input has for it.
 func (a *assembly) configureHubs(trees []*appTree) {
+	var all []model.Resource
+	for _, name := range slices.Sorted(maps.Keys(a.onHub)) {
+		all = append(all, a.onHub[name]...)
+	}
 	// Settings that cannot be told to be a hub's own may still be. They can excuse an object, but not fault one.
-	elsewhere := argo.ReadSettings(slices.Concat(slices.Collect(maps.Values(a.onHub))...), argo.Version{})
+	elsewhere := argo.ReadSettings(all, argo.Version{})
 	elsewhere.Filters = nil
 	elsewhere.Unreadable = a.hasUnrenderedArgoCD(trees)
 
 	for name, hub := range a.hubs {
 		hub.Config = argo.ReadSettings(a.onHub[name], argo.Version{})
+		hub.Config.Unreadable = elsewhere.Unreadable
 		if !hub.Config.Found {
 			hub.Config = elsewhere
 		}

@@ -72,7 +72,8 @@ func isNotSynced(item deployment.Item) bool { return item.Application == nil || 
 
 func isAppliedClientSide(item deployment.Item) bool {
 	application := item.Application.Object
-	return !argo.HasOption(application, item.Object, "Replace=true") && !argo.IsAppliedServerSide(application, item.Object)
+	isReplaced := argo.HasOption(application, item.Object, "Replace=true")
+	return !isReplaced && !argo.IsAppliedServerSide(application, item.Object)
 }
 
 func checkSkipMarker(object *model.Object) []finding {

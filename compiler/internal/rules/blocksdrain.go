@@ -50,8 +50,8 @@ func checkBudgets(p clusterPass) {
 			if other, isTaken := budgetOf[workload.Object]; isTaken && other.Name != item.Name {
 				p.report(item, finding{
 					path: model.Path{"spec", "selector"},
-					message: sayf("%s and %s both select the pods of %s, and Kubernetes evicts no pod that has two budgets",
-						other, item, workload),
+					message: sayf("%s and %s both select the pods of %s, "+
+						"and Kubernetes evicts no pod that has two budgets", other, item, workload),
 					hint:  "narrow one selector, or keep one budget",
 					notes: noteAt(other, "the other budget", "spec", "selector"),
 				})

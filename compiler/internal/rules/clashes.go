@@ -57,7 +57,8 @@ func checkClashes(p clusterPass) {
 		if _, isCopy := p.EarlierCopy(i); isCopy {
 			continue
 		}
-		for _, each := range p.checker.reservations.Get(item.Digest, func() []reservation { return reserve(item.Object) }) {
+		reservations := p.checker.reservations.Get(item.Digest, func() []reservation { return reserve(item.Object) })
+		for _, each := range reservations {
 			taken := key{what: each.what}
 			if each.isNamespaced {
 				taken.namespace = item.LiveNamespace()
@@ -91,7 +92,8 @@ func serviceReservations(service *model.Object) []reservation {
 		}
 	}
 	if address := manifest.String(service.Body(), "spec", "clusterIP"); address != "" && address != "None" {
-		all = append(all, reservation{"the cluster IP " + address, model.Path{"spec", "clusterIP"}, secondIsRefused, false})
+		path := model.Path{"spec", "clusterIP"}
+		all = append(all, reservation{"the cluster IP " + address, path, secondIsRefused, false})
 	}
 	return all
 }
@@ -128,14 +130,16 @@ func hostPorts(daemonSet *model.Object) []reservation {
 // nginxRoutes returns the hosts and paths of an Ingress for NGINX. Other controllers merge or rank them.
 func nginxRoutes(ingress *model.Object) []reservation {
 	body := ingress.Body()
-	class := cmp.Or(manifest.String(body, "spec", "ingressClassName"), ingress.Annotations["kubernetes.io/ingress.class"])
+	class := manifest.String(body, "spec", "ingressClassName")
+	class = cmp.Or(class, ingress.Annotations["kubernetes.io/ingress.class"])
 	isCanary := ingress.Annotations["nginx.ingress.kubernetes.io/canary"] == "true"
 	if !strings.Contains(class, "nginx") || isCanary || ingress.Annotations["nginx.org/mergeable-ingress-type"] != "" {
 		return nil
 	}
 	var all []reservation
 	for path, route := range manifest.Matches(body, "spec.rules.*.http.paths.*") {
-		address := manifest.String(manifest.Get(body, path[:3]...), "host") + cmp.Or(manifest.String(route, "path"), "/")
+		rule := manifest.Get(body, path[:3]...)
+		address := manifest.String(rule, "host") + cmp.Or(manifest.String(route, "path"), "/")
 		if manifest.String(route, "pathType") == "Exact" {
 			address = "exactly " + address
 		}
@@ -158,7 +162,7 @@ func defaultClass(annotation string) func(*model.Object) []reservation {
 			return nil
 		}
 		path := model.Path{"metadata", "annotations", annotation}
-		return []reservation{{"the place of the default " + class.Kind, path, "the one that was created last wins", false}}
+		return []reservation{{"the place of the default " + class.Kind, path, "the newer one wins", false}}
 	}
 }
 
@@ -166,7 +170,8 @@ func defaultPriority(class *model.Object) []reservation {
 	if class.Body()["globalDefault"] != true {
 		return nil
 	}
-	return []reservation{{"the place of the default PriorityClass", model.Path{"globalDefault"}, secondIsRefused, false}}
+	path := model.Path{"globalDefault"}
+	return []reservation{{"the place of the default PriorityClass", path, secondIsRefused, false}}
 }
 
 func certificateSecret(certificate *model.Object) []reservation {

@@ -16,7 +16,8 @@ var dataLoss = rule{
 	severity: model.Warning,
 	summary:  "A claim, Namespace, CRD or database that every sync deletes",
 	doc: "Argo CD runs Helm's install hooks at every full sync, and deletes a hook before it creates it again. " +
-		"`helm.sh/resource-policy: keep` does not stop that. `Replace=true` with `Force=true` does the same to a claim. " +
+		"`helm.sh/resource-policy: keep` does not stop that. " +
+		"`Replace=true` with `Force=true` does the same to a claim. " +
 		"A claim or Namespace that only hooks use is taken for scratch space.",
 	cluster: checkDataLoss,
 }

@@ -36,12 +36,13 @@ const (
 	admissionGroup  = "admissionregistration.k8s.io"
 	extensionsGroup = "apiextensions.k8s.io"
 	crdKind         = "CustomResourceDefinition"
+	webhookCA       = "webhooks.*.clientConfig.caBundle"
 )
 
 // knownDrifts lists such fields. To support another, add its line.
 var knownDrifts = []driftingField{
-	{admissionGroup, "MutatingWebhookConfiguration", "webhooks.*.clientConfig.caBundle", `"`, overwritten, injectedCA},
-	{admissionGroup, "ValidatingWebhookConfiguration", "webhooks.*.clientConfig.caBundle", `"`, overwritten, injectedCA},
+	{admissionGroup, "MutatingWebhookConfiguration", webhookCA, `"`, overwritten, injectedCA},
+	{admissionGroup, "ValidatingWebhookConfiguration", webhookCA, `"`, overwritten, injectedCA},
 	{"apiregistration.k8s.io", "APIService", "spec.caBundle", `"`, overwritten, injectedCA},
 	{extensionsGroup, crdKind, "spec.conversion.webhook.clientConfig.caBundle", `"`, overwritten, injectedCA},
 
@@ -95,7 +96,9 @@ func notStored(_ *model.Object, path model.Path, value any) string {
 
 func normalizedByArgoCD(_ *model.Object, path model.Path, block any) string {
 	hasEffect := false
-	manifest.EachLeaf(block, nil, func(_ model.Path, value any) { hasEffect = hasEffect || value != false && value != "" })
+	manifest.EachLeaf(block, nil, func(_ model.Path, value any) {
+		hasEffect = hasEffect || value != false && value != ""
+	})
 	if hasEffect {
 		return ""
 	}
@@ -149,7 +152,9 @@ func (f driftingField) findIn(object *model.Object, body func() map[string]any) 
 
 // atomicDefaults lists what the API server adds to atomic lists, for kinds whose schema the input may lack.
 var atomicDefaults = map[kube.GroupKind][]string{
-	{Group: "apps", Kind: "StatefulSet"}: {"spec.volumeClaimTemplates.*.apiVersion", "spec.volumeClaimTemplates.*.kind"},
+	{Group: "apps", Kind: "StatefulSet"}: {
+		"spec.volumeClaimTemplates.*.apiVersion", "spec.volumeClaimTemplates.*.kind",
+	},
 
 	{Group: "gateway.networking.k8s.io", Kind: "GRPCRoute"}: routeDefaults,
 	{Group: "gateway.networking.k8s.io", Kind: "HTTPRoute"}: routeDefaults,

@@ -14,8 +14,8 @@ var duplicateObject = rule{
 	doc: "Two owners take the object from each other on every sync, and either may prune it. " +
 		"Of two copies in one Application, the last wins in silence. " +
 		"Keep one; a patch with `$patch: delete` drops a chart's copy, and `skipCrds` its CRDs. " +
-		"It warns of two objects that take one node port, cluster IP, host port, NGINX route, volume or generated Secret, " +
-		"or that are both the default class.",
+		"It warns of two objects that take one node port, cluster IP, host port, NGINX route, volume " +
+		"or generated Secret, or that are both the default class.",
 	cluster: func(p clusterPass) {
 		checkOwners(p)
 		checkClashes(p)
@@ -37,7 +37,7 @@ func checkOwners(p clusterPass) {
 			p.report(item, finding{
 				message: sayf("%s has two different copies of %s", item.Application, item),
 				hint:    "keep one; to change an object, use a patch",
-				notes:   otherCopy(other),
+				notes:   noteAt(other, "the other copy"),
 			})
 		case !p.ignores(other.Subject()): // either owner may accept it
 			p.report(item, hasTwoOwners(item, other))
@@ -63,7 +63,7 @@ func hasTwoOwners(item, other deployment.Item) finding {
 	f := finding{
 		message: sayf("%s and %s both own %s", other.Application, item.Application, item),
 		hint:    "they would take it from each other on every sync; keep it in one of them",
-		notes:   otherCopy(other),
+		notes:   noteAt(other, "the other copy"),
 	}
 	if addon := item.Application.Addon; addon != "" && addon == other.Application.Addon {
 		f.message = sayf("the Applications %s and %s both own %s", other.Application.Name, item.Application.Name, item)
@@ -81,12 +81,4 @@ func hasTwoOwners(item, other deployment.Item) finding {
 		}
 	}
 	return f
-}
-
-func otherCopy(other deployment.Item) []model.Note {
-	note := model.Note{Message: "the other copy", Position: other.Origin.At()}
-	if other.Origin.Via != "" {
-		note.Message += ", from " + other.Origin.Via
-	}
-	return []model.Note{note}
 }

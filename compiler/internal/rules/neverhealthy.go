@@ -146,7 +146,7 @@ func (p clusterPass) checkUnmountedClaim(claim deployment.Item) *finding {
 		return nil
 	}
 	for item := range p.Deployed() {
-		if item.Object != claim.Object && item.LiveNamespace() == claim.LiveNamespace() && mayMount(p, item, claim.Name) {
+		if item.LiveNamespace() == claim.Namespace && mayMount(p, item, claim.Name) {
 			return nil
 		}
 	}
@@ -208,8 +208,8 @@ func checkRootUser(object *model.Object) []finding {
 			if isRoot && ptr.Deref(cmp.Or(own.RunAsNonRoot, shared.RunAsNonRoot), false) {
 				found = append(found, finding{
 					path: container.field("securityContext", "runAsUser"),
-					message: sayf("the pods of %s never start: container %s has both runAsUser: 0 and runAsNonRoot: true",
-						object, container.Name),
+					message: sayf("the pods of %s never start: "+
+						"container %s has both runAsUser: 0 and runAsNonRoot: true", object, container.Name),
 					hint:   "run it as another user, or give that container  securityContext: {runAsNonRoot: false}",
 					unless: func(item deployment.Item) bool { return !item.IsDeployed() },
 				})

@@ -57,6 +57,14 @@ type finding struct {
 	unless func(deployment.Item) bool
 }
 
+// noteAt points to a field of another object that takes part in a finding.
+func noteAt(item deployment.Item, message string, path ...string) []model.Note {
+	if item.Origin.Via != "" {
+		message += ", from " + item.Origin.Via
+	}
+	return []model.Note{{Message: message, Position: item.Origin.At(path...)}}
+}
+
 // report reports a finding about an object.
 func (p pass) report(item deployment.Item, f finding) { p.reportOn(item.Subject(), f) }
 

@@ -195,7 +195,7 @@ func addToList(application *deployment.Application, item string, list ...string)
 
 func addServerSideDiff(application *deployment.Application) string {
 	if application.Committed {
-		return fmt.Sprintf(`application: metadata: annotations: %q: "ServerSideDiff=true"`, argo.CompareOptionsAnnotation)
+		return `application: metadata: annotations: "` + argo.CompareOptionsAnnotation + `": "ServerSideDiff=true"`
 	}
-	return fmt.Sprintf("metadata.annotations: {%s: ServerSideDiff=true}", argo.CompareOptionsAnnotation)
+	return "metadata.annotations: {" + argo.CompareOptionsAnnotation + ": ServerSideDiff=true}"
 }

@@ -107,7 +107,8 @@ type securityViolation struct {
 }
 
 func checkPodSecurity(p clusterPass, item deployment.Item, level enforcedLevel) {
-	violations := p.checker.violations.Get(securityQuestion{item.Digest, level.LevelVersion}, func() []securityViolation {
+	question := securityQuestion{item.Digest, level.LevelVersion}
+	violations := p.checker.violations.Get(question, func() []securityViolation {
 		return securityViolations(kube.PodTemplates(item.Object), level.LevelVersion)
 	})
 	for _, violation := range violations {

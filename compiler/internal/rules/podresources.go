@@ -151,7 +151,8 @@ func (q quota) refusals(item deployment.Item, containers []sizedContainer) []fin
 					path: container.field("resources"),
 					message: sayf("%s counts %s, so it refuses the pods of %s: container %s states none",
 						q.item, key, item, container.Name),
-					hint:  fmt.Sprintf("set resources.%s.%s, or give the namespace a LimitRange with a default", side, name),
+					hint: fmt.Sprintf("set resources.%s.%s, or give the namespace a LimitRange with a default",
+						side, name),
 					notes: noteAt(q.item, "the quota", "spec", "hard", string(key)),
 				})
 			}
@@ -195,7 +196,8 @@ func (r limitRange) refusals(item deployment.Item, containers []sizedContainer) 
 	}
 	if r.Type == corev1.LimitTypePod && len(containers) > 0 {
 		for _, name := range slices.Sorted(maps.Keys(r.Max)) {
-			total, most := podTotal(containers, "limits", name), r.Max[name]
+			total := podTotal(containers, "limits", name)
+			most := r.Max[name]
 			if total.Cmp(most) > 0 {
 				reason := fmt.Sprintf("their %s limits total %s, above its maximum of %s", name, &total, &most)
 				refuse(containers[0], "limits", name, reason)

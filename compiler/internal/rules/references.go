@@ -42,13 +42,10 @@ func isInArgoNamespace(entry *reference.Entry) bool {
 	return entry.Cluster.IsHub && entry.Namespace == entry.Application.Namespace
 }
 
-// noteOn points to another object that takes part in a finding.
+// noteOn is noteAt for an entry, which may be nil.
 func noteOn(entry *reference.Entry, message string, path ...string) []model.Note {
 	if entry == nil {
 		return nil
 	}
-	if entry.Origin.Via != "" {
-		message += ", from " + entry.Origin.Via
-	}
-	return []model.Note{{Message: message, Position: entry.Origin.At(path...)}}
+	return noteAt(entry.Item, message, path...)
 }

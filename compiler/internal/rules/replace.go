@@ -38,8 +38,8 @@ func checkReplace(p clusterPass) {
 		p.report(item, finding{
 			severity: model.Warning,
 			path:     model.Path{"metadata", "annotations", argo.OptionsAnnotation},
-			message: sayf("Replace=true fails on %s at every sync but the first: it would clear spec.%s, which is immutable",
-				item, fixed.field),
+			message: sayf("Replace=true fails on %s at every sync but the first: "+
+				"it would clear spec.%s, which is immutable", item, fixed.field),
 			hint: fixed.hint,
 		})
 	}

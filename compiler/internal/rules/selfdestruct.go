@@ -67,7 +67,8 @@ func checkVitalParts(p clusterPass, application *deployment.Application) {
 	namespace := application.Namespace
 	holds := func(kind kube.GroupKind, namespace, name string) (deployment.Item, bool) {
 		item, found := p.Find(kind, namespace, name)
-		return item, found && item.Application == application && !argo.OutlivesApplication(application.Object, item.Object)
+		isOwn := found && item.Application == application
+		return item, isOwn && !argo.OutlivesApplication(application.Object, item.Object)
 	}
 	// A hand-written Application may be in any namespace that Argo CD watches.
 	isSurelyHere := application.Committed || namespace == "argocd" || namespace == "openshift-gitops"

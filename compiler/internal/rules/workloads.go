@@ -42,7 +42,8 @@ type podContainer struct {
 func containersOf(pod *kube.PodTemplate) []podContainer {
 	var all []podContainer
 	for i := range pod.Spec.Containers {
-		all = append(all, podContainer{&pod.Spec.Containers[i], pod.Field("spec", "containers", strconv.Itoa(i)), false})
+		path := pod.Field("spec", "containers", strconv.Itoa(i))
+		all = append(all, podContainer{&pod.Spec.Containers[i], path, false})
 	}
 	for i := range pod.Spec.InitContainers {
 		container := &pod.Spec.InitContainers[i]
@@ -100,9 +101,4 @@ func (p clusterPass) hasFailureIn(namespace string) bool {
 	return slices.ContainsFunc(p.Applications, func(application *deployment.Application) bool {
 		return application.Failure != "" && application.Destination.Namespace == namespace
 	})
-}
-
-// noteAt points to a field of another object than the one at fault.
-func noteAt(item deployment.Item, text string, path ...string) []model.Note {
-	return []model.Note{{Message: text, Position: item.Origin.At(path...)}}
 }
