@@ -101,6 +101,30 @@ func TestInferredOrder(t *testing.T) {
 			"classes": "1 [{base it is listed in after}]",
 			"web":     "1 [{base classes comes after it, and must share a wave with web}]",
 		}},
+		"a store whose server reads from it": {`
+			addons: stores: resources: a: {
+				apiVersion: "external-secrets.io/v1", kind: "ClusterSecretStore"
+				spec: provider: vault: server: "https://vault-a.default.svc:8200"
+			}
+			addons: vault: resources: a: {apiVersion: "v1", kind: "Service", spec: ports: [{port: 8200}]}
+			addons: vault: resources: b: {
+				apiVersion: "external-secrets.io/v1", kind: "ExternalSecret"
+				spec: secretStoreRef: {kind: "ClusterSecretStore", name: "stores-a"}
+			}`,
+			map[string]string{},
+		},
+		"an issuer whose authority is issued by its neighbour": {`
+			addons: issuers: resources: {
+				[_]: {apiVersion: "cert-manager.io/v1", kind: "ClusterIssuer"}
+				root: spec: selfSigned: {}
+				leaf: spec: ca: secretName: "authority"
+			}
+			addons: pki: resources: a: {
+				apiVersion: "cert-manager.io/v1", kind: "Certificate", metadata: namespace: "cert-manager"
+				spec: {secretName: "authority", issuerRef: {kind: "ClusterIssuer", name: "issuers-root"}}
+			}`,
+			map[string]string{},
+		},
 		"a claim that binds only with its pod": {`
 			addons: classes: resources: a: _priority
 			addons: data: resources: a: _claim & {spec: storageClassName: "gp2"}

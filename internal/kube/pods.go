@@ -87,16 +87,34 @@ func (t *PodTemplate) Field(steps ...string) model.Path { return slices.Concat(t
 // RunsPods reports whether objects of this one's kind describe pods. It does not decode the object.
 func RunsPods(object *model.Object) bool { return podSources()[KindOf(object)] != nil }
 
+// RawPodTemplate is a pod template as it is written, for a caller that needs too little of it to pay for decoding.
+type RawPodTemplate struct {
+	Body map[string]any
+	// Path and Partial are as in PodTemplate.
+	Path    model.Path
+	Partial bool
+}
+
+// RawPodTemplates finds an object's pod templates.
+func RawPodTemplates(object *model.Object) []RawPodTemplate {
+	var templates []RawPodTemplate
+	for _, source := range podSources()[KindOf(object)] {
+		for path, value := range manifest.Matches(object.Body(), source.template) {
+			if manifest.Map(value, "spec") != nil {
+				templates = append(templates, RawPodTemplate{manifest.Map(value), path, source.partial})
+			}
+		}
+	}
+	return templates
+}
+
 // PodTemplates decodes an object's pod templates, anew on every call. It leaves out one that is malformed.
 func PodTemplates(object *model.Object) []*PodTemplate {
 	var templates []*PodTemplate
-	for _, source := range podSources()[KindOf(object)] {
-		for path, value := range manifest.Matches(object.Body(), source.template) {
-			template := &PodTemplate{Path: path, Partial: source.partial}
-			err := runtime.DefaultUnstructuredConverter.FromUnstructured(manifest.Map(value), &template.PodTemplateSpec)
-			if err == nil && manifest.Map(value, "spec") != nil {
-				templates = append(templates, template)
-			}
+	for _, raw := range RawPodTemplates(object) {
+		template := &PodTemplate{Path: raw.Path, Partial: raw.Partial}
+		if runtime.DefaultUnstructuredConverter.FromUnstructured(raw.Body, &template.PodTemplateSpec) == nil {
+			templates = append(templates, template)
 		}
 	}
 	return templates

@@ -110,7 +110,8 @@ func (x *Index) candidatesFor(id ID) []Provider {
 	var candidates []Provider
 	for provider := range x.Named() {
 		isNamesake := provider.Name == id.Name && slices.Contains(kinds, provider.GroupKind)
-		if isNamesake || provider.GroupKind == id.GroupKind && provider.Namespace == id.Namespace {
+		isNeighbour := provider.GroupKind == id.GroupKind && provider.Namespace == id.Namespace
+		if (isNamesake || isNeighbour) && provider.Entry.Application != nil {
 			candidates = append(candidates, provider)
 		}
 	}
@@ -217,14 +218,14 @@ func (x *Index) countOwn(d Dangling) int {
 // isUnused reports whether nothing names a candidate in the way that the reference would.
 // An account that has a binding may still lack its pods, and the reverse.
 func (x *Index) isUnused(d Dangling, candidate Provider) bool {
-	return !slices.ContainsFunc(x.users[candidate.ID], func(user *Entry) bool {
+	return !slices.ContainsFunc(x.usersOf(candidate.ID), func(user *Entry) bool {
 		return candidate.GroupKind != serviceAccount || isBinding(user) == isBinding(d.Entry)
 	})
 }
 
 // namesBoth reports whether a binding lists the candidate too, and so means another.
 func (x *Index) namesBoth(d Dangling, candidate Provider) bool {
-	return isBinding(d.Entry) && slices.Contains(x.users[candidate.ID], d.Entry)
+	return isBinding(d.Entry) && d.Entry.names(candidate.ID)
 }
 
 func isBinding(entry *Entry) bool { return entry.Group() == rbacGroup }

@@ -26,15 +26,11 @@ func (x *Index) mayComeFromElsewhere(d Dangling) bool {
 	}
 	// An operator names what it makes after the custom resource, or as that says.
 	return slices.ContainsFunc(x.Entries, func(other *Entry) bool {
-		if other == d.Entry || other.Namespace != d.To.Namespace || !isOperated(other) || namesAlso(other, d.To) {
+		if other == d.Entry || other.Namespace != d.To.Namespace || !isOperated(other) || other.names(d.To) {
 			return false
 		}
 		return strings.Contains(d.To.Name, other.Name) || bytes.Contains(other.JSON, []byte(`"`+d.To.Name+`"`))
 	})
-}
-
-func namesAlso(entry *Entry, id ID) bool {
-	return slices.ContainsFunc(entry.References, func(each Reference) bool { return entry.Resolve(each.To) == id })
 }
 
 // isOperated reports whether an entry is a custom resource for which an operator may create anything.
@@ -93,12 +89,11 @@ func mentions(entry *Entry, name string) bool {
 		return false
 	}
 	texts := allStringsAt(entry.Body(), "data.*")
-	for _, template := range kube.PodTemplates(entry.Object) {
-		for _, container := range slices.Concat(template.Spec.InitContainers, template.Spec.Containers) {
-			texts = slices.Concat(texts, container.Command, container.Args)
-			for _, variable := range container.Env {
-				texts = append(texts, variable.Value)
-			}
+	for _, template := range kube.RawPodTemplates(entry.Object) {
+		spec := template.Body["spec"]
+		containers := slices.Concat(manifest.List(spec, "initContainers"), manifest.List(spec, "containers"))
+		for _, container := range containers {
+			texts = append(texts, allStringsAt(container, "command.*", "args.*", "env.*.value")...)
 		}
 	}
 	return slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(text, name) })
@@ -115,10 +110,8 @@ func (x *Index) mayBeLabelledElsewhere(entry *Entry, selection Selection) bool {
 		if !isOwn && !selection.reaches(entry.Namespace, other.Namespace) {
 			return false
 		}
-		if isOperated(other) || kube.KindOf(other.Object) == gateway {
-			return isOwn || strings.Contains(written, other.Name)
-		}
-		return false
+		makesPods := isOperated(other) || kube.KindOf(other.Object) == gateway
+		return makesPods && (isOwn || strings.Contains(written, other.Name))
 	})
 }
 

@@ -3,6 +3,7 @@ package reference
 import (
 	"cmp"
 	"fmt"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -24,6 +25,9 @@ type field struct {
 	parts     string
 	// exception is a pattern that starts at the top. Where it finds a string, the field means something else.
 	exception string
+	// locate reads a field that is not simply a name.
+	locate  func(text string) (namespace, name string)
+	implied bool
 }
 
 // awaits, names and mayName make the fields whose effects are Blocked, Broken and Tolerated.
@@ -31,6 +35,31 @@ func awaits(to kube.GroupKind, name string) field { return field{name: name, to:
 func names(to kube.GroupKind, name string) field  { return field{name: name, to: to, effect: Broken} }
 func mayName(to kube.GroupKind, name string) field {
 	return field{name: name, to: to, effect: Tolerated}
+}
+
+// calls makes the field of a URL, which may be that of a Service.
+func calls(pattern string) field {
+	return field{name: pattern, to: service, effect: Blocked, locate: splitServiceURL, implied: true}
+}
+
+func splitServiceURL(address string) (namespace, name string) {
+	parsed, err := url.Parse(address)
+	if err != nil {
+		return "", ""
+	}
+	name, domain, _ := strings.Cut(parsed.Hostname(), ".")
+	namespace, _, _ = strings.Cut(domain, ".")
+	return namespace, name
+}
+
+// splitQualified reads "namespace/name".
+func splitQualified(text string) (namespace, name string) {
+	namespace, name, _ = strings.Cut(text, "/")
+	return namespace, name
+}
+
+func inNamespace(namespace string) func(string) (string, string) {
+	return func(name string) (string, string) { return namespace, name }
 }
 
 func (f field) typed() field {
@@ -86,6 +115,7 @@ func (f field) read(body any, at model.Path) []Reference {
 		if _, isKnown := targets[reference.To.GroupKind]; !isKnown {
 			continue
 		}
+		reference.Implied = f.implied
 		reference.CanNameNamespace = f.namespace != ""
 		if beside["optional"] == true {
 			reference.Effect = Optional
@@ -100,8 +130,8 @@ func (f field) idOf(name string, beside map[string]any) ID {
 	if f.namespace != "" {
 		id.Namespace = manifest.String(beside, f.namespace)
 	}
-	if in, bare, isQualified := strings.Cut(name, "/"); isQualified && f.to == certificate {
-		id.Namespace, id.Name = in, bare
+	if f.locate != nil {
+		id.Namespace, id.Name = f.locate(name)
 	}
 	if !f.hasKind {
 		return id

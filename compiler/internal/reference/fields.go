@@ -92,8 +92,14 @@ var fields = map[kube.GroupKind][]field{
 	certificate: {awaits(issuer, "spec.issuerRef.name").typed()},
 	issuer: {
 		awaits(secret, "spec.ca.secretName"),
+		calls("spec.vault.server"),
 		names(secret, "spec.acme.solvers.*.dns01.*.apiTokenSecretRef.name").part("key"),
 		names(secret, "spec.acme.solvers.*.dns01.*.secretAccessKeySecretRef.name").part("key"),
+	},
+	clusterIssuer: {
+		// It reads Secrets from the namespace of cert-manager, which nearly always has that name.
+		{to: secret, name: "spec.ca.secretName", effect: Blocked, locate: inNamespace("cert-manager"), implied: true},
+		calls("spec.vault.server"),
 	},
 	kind(storeGroup, "ExternalSecret"): {
 		awaits(store, "spec.secretStoreRef.name").typed(),
@@ -161,13 +167,16 @@ var bindingFields = []field{
 
 var webhookFields = []field{
 	names(service, "webhooks.*.clientConfig.service.name").in("namespace").part("port"),
-	names(certificate, "@cert-manager.io/inject-ca-from"),
+	{to: certificate, name: "@cert-manager.io/inject-ca-from", effect: Broken, locate: splitQualified},
 }
 
 var storeFields = []field{
-	names(secret, "spec.provider.*.auth.secretRef.*.name").in("namespace").part("key"),
-	names(secret, "spec.provider.*.auth.tokenSecretRef.name").in("namespace").part("key"),
-	names(serviceAccount, "spec.provider.*.auth.*.serviceAccountRef.name").in("namespace"),
+	awaits(secret, "spec.provider.*.auth.secretRef.*.name").in("namespace").part("key"),
+	awaits(secret, "spec.provider.*.auth.*.secretRef.name").in("namespace").part("key"),
+	awaits(secret, "spec.provider.*.auth.tokenSecretRef.name").in("namespace").part("key"),
+	awaits(serviceAccount, "spec.provider.*.auth.*.serviceAccountRef.name").in("namespace"),
+	calls("spec.provider.*.server"),
+	calls("spec.provider.*.connectHost"),
 }
 
 func routeFields(needs func(kube.GroupKind, string) field) []field {

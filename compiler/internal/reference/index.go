@@ -31,6 +31,15 @@ func (e *Entry) Resolve(id ID) ID {
 	return id
 }
 
+func (e *Entry) names(id ID) bool {
+	for i := range e.References {
+		if to := &e.References[i].To; to.Name == id.Name && e.Resolve(*to) == id {
+			return true
+		}
+	}
+	return false
+}
+
 // Provider is an entry together with one of its products.
 type Provider struct {
 	// Entry is nil for what a cluster has of its own.
@@ -66,34 +75,33 @@ type Index struct {
 	// patterns holds the products whose names or namespaces are globs.
 	patterns    []Provider
 	selectables []Match
-	// users holds the entries that name each object.
-	users map[ID][]*Entry
 	// unseen holds the namespaces that get more objects than these.
 	unseen []string
 }
 
 // NewIndex indexes the objects of one cluster.
 func (r *Reader) NewIndex(items []deployment.Item) *Index {
-	x := &Index{named: make(map[ID][]Provider, len(items)), users: map[ID][]*Entry{}}
-	for _, item := range items {
+	x := &Index{named: make(map[ID][]Provider, len(items))}
+	entries := make([]Entry, len(items))
+	for i, item := range items {
 		if item.IsManifest() || !argo.PhasesOf(item.Object).Applied() {
 			continue
 		}
-		entry := &Entry{Item: item, Facts: r.Facts(item.Object), Namespace: namespaceOf(item)}
+		entry := &entries[i]
+		*entry = Entry{Item: item, Facts: r.Facts(item.Object), Namespace: namespaceOf(item)}
 		x.Entries = append(x.Entries, entry)
 		for _, product := range entry.Products {
 			product.ID = entry.Resolve(product.ID)
+			if item.Application == nil {
+				product.Parts = nil // a file that no Application deploys may be a sample or a patch
+			}
 			x.add(Provider{entry, product})
-		}
-		for _, reference := range entry.References {
-			id := entry.Resolve(reference.To)
-			x.users[id] = append(x.users[id], entry)
 		}
 		if destination, isApplication := unseenBy(entry); isApplication && item.IsCommitted() {
 			x.AddUnseen(destination) // a fleet does not follow the Applications that its addons render
 		}
-		for i := range entry.Selectables {
-			x.selectables = append(x.selectables, Match{entry, &entry.Selectables[i]})
+		for j := range entry.Selectables {
+			x.selectables = append(x.selectables, Match{entry, &entry.Selectables[j]})
 		}
 	}
 	return x
@@ -150,6 +158,17 @@ func (x *Index) Named() iter.Seq[Provider] {
 	}
 }
 
+// usersOf returns the entries that name an object. Only rare questions need it, so it has no map.
+func (x *Index) usersOf(id ID) []*Entry {
+	var users []*Entry
+	for _, entry := range x.Entries {
+		if entry.names(id) {
+			users = append(users, entry)
+		}
+	}
+	return users
+}
+
 // Find returns the entry that is an object, or nil.
 func (x *Index) Find(id ID) *Entry {
 	if i := slices.IndexFunc(x.named[id], Provider.IsItself); i >= 0 {
@@ -183,12 +202,19 @@ func (x *Index) Backends(id ID) []Match {
 }
 
 func matches(glob, name string) bool {
+	if !strings.Contains(glob, "*") {
+		return glob == name
+	}
 	isMatch, _ := path.Match(glob, name)
 	return isMatch
 }
 
 // isBuiltin reports whether a cluster may have an object that nobody wrote.
 func isBuiltin(id ID) bool {
-	name := path.Join(id.Namespace, id.Name)
-	return slices.ContainsFunc(targets[id.GroupKind].builtin, func(glob string) bool { return matches(glob, name) })
+	return slices.ContainsFunc(targets[id.GroupKind].builtin, func(glob string) bool {
+		if namespaces, names, isNamespaced := strings.Cut(glob, "/"); isNamespaced {
+			return matches(names, id.Name) && matches(namespaces, id.Namespace)
+		}
+		return matches(glob, id.Name)
+	})
 }

@@ -4,25 +4,23 @@ import (
 	"slices"
 	"strings"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/kube"
 	"github.com/garboard/garboard/internal/manifest"
 )
 
 // addPods adds what the pods of one template need and provide.
-func (f *Facts) addPods(object *model.Object, template *kube.PodTemplate) {
-	specPath := template.Field("spec")
-	spec := manifest.Get(object.Body(), specPath...)
+func (f *Facts) addPods(object *model.Object, template kube.RawPodTemplate) {
+	specPath := slices.Concat(template.Path, model.Path{"spec"})
+	spec := manifest.Map(template.Body, "spec")
 	var references []Reference
 	for _, each := range podFields {
 		references = append(references, each.read(spec, specPath)...)
 	}
-	if template.Spec.ServiceAccountName == "" {
+	if manifest.String(spec, "serviceAccountName") == "" {
 		references = append(references, awaits(serviceAccount, "serviceAccount").read(spec, specPath)...)
 	}
-	if !template.Spec.HostNetwork {
+	if spec["hostNetwork"] != true {
 		references = append(references, Reference{To: ID{GroupKind: podNetwork}, Effect: Blocked, Implied: true})
 	}
 	if !isAwaited(object) {
@@ -35,7 +33,7 @@ func (f *Facts) addPods(object *model.Object, template *kube.PodTemplate) {
 	if !template.Partial {
 		f.StrayProbes = append(f.StrayProbes, strayProbes(spec, specPath)...)
 	}
-	if isNetworkPlugin(object, template) {
+	if isNetworkPlugin(object, spec) {
 		f.Products = append(f.Products, Product{ID: ID{GroupKind: podNetwork}})
 	}
 }
@@ -89,31 +87,22 @@ func isAwaited(object *model.Object) bool {
 // chainedPlugins add to a pod network that another plugin provides.
 var chainedPlugins = strings.Fields(`istio linkerd kuma consul multus whereabouts sriov`)
 
-// isNetworkPlugin reports whether pods install the CNI configuration of their nodes.
-func isNetworkPlugin(object *model.Object, template *kube.PodTemplate) bool {
-	if kube.KindOf(object) != daemonSet || !template.Spec.HostNetwork {
+// isNetworkPlugin reports whether the pods of a spec install the CNI configuration of their nodes.
+func isNetworkPlugin(object *model.Object, spec map[string]any) bool {
+	if kube.KindOf(object) != daemonSet || spec["hostNetwork"] != true || containsAny(object.Name, chainedPlugins) {
 		return false
 	}
-	isChained := containsAny(object.Name, chainedPlugins)
-	return !isChained && slices.ContainsFunc(template.Spec.Volumes, func(each corev1.Volume) bool {
-		return each.HostPath != nil && strings.Contains(each.HostPath.Path, "cni/net.d")
-	})
+	isConfiguration := func(path string) bool { return strings.Contains(path, "cni/net.d") }
+	return slices.ContainsFunc(allStringsAt(spec, "volumes.*.hostPath.path"), isConfiguration)
 }
 
-func podSelectable(template *kube.PodTemplate) Selectable {
-	selectable := Selectable{
+func podSelectable(template kube.RawPodTemplate) Selectable {
+	isInjected := slices.Contains(allStringsAt(template.Body, "spec.containers.*.image"), injectedImage)
+	return Selectable{
 		Kind:   pod,
-		Labels: template.Labels,
-		Path:   template.Field("metadata", "labels"),
-		IsOpen: template.Partial,
+		Labels: manifest.StringMap(template.Body, "metadata", "labels"),
+		Path:   slices.Concat(template.Path, model.Path{"metadata", "labels"}),
+		Ports:  allStringsAt(template.Body, "spec.containers.*.ports.*.name", "spec.initContainers.*.ports.*.name"),
+		IsOpen: template.Partial || isInjected,
 	}
-	for _, container := range slices.Concat(template.Spec.InitContainers, template.Spec.Containers) {
-		selectable.IsOpen = selectable.IsOpen || container.Image == injectedImage
-		for _, port := range container.Ports {
-			if port.Name != "" {
-				selectable.Ports = append(selectable.Ports, port.Name)
-			}
-		}
-	}
-	return selectable
 }

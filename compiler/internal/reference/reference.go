@@ -55,7 +55,8 @@ type Reference struct {
 	To     ID
 	Path   model.Path
 	Effect Effect
-	// Implied is set for a need that a cluster often meets from outside git, such as its default StorageClass.
+	// Implied is set for a need that is good for ordering, but too uncertain to report:
+	// a cluster often has its default StorageClass from outside git.
 	Implied bool
 	// CanNameNamespace is set when the reference may lead to another namespace.
 	CanNameNamespace bool
@@ -110,7 +111,7 @@ func read(object *model.Object) *Facts {
 	if kube.KindOf(object) == service {
 		facts.Selectables = []Selectable{serviceSelectable(object)}
 	}
-	for _, template := range kube.PodTemplates(object) {
+	for _, template := range kube.RawPodTemplates(object) {
 		facts.addPods(object, template)
 	}
 	return facts

@@ -112,11 +112,12 @@ func (x *Index) FirstInEachNamespace() []*Entry {
 func (x *Index) creatorsOf(id ID) []*Entry {
 	// A class that is written out is not one that the cluster brings, even if another cloud has that name.
 	isClass := targets[id.GroupKind].clusterScoped && id.GroupKind != namespace
-	if !isClass && isBuiltin(id) {
+	providers := x.Providers(id)
+	if len(providers) == 0 || !isClass && isBuiltin(id) {
 		return nil
 	}
 	var entries []*Entry
-	for _, provider := range x.Providers(id) {
+	for _, provider := range providers {
 		entries = append(entries, provider.Entry)
 	}
 	return entries
@@ -152,7 +153,7 @@ func (x *Index) classOf(id ID) *Entry {
 
 // consumersOf returns what binds a claim: the pods that mount it, and a volume that is reserved for it.
 func (x *Index) consumersOf(entry *Entry) []*Entry {
-	return x.users[ID{claim, entry.Namespace, entry.Name}]
+	return x.usersOf(ID{claim, entry.Namespace, entry.Name})
 }
 
 // attachingDrivers are parts of the names of the drivers whose volumes are attached to one node at a time.

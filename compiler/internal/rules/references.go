@@ -12,7 +12,11 @@ import (
 // indexReferences resolves what the objects of a cluster, and of its neighbours, need of each other.
 func (c *Checker) indexReferences(index *deployment.Index) *reference.Index {
 	items, applications := index.Items, index.Applications
-	if index.Neighbours != nil {
+	// Mostly there is only a cluster's parent Application here, which is not worth indexing the whole hub for.
+	needsOthers := func(item deployment.Item) bool {
+		return !item.Generated || c.references.Facts(item.Object).References != nil
+	}
+	if index.Neighbours != nil && slices.ContainsFunc(items, needsOthers) {
 		items = slices.Concat(index.Neighbours.Items, items)
 		applications = slices.Concat(index.Neighbours.Applications, applications)
 	}
