@@ -55,9 +55,9 @@ func TestInferredOrder(t *testing.T) {
 		"the default class": {`
 			addons: db: resources: a: _claim
 			addons: classes: resources: a: _class
-			addons: classes: resources: a: metadata: annotations: "storageclass.kubernetes.io/is-default-class": "true"`,
-			map[string]string{"db": "1 [{classes it provides the default StorageClass for PersistentVolumeClaim/db-a}]"},
-		},
+			_class: metadata: annotations: "storageclass.kubernetes.io/is-default-class": "true"`, map[string]string{
+			"db": "1 [{classes it provides the default StorageClass for PersistentVolumeClaim/db-a}]",
+		}},
 		"a store and an issuer": {`
 			addons: stores: resources: a: {apiVersion: "external-secrets.io/v1", kind: "ClusterSecretStore"}
 			addons: issuers: resources: a: {apiVersion: "cert-manager.io/v1", kind: "ClusterIssuer"}

@@ -8,7 +8,7 @@ import (
 
 func TestIsSlip(t *testing.T) {
 	for pair, want := range map[[2]string]bool{
-		{"buisness-critical", "business-critical"}: true,
+		{"bsuiness-critical", "business-critical"}: true,
 		{"db-credential", "db-credentials"}:        true,
 		{"lets-encrypt", "letsencrypt"}:            true,
 		{"letsencrypt-prd", "letsencrypt-prod"}:    true,

@@ -199,8 +199,8 @@ func (x *Index) isRenamed(d Dangling, candidate Provider) bool {
 	case hasPrefix || hasSuffix:
 		return true
 	}
-	isLocal := targets[d.To.GroupKind].local && !(isBinding(d.Entry) && d.To.GroupKind == serviceAccount)
-	return isLocal && candidate.IsItself() && x.countOwn(d) == 1
+	isSubject := isBinding(d.Entry) && d.To.GroupKind == serviceAccount
+	return targets[d.To.GroupKind].local && !isSubject && candidate.IsItself() && x.countOwn(d) == 1
 }
 
 // countOwn counts the objects of the missing one's kind and namespace that its user's Application has.

@@ -20,9 +20,10 @@ type field struct {
 	effect Effect
 	// hasKind is set when a kind and a group beside the name may replace to.
 	hasKind bool
-	// namespace and parts are patterns that start beside the name.
-	namespace string
-	parts     string
+	// hasNamespace is set when a namespace may stand beside the name.
+	hasNamespace bool
+	// parts is a pattern that starts beside the name.
+	parts string
 	// exception is a pattern that starts at the top. Where it finds a string, the field means something else.
 	exception string
 	// locate reads a field that is not simply a name.
@@ -67,8 +68,8 @@ func (f field) typed() field {
 	return f
 }
 
-func (f field) in(namespace string) field {
-	f.namespace = namespace
+func (f field) namespaced() field {
+	f.hasNamespace = true
 	return f
 }
 
@@ -116,7 +117,7 @@ func (f field) read(body any, at model.Path) []Reference {
 			continue
 		}
 		reference.Implied = f.implied
-		reference.CanNameNamespace = f.namespace != ""
+		reference.CanNameNamespace = f.hasNamespace || f.locate != nil
 		if beside["optional"] == true {
 			reference.Effect = Optional
 		}
@@ -127,8 +128,8 @@ func (f field) read(body any, at model.Path) []Reference {
 
 func (f field) idOf(name string, beside map[string]any) ID {
 	id := ID{GroupKind: f.to, Name: name}
-	if f.namespace != "" {
-		id.Namespace = manifest.String(beside, f.namespace)
+	if f.hasNamespace {
+		id.Namespace = manifest.String(beside, "namespace")
 	}
 	if f.locate != nil {
 		id.Namespace, id.Name = f.locate(name)

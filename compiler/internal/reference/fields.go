@@ -43,14 +43,14 @@ var fields = map[kube.GroupKind][]field{
 	serviceAccount: {mayName(secret, "imagePullSecrets.*.name")},
 	secret:         {names(serviceAccount, "@kubernetes.io/service-account.name")},
 	claim:          {awaits(volume, "spec.volumeName")},
-	volume:         {{to: claim, name: "spec.claimRef.name", namespace: "namespace", effect: Optional}},
+	volume:         {{to: claim, name: "spec.claimRef.name", hasNamespace: true, effect: Optional}},
 	statefulSet:    {mayName(service, "spec.serviceName")},
 	storageClass:   {mayName(csiDriver, "provisioner")},
 
 	kind(rbacGroup, "RoleBinding"):                 bindingFields,
 	kind(rbacGroup, "ClusterRoleBinding"):          bindingFields,
 	kind("autoscaling", "HorizontalPodAutoscaler"): {awaits(appsDeployment, "spec.scaleTargetRef.name").typed()},
-	kind("apiregistration.k8s.io", "APIService"):   {awaits(service, "spec.service.name").in("namespace").part("port")},
+	kind("apiregistration.k8s.io", "APIService"):   {awaits(service, "spec.service.name").namespaced().part("port")},
 
 	kind(webhookGroup, "MutatingWebhookConfiguration"):     webhookFields,
 	kind(webhookGroup, "ValidatingWebhookConfiguration"):   webhookFields,
@@ -66,7 +66,7 @@ var fields = map[kube.GroupKind][]field{
 	},
 	gateway: {
 		awaits(gatewayClass, "spec.gatewayClassName"),
-		names(secret, "spec.listeners.*.tls.certificateRefs.*.name").typed().in("namespace"),
+		names(secret, "spec.listeners.*.tls.certificateRefs.*.name").typed().namespaced(),
 		names(issuer, "@cert-manager.io/issuer").unless("@cert-manager.io/issuer-kind"),
 		names(clusterIssuer, "@cert-manager.io/cluster-issuer"),
 	},
@@ -84,7 +84,7 @@ var fields = map[kube.GroupKind][]field{
 		names(service, "spec.alternateBackends.*.name"),
 	},
 	kind("traefik.io", "IngressRoute"): {
-		names(service, "spec.routes.*.services.*.name").typed().in("namespace").part("port"),
+		names(service, "spec.routes.*.services.*.name").typed().namespaced().part("port"),
 		names(secret, "spec.tls.secretName"),
 	},
 	kind("elbv2.k8s.aws", "TargetGroupBinding"): {names(service, "spec.serviceRef.name").part("port")},
@@ -162,28 +162,28 @@ var claimFields = map[kube.GroupKind]string{
 
 var bindingFields = []field{
 	names(role, "roleRef.name").typed(),
-	names(serviceAccount, "subjects.*.name").typed().in("namespace"),
+	names(serviceAccount, "subjects.*.name").typed().namespaced(),
 }
 
 var webhookFields = []field{
-	names(service, "webhooks.*.clientConfig.service.name").in("namespace").part("port"),
+	names(service, "webhooks.*.clientConfig.service.name").namespaced().part("port"),
 	{to: certificate, name: "@cert-manager.io/inject-ca-from", effect: Broken, locate: splitQualified},
 }
 
 var storeFields = []field{
-	awaits(secret, "spec.provider.*.auth.secretRef.*.name").in("namespace").part("key"),
-	awaits(secret, "spec.provider.*.auth.*.secretRef.name").in("namespace").part("key"),
-	awaits(secret, "spec.provider.*.auth.tokenSecretRef.name").in("namespace").part("key"),
-	awaits(serviceAccount, "spec.provider.*.auth.*.serviceAccountRef.name").in("namespace"),
+	awaits(secret, "spec.provider.*.auth.secretRef.*.name").namespaced().part("key"),
+	awaits(secret, "spec.provider.*.auth.*.secretRef.name").namespaced().part("key"),
+	awaits(secret, "spec.provider.*.auth.tokenSecretRef.name").namespaced().part("key"),
+	awaits(serviceAccount, "spec.provider.*.auth.*.serviceAccountRef.name").namespaced(),
 	calls("spec.provider.*.server"),
 	calls("spec.provider.*.connectHost"),
 }
 
 func routeFields(needs func(kube.GroupKind, string) field) []field {
 	return []field{
-		needs(gateway, "spec.parentRefs.*.name").typed().in("namespace").part("sectionName"),
-		needs(service, "spec.rules.*.backendRefs.*.name").typed().in("namespace").part("port"),
-		names(service, "spec.rules.*.filters.*.requestMirror.backendRef.name").typed().in("namespace").part("port"),
+		needs(gateway, "spec.parentRefs.*.name").typed().namespaced().part("sectionName"),
+		needs(service, "spec.rules.*.backendRefs.*.name").typed().namespaced().part("port"),
+		names(service, "spec.rules.*.filters.*.requestMirror.backendRef.name").typed().namespaced().part("port"),
 	}
 }
 
@@ -194,7 +194,7 @@ func prometheusFields(needs func(kube.GroupKind, string) field) []field {
 		needs(secret, "spec.secrets.*"),
 		needs(configMap, "spec.configMaps.*"),
 		needs(secret, "spec.additionalScrapeConfigs.name").part("key"),
-		names(service, "spec.alerting.alertmanagers.*.name").in("namespace"),
+		names(service, "spec.alerting.alertmanagers.*.name").namespaced(),
 	}
 }
 

@@ -99,14 +99,15 @@ var targets = map[kube.GroupKind]target{
 	appsDeployment: {
 		local:       true,
 		mistakenFor: mistakes(statefulSet, rollout, daemonSet),
-		builtin:     strings.Fields(`kube-system/coredns kube-system/kube-dns kube-system/metrics-server`),
+		builtin:     strings.Fields(`kube-system/coredns kube-system/kube-dns`),
 	},
 	statefulSet: {local: true, mistakenFor: mistakes(appsDeployment, rollout, daemonSet)},
 	daemonSet:   {local: true, mistakenFor: mistakes(appsDeployment, statefulSet)},
 	rollout:     {local: true, mistakenFor: mistakes(appsDeployment, statefulSet)},
 
 	role: {local: true, mistakenFor: mistakes(clusterRole), builtin: strings.Fields(`
-		kube-system/extension-apiserver-authentication-reader kube-system/system:* kube-public/system:* openshift-*/*`)},
+		kube-system/extension-apiserver-authentication-reader
+		kube-system/system:* kube-public/system:* openshift-*/*`)},
 	clusterRole: {clusterScoped: true, mistakenFor: mistakes(role), builtin: strings.Fields(`
 		cluster-admin admin edit view system:* eks:* gce:* aks-* cluster-reader basic-user self-provisioner sudoer
 		cluster-monitoring-* monitoring-edit monitoring-rules-* registry-admin registry-editor registry-viewer`)},

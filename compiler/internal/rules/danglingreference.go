@@ -75,7 +75,7 @@ func explainDangling(d reference.Dangling) finding {
 	near := d.Near
 	f := finding{message: namesNothing(d), path: d.Path}
 	if near.IsItself() {
-		f.notes = noteOn(near.Entry, near.ID.String(), "metadata", "name")
+		f.notes = noteOn(near.Entry, near.String(), "metadata", "name")
 	} else if near.Entry != nil {
 		f.notes = noteOn(near.Entry, fmt.Sprintf("%s, which creates %s", near.Entry, near.ID))
 	}
@@ -92,7 +92,7 @@ func explainDangling(d reference.Dangling) finding {
 		f.hint = fmt.Sprintf("there is one in the namespace %s; create it in %s too, or move one of the two",
 			near.Namespace, d.To.Namespace)
 		if d.CanNameNamespace {
-			f.hint = fmt.Sprintf("it is in another namespace; give the reference  namespace: %s", near.Namespace)
+			f.hint = fmt.Sprintf("it is in the namespace %s, so give that one in the reference", near.Namespace)
 		}
 	default:
 		f.hint = fmt.Sprintf("did you mean %q, which nothing else uses?", near.Name)
