@@ -24,6 +24,7 @@ type Settings struct {
 
 	version               Version
 	serverSideDiff        bool
+	trackingMethod        string
 	ignoreAggregatedRoles bool
 	ignoreDifferences     []ignoreDifference
 	healthChecks          []GroupKind
@@ -59,6 +60,7 @@ func (s *Settings) readControllerFlags(object *model.Object) {
 // readKeys reads a ConfigMap's data, which is at a path. A value that Argo CD could not parse counts as absent.
 func (s *Settings) readKeys(data map[string]string, origin model.Origin, path model.Path) {
 	s.serverSideDiff = s.serverSideDiff || data["controller.diff.server.side"] == "true"
+	s.trackingMethod = cmp.Or(data["application.resourceTrackingMethod"], s.trackingMethod)
 	s.readFilter(data, "resource.exclusions", "resource.inclusions", origin, path)
 
 	var compareOptions struct{ IgnoreAggregatedRoles bool }
@@ -109,6 +111,7 @@ func (s *Settings) readOperatorSpec(resource model.Resource) {
 		s.readKeys(manifest.StringMap(spec, field), resource.Origin, model.Path{"spec", field})
 	}
 	fields := manifest.StringMap(spec)
+	s.trackingMethod = cmp.Or(fields["resourceTrackingMethod"], s.trackingMethod)
 	s.readFilter(fields, "resourceExclusions", "resourceInclusions", resource.Origin, model.Path{"spec"})
 
 	var operator struct {
@@ -132,6 +135,12 @@ func (s *Settings) readOperatorSpec(resource model.Resource) {
 		s.ignoreDifferences = append(s.ignoreDifferences,
 			ignoreDifference{GroupKind: each.GroupKind, ignoredFields: each.Customization})
 	}
+}
+
+// LabelsObject reports whether Argo CD adds its tracking label to an object.
+func (s *Settings) LabelsObject(object *model.Object) bool {
+	byDefault := s.trackingMethod == "" && s.version.IsBefore(AnnotationTrackingSince)
+	return (byDefault || strings.Contains(s.trackingMethod, "label")) && object.Kind != "CustomResourceDefinition"
 }
 
 // HasHealthCheck reports whether a script replaces Argo CD's own health check of an object.

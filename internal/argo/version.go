@@ -16,6 +16,8 @@ type Version struct{ Major, Minor int }
 
 // These are the first releases with what garboard relies on.
 var (
+	// AnnotationTrackingSince tracks objects by an annotation unless it is told otherwise, and no longer by a label.
+	AnnotationTrackingSince = Version{3, 0}
 	// StockExclusionsSince comes with an argocd-cm that excludes some kinds.
 	StockExclusionsSince = Version{3, 0}
 	// ComparesPreserveUnknownFieldsSince no longer ignores that field of a CRD.

@@ -36,6 +36,7 @@ const (
 	admissionGroup  = "admissionregistration.k8s.io"
 	extensionsGroup = "apiextensions.k8s.io"
 	crdKind         = "CustomResourceDefinition"
+	anyCustomKind   = "*"
 	webhookCA       = "webhooks.*.clientConfig.caBundle"
 )
 
@@ -43,10 +44,13 @@ const (
 var knownDrifts = []driftingField{
 	{admissionGroup, "MutatingWebhookConfiguration", webhookCA, `"`, overwritten, injectedCA},
 	{admissionGroup, "ValidatingWebhookConfiguration", webhookCA, `"`, overwritten, injectedCA},
+	{admissionGroup, "MutatingWebhookConfiguration", webhookCA, `""`, filled, replacedByInjector},
+	{admissionGroup, "ValidatingWebhookConfiguration", webhookCA, `""`, filled, replacedByInjector},
 	{"apiregistration.k8s.io", "APIService", "spec.caBundle", `"`, overwritten, injectedCA},
 	{extensionsGroup, crdKind, "spec.conversion.webhook.clientConfig.caBundle", `"`, overwritten, injectedCA},
 
-	// Argo CD knows which zero values the server drops from a built-in kind, but not from these two.
+	// Argo CD knows which zero values the server drops from a built-in kind, but not from these.
+	{"", anyCustomKind, "metadata.labels", "{}", dropped, notStored},
 	{"apiregistration.k8s.io", "APIService", "spec.insecureSkipTLSVerify", "false", dropped, notStored},
 	{extensionsGroup, crdKind, "metadata.labels", "{}", dropped, notStored},
 	{extensionsGroup, crdKind, "spec.names.categories", "[]", dropped, notStored},
@@ -74,20 +78,25 @@ var caInjectors = []struct{ annotation, controller string }{
 	{"service.beta.openshift.io/inject-cabundle", "OpenShift's service CA"},
 }
 
-func injectedCA(object *model.Object, _ model.Path, value any) string {
-	if value == "" && object.Group() == admissionGroup {
-		return "" // Argo CD takes it for absent
-	}
+func replacedByInjector(object *model.Object, _ model.Path, _ any) string {
 	for _, each := range caInjectors {
 		if from := object.Annotations[each.annotation]; from != "" && from != "false" {
 			return "states a caBundle, which " + each.controller + " replaces"
 		}
 	}
+	return ""
+}
+
+func injectedCA(object *model.Object, path model.Path, value any) string {
 	const encodedNewline = "Cg=="
-	if value == encodedNewline {
+	what := replacedByInjector(object, path, value)
+	switch {
+	case value == "" && object.Group() == admissionGroup:
+		return "" // the entry for an empty value has it
+	case value == encodedNewline && what == "":
 		return "states a placeholder for caBundle, which its controller has to replace"
 	}
-	return ""
+	return what
 }
 
 func notStored(_ *model.Object, path model.Path, value any) string {
@@ -114,7 +123,10 @@ func compactJSON(value any) string {
 
 // driftingFields returns the entries of knownDrifts that apply to an object.
 func (p clusterPass) driftingFields(item deployment.Item) []drift {
-	isOfKind := func(field driftingField) bool { return field.kind == item.Kind && field.group == item.Group() }
+	_, isBuiltin := kube.Builtin(item.Group(), item.Kind)
+	isOfKind := func(field driftingField) bool {
+		return field.kind == item.Kind && field.group == item.Group() || field.kind == anyCustomKind && !isBuiltin
+	}
 	if !slices.ContainsFunc(knownDrifts, isOfKind) {
 		return nil
 	}
@@ -215,7 +227,8 @@ func (p clusterPass) aggregatedRules(item deployment.Item) []drift {
 		return nil
 	}
 	role, isValid := decodeAs[rbacv1.ClusterRole](item.Object)
-	if !isValid || role.AggregationRule == nil || role.Rules == nil {
+	_, statesRules := item.Body()["rules"] // null counts
+	if !isValid || role.AggregationRule == nil || !statesRules {
 		return nil
 	}
 	// An empty list stays empty until a role matches.
@@ -255,7 +268,7 @@ func (p clusterPass) scaledReplicas(item deployment.Item) (deployment.Item, drif
 		return deployment.Item{}, drift{}, false
 	}
 	replicas, isStated := kube.Replicas(target.Object)
-	isFixed := replicas == autoscaler.Min && replicas == autoscaler.Max
+	isFixed := autoscaler.Min == autoscaler.Max && replicas == autoscaler.Min
 	// Kubernetes' autoscaler takes 0 to mean that it is switched off.
 	isOff := replicas == 0 && item.Kind == "HorizontalPodAutoscaler"
 	by := item

@@ -31,6 +31,8 @@ type driftCause int
 const (
 	// overwritten means that a controller changes the field, which every strategy shows.
 	overwritten driftCause = iota
+	// filled means that a controller sets a field which is empty in git. Only three-way diff would empty it again.
+	filled
 	// dropped means that the API server does not store the field, as server-side diff knows.
 	dropped
 	// defaulted means that the API server adds the field to a list that only structured merge compares whole.
@@ -108,9 +110,12 @@ func (p clusterPass) showsDrift(item deployment.Item, d drift) bool {
 	case settings.Unreadable || ignored.MayCover(d.path):
 		return false
 	case d.cause == dropped:
-		return strategy != argo.ServerSideDiff
+		getsLabel := d.pattern == "metadata.labels" && settings.LabelsObject(item.Object)
+		return strategy != argo.ServerSideDiff && !getsLabel
 	case d.cause == defaulted:
 		return strategy == argo.StructuredMergeDiff
+	case d.cause == filled && strategy != argo.ThreeWayDiff:
+		return false
 	}
 	return !ignored.TrustsManagers()
 }
@@ -120,7 +125,7 @@ func (g *driftGroup) finding() finding {
 	consequence := "so Argo CD shows it as OutOfSync for ever"
 	if manifest.Get(g.application.Body(), "spec", "syncPolicy", "automated", "selfHeal") == true {
 		switch g.drift.cause {
-		case overwritten:
+		case overwritten, filled:
 			consequence = "so self-heal puts it back again and again"
 		case deleted:
 			consequence = "so self-heal runs it again for ever"
@@ -156,7 +161,8 @@ func remedyFor(item deployment.Item, d drift) string {
 	}
 	// Without this option, every sync would still write the value from git.
 	const respect = "RespectIgnoreDifferences=true"
-	if d.cause == overwritten && !slices.Contains(argo.SyncOptions(application.Object), respect) {
+	isContested := d.cause == overwritten || d.cause == filled
+	if isContested && !slices.Contains(argo.SyncOptions(application.Object), respect) {
 		additions = append(additions, addToList(application, `"`+respect+`"`, "syncPolicy", "syncOptions"))
 	}
 	return fmt.Sprintf("%s, or give %s  %s", d.remedy, editedIn(application), strings.Join(additions, "  and  "))

@@ -72,7 +72,7 @@ func (p clusterPass) enforcedLevels() map[string]enforcedLevel {
 		if err != nil || version.Latest() {
 			version = podsecurity.MajorMinorVersion(1, p.Cluster.Kinds.Version.OrNewest().Minor)
 		}
-		label := append(path, podsecurity.EnforceLevelLabel)
+		label := append(slices.Clip(path), podsecurity.EnforceLevelLabel)
 		levels[namespace] = enforcedLevel{podsecurity.LevelVersion{Level: level, Version: version}, origin, label}
 	}
 	for _, application := range p.Applications {
