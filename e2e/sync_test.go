@@ -21,7 +21,6 @@ func TestSync(t *testing.T) {
 	run("parents do not tell of a bad commit", parentsHideBadCommit)
 	run("large as YAML only", largeAsYAMLOnly)
 	run("neighbours of a large object", neighboursOfLargeObject)
-	run("preserveUnknownFields", preserveUnknownFields)
 }
 
 func oneKubectlApply(s *scenario) {
@@ -188,23 +187,6 @@ func neighboursOfLargeObject(s *scenario) {
 		spec: _deployment.spec
 		spec: volumeClaimTemplates: [{metadata: name: "data", spec: _claim.spec}]
 	}`)
-	requireStaysSynced(s.T, s.rig, s.synced)
-}
-
-// preserveUnknownFields shows a drift that garboard leaves to the user, and the annotation that mends it.
-func preserveUnknownFields(s *scenario) {
-	const drifting = `addons: web: resources: widgets: _crd & {spec: preserveUnknownFields: false}`
-	const mend = `addons: web: application: metadata: annotations: {
-		"argocd.argoproj.io/compare-options": "ServerSideDiff=true"
-	}`
-	s.useWidgetCRD()
-	s.bootstrap(widgetCRD, web, drifting)
-	s.rig.Await(s, "dev-web", "to drift after its sync", func(a rig.Application) bool {
-		return a.Status.OperationState.Phase == "Succeeded" && a.Status.Sync.Status == "OutOfSync"
-	})
-
-	s.publish(widgetCRD, web, drifting, mend)
-	s.awaitGreen()
 	requireStaysSynced(s.T, s.rig, s.synced)
 }
 

@@ -35,7 +35,7 @@ func (c *Cluster) startKubelet(t testing.TB) {
 	c.StandIn(t, "/apis/apps/v1", "deployments", replicasReady)
 	c.StandIn(t, "/apis/apps/v1", "statefulsets", replicasReady)
 	c.StandIn(t, "/apis/apps/v1", "daemonsets", daemonsReady)
-	c.StandIn(t, "/apis/batch/v1", "jobs", jobComplete)
+	c.StandIn(t, "/apis/batch/v1", "jobs", JobComplete)
 	c.StandIn(t, "/apis/policy/v1", "poddisruptionbudgets", budgetMet)
 	c.StandIn(t, "/apis/autoscaling/v2", "horizontalpodautoscalers", func(Pending) string { return ableToScale })
 	c.StandIn(t, "/api/v1", "persistentvolumeclaims", c.bind)
@@ -142,7 +142,8 @@ func budgetMet(budget Pending) string {
 	return fmt.Sprintf(format, budget.Metadata.Generation, budget.Created())
 }
 
-func jobComplete(job Pending) string {
+// JobComplete returns the status of a Job that has run, unless its image is broken.
+func JobComplete(job Pending) string {
 	if job.isBroken() {
 		return ""
 	}
