@@ -119,6 +119,7 @@ func (h *hubRun) openHub(ctx context.Context) *openHub {
 	}
 	open := &openHub{
 		Hub:      generate.NewHub(output),
+		config:   &argo.Settings{},
 		draft:    &deployment.Hub{},
 		byServer: map[string]*member{},
 		byName:   map[string]*member{},
@@ -141,7 +142,7 @@ func (h *hubRun) openHub(ctx context.Context) *openHub {
 	for _, addon := range open.own.residents {
 		resources = append(resources, addon.Resources...)
 	}
-	open.config = argo.ReadSettings(resources, open.Version)
+	*open.config = *argo.ReadSettings(resources, open.Version)
 	// Which projects are in use is known only when the hub closes. Until then assume that all are,
 	// which is true of any project that a rule looks up for an Application.
 	*open.draft = h.describe(open, h.generator.Projects(open.Hub, func(string) bool { return true }))

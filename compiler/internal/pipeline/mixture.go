@@ -6,6 +6,7 @@ import (
 
 	"github.com/garboard/garboard/compiler/internal/deployment"
 	"github.com/garboard/garboard/compiler/internal/diag"
+	"github.com/garboard/garboard/compiler/internal/reference"
 	"github.com/garboard/garboard/compiler/internal/render"
 	"github.com/garboard/garboard/compiler/internal/rules"
 	"github.com/garboard/garboard/compiler/internal/validate/kinds"
@@ -39,7 +40,7 @@ func (m *mixtures) note(open *openHub, output *render.ClusterOutput) {
 	bare := &bareCluster{
 		described:    *describedCluster(output),
 		version:      output.Kinds.Version,
-		hub:          deployment.Hub{Name: output.Hub, Version: open.Version},
+		hub:          deployment.Hub{Name: output.Hub, Version: open.Version, Config: open.config},
 		ownCRDs:      output.OwnCRDs,
 		declaredAPIs: map[string][]string{"": output.APIs},
 	}
@@ -71,7 +72,7 @@ func (r *Run) CheckCluster(ctx context.Context, cluster string, addons []*model.
 	if m.checker == nil {
 		m.reader = kinds.NewReader(nil, nil)
 		m.collector = diag.NewCollector(r.space, rules.Descriptions())
-		m.checker = rules.NewChecker(m.collector, nil, nil)
+		m.checker = rules.NewChecker(m.collector, nil, reference.NewReader(nil), nil)
 	}
 	m.checker.Cluster(ctx, bare.with(addons, m.reader))
 	m.checker.Finish()

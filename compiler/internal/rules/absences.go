@@ -65,7 +65,7 @@ func (a *absences) add(p pass, d reference.Dangling) {
 	a.missing[key] = &absence{d.To, subject, key.message}
 }
 
-// report reports the missing objects that some other cluster has.
+// report reports the missing objects that some other cluster has, and then forgets all clusters.
 func (a *absences) report(c *Checker) {
 	for _, each := range a.missing {
 		addon, isPresent := a.present[each.id]
@@ -75,4 +75,6 @@ func (a *absences) report(c *Checker) {
 		hint := fmt.Sprintf("%s creates it on other clusters; have it do so here too", addon)
 		pass{c, ruleid.DanglingReference}.reportOn(each.subject, finding{message: sayf("%s", each.message), hint: hint})
 	}
+	clear(a.missing)
+	clear(a.present)
 }
