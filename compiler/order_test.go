@@ -135,6 +135,24 @@ func TestInferredOrder(t *testing.T) {
 			"web":  "1 [{classes it provides the PriorityClass high for DaemonSet/web-a}]",
 			"data": "1 [{classes web comes after it, and must share a wave with data}]",
 		}},
+		"the metrics that an autoscaler reads": {`
+			addons: base: {}
+			addons: metrics: after: ["base"]
+			addons: metrics: resources: a: {
+				apiVersion: "apiregistration.k8s.io/v1", kind: "APIService", metadata: name: "v1beta1.metrics.k8s.io"
+				spec: {group: "metrics.k8s.io", version: "v1beta1", groupPriorityMinimum: 100, versionPriority: 100}
+			}
+			_scaler: {apiVersion: "autoscaling/v2", kind: "HorizontalPodAutoscaler", spec: maxReplicas: 3}
+			_scaler: spec: scaleTargetRef: {apiVersion: "apps/v1", kind: "Deployment"}
+			addons: web: resources: a: _scaler & {spec: scaleTargetRef: name: "web"}
+			addons: queue: resources: a: _scaler & {spec: scaleTargetRef: name: "queue"}
+			addons: queue: resources: a: spec: metrics: [
+				{type: "External", external: {metric: name: "depth", target: {type: "Value", value: "9"}}},
+			]`, map[string]string{
+			"metrics": "1 [{base it is listed in after}]",
+			"web": "2 [{metrics it provides the APIService v1beta1.metrics.k8s.io " +
+				"for HorizontalPodAutoscaler/web-a}]",
+		}},
 		"a stated edge the other way": {`
 			addons: classes: {needs: ["web"], resources: a: _priority}
 			addons: web: resources: a: _urgent`,

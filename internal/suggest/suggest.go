@@ -126,3 +126,40 @@ func isMisspelt(word, meant string) bool {
 	edits := distance(fold(word), fold(meant))
 	return edits <= 1 || edits == 2 && length >= 8 && word[0] == meant[0]
 }
+
+// IsRewording reports whether two names of several words differ only in that one word is shortened,
+// as prod is for production, or in that their two words have changed places.
+func IsRewording(a, b string) bool {
+	wordsOfA := strings.Split(a, "-")
+	wordsOfB := strings.Split(b, "-")
+	if a == b || len(wordsOfA) < 2 || len(wordsOfA) != len(wordsOfB) {
+		return false
+	}
+	if len(wordsOfA) == 2 && wordsOfA[0] == wordsOfB[1] && wordsOfA[1] == wordsOfB[0] {
+		return true
+	}
+	shortened := 0
+	for i, word := range wordsOfA {
+		switch {
+		case word == wordsOfB[i]:
+		case abbreviates(word, wordsOfB[i]) || abbreviates(wordsOfB[i], word):
+			shortened++
+		default:
+			return false
+		}
+	}
+	return shortened == 1
+}
+
+func abbreviates(short, long string) bool {
+	if len(short) < 3 || len(short) >= len(long) || short[0] != long[0] || strings.ContainsAny(long, "0123456789") {
+		return false
+	}
+	for _, letter := range short {
+		var found bool
+		if _, long, found = strings.Cut(long, string(letter)); !found {
+			return false
+		}
+	}
+	return true
+}

@@ -28,3 +28,20 @@ func TestIsSlip(t *testing.T) {
 		}
 	}
 }
+
+func TestIsRewording(t *testing.T) {
+	for pair, want := range map[[2]string]bool{
+		{"letsencrypt-prod", "letsencrypt-production"}: true,
+		{"db-credentials", "db-creds"}:                 true,
+		{"internal-nginx", "nginx-internal"}:           true,
+		{"letsencrypt-prod", "letsencrypt-staging"}:    false,
+		{"eu-to-us", "us-to-eu"}:                       false,
+		{"db-main", "db-main2"}:                        false,
+		{"prod", "production"}:                         false,
+		{"db-", "db-a"}:                                false,
+	} {
+		if got := suggest.IsRewording(pair[0], pair[1]); got != want {
+			t.Errorf("%q: got %t, want %t", pair, got, want)
+		}
+	}
+}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/garboard/garboard/internal/kube"
 	"github.com/garboard/garboard/internal/suggest"
@@ -24,9 +23,13 @@ const (
 	OtherKind
 	// Slip is an object whose name differs by a typing mistake.
 	Slip
+	// Maker is an object of that name, which creates one of that kind under another name.
+	Maker
+	// Reworded is an object whose name has the same words: shortened or in another order, or after a release's name.
+	Reworded
 	// OtherNamespace is an object of that kind and name in another namespace.
 	OtherNamespace
-	// Unused is an object of that kind in the same Application, which nothing else names.
+	// Unused is an object of that kind which nothing else names, mostly in the same Application.
 	Unused
 	// None says that the cluster has nothing like it.
 	None
@@ -70,8 +73,7 @@ func mustResolve(reference Reference) bool {
 
 func (x *Index) check(d Dangling) (Dangling, bool) {
 	providers := x.Providers(d.To)
-	mayHavePart := func(each Provider) bool { return each.Parts == nil || slices.Contains(each.Parts, d.Part) }
-	if len(providers) > 0 && (d.Part == "" || slices.ContainsFunc(providers, mayHavePart)) {
+	if slices.ContainsFunc(providers, func(each Provider) bool { return mayServe(d, each) }) {
 		return d, false
 	}
 	if isBuiltin(d.To) || !plainName.MatchString(d.To.Name) {
@@ -148,6 +150,10 @@ func (x *Index) weigh(d Dangling, candidate Provider) Evidence {
 		return HashSuffix
 	case suggest.IsSlip(d.To.Name, candidate.Name) && !x.namesBoth(d, candidate):
 		return Slip
+	case x.namesMaker(d, candidate):
+		return Maker
+	case x.isReworded(d, candidate):
+		return Reworded
 	case x.isRenamed(d, candidate):
 		return Unused
 	}
@@ -177,47 +183,15 @@ func (x *Index) isMisplaced(d Dangling, candidate Provider) bool {
 	return !isBinding(d.Entry) && (d.Entry.Cluster.Complete || x.isUnused(d, candidate))
 }
 
-// isRenamed looks for an object that the Application has for no other purpose.
-func (x *Index) isRenamed(d Dangling, candidate Provider) bool {
-	if candidate.Entry == nil || candidate.Entry.Application != d.Entry.Application || !x.isUnused(d, candidate) {
-		return false
-	}
-	if d.Part != "" && candidate.Parts != nil && !slices.Contains(candidate.Parts, d.Part) {
-		return false
-	}
-	long, short := d.To.Name, candidate.Name
-	if len(long) < len(short) {
-		long, short = short, long
-	}
-	hasPrefix := strings.HasSuffix(long, "-"+short)
-	hasSuffix := strings.HasPrefix(long, short+"-")
-	switch {
-	case d.To.GroupKind == secret:
-		// An app may well have web-tls in git and read web from outside, so a suffix needs more to go on.
-		hasKey := d.Part != "" && candidate.Parts != nil
-		return hasPrefix || hasSuffix && (hasKey || candidate.Entry.Kind == "ExternalSecret")
-	case hasPrefix || hasSuffix:
-		return true
-	}
-	isSubject := isBinding(d.Entry) && d.To.GroupKind == serviceAccount
-	return targets[d.To.GroupKind].local && !isSubject && candidate.IsItself() && x.countOwn(d) == 1
-}
-
-// countOwn counts the objects of the missing one's kind and namespace that its user's Application has.
-func (x *Index) countOwn(d Dangling) int {
-	count := 0
-	for provider := range x.Named() {
-		isAlike := provider.GroupKind == d.To.GroupKind && provider.Namespace == d.To.Namespace
-		if isAlike && provider.Entry.Application == d.Entry.Application {
-			count++
-		}
-	}
-	return count
-}
+// foundByLabel are parts of the keys of labels by which a controller finds an object that nothing names.
+var foundByLabel = []string{"aggregate", "argocd.argoproj.io/secret-type", "dashboard", "grafana_"}
 
 // isUnused reports whether nothing names a candidate in the way that the reference would.
 // An account that has a binding may still lack its pods, and the reverse.
 func (x *Index) isUnused(d Dangling, candidate Provider) bool {
+	if candidate.IsItself() && hasMark(candidate.Entry.Object, foundByLabel) {
+		return false
+	}
 	return !slices.ContainsFunc(x.usersOf(candidate.ID), func(user *Entry) bool {
 		return candidate.GroupKind != serviceAccount || isBinding(user) == isBinding(d.Entry)
 	})

@@ -53,6 +53,16 @@ func splitServiceURL(address string) (namespace, name string) {
 	return namespace, name
 }
 
+// splitHost reads a Service's short or full name. Any other host gives no name.
+func splitHost(host string) (namespace, name string) {
+	qualified, isFull := strings.CutSuffix(host, ".svc.cluster.local")
+	name, namespace, _ = strings.Cut(qualified, ".")
+	if namespace != "" && !isFull {
+		return "", ""
+	}
+	return namespace, name
+}
+
 // splitQualified reads "namespace/name".
 func splitQualified(text string) (namespace, name string) {
 	namespace, name, _ = strings.Cut(text, "/")
@@ -70,6 +80,11 @@ func (f field) typed() field {
 
 func (f field) namespaced() field {
 	f.hasNamespace = true
+	return f
+}
+
+func (f field) located(locate func(string) (namespace, name string)) field {
+	f.locate = locate
 	return f
 }
 
@@ -95,8 +110,20 @@ func referencesOf(object *model.Object) []Reference {
 	case storageClass:
 		// The class is healthy without its driver, but its claims are not.
 		references = append(references, Reference{To: driverOf(object), Effect: Blocked, Implied: true})
+	case autoscaler:
+		if readsResourceMetrics(object) {
+			metrics := ID{GroupKind: apiService, Name: metricsAPI}
+			path := model.Path{"spec", "metrics"}
+			references = append(references, Reference{To: metrics, Path: path, Effect: Blocked})
+		}
 	}
 	return append(references, classesOfClaims(object)...)
+}
+
+// readsResourceMetrics reports whether an autoscaler goes by CPU or memory, as one without metrics does.
+func readsResourceMetrics(object *model.Object) bool {
+	types := allStringsAt(object.Body(), "spec.metrics.*.type")
+	return types == nil || slices.Contains(types, "Resource")
 }
 
 func driverOf(class *model.Object) ID {
@@ -138,8 +165,10 @@ func (f field) idOf(name string, beside map[string]any) ID {
 		return id
 	}
 	id.Kind = cmp.Or(manifest.String(beside, "kind"), id.Kind)
-	apiGroup, _, _ := strings.Cut(manifest.String(beside, "apiVersion"), "/")
-	id.Group = cmp.Or(manifest.String(beside, "group"), manifest.String(beside, "apiGroup"), apiGroup, id.Group)
+	if apiVersion := manifest.String(beside, "apiVersion"); apiVersion != "" {
+		id.Group = (&model.Object{APIVersion: apiVersion}).Group()
+	}
+	id.Group = cmp.Or(manifest.String(beside, "group"), manifest.String(beside, "apiGroup"), id.Group)
 	return id
 }
 

@@ -47,10 +47,10 @@ var fields = map[kube.GroupKind][]field{
 	statefulSet:    {mayName(service, "spec.serviceName")},
 	storageClass:   {mayName(csiDriver, "provisioner")},
 
-	kind(rbacGroup, "RoleBinding"):                 bindingFields,
-	kind(rbacGroup, "ClusterRoleBinding"):          bindingFields,
-	kind("autoscaling", "HorizontalPodAutoscaler"): {awaits(appsDeployment, "spec.scaleTargetRef.name").typed()},
-	kind("apiregistration.k8s.io", "APIService"):   {awaits(service, "spec.service.name").namespaced().part("port")},
+	kind(rbacGroup, "RoleBinding"):        bindingFields,
+	kind(rbacGroup, "ClusterRoleBinding"): bindingFields,
+	autoscaler:                            {awaits(appsDeployment, "spec.scaleTargetRef.name").typed()},
+	apiService:                            {awaits(service, "spec.service.name").namespaced().part("port")},
 
 	kind(webhookGroup, "MutatingWebhookConfiguration"):     webhookFields,
 	kind(webhookGroup, "ValidatingWebhookConfiguration"):   webhookFields,
@@ -86,6 +86,9 @@ var fields = map[kube.GroupKind][]field{
 	kind("traefik.io", "IngressRoute"): {
 		names(service, "spec.routes.*.services.*.name").typed().namespaced().part("port"),
 		names(secret, "spec.tls.secretName"),
+	},
+	kind("networking.istio.io", "VirtualService"): {
+		names(service, "spec.*.*.route.*.destination.host").located(splitHost).part("port.number"),
 	},
 	kind("elbv2.k8s.aws", "TargetGroupBinding"): {names(service, "spec.serviceRef.name").part("port")},
 
@@ -167,7 +170,7 @@ var bindingFields = []field{
 
 var webhookFields = []field{
 	names(service, "webhooks.*.clientConfig.service.name").namespaced().part("port"),
-	{to: certificate, name: "@cert-manager.io/inject-ca-from", effect: Broken, locate: splitQualified},
+	names(certificate, "@cert-manager.io/inject-ca-from").located(splitQualified),
 }
 
 var storeFields = []field{

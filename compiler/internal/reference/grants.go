@@ -45,3 +45,34 @@ func permits(grant, from *Entry, to ID) bool {
 	return slices.ContainsFunc(manifest.List(spec, "from"), isFrom) &&
 		slices.ContainsFunc(manifest.List(spec, "to"), isTo)
 }
+
+// Unadmitted returns the references of a route to a Gateway whose listeners take routes only from its own namespace.
+func (x *Index) Unadmitted(entry *Entry) []Reference {
+	if entry.Group() != gatewayGroup {
+		return nil
+	}
+	var unadmitted []Reference
+	for _, reference := range entry.References {
+		id := entry.Resolve(reference.To)
+		if id.GroupKind != gateway || id.Namespace == entry.Namespace {
+			continue
+		}
+		parent := x.Find(id)
+		if parent == nil || parent.Application == nil {
+			continue
+		}
+		isNamed := false
+		isOpen := false
+		for _, listener := range manifest.List(parent.Body(), "spec", "listeners") {
+			if reference.Part == "" || reference.Part == manifest.String(listener, "name") {
+				from := manifest.String(listener, "allowedRoutes", "namespaces", "from")
+				isNamed = true
+				isOpen = isOpen || from != "" && from != "Same"
+			}
+		}
+		if isNamed && !isOpen {
+			unadmitted = append(unadmitted, reference)
+		}
+	}
+	return unadmitted
+}

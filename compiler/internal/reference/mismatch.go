@@ -68,7 +68,16 @@ func (x *Index) isClose(entry *Entry, selection Selection, m Mismatch) bool {
 		missesOne = false // charts keep the policy of a component that is off
 	}
 	isShared := other.Namespace == "kube-system" || selection.Namespaces != nil
-	return other.Name == entry.Name || missesOne || !isShared && x.isOnlyOne(m.Near)
+	return other.Name == entry.Name || missesOne || !isShared && (x.isOnlyOne(m.Near) || m.hasOtherKey())
+}
+
+// hasOtherKey reports whether the one value that a selector lacks stands under another key, as app does for name.
+func (m Mismatch) hasOtherKey() bool {
+	if len(m.Unmet) != 1 || m.Near.Labels.Has(m.Unmet[0].Key()) {
+		return false
+	}
+	isWanted := func(key string) bool { return slices.Contains(m.Unmet[0].ValuesUnsorted(), m.Near.Labels[key]) }
+	return slices.ContainsFunc([]string{"app", "app.kubernetes.io/name", "k8s-app", "name"}, isWanted)
 }
 
 // isOnlyOne reports whether an Application has nothing else of a sort to select.

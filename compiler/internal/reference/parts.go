@@ -54,7 +54,8 @@ func sealedSecretKeys(body map[string]any) []string {
 func externalSecretKeys(body map[string]any) []string {
 	spec := manifest.Map(body, "spec")
 	template := manifest.Map(spec, "target", "template")
-	if manifest.String(spec, "target", "creationPolicy") == "Merge" || manifest.List(template, "templateFrom") != nil {
+	policy := manifest.String(spec, "target", "creationPolicy")
+	if policy == "Merge" || policy == "None" || manifest.List(template, "templateFrom") != nil {
 		return nil
 	}
 	templated := manifest.Keys(template, "data")

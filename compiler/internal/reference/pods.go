@@ -1,6 +1,7 @@
 package reference
 
 import (
+	"iter"
 	"slices"
 	"strings"
 
@@ -17,6 +18,7 @@ func (f *Facts) addPods(object *model.Object, template kube.RawPodTemplate) {
 	for _, each := range podFields {
 		references = append(references, each.read(spec, specPath)...)
 	}
+	references = append(references, mountedKeys(spec, specPath)...)
 	if manifest.String(spec, "serviceAccountName") == "" {
 		references = append(references, awaits(serviceAccount, "serviceAccount").read(spec, specPath)...)
 	}
@@ -38,6 +40,34 @@ func (f *Facts) addPods(object *model.Object, template kube.RawPodTemplate) {
 	}
 }
 
+// wholeVolumes are the sources of a volume that has a file for each key, unless it lists items.
+var wholeVolumes = []field{names(secret, "secret.secretName"), names(configMap, "configMap.name")}
+
+// mountedKeys returns the keys that containers mount by subPath. For a missing one, they get an empty directory.
+func mountedKeys(spec any, specPath model.Path) []Reference {
+	var references []Reference
+	for mountPath, mount := range inContainers(spec, ".volumeMounts.*") {
+		key := manifest.String(mount, "subPath")
+		if !plainName.MatchString(key) || strings.Trim(key, ".") == "" || strings.HasPrefix(key, "..") {
+			continue
+		}
+		for volumePath, source := range manifest.Matches(spec, "volumes.*") {
+			isMounted := manifest.String(source, "name") == manifest.String(mount, "name")
+			if !isMounted || allStringsAt(source, "*.items.*.key") != nil {
+				continue
+			}
+			for _, each := range wholeVolumes {
+				for _, reference := range each.read(source, slices.Concat(specPath, volumePath)) {
+					reference.Part = key
+					reference.PartPath = slices.Concat(specPath, mountPath, model.Path{"subPath"})
+					references = append(references, reference)
+				}
+			}
+		}
+	}
+	return references
+}
+
 // StrayProbe is a probe of a port whose name its container does not declare. It always fails.
 type StrayProbe struct {
 	Port
@@ -47,7 +77,7 @@ type StrayProbe struct {
 
 func strayProbes(spec any, specPath model.Path) []StrayProbe {
 	var strays []StrayProbe
-	for at, container := range manifest.Matches(spec, "containers.*") {
+	for at, container := range inContainers(spec, "") {
 		declared := allStringsAt(container, "ports.*.name")
 		known := slices.Clone(declared)
 		for _, probe := range []string{"startupProbe", "readinessProbe", "livenessProbe"} {
@@ -61,6 +91,19 @@ func strayProbes(spec any, specPath model.Path) []StrayProbe {
 		}
 	}
 	return strays
+}
+
+// inContainers yields what a pattern, which is empty or starts with a dot, finds in each container and init container.
+func inContainers(spec any, pattern string) iter.Seq2[model.Path, any] {
+	return func(yield func(model.Path, any) bool) {
+		for _, list := range []string{"containers.*", "initContainers.*"} {
+			for path, value := range manifest.Matches(spec, list+pattern) {
+				if !yield(path, value) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // injectedImage marks a container that Istio's injector fills in.

@@ -26,7 +26,7 @@ type selectorField struct {
 var selectorFields = map[kube.GroupKind]selectorField{
 	service:                               {pod, "spec.selector", "spec.ports.*.targetPort"},
 	kind("policy", "PodDisruptionBudget"): {pod, "spec.selector", ""},
-	kind("networking.k8s.io", "NetworkPolicy"): {pod, "spec.podSelector", ""},
+	kind("networking.k8s.io", "NetworkPolicy"): {pod, "spec.podSelector", "spec.ingress.*.ports.*.port"},
 	kind(monitorGroup, "PodMonitor"):           {pod, "spec.selector", "spec.podMetricsEndpoints.*.port"},
 	kind(monitorGroup, "ServiceMonitor"):       {service, "spec.selector", "spec.endpoints.*.port"},
 }

@@ -54,12 +54,18 @@ var (
 	nodeClass           = kind("karpenter.k8s.aws", "EC2NodeClass")
 	admissionPolicy     = kind(webhookGroup, "ValidatingAdmissionPolicy")
 
+	apiService = kind("apiregistration.k8s.io", "APIService")
+	autoscaler = kind("autoscaling", "HorizontalPodAutoscaler")
+
 	// podNetwork is no kind of Kubernetes. It stands for what a CNI plugin gives to pods.
 	podNetwork = kind("", "pod network")
 )
 
 // defaultName stands for the class that an object gets by naming none. No object can have this name.
 const defaultName = "(default)"
+
+// metricsAPI is the APIService from which autoscalers read the use of CPU and memory.
+const metricsAPI = "v1beta1.metrics.k8s.io"
 
 // target describes a kind whose objects others name.
 type target struct {
@@ -70,6 +76,8 @@ type target struct {
 	mistakenFor []kube.GroupKind
 	// local is set when the object nearly always comes in one Application with its user.
 	local bool
+	// inGit is set when a cluster that has one such object from git is unlikely to have a like one from elsewhere.
+	inGit bool
 	// foundation is set when its users should come in a later wave, and not just in no earlier one.
 	foundation bool
 	// builtin has globs for the objects that Kubernetes, a cloud or a common controller creates unasked.
@@ -105,10 +113,17 @@ var targets = map[kube.GroupKind]target{
 	daemonSet:   {local: true, mistakenFor: mistakes(appsDeployment, statefulSet)},
 	rollout:     {local: true, mistakenFor: mistakes(appsDeployment, statefulSet)},
 
+	// No cluster has these. They are what a wrong apiVersion in a reference comes to.
+	kind("", "Deployment"):            {mistakenFor: mistakes(appsDeployment)},
+	kind("", "StatefulSet"):           {mistakenFor: mistakes(statefulSet)},
+	kind("apps", "Rollout"):           {mistakenFor: mistakes(rollout, appsDeployment)},
+	kind("argoproj.io", "Deployment"): {mistakenFor: mistakes(appsDeployment, rollout)},
+	kind("extensions", "Deployment"):  {mistakenFor: mistakes(appsDeployment)},
+
 	role: {local: true, mistakenFor: mistakes(clusterRole), builtin: strings.Fields(`
 		kube-system/extension-apiserver-authentication-reader
 		kube-system/system:* kube-public/system:* openshift-*/*`)},
-	clusterRole: {clusterScoped: true, mistakenFor: mistakes(role), builtin: strings.Fields(`
+	clusterRole: {clusterScoped: true, local: true, mistakenFor: mistakes(role), builtin: strings.Fields(`
 		cluster-admin admin edit view system:* eks:* gce:* aks-* cluster-reader basic-user self-provisioner sudoer
 		cluster-monitoring-* monitoring-edit monitoring-rules-* registry-admin registry-editor registry-viewer`)},
 
@@ -116,7 +131,7 @@ var targets = map[kube.GroupKind]target{
 		default standard gp2 gp2-csi gp3-csi standard-rwo standard-rwx premium-rwo premium-rwx managed managed-csi
 		managed-premium managed-csi-premium azurefile azurefile-* local-path hostpath do-block-storage* thin-csi`)},
 	csiDriver: {clusterScoped: true, foundation: true},
-	priorityClass: {clusterScoped: true, foundation: true, builtin: strings.Fields(`
+	priorityClass: {clusterScoped: true, inGit: true, foundation: true, builtin: strings.Fields(`
 		system-cluster-critical system-node-critical openshift-user-critical`)},
 	runtimeClass: {clusterScoped: true, foundation: true, builtin: strings.Fields(`gvisor nvidia crun kata kata-*`)},
 	ingressClass: {clusterScoped: true, builtin: strings.Fields(`
@@ -127,9 +142,9 @@ var targets = map[kube.GroupKind]target{
 
 	certificate:   {local: true},
 	issuer:        {foundation: true, mistakenFor: mistakes(clusterIssuer)},
-	clusterIssuer: {clusterScoped: true, foundation: true, mistakenFor: mistakes(issuer)},
+	clusterIssuer: {clusterScoped: true, inGit: true, foundation: true, mistakenFor: mistakes(issuer)},
 	store:         {foundation: true, mistakenFor: mistakes(clusterStore)},
-	clusterStore:  {clusterScoped: true, foundation: true, mistakenFor: mistakes(store)},
+	clusterStore:  {clusterScoped: true, inGit: true, foundation: true, mistakenFor: mistakes(store)},
 
 	secretProviderClass: {local: true},
 	analysisTemplate:    {},
@@ -137,6 +152,7 @@ var targets = map[kube.GroupKind]target{
 	clusterTriggerAuth:  {clusterScoped: true, mistakenFor: mistakes(triggerAuth)},
 	nodeClass:           {clusterScoped: true},
 	admissionPolicy:     {clusterScoped: true},
+	apiService:          {clusterScoped: true, builtin: []string{metricsAPI}},
 }
 
 // IsFoundation reports whether the users of an object should come in a later wave than it does.

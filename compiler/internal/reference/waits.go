@@ -6,6 +6,7 @@ import (
 
 	"github.com/garboard/garboard/compiler/internal/deployment"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/kube"
 	"github.com/garboard/garboard/internal/manifest"
 )
@@ -23,6 +24,8 @@ const (
 	BindsOnUse
 	// IsServedBy is an APIService, which is unavailable until its Service has a pod.
 	IsServedBy
+	// IsAuthorizedBy is a hook whose own account has no rights before it is bound to a role.
+	IsAuthorizedBy
 )
 
 // Wait is an object that cannot become Healthy before one of some others exists.
@@ -67,10 +70,36 @@ func (x *Index) Waits() []Wait {
 			case id.GroupKind == storageClass && kube.KindOf(entry.Object) == claim && x.bindsOnUse(id):
 				wait.Implied = false
 				add(wait.on(BindsOnUse, x.consumersOf(entry)))
+			case id.GroupKind == serviceAccount && isEarlyJob(entry):
+				add(wait.on(IsAuthorizedBy, x.bindingsForHooks(id, entry.Application)))
 			}
 		}
 	}
 	return waits
+}
+
+func isEarlyJob(entry *Entry) bool {
+	return entry.Kind == "Job" && argo.StepOf(entry.Object).Phase == argo.PreSync
+}
+
+// bindingsForHooks returns the bindings of an early account that only one Application's early Jobs use.
+// The rights of any other account may be for another of its users.
+func (x *Index) bindingsForHooks(account ID, application *deployment.Application) []*Entry {
+	if own := x.Find(account); own == nil || argo.StepOf(own.Object).Phase != argo.PreSync {
+		return nil // the account itself is what it waits for
+	}
+	var bindings []*Entry
+	for _, user := range x.usersOf(account) {
+		switch {
+		case user.Application != application:
+			return nil
+		case isBinding(user):
+			bindings = append(bindings, user)
+		case !isEarlyJob(user):
+			return nil
+		}
+	}
+	return bindings
 }
 
 // waitForDriver follows a wait for a StorageClass on to the driver that makes its volumes.

@@ -85,8 +85,8 @@ func (p clusterPass) checkBudget(
 	qualifier := ""
 	for _, workload := range workloads {
 		count, autoscaler, isKnown := p.fewestReplicas(workload)
-		if !isKnown {
-			return finding{}, false
+		if !isKnown || count == 0 && autoscaler != nil {
+			return checkBudgetOfAnyCount(item, spec, workload)
 		}
 		pods += count
 		names = append(names, workload.String())
@@ -95,10 +95,7 @@ func (p clusterPass) checkBudget(
 		}
 	}
 
-	field, value := "minAvailable", spec.MinAvailable
-	if spec.MaxUnavailable != nil {
-		field, value = "maxUnavailable", spec.MaxUnavailable
-	}
+	field, value := limitOf(spec)
 	allowed, err := intstr.GetScaledValueFromIntOrPercent(value, pods, true)
 	if spec.MaxUnavailable == nil {
 		allowed = pods - allowed
@@ -117,6 +114,29 @@ func (p clusterPass) checkBudget(
 		hint:  hint,
 		notes: noteAt(workloads[0], workloads[0].String(), "spec", "replicas"),
 	}, true
+}
+
+// checkBudgetOfAnyCount finds a budget that spares no pod, however many a workload runs.
+func checkBudgetOfAnyCount(
+	item deployment.Item, spec policyv1.PodDisruptionBudgetSpec, workload deployment.Item,
+) (finding, bool) {
+	field, value := limitOf(spec)
+	text := value.String()
+	isAll := spec.MaxUnavailable == nil && text == "100%"
+	isNone := spec.MaxUnavailable != nil && (text == "0" || text == "0%")
+	return finding{
+		path:    model.Path{"spec", field},
+		message: sayf("%s stops every drain: with %s: %s, no pod of %s may go", item, field, text, workload),
+		hint:    "allow one, with  maxUnavailable: 1",
+	}, isAll || isNone
+}
+
+// limitOf returns the field that a budget goes by. Its value is nil if the budget has neither.
+func limitOf(spec policyv1.PodDisruptionBudgetSpec) (field string, value *intstr.IntOrString) {
+	if spec.MaxUnavailable != nil {
+		return "maxUnavailable", spec.MaxUnavailable
+	}
+	return "minAvailable", spec.MinAvailable
 }
 
 // fewestReplicas returns how few pods a workload runs, with the autoscaler that decides it, if one does.

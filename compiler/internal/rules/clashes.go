@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"net"
 	"strconv"
 	"strings"
 
@@ -33,6 +34,10 @@ var reservers = map[kube.GroupKind]func(*model.Object) []reservation{
 	{Group: "cert-manager.io", Kind: "Certificate"}:        certificateSecret,
 	{Group: "external-secrets.io", Kind: "ExternalSecret"}: externalSecretTarget,
 	{Group: "networking.k8s.io", Kind: "Ingress"}:          nginxRoutes,
+
+	{Group: "autoscaling", Kind: "HorizontalPodAutoscaler"}: scaledWorkload,
+	{Group: "bitnami.com", Kind: "SealedSecret"}:            sealedSecretTarget,
+	{Group: "keda.sh", Kind: "ScaledObject"}:                scaledWorkload,
 
 	{Kind: "PersistentVolumeClaim"}:                     namedVolume,
 	{Group: "networking.k8s.io", Kind: "IngressClass"}:  defaultClass("ingressclass.kubernetes.io/is-default-class"),
@@ -95,7 +100,39 @@ func serviceReservations(service *model.Object) []reservation {
 		path := model.Path{"spec", "clusterIP"}
 		all = append(all, reservation{"the cluster IP " + address, path, secondIsRefused, false})
 	}
+	return append(all, balancedPorts(service)...)
+}
+
+// balancedPorts returns the ports of a fixed address. Some load balancers let Services share the address itself.
+func balancedPorts(service *model.Object) []reservation {
+	path := model.Path{"spec", "loadBalancerIP"}
+	address := manifest.String(service.Body(), path...)
+	if net.ParseIP(address) == nil || manifest.String(service.Body(), "spec", "type") != "LoadBalancer" {
+		return nil
+	}
+	var all []reservation
+	for _, port := range manifest.List(service.Body(), "spec", "ports") {
+		protocol := cmp.Or(manifest.String(port, "protocol"), "TCP")
+		what := fmt.Sprintf("port %v/%s of %s", manifest.Get(port, "port"), protocol, address)
+		all = append(all, reservation{what, path, "one of them gets no address", false})
+	}
 	return all
+}
+
+func scaledWorkload(object *model.Object) []reservation {
+	autoscaler, _ := kube.ReadAutoscaler(object)
+	if autoscaler.TargetName == "" || object.Annotations["scaledobject.keda.sh/transfer-hpa-ownership"] == "true" {
+		return nil
+	}
+	what := "control of " + autoscaler.TargetKind.Kind + "/" + autoscaler.TargetName
+	return []reservation{{what, model.Path{"spec", "scaleTargetRef"}, "its scaling stops or goes to and fro", true}}
+}
+
+func sealedSecretTarget(sealed *model.Object) []reservation {
+	if bytes.Contains(sealed.JSON, []byte("sealedsecrets.bitnami.com/patch")) {
+		return nil
+	}
+	return writtenSecret(sealed.Name, model.Path{"metadata", "name"})
 }
 
 // hostPorts returns those of a DaemonSet that runs on every Linux node.

@@ -34,6 +34,9 @@ func checkReferences(p clusterPass) {
 			continue
 		}
 		for _, each := range references.Dangling(entry) {
+			if p.mayBeFilledIn(each) {
+				continue
+			}
 			if each.Evidence != reference.None {
 				p.report(entry.Item, explainDangling(each))
 			} else if entry.Cluster.Complete && each.ComparesAcrossClusters() {
@@ -54,6 +57,15 @@ func checkReferences(p clusterPass) {
 	if p.Cluster.Complete && p.Neighbours == nil {
 		p.checker.absences.addPresent(references)
 	}
+}
+
+// mayBeFilledIn reports whether Argo CD is told to ignore a missing key, which says that something else writes it.
+func (p clusterPass) mayBeFilledIn(d reference.Dangling) bool {
+	holder := d.Near.Entry
+	if d.Evidence != reference.MissingPart || d.To.PartName() != "key" || !d.Near.IsItself() {
+		return false
+	}
+	return p.Hub.Config.IgnoredIn(holder.Application.Object, holder.Object).MayCover(model.Path{"data", d.Part})
 }
 
 // namesNothing says that a reference finds nothing, and what comes of that.
@@ -88,6 +100,15 @@ func explainDangling(d reference.Dangling) finding {
 			near.Name)
 	case reference.OtherKind:
 		f.hint = fmt.Sprintf("%s is the name of %s; refer to it as that kind", near.Name, words.WithArticle(near.Kind))
+		if near.Kind == d.To.Kind {
+			f.message = sayf("%s looks for %s in the API group %q, which has no such kind",
+				d.Entry.Item, d.To, d.To.Group)
+			f.hint = "give the reference  apiVersion: " + near.Entry.APIVersion
+		}
+	case reference.Maker:
+		f.hint = fmt.Sprintf("%s calls its Secret %s, so use that name", near.Entry, near.Name)
+	case reference.Reworded:
+		f.hint = fmt.Sprintf("did you mean %q?", near.Name)
 	case reference.OtherNamespace:
 		f.hint = fmt.Sprintf("there is one in the namespace %s; create it in %s too, or move one of the two",
 			near.Namespace, d.To.Namespace)
@@ -125,6 +146,16 @@ func checkGrants(p clusterPass, entry *reference.Entry) {
 			hint: fmt.Sprintf("add a ReferenceGrant in %s with  from: [{group: %s, kind: %s, namespace: %s}]  "+
 				`and  to: [{group: "", kind: %s}]`,
 				each.To.Namespace, entry.Group(), entry.Kind, entry.Namespace, each.To.Kind),
+		})
+	}
+	for _, each := range p.references().Unadmitted(entry) {
+		parent := p.references().Find(each.To)
+		p.report(entry.Item, finding{
+			path: each.Path,
+			message: sayf("%s names %s, which takes routes only from its own namespace, %s",
+				entry.Item, each.To, each.To.Namespace),
+			hint:  "give its listener  allowedRoutes: {namespaces: {from: All}}  or a selector for " + entry.Namespace,
+			notes: noteOn(parent, "its listeners", "spec", "listeners"),
 		})
 	}
 }

@@ -69,7 +69,7 @@ func explainMismatch(entry *reference.Entry, selection reference.Selection, m re
 		faults = append(faults, fault)
 	}
 	f.path = selection.PathOf(m.Unmet[0].Key())
-	f.hint = fmt.Sprintf("on %s, the label %s", m.Near, strings.Join(faults, ", and "))
+	f.hint = fmt.Sprintf("make the selector match %s, where the label %s", m.Near, strings.Join(faults, ", and "))
 	f.correction = m.Correction()
 	return f
 }

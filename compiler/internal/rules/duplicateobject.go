@@ -14,7 +14,8 @@ var duplicateObject = rule{
 	doc: "Two owners take the object from each other on every sync, and either may prune it. " +
 		"Of two copies in one Application, the last wins in silence. " +
 		"Keep one; a patch with `$patch: delete` drops a chart's copy, and `skipCrds` its CRDs. " +
-		"It warns of two objects that take one node port, cluster IP, host port, NGINX route, volume " +
+		"It warns of two objects that take one node port, fixed address, host port, NGINX route, " +
+		"autoscaler's target, volume " +
 		"or generated Secret, or that are both the default class.",
 	cluster: func(p clusterPass) {
 		checkOwners(p)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
@@ -23,7 +24,8 @@ var neverHealthy = rule{
 	summary:  "An object that cannot become Healthy",
 	doc: "Such an object holds up every later wave. It finds an autoscaler that aims at a share of a request " +
 		"which a container does not make, or whose target cannot be scaled; a claim that waits for a first pod " +
-		"when nothing mounts it; and a container that must not run as root and is set to. " +
+		"when nothing mounts it; a `ReadWriteOncePod` claim that several pods mount; " +
+		"and a container that must not run as root and is set to. " +
 		"It passes over a kind for which the hub's settings have a health check of their own.",
 	object:  checkRootUser,
 	cluster: checkHealth,
@@ -38,7 +40,7 @@ func checkHealth(p clusterPass) {
 		if autoscaler, isAutoscaler := kube.ReadAutoscaler(item.Object); isAutoscaler {
 			f = p.checkAutoscaler(item, autoscaler)
 		} else if item.Kind == "PersistentVolumeClaim" && item.Group() == "" {
-			f = p.checkUnmountedClaim(item)
+			f = cmp.Or(p.checkUnmountedClaim(item), p.checkContestedClaim(item))
 		}
 		if f != nil && !p.Hub.Config.HasHealthCheck(item.Object) && !p.Hub.Config.Unreadable {
 			p.report(item, *f)
@@ -63,8 +65,15 @@ func (p clusterPass) checkAutoscaler(item deployment.Item, autoscaler kube.Autos
 			hint:    "remove the autoscaler, or run the pods as a Deployment",
 		}
 	}
-	pods := p.podsOf(target)
 	replicas, isStated := kube.Replicas(target.Object)
+	if name := manifest.String(target.Body(), "spec", "workloadRef", "name"); name != "" {
+		// A Rollout may take its pods from a Deployment.
+		target, found = p.Find(kube.GroupKind{Group: "apps", Kind: "Deployment"}, item.LiveNamespace(), name)
+		if !found {
+			return nil
+		}
+	}
+	pods := p.podsOf(target)
 	if len(pods) != 1 || pods[0].Partial || pods[0].Spec.Resources != nil || isStated && replicas == 0 {
 		return nil
 	}
@@ -158,6 +167,35 @@ func (p clusterPass) checkUnmountedClaim(claim deployment.Item) *finding {
 			"%s binds a claim only for a pod, and nothing mounts this one", claim, class),
 		hint:  "mount it or remove it, or use a class with  volumeBindingMode: Immediate",
 		notes: noteAt(class, "the class", "volumeBindingMode"),
+	}
+}
+
+// checkContestedClaim finds a claim for one pod, which several lasting pods mount.
+func (p clusterPass) checkContestedClaim(claim deployment.Item) *finding {
+	if !slices.Contains(manifest.Strings(claim.Body(), "spec", "accessModes"), string(corev1.ReadWriteOncePod)) {
+		return nil
+	}
+	mountsIt := func(pod *kube.PodTemplate) bool { return mounts(pod, claim.Name) }
+	pods := 0
+	var users []string
+	for item := range p.Deployed() {
+		isNeighbour := item.LiveNamespace() == claim.LiveNamespace() && item.IsTracked()
+		if !isNeighbour || !slices.ContainsFunc(p.podsOf(item), mountsIt) || slices.Contains(users, item.String()) {
+			continue
+		}
+		if count, _, isKnown := p.fewestReplicas(item); isKnown && count > 0 {
+			pods += count
+			users = append(users, item.String())
+		}
+	}
+	if pods < 2 {
+		return nil
+	}
+	return &finding{
+		path: model.Path{"spec", "accessModes"},
+		message: sayf("%s is for one pod, but the %d pods of %s mount it, so all but one stay Pending",
+			claim, pods, strings.Join(users, " and ")),
+		hint: "give each pod a claim of its own, as a StatefulSet's volumeClaimTemplates do, or use ReadWriteMany",
 	}
 }
 

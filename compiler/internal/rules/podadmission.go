@@ -28,7 +28,8 @@ var podAdmission = rule{
 	doc: "The API server accepts the workload and then refuses its pods, so the sync succeeds and nothing runs. " +
 		"The level comes from the Namespace's `pod-security.kubernetes.io/enforce` label or from " +
 		"`managedNamespaceMetadata`, and Kubernetes' own checks apply it. " +
-		"A ResourceQuota needs every container to state what it counts, unless a LimitRange has a default. " +
+		"A ResourceQuota needs every container to state what it counts, unless a LimitRange has a default, " +
+		"and must have room for the fewest replicas of all workloads together. " +
 		"It stays quiet about fields that an operator, a mutating policy or a VerticalPodAutoscaler may fill in.",
 	cluster: checkAdmission,
 }
@@ -36,7 +37,7 @@ var podAdmission = rule{
 func checkAdmission(p clusterPass) {
 	levels := p.enforcedLevels()
 	budgets := p.resourcePolicies()
-	for _, item := range p.Items {
+	for i, item := range p.Items {
 		level, isEnforced := levels[item.LiveNamespace()]
 		budget, isBudgeted := budgets[item.LiveNamespace()]
 		if !isEnforced && !isBudgeted || !item.IsDeployed() {
@@ -45,7 +46,7 @@ func checkAdmission(p clusterPass) {
 		if isEnforced && kube.RunsPods(item.Object) {
 			checkPodSecurity(p, item, level)
 		}
-		if isBudgeted {
+		if _, isCopy := p.EarlierCopy(i); isBudgeted && !isCopy {
 			checkResources(p, item, budget)
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
@@ -13,17 +12,12 @@ import (
 	"github.com/garboard/garboard/internal/kube"
 )
 
-// This file holds the part of pod-admission that applies quotas and LimitRanges.
+// This file holds the part of pod-admission that sizes pods, and applies LimitRanges.
 
 // resourcePolicy is what a namespace demands of the requests and limits of its pods.
 type resourcePolicy struct {
 	quotas []quota
 	ranges []limitRange
-}
-
-type quota struct {
-	item deployment.Item
-	hard corev1.ResourceList
 }
 
 // limitRange is one entry of a LimitRange.
@@ -32,7 +26,7 @@ type limitRange struct {
 	corev1.LimitRangeItem
 }
 
-// resourcePolicies returns the policies by namespace. It leaves out a quota that counts only some pods.
+// resourcePolicies returns the policies by namespace.
 func (p clusterPass) resourcePolicies() map[string]resourcePolicy {
 	policies := map[string]resourcePolicy{}
 	for item := range p.Deployed() {
@@ -49,8 +43,8 @@ func (p clusterPass) resourcePolicies() map[string]resourcePolicy {
 			continue
 		}
 		policy := policies[item.LiveNamespace()]
-		if spec := typed.Spec; spec.Hard != nil && len(spec.Scopes) == 0 && spec.ScopeSelector == nil {
-			policy.quotas = append(policy.quotas, quota{item, spec.Hard})
+		if spec := typed.Spec; spec.Hard != nil {
+			policy.quotas = append(policy.quotas, quota{item, spec.ResourceQuotaSpec, corev1.ResourceList{}})
 		}
 		for _, entry := range typed.Spec.Limits {
 			policy.ranges = append(policy.ranges, limitRange{item, entry})
@@ -129,59 +123,15 @@ func checkResources(p clusterPass, item deployment.Item, policy resourcePolicy) 
 			found = append(found, each.refusals(item, containers)...)
 		}
 		for _, each := range policy.quotas {
-			found = append(found, each.refusals(item, containers)...)
+			if each.counts(pod, containers) {
+				found = append(found, each.omissions(item, containers)...)
+				found = append(found, each.charge(item, containers, p.podsAtOnce(item))...)
+			}
 		}
 		if len(found) > 0 && !p.mayGetResources(item) {
 			p.report(item, found[0])
 		}
 	}
-}
-
-func (q quota) refusals(item deployment.Item, containers []sizedContainer) []finding {
-	var found []finding
-	for _, key := range slices.Sorted(maps.Keys(q.hard)) {
-		side, name, isCounted := countedBy(key)
-		if !isCounted {
-			continue
-		}
-		for _, container := range containers {
-			_, isStated := container.side(side)[name]
-			if !isStated && (name == corev1.ResourceCPU || name == corev1.ResourceMemory) {
-				found = append(found, finding{
-					path: container.field("resources"),
-					message: sayf("%s counts %s, so it refuses the pods of %s: container %s states none",
-						q.item, key, item, container.Name),
-					hint: fmt.Sprintf("set resources.%s.%s, or give the namespace a LimitRange with a default",
-						side, name),
-					notes: noteAt(q.item, "the quota", "spec", "hard", string(key)),
-				})
-			}
-		}
-
-		needed := podTotal(containers, side, name).DeepCopy()
-		if replicas, isStated := kube.Replicas(item.Object); isStated {
-			needed.Mul(replicas)
-		}
-		if hard := q.hard[key]; needed.Cmp(hard) > 0 && len(containers) > 0 {
-			found = append(found, finding{
-				path: containers[0].field("resources", side, string(name)),
-				message: sayf("%s alone needs %s of %s, and %s allows the namespace %s",
-					item, needed.String(), key, q.item, hard.String()),
-				hint:  "ask for less, or raise the quota",
-				notes: noteAt(q.item, "the quota", "spec", "hard", string(key)),
-			})
-		}
-	}
-	return found
-}
-
-// countedBy says which of a container's amounts a key of a quota adds up, if any.
-func countedBy(key corev1.ResourceName) (side string, name corev1.ResourceName, isCounted bool) {
-	if key == corev1.ResourceCPU || key == corev1.ResourceMemory || key == corev1.ResourceEphemeralStorage {
-		return "requests", key, true
-	}
-	side, rest, _ := strings.Cut(string(key), ".")
-	return side, corev1.ResourceName(rest), side == "requests" || side == "limits"
 }
 
 func (r limitRange) refusals(item deployment.Item, containers []sizedContainer) []finding {

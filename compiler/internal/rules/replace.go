@@ -15,6 +15,10 @@ var irreplaceable = map[kube.GroupKind]struct{ field, hint string }{
 		"selector",
 		"to run it anew at every sync, annotate it  " + argo.OptionsAnnotation + ": Force=true,Replace=true",
 	},
+	{Kind: "Pod"}: {
+		"nodeName",
+		"to make it anew at every sync, annotate it  " + argo.OptionsAnnotation + ": Force=true,Replace=true",
+	},
 	{Kind: "PersistentVolumeClaim"}: {
 		"volumeName",
 		"set Replace=true only on the objects that need it; for large ones, use ServerSideApply=true",

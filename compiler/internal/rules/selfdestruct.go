@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strconv"
 
+	rbacv1 "k8s.io/api/rbac/v1"
+
 	"github.com/garboard/garboard/compiler/internal/deployment"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
@@ -56,7 +58,10 @@ var vitalParts = []struct {
 	{kube.GroupKind{Kind: "ConfigMap"}, "argocd-cm"},
 	{kube.GroupKind{Kind: "Secret"}, "argocd-secret"},
 	{kube.GroupKind{Kind: "ServiceAccount"}, "argocd-application-controller"},
+	{kube.GroupKind{Kind: "Service"}, "argocd-repo-server"},
 	{kube.GroupKind{Group: "apps", Kind: "Deployment"}, "argocd-repo-server"},
+	{kube.GroupKind{Group: rbacv1.GroupName, Kind: "Role"}, "argocd-application-controller"},
+	{kube.GroupKind{Group: rbacv1.GroupName, Kind: "RoleBinding"}, "argocd-application-controller"},
 }
 
 // checkVitalParts reports what Argo CD needs, in an Application whose deletion cascades and that does not hold it.

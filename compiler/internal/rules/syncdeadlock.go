@@ -116,6 +116,8 @@ func need(wait reference.Wait) string {
 	switch {
 	case wait.Cause == reference.BindsOnUse:
 		return fmt.Sprintf("binds only once it is used by %s", awaited)
+	case wait.Cause == reference.IsAuthorizedBy:
+		return fmt.Sprintf("gets its rights from %s", awaited)
 	case wait.Cause == reference.IsServedBy:
 		return fmt.Sprintf("is served by %s", awaited)
 	case wait.Cause == reference.IsInNamespace || awaited.Kind == wait.For.Kind:
