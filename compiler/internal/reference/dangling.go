@@ -76,7 +76,9 @@ func (x *Index) check(d Dangling) (Dangling, bool) {
 	if slices.ContainsFunc(providers, func(each Provider) bool { return mayServe(d, each) }) {
 		return d, false
 	}
-	if isBuiltin(d.To) || !plainName.MatchString(d.To.Name) {
+	// A cluster may add keys to an object that git has too, but not ports.
+	isStatedService := len(providers) > 0 && d.To.GroupKind == service
+	if isBuiltin(d.To) && !isStatedService || !plainName.MatchString(d.To.Name) {
 		return d, false
 	}
 	if len(providers) > 0 {
