@@ -107,7 +107,9 @@ func serviceReservations(service *model.Object) []reservation {
 func balancedPorts(service *model.Object) []reservation {
 	path := model.Path{"spec", "loadBalancerIP"}
 	address := manifest.String(service.Body(), path...)
-	if net.ParseIP(address) == nil || manifest.String(service.Body(), "spec", "type") != "LoadBalancer" {
+	ip := net.ParseIP(address)
+	// With 0.0.0.0, kube-vip asks DHCP for an address.
+	if ip == nil || ip.IsUnspecified() || manifest.String(service.Body(), "spec", "type") != "LoadBalancer" {
 		return nil
 	}
 	var all []reservation
