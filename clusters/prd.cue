@@ -9,6 +9,7 @@ clusters: prd: {
 		domain: "example.com"
 		teams: ["payments", "search"]
 	}
+	register: caData: "cGxhY2Vob2xkZXI="
 	register: aws: roleARN: "arn:aws:iam::111122223333:role/argocd"
 
 	// Overrides are layered over the addon: a value here, a patch there.

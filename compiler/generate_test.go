@@ -193,6 +193,8 @@ func TestArgoLimits(t *testing.T) {
 		const format = "---\napiVersion: v1\nkind: ConfigMap\nmetadata: {name: %s}\ndata: {a: %s}\n"
 		return fmt.Sprintf(format, name, strings.Repeat("x", size))
 	}
+	// A ConfigMap has a lower limit of its own.
+	const account = "{apiVersion: v1, kind: ServiceAccount, metadata: {name: a}, secrets: [{name: %s}]}"
 	var many strings.Builder
 	for i := range 11 {
 		many.WriteString(configMap(fmt.Sprint("c", i), 950_000))
@@ -203,16 +205,19 @@ addons: many: manifests: ["many.yaml"]
 addons: ["client" | "fits"]: application: spec: syncPolicy: syncOptions: ["ServerSideApply=false"]
 addons: client: manifests: ["large.yaml"]
 addons: fits: manifests: ["fits.yaml"]
+addons: huge: manifests: ["huge.yaml"]
 `, map[string]string{
 		"many.yaml":  many.String(),
 		"large.yaml": configMap("a", 262_144),
 		"fits.yaml":  configMap("a", 255_000),
+		"huge.yaml":  fmt.Sprintf(account, strings.Repeat("x", 1_600_000)),
 	})})
 	var got []string
 	for _, diagnostic := range result.Diagnostics {
 		got = append(got, diagnostic.Message)
 	}
 	want := []string{
+		"ServiceAccount/a is 1600110 bytes, and etcd stores at most 1572864 by default",
 		"ConfigMap/a is 262243 bytes, too large for client-side apply, " +
 			"which copies it into an annotation of at most 262144",
 		"many has 10.5 MB of manifests, and Argo CD reads at most 10 MB for one source",

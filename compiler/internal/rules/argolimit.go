@@ -15,6 +15,8 @@ const (
 	directoryLimit = 10_000_000
 	// requestLimit is the API server's limit on a request's body.
 	requestLimit = 3 << 20
+	// storageLimit is etcd's default limit on a write.
+	storageLimit = 3 << 19
 	skipMarker   = "+argocd:skip-file-rendering"
 )
 
@@ -26,6 +28,7 @@ var argoLimit = rule{
 	doc: "Argo CD reads at most 10,000,000 bytes of plain manifests for one source. " +
 		"Client-side apply copies an object into an annotation, and annotations may total 262,144 bytes; " +
 		"garboard sets `ServerSideApply=true` where that is needed. " +
+		"It warns of an object over 1.5 MiB, which etcd refuses unless it is set up otherwise. " +
 		"A file that holds `" + skipMarker + "` anywhere is skipped in silence, and its objects are pruned.",
 	object: func(object *model.Object) []finding {
 		return append(checkSize(object), checkSkipMarker(object)...)
@@ -48,6 +51,7 @@ func checkDirectorySizes(p clusterPass) {
 }
 
 func checkSize(object *model.Object) []finding {
+	const splitIt = "split it, or keep the data outside the cluster"
 	size := len(object.JSON)
 	switch {
 	case !argo.TooLargeForClientSide(object) || !isSent(object):
@@ -55,16 +59,25 @@ func checkSize(object *model.Object) []finding {
 	case size > requestLimit:
 		return []finding{{
 			message: sayf("%s is %d bytes, and the API server takes at most %d", object, size, requestLimit),
-			hint:    "split it, or keep the data outside the cluster",
+			hint:    splitIt,
 			unless:  isNotSynced,
 		}}
 	}
-	return []finding{{
+	found := []finding{{
 		message: sayf("%s is %d bytes, too large for client-side apply, "+
 			"which copies it into an annotation of at most %d", object, size, argo.AnnotationsLimit),
 		hint:   "give the Application the sync option ServerSideApply=true",
 		unless: func(item deployment.Item) bool { return isNotSynced(item) || !isAppliedClientSide(item) },
 	}}
+	if size > storageLimit {
+		found = append(found, finding{
+			severity: model.Warning,
+			message:  sayf("%s is %d bytes, and etcd stores at most %d by default", object, size, storageLimit),
+			hint:     splitIt,
+			unless:   isNotSynced,
+		})
+	}
+	return found
 }
 
 // isNotSynced reports whether an object comes from no Application's source.

@@ -18,7 +18,8 @@ var insecureCluster = rule{
 	severity: model.Error,
 	summary:  "TLS checks off, plain HTTP, or a loopback address that the hub cannot reach",
 	doc: "The hub sends its credentials to that address. For kind, a kubeconfig's `127.0.0.1` is Argo CD's own pod; " +
-		"use `https://<name>-control-plane:6443` on the shared Docker network.",
+		"use `https://<name>-control-plane:6443` on the shared Docker network. " +
+		"It warns of a cluster that is registered through AWS without `caData`, since EKS has a private CA.",
 	object:  checkClusterSecret,
 	cluster: checkAddresses,
 }
@@ -93,6 +94,18 @@ func checkClusterSecret(object *model.Object) []finding {
 			message: sayf("%s turns TLS checks off, so anyone on the path can pose as the cluster", object),
 			hint:    `set "insecure": false, and give the cluster's CA as "caData"`,
 		})
+	} else if lacksEKSAuthority(config) {
+		found = append(found, finding{
+			severity: model.Warning,
+			path:     data["config"].Path,
+			message:  sayf("%s signs in through AWS but has no caData, so the hub will not trust the cluster", object),
+			hint: "EKS has a private CA; set caData to what this prints:  " +
+				"aws eks describe-cluster --name NAME --query cluster.certificateAuthority.data",
+		})
 	}
 	return found
+}
+
+func lacksEKSAuthority(config any) bool {
+	return manifest.Map(config, "awsAuthConfig") != nil && manifest.String(config, "tlsClientConfig", "caData") == ""
 }

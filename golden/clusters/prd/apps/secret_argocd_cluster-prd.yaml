@@ -16,6 +16,7 @@ stringData:
         "roleARN": "arn:aws:iam::111122223333:role/argocd"
       },
       "tlsClientConfig": {
+        "caData": "cGxhY2Vob2xkZXI=",
         "insecure": false
       }
     }
