@@ -11,7 +11,7 @@ const (
 	validatingWebhooks = "admissionregistration.k8s.io/ValidatingWebhookConfiguration"
 
 	argoCharts  = "https://argoproj.github.io/argo-helm"
-	istioCharts = "https://istio-release.storage.googleapis.com/charts"
+	istioCharts = "https://blob.istio.io/istio-release/charts"
 )
 
 // withRoles returns kinds, and those of cluster-wide RBAC.

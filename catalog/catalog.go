@@ -65,6 +65,9 @@ const PlaceholderRepo = "https://git.example.com/acme/fleet.git"
 // Presets returns the names of the presets. The first is the default.
 func Presets() []string { return []string{"lab", "eks"} }
 
+// notInEKS lists the addons that the EKS preset leaves out.
+var notInEKS = []string{"argocd-kustomize", "aws-node-termination-handler", "ingress-nginx", "kube-prometheus-stack"}
+
 // Preset returns a preset's files by slash path, with the addons that it takes from the catalog.
 func Preset(name string) map[string]string {
 	content := map[string]string{}
@@ -77,7 +80,7 @@ func Preset(name string) map[string]string {
 	}
 	if name == "eks" {
 		for _, addon := range Addons() {
-			if !slices.Contains([]string{"argocd-kustomize", "ingress-nginx", "kube-prometheus-stack"}, addon.Name) {
+			if !slices.Contains(notInEKS, addon.Name) {
 				content[addon.Path()] = addon.Source()
 			}
 		}

@@ -281,6 +281,48 @@ func TestSettings(t *testing.T) {
 	}
 }
 
+func TestPartitions(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it renders real charts")
+	}
+	t.Parallel()
+	addons := []string{
+		"aws-load-balancer-controller", "aws-node-termination-handler", "external-dns", "external-secrets", "karpenter",
+	}
+	cue := `clusters: [region=string]: {
+		vars: {accountId: "111122223333", "region": region, vpcId: "vpc-0a", domain: "example.com"}
+		vars: endpoint: "https://eks.example.com"
+		addons: "aws-node-termination-handler": params: queue: "events"
+	}
+	`
+	partitions := map[string]string{"us-gov-west-1": "aws-us-gov", "cn-north-1": "aws-cn", "eu-west-1": "aws"}
+	for _, name := range append(slices.Clip(addons), "cert-manager") {
+		cue += "addons: " + cuetext.Label(name) + ": selector: {}\n"
+	}
+	for _, addon := range catalog.Addons() {
+		_, rights, _ := strings.Cut(scaffold.Advice(addon, "any"), "\naddons: ")
+		cue += "addons: " + rights
+	}
+	for region := range partitions {
+		cue += "clusters: " + cuetext.Label(region) + ": {}\n"
+	}
+	result := compileCleanly(t, withCatalog(cue), testenv.Shared(t, "mirror"))
+
+	requireText := func(cluster, addon, text string) {
+		hasText := func(each model.Resource) bool { return strings.Contains(string(each.JSON), text) }
+		if !slices.ContainsFunc(applicationsOf(result, cluster, addon)[0].Resources, hasText) {
+			t.Errorf("%s on %s lacks %s", addon, cluster, text)
+		}
+	}
+	for region, partition := range partitions {
+		for _, addon := range addons {
+			requireText(region, addon, "arn:"+partition+":iam::111122223333:role/eks-"+region)
+		}
+	}
+	requireText("cn-north-1", "aws-node-termination-handler", "https://sqs.cn-north-1.amazonaws.com.cn/111122223333/")
+	requireText("eu-west-1", "aws-node-termination-handler", "https://sqs.eu-west-1.amazonaws.com/111122223333/")
+}
+
 // The chart's CRDs state preserveUnknownFields: false. Server-side diff, which comes with server-side apply, hides that.
 func TestRunnerControllerNeedsServerSideDiff(t *testing.T) {
 	if testing.Short() {

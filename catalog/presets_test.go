@@ -40,7 +40,8 @@ func TestEKS(t *testing.T) {
 				off = append(off, addon.Name)
 			}
 		}
-		if diff := cmp.Diff([]string{"argocd-kustomize", "ingress-nginx", "kube-prometheus-stack"}, off); diff != "" {
+		want := []string{"argocd-kustomize", "aws-node-termination-handler", "ingress-nginx", "kube-prometheus-stack"}
+		if diff := cmp.Diff(want, off); diff != "" {
 			t.Error(diff)
 		}
 	})

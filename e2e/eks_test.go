@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"fmt"
-	"strings"
 	"testing"
 	"time"
 
@@ -46,13 +45,12 @@ func TestEKS(t *testing.T) {
 	spokes := []string{"dev", "prd"}
 
 	eks.follow(t, "Start the fleet")
-	lines := []string{"package fleet", acceptLoopback}
 	for _, name := range spokes {
 		spoke := r.Clusters[name]
 		replaceIn(t, repo, "clusters/"+name+".cue", "https://"+name+".eks.example.com", spoke.URL)
-		lines = append(lines, fmt.Sprintf("clusters: %s: register: caData: %q", name, spoke.CAData(t)))
+		replaceIn(t, repo, "clusters/"+name+".cue", "cGxhY2Vob2xkZXI=", spoke.CAData(t))
 	}
-	repo.Write(t, "loopback.cue", strings.Join(lines, "\n")+"\n")
+	repo.Write(t, "loopback.cue", "package fleet\n"+acceptLoopback)
 	eks.follow(t, "Publish and bootstrap")
 
 	// The script binds its role to this account as well as to the group of the access entry.

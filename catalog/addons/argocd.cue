@@ -108,7 +108,7 @@ addons: argocd: {
 	helm: {
 		repo:    "https://argoproj.github.io/argo-helm"
 		chart:   "argo-cd"
-		version: "9.0.5"
+		version: "10.1.1"
 		values: {
 			configs: {cm: settings, rbac: access}
 			configs: "params": "controller.sync.timeout.seconds": params.syncTimeout

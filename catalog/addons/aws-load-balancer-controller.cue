@@ -12,10 +12,14 @@ addons: "aws-load-balancer-controller": {
 		region!:    =~"^[a-z]+(-[a-z]+)+-[0-9]+$"
 		vpcId!:     =~"^vpc-[0-9a-f]+$"
 	}
+
+	// GovCloud and China are partitions of their own, with other ARNs.
+	let partition = [if cluster.vars.region =~ "us-gov-" {"aws-us-gov"}, if cluster.vars.region =~ "^cn-" {"aws-cn"}, "aws"][0]
+
 	params: {
 		// The cluster's name in EKS.
 		clusterName: *cluster.name | string
-		roleArn:     *"arn:aws:iam::\(cluster.vars.accountId):role/eks-\(cluster.name)-load-balancer-controller" | =~"^arn:aws[-a-z]*:iam::[0-9]{12}:role/"
+		roleArn:     *"arn:\(partition):iam::\(cluster.vars.accountId):role/eks-\(cluster.name)-load-balancer-controller" | =~"^arn:aws[-a-z]*:iam::[0-9]{12}:role/"
 		replicas:    *2 | int & >=1
 	}
 

@@ -11,11 +11,15 @@ addons: "external-dns": {
 		// Only records in this domain are touched.
 		domain!: =~"^([a-z0-9]([-a-z0-9]*[a-z0-9])?\\.)+[a-z][-a-z0-9]*$"
 	}
+
+	// GovCloud and China are partitions of their own, with other ARNs.
+	let partition = [if cluster.vars.region =~ "us-gov-" {"aws-us-gov"}, if cluster.vars.region =~ "^cn-" {"aws-cn"}, "aws"][0]
+
 	params: {
 		// "sync" also deletes the records that it made.
 		policy: *"upsert-only" | "sync" | "create-only"
 		sources: *["service", "ingress"] | [string, ...string]
-		roleArn: *"arn:aws:iam::\(cluster.vars.accountId):role/eks-\(cluster.name)-external-dns" | =~"^arn:aws[-a-z]*:iam::[0-9]{12}:role/"
+		roleArn: *"arn:\(partition):iam::\(cluster.vars.accountId):role/eks-\(cluster.name)-external-dns" | =~"^arn:aws[-a-z]*:iam::[0-9]{12}:role/"
 	}
 
 	helm: {

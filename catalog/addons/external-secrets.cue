@@ -9,13 +9,17 @@ addons: "external-secrets": {
 		accountId!: =~"^[0-9]{12}$"
 		region!:    =~"^[a-z]+(-[a-z]+)+-[0-9]+$"
 	}
+
+	// GovCloud and China are partitions of their own, with other ARNs.
+	let partition = [if cluster.vars.region =~ "us-gov-" {"aws-us-gov"}, if cluster.vars.region =~ "^cn-" {"aws-cn"}, "aws"][0]
+
 	params: {
 		service: *"ParameterStore" | "SecretsManager"
 		// The name of the ClusterSecretStore.
 		store: *"aws" | =~"^[a-z0-9][-.a-z0-9]*$"
 		// The namespaces that may read from the store. Empty: all of them.
 		namespaces: *[] | [...string]
-		roleArn: *"arn:aws:iam::\(cluster.vars.accountId):role/eks-\(cluster.name)-external-secrets" | =~"^arn:aws[-a-z]*:iam::[0-9]{12}:role/"
+		roleArn: *"arn:\(partition):iam::\(cluster.vars.accountId):role/eks-\(cluster.name)-external-secrets" | =~"^arn:aws[-a-z]*:iam::[0-9]{12}:role/"
 	}
 
 	helm: {

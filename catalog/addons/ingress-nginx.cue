@@ -1,4 +1,4 @@
-// An NGINX ingress controller.
+// An NGINX ingress controller. It has been retired since March 2026, so use it only while you move away.
 package fleet
 
 addons: "ingress-nginx": {

@@ -9,7 +9,7 @@ addons: "istio-base": {
 	params: defaultRevision: *"default" | =~"^[a-z0-9][-a-z0-9]*$"
 
 	helm: {
-		repo:    "https://istio-release.storage.googleapis.com/charts"
+		repo:    "https://blob.istio.io/istio-release/charts"
 		chart:   "base"
 		version: "1.28.10"
 		values: defaultRevision: params.defaultRevision

@@ -15,7 +15,7 @@ addons: "istio-control": {
 	}
 
 	helm: {
-		repo:    "https://istio-release.storage.googleapis.com/charts"
+		repo:    "https://blob.istio.io/istio-release/charts"
 		chart:   "istiod"
 		version: "1.28.10"
 		release: "istiod"

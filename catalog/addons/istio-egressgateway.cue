@@ -13,7 +13,7 @@ addons: "istio-egressgateway": {
 	}
 
 	helm: {
-		repo:    "https://istio-release.storage.googleapis.com/charts"
+		repo:    "https://blob.istio.io/istio-release/charts"
 		chart:   "gateway"
 		version: "1.28.10"
 		values: {

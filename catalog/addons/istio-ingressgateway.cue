@@ -15,7 +15,7 @@ addons: "istio-ingressgateway": {
 	}
 
 	helm: {
-		repo:    "https://istio-release.storage.googleapis.com/charts"
+		repo:    "https://blob.istio.io/istio-release/charts"
 		chart:   "gateway"
 		version: "1.28.10"
 		values: {

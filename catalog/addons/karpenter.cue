@@ -12,10 +12,17 @@ addons: karpenter: {
 		// The API server's URL, which new nodes join.
 		endpoint!: =~"^https://"
 	}
+
+	// Without the var region, the endpoint tells.
+	let place = *cluster.vars.region | cluster.vars.endpoint
+
+	// GovCloud and China are partitions of their own, with other ARNs.
+	let partition = [if place =~ "us-gov-" {"aws-us-gov"}, if place =~ "(^|[.])cn-" {"aws-cn"}, "aws"][0]
+
 	params: {
 		// The cluster's name in EKS.
 		clusterName: *cluster.name | string
-		roleArn:     *"arn:aws:iam::\(cluster.vars.accountId):role/eks-\(cluster.name)-karpenter-controller" | =~"^arn:aws[-a-z]*:iam::[0-9]{12}:role/"
+		roleArn:     *"arn:\(partition):iam::\(cluster.vars.accountId):role/eks-\(cluster.name)-karpenter-controller" | =~"^arn:aws[-a-z]*:iam::[0-9]{12}:role/"
 		replicas:    *2 | int & >=1
 		// The name of an SQS queue of EC2 events, to drain a node before it is interrupted.
 		// Spot nodes need one, so for them it defaults to eks-<cluster>-karpenter.

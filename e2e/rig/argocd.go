@@ -28,7 +28,7 @@ const (
 	controllerName = "argocd-application-controller"
 )
 
-// installation is a fleet that holds the catalog's Argo CD, from the newest chart in the mirror.
+// installation is a fleet that holds the catalog's Argo CD.
 const installation = `package fleet
 
 fleet: repo: "https://git.example.com/acme/fleet.git"
@@ -37,7 +37,7 @@ projects: infra: {
 	destinations: [{name: "*", namespace: "argocd"}]
 	clusterResourceWhitelist: [{group: "*", kind: "*"}]
 }
-clusters: hub: {kubernetes: "1.34", addons: argocd: {enabled: true, version: "10.1.1"}}
+clusters: hub: {kubernetes: "1.34", addons: argocd: enabled: true}
 `
 
 const registrationFormat = `apiVersion: v1

@@ -1,4 +1,4 @@
-// A hub, mgmt, and two spokes on EKS. Every account, ARN and domain is a placeholder.
+// A hub, mgmt, and two spokes on EKS. Every account, ARN, domain and certificate is a placeholder.
 package fleet
 
 // Where Argo CD reads the hydrated branch.
@@ -17,12 +17,11 @@ projects: infra: {
 		"https://actions-runner-controller.github.io/actions-runner-controller",
 		"https://argoproj.github.io/argo-helm",
 		"https://aws.github.io/eks-charts",
+		"https://blob.istio.io/istio-release/charts",
 		"https://charts.external-secrets.io",
 		"https://charts.jetstack.io",
-		"https://istio-release.storage.googleapis.com/charts",
 		"https://kubernetes-sigs.github.io/external-dns",
 		"https://kubernetes-sigs.github.io/metrics-server",
-		"oci://public.ecr.aws/aws-ec2/helm",
 		"oci://public.ecr.aws/karpenter",
 	]
 	let everywhere = ["cert-manager", "external-dns", "external-secrets", "kube-system"]

@@ -3,7 +3,6 @@ package fleet
 
 addons: {
 	"aws-load-balancer-controller": selector: provider: "aws"
-	"aws-node-termination-handler": selector: provider: "aws"
 	"external-dns": selector: provider:                 "aws"
 	"external-secrets": selector: provider:             "aws"
 	karpenter: selector: provider:                      "aws"

@@ -5,7 +5,9 @@ clusters: dev: {
 	server:     "https://dev.eks.example.com"
 	kubernetes: "1.34"
 	labels: {provider: "aws", env: "dev", mesh: "istio"}
-	// The hub assumes this role. Add the cluster's certificate authority as register.caData.
+	// The cluster's certificate_authority[0].data, without which the hub does not trust it.
+	register: caData: "cGxhY2Vob2xkZXI="
+	// The hub assumes this role.
 	register: aws: roleARN: "arn:aws:iam::\(vars.accountId):role/eks-dev-argocd"
 	vars: {
 		accountId: "444455556666"

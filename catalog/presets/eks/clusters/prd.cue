@@ -5,7 +5,9 @@ clusters: prd: {
 	server:     "https://prd.eks.example.com"
 	kubernetes: "1.34"
 	labels: {provider: "aws", env: "prd", mesh: "istio"}
-	// The hub assumes this role. Add the cluster's certificate authority as register.caData.
+	// The cluster's certificate_authority[0].data, without which the hub does not trust it.
+	register: caData: "cGxhY2Vob2xkZXI="
+	// The hub assumes this role.
 	register: aws: roleARN: "arn:aws:iam::777788889999:role/eks-prd-argocd"
 	// Written by `terraform output -json`. Each output becomes a var.
 	varsFiles: ["terraform/prd.json"]
