@@ -5,6 +5,9 @@
 // Neither contacts a cluster, starts helm or kustomize, or writes anywhere but
 // the cache. Faults in the input are diagnostics in the Result, not errors.
 //
+// Both return when their context ends, and set no limit of time or memory themselves.
+// A CUE evaluation or a template function that is under way then runs on in its goroutine.
+//
 // Neither changes os.Stderr or the global logger. Helm and kustomize write their
 // own warnings to that logger, and Helm's can quote a value. kustomize also warns
 // on os.Stderr of a kustomization that uses vars.
@@ -12,8 +15,7 @@ package compiler
 
 import (
 	"errors"
-	"os"
-	"path/filepath"
+	"time"
 
 	"github.com/garboard/garboard/compiler/internal/cache"
 	"github.com/garboard/garboard/compiler/internal/fleet"
@@ -43,11 +45,18 @@ func Format(source []byte) ([]byte, error) { return fleet.Format(source) }
 
 // ClearCache removes what garboard keeps in a cache folder, and nothing else.
 func ClearCache(dir string) error {
+	// A file's time may lie ahead, as on a shared disk.
+	_, err := PruneCache(dir, time.Now().AddDate(100, 0, 0))
+	return err
+}
+
+// PruneCache removes the downloads that were last used, and the results that were
+// last written, before a time. It returns their size in bytes, and removes nothing else.
+func PruneCache(dir string, before time.Time) (int64, error) {
 	if dir == "" {
-		return nil
+		return 0, nil
 	}
-	return errors.Join(
-		os.RemoveAll(filepath.Join(dir, cache.Folder)),
-		os.RemoveAll(filepath.Join(dir, source.CacheFolder)),
-	)
+	results, resultsErr := cache.Prune(dir, before)
+	downloads, downloadsErr := source.Prune(dir, before)
+	return results + downloads, errors.Join(resultsErr, downloadsErr)
 }

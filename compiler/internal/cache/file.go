@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,8 +14,7 @@ import (
 )
 
 const (
-	// Folder is the part of the cache that holds results.
-	Folder = "results"
+	resultsFolder = "results"
 	// MaxFileSize is the limit on the entries of one store.
 	MaxFileSize = 256 << 20
 	// MaxSize is the limit on all stores together.
@@ -34,7 +32,7 @@ func Open(cacheDir, name string, clock *memo.Clock) *Store {
 	}
 	hash := sha256.Sum256([]byte(name))
 	s := &Store{
-		path:    filepath.Join(cacheDir, Folder, hex.EncodeToString(hash[:16])),
+		path:    filepath.Join(cacheDir, resultsFolder, hex.EncodeToString(hash[:16])),
 		entries: map[model.Digest]entry{},
 	}
 	s.objects.Clock = clock
@@ -56,7 +54,7 @@ func createNextFile(folder string) (*nextFile, error) {
 	if err := os.MkdirAll(folder, 0o700); err != nil {
 		return nil, err
 	}
-	file, err := os.CreateTemp(folder, "new-*")
+	file, err := os.CreateTemp(folder, temporaryPrefix+"*")
 	if err != nil {
 		return nil, err
 	}
@@ -170,24 +168,5 @@ func (s *Store) carryOver() {
 			copied.age = old.age + 1
 		}
 		s.entries[key] = copied
-	}
-}
-
-// trim removes the files that were written longest ago, until the rest fit the limit.
-func trim(folder string, limit int64) {
-	entries, _ := os.ReadDir(folder)
-	var files []fs.FileInfo
-	for _, each := range entries {
-		if info, err := each.Info(); err == nil {
-			files = append(files, info)
-		}
-	}
-	slices.SortFunc(files, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
-	var total int64
-	for _, file := range files {
-		total += file.Size()
-		if total > limit {
-			_ = os.Remove(filepath.Join(folder, file.Name()))
-		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"hash/crc32"
 	"io"
 	"os"
+	"slices"
 	"sync"
 
 	"github.com/garboard/garboard/compiler/model"
@@ -52,19 +53,12 @@ func encodeIndex(entries map[model.Digest]entry) []byte {
 
 // readIndex returns no entries for a file that is damaged or is another build's.
 func readIndex(file *os.File) map[model.Digest]entry {
-	trailer, ok := readTail(file, trailerSize)
-	if !ok || !bytes.HasPrefix(trailer, buildID()) {
+	records, build, ok := readRecords(file)
+	if !ok || !bytes.Equal(build, buildID()) {
 		return map[model.Digest]entry{}
 	}
-	count := int(binary.BigEndian.Uint32(trailer[sha256.Size:]))
-	wantChecksum := binary.BigEndian.Uint32(trailer[sha256.Size+4:])
-	index, ok := readTail(file, int64(count)*recordSize+trailerSize)
-	if !ok || checksum(index[:len(index)-4]) != wantChecksum {
-		return map[model.Digest]entry{}
-	}
-	entries := make(map[model.Digest]entry, count)
-	for i := range count {
-		record := index[i*recordSize:]
+	entries := make(map[model.Digest]entry, len(records)/recordSize)
+	for record := range slices.Chunk(records, recordSize) {
 		fields := record[sha256.Size:]
 		entries[model.Digest(record)] = entry{
 			offset:   binary.BigEndian.Uint32(fields),
@@ -74,6 +68,21 @@ func readIndex(file *os.File) map[model.Digest]entry {
 		}
 	}
 	return entries
+}
+
+// readRecords returns the records of a file's index, and the id of the build that wrote it.
+func readRecords(file *os.File) (records, build []byte, ok bool) {
+	trailer, ok := readTail(file, trailerSize)
+	if !ok {
+		return nil, nil, false
+	}
+	count := int64(binary.BigEndian.Uint32(trailer[sha256.Size:]))
+	wantChecksum := binary.BigEndian.Uint32(trailer[sha256.Size+4:])
+	index, ok := readTail(file, count*recordSize+trailerSize)
+	if !ok || checksum(index[:len(index)-4]) != wantChecksum {
+		return nil, nil, false
+	}
+	return index[:count*recordSize], trailer[:sha256.Size], true
 }
 
 // readTail returns the last size bytes of a file.

@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -80,13 +81,30 @@ func TestUnusedEntriesAgeOut(t *testing.T) {
 	}
 }
 
-func TestTheOldestFilesGoFirst(t *testing.T) {
-	dir := testenv.WriteFiles(t, map[string]string{"new": "12345", "old": "12345"})
-	if err := os.Chtimes(filepath.Join(dir, "old"), time.Unix(1, 0), time.Unix(1, 0)); err != nil {
-		t.Fatal(err)
+func TestTheOldestFilesGoFirstAndTheUsersStay(t *testing.T) {
+	users := []string{"0123456789abcdef0123456789abcdef", "new-1", "report.csv"}
+	cacheDir := t.TempDir()
+	dir := filepath.Join(cacheDir, resultsFolder)
+	save := func(name string) string {
+		s := Open(cacheDir, name, nil)
+		s.Put(model.Digest{1}, "a result")
+		s.Close()
+		return filepath.Base(s.path)
 	}
-	trim(dir, 9)
-	if left, _ := os.ReadDir(dir); len(left) != 1 || left[0].Name() != "new" {
-		t.Errorf("left: %v", left)
+	older, newer := save("older"), save("newer")
+	for _, name := range users {
+		testenv.Write(t, filepath.Join(dir, name), strings.Repeat("the user's ", 100))
+	}
+	for _, name := range append(users, older) {
+		if err := os.Chtimes(filepath.Join(dir, name), time.Unix(1, 0), time.Unix(1, 0)); err != nil {
+			t.Fatal(err)
+		}
+	}
+
+	trim(dir, stores(dir).Files()[0].Size())
+	for _, name := range append(users, older, newer) {
+		if _, err := os.Stat(filepath.Join(dir, name)); (err != nil) != (name == older) {
+			t.Errorf("%s: %v", name, err)
+		}
 	}
 }

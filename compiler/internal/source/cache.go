@@ -6,10 +6,13 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
+	"time"
 
 	"github.com/go-git/go-git/v5/plumbing"
 
+	"github.com/garboard/garboard/compiler/internal/cachedir"
 	"github.com/garboard/garboard/internal/memo"
 )
 
@@ -35,14 +38,28 @@ func isHex(text string) bool { return strings.Trim(text, "0123456789abcdef") == 
 //	names/<hash>      the lock entry that an input last resolved to
 type cache string
 
-// CacheFolder is the part of the cache that holds downloads.
-const CacheFolder = "sources"
+const sourcesFolder = "sources"
+
+// cachedName matches the names of garboard's files in those folders: a hash, or a file that was never finished.
+var cachedName = regexp.MustCompile(`^([0-9a-f]{40}|[0-9a-f]{64}|\.partial-[0-9]+)$`)
+
+// Prune removes the downloads in a cache folder that were last used before a time, and returns their size.
+func Prune(cacheDir string, before time.Time) (freed int64, err error) {
+	dir := filepath.Join(cacheDir, sourcesFolder)
+	for _, name := range []string{"blobs", "commits", "names"} {
+		size, failure := cachedir.Folder{Path: filepath.Join(dir, name), Owns: cachedName.MatchString}.Prune(before)
+		freed += size
+		err = errors.Join(err, failure)
+	}
+	cachedir.RemoveIfEmpty(dir)
+	return freed, err
+}
 
 func newCache(dir string) cache {
 	if dir == "" {
 		return ""
 	}
-	return cache(filepath.Join(dir, CacheFolder))
+	return cache(filepath.Join(dir, sourcesFolder))
 }
 
 func (c cache) load(wanted input, pinned pin) (content, bool) {
@@ -130,7 +147,12 @@ func (c cache) read(folder, name string) []byte {
 	if c == "" {
 		return nil
 	}
-	data, _ := os.ReadFile(filepath.Join(string(c), folder, name))
+	path := filepath.Join(string(c), folder, name)
+	data, err := os.ReadFile(path)
+	if err == nil {
+		// Prune goes by this time.
+		_ = os.Chtimes(path, time.Time{}, time.Now())
+	}
 	return data
 }
 
