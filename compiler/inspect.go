@@ -15,7 +15,7 @@ func Clusters(ctx context.Context, dir string) ([]model.Cluster, error) {
 	if err != nil {
 		return nil, err
 	}
-	return pipeline.Clusters(ctx, space), ctx.Err()
+	return pipeline.Clusters(ctx, space)
 }
 
 // Outline is what is known of a fleet before any addon meets a cluster.
@@ -34,8 +34,8 @@ func ReadOutline(ctx context.Context, dir string) (Outline, error) {
 		return Outline{}, err
 	}
 	outline := Outline{Root: space.Root()}
-	outline.Clusters, outline.Faulty = pipeline.Outline(ctx, space)
-	return outline, ctx.Err()
+	outline.Clusters, outline.Faulty, err = pipeline.Outline(ctx, space)
+	return outline, err
 }
 
 // Addons returns where each of a fleet's addons is defined, as far as that can

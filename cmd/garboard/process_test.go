@@ -30,11 +30,19 @@ addons: a: {project: "p", namespace: "default", selector: {}, ` + addon + "}\n"
 	return testenv.WriteFiles(t, files)
 }
 
-// compileProcess returns `garboard compile` in a shell that first runs prelude. TestMain has put garboard on PATH.
-func compileProcess(t *testing.T, dir, prelude string) (*exec.Cmd, *bytes.Buffer) {
+// memoryCap returns a shell command that caps memory. The race detector's shadow memory cannot be capped.
+func memoryCap() string {
+	if raceDetector {
+		return ""
+	}
+	return "ulimit -d 1048576; "
+}
+
+// process returns a shell that runs a script. TestMain has put garboard on PATH.
+func process(t *testing.T, dir, script string) (*exec.Cmd, *bytes.Buffer) {
 	t.Helper()
 	output := &bytes.Buffer{}
-	command := exec.CommandContext(t.Context(), "sh", "-c", prelude+"exec garboard compile")
+	command := exec.CommandContext(t.Context(), "sh", "-c", script)
 	command.Dir = dir
 	command.Stdout = output
 	command.Stderr = output
@@ -93,18 +101,69 @@ func TestInputPastALimitIsRefusedUnderAMemoryCap(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			dir := fleetWith(t, c.addon, c.files)
-			// The race detector's shadow memory cannot be capped, so there the peak alone is checked.
-			prelude := "ulimit -d 1048576; "
-			if raceDetector {
-				prelude = ""
-			}
-			command, output := compileProcess(t, dir, prelude)
+			command, output := process(t, dir, memoryCap()+"exec garboard compile")
 			_ = command.Run()
 			if command.ProcessState.ExitCode() != 1 || !strings.Contains(output.String(), "limit") {
 				t.Errorf("exit status %d:\n%.2000s", command.ProcessState.ExitCode(), output)
 			}
 			if peak := command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss >> 10; peak > 2048 {
 				t.Errorf("it took %d MiB", peak)
+			}
+			wantUntouched(t, dir)
+		})
+	}
+}
+
+func TestAStepThatExplodesEndsTheCommand(t *testing.T) {
+	const (
+		tooSlow  = "takes longer than the limit of 2s"
+		tooLarge = "needs more memory than the limit of 32 MiB"
+		slow     = `{{ until 200000 | uniq | len }}`
+	)
+	lowered := map[string]string{tooSlow: "GARBOARD_TIME_LIMIT=2s ", tooLarge: "GARBOARD_MEMORY_LIMIT=32MiB "}
+	cue := func(text string) map[string]string {
+		return map[string]string{"addons/b.cue": "package fleet\nimport \"list\"\n_few: list.Range(0, 3, 1)\n" + text}
+	}
+	var choices string
+	for i := range 40 {
+		choices += fmt.Sprintf("_a: {a%d: 1} | {b%[1]d: 2}\n", i)
+	}
+	const set = `{apiVersion: argoproj.io/v1alpha1, kind: ApplicationSet, metadata: {name: a}, spec: {goTemplate: true,
+  generators: [{list: {elements: [{a: b}]}}], template: {metadata: {name: '` + slow + `'}}}}`
+
+	for name, c := range map[string]struct {
+		addon, command string
+		files          map[string]string
+		says, at       string
+	}{
+		"range":   {"", "compile", cue("_a: list.Range(0, 1e12, 1)"), tooLarge, "addons/b.cue:4"},
+		"outline": {"", "bootstrap one", cue("_a: list.Range(0, 1e12, 1)"), tooLarge, "addons/b.cue:4"},
+		"disjunctions": {
+			"", "lint --format github", map[string]string{"b.cue": "package fleet\n" + choices}, tooLarge, "file=b.cue,line=2",
+		},
+		"range for a cluster": {
+			"", "diff --format json", cue("addons: a: {cluster: _, _a: list.Range(0, len(cluster.name)*1e12, 1)}"),
+			tooLarge, `"file": "addons/b.cue"`,
+		},
+		"depth": {"", "compile", cue(strings.Repeat("a: ", 5000) + "1"), "limit of 500 levels", "addons/b.cue:4"},
+		"template": {
+			`helm: chart: "chart"`, "compile --format sarif",
+			map[string]string{
+				"chart/Chart.yaml":       "{apiVersion: v2, name: chart, version: 0.1.0}",
+				"chart/templates/a.yaml": slow,
+			},
+			tooSlow, `"uri": "chart/templates/a.yaml"`,
+		},
+		"ApplicationSet": {"", "lint set.yaml", map[string]string{"set.yaml": set}, tooSlow, "set.yaml:2"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			dir := fleetWith(t, c.addon, c.files)
+			command, output := process(t, dir, memoryCap()+"exec env "+lowered[c.says]+"garboard "+c.command)
+			_ = command.Run()
+			text := output.String()
+			if command.ProcessState.ExitCode() != 1 || !strings.Contains(text, c.says) || !strings.Contains(text, c.at) {
+				t.Errorf("exit status %d:\n%.2000s", command.ProcessState.ExitCode(), text)
 			}
 			wantUntouched(t, dir)
 		})
@@ -120,7 +179,7 @@ func TestAnInterruptWritesNothing(t *testing.T) {
 	}))
 	defer server.Close()
 	dir := fleetWith(t, fmt.Sprintf("manifests: [%q]", server.URL+"/slow.yaml"), map[string]string{})
-	command, output := compileProcess(t, dir, "")
+	command, output := process(t, dir, "exec garboard compile")
 	if err := command.Start(); err != nil {
 		t.Fatal(err)
 	}

@@ -5,11 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 
 	"github.com/spf13/cobra"
 
 	"github.com/garboard/garboard/compiler"
 	"github.com/garboard/garboard/internal/command/report"
+	"github.com/garboard/garboard/internal/limit"
 	"github.com/garboard/garboard/internal/refusal"
 	"github.com/garboard/garboard/internal/secret"
 )
@@ -23,7 +25,10 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
-	err := root.ExecuteContext(ctx)
+	limits, err := limit.FromEnvironment(os.Getenv)
+	if err == nil {
+		err = root.ExecuteContext(limit.With(ctx, limits))
+	}
 	switch {
 	case err == nil:
 		return 0
@@ -36,7 +41,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		err = fmt.Errorf("%w; %s", err, hint)
 	}
 	fmt.Fprintln(stderr, "garboard:", report.Printable(secret.Mask(err.Error())))
-	if refusal.Is(err) {
+	if _, isPastLimit := errors.AsType[*limit.Exceeded](err); isPastLimit || refusal.Is(err) {
 		return 1
 	}
 	return 2

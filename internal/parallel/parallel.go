@@ -67,3 +67,18 @@ func Try(ctx context.Context, n int, work func(i int) error) error {
 	}
 	return ctx.Err()
 }
+
+// Await returns what work returns, or the zero value if ctx ends first.
+// It is for work that cannot be cancelled, whose goroutine then keeps running.
+func Await[T any](ctx context.Context, work func() T) (result T) {
+	if ctx.Err() != nil {
+		return result
+	}
+	done := make(chan T, 1)
+	go func() { done <- work() }()
+	select {
+	case result = <-done:
+	case <-ctx.Done():
+	}
+	return result
+}

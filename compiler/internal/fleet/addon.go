@@ -35,6 +35,7 @@ type definition struct {
 
 func (l *loader) readDefinition(name string, addons []string) *definition {
 	d := &definition{path: model.Path{"addons", name}, addons: addons}
+	defer l.beginField(d.path, "")()
 	d.evaluations.Clock = l.clock
 	d.value = lookup(l.root, d.path...)
 	d.declared = Declared{Name: name, Origin: l.origin(scope{}, d.path...)}

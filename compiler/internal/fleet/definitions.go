@@ -1,6 +1,7 @@
 package fleet
 
 import (
+	"context"
 	"maps"
 	"slices"
 	"strings"
@@ -14,7 +15,7 @@ import (
 // Definitions returns where each addon is defined, even in a fleet that does not
 // evaluate. A mention that only says where an addon is on does not define it.
 func Definitions(space *workspace.Space) map[string]model.Position {
-	l := newLoader(space, diag.NewCollector(space, nil), nil)
+	l := newLoader(context.Background(), space, diag.NewCollector(space, nil), nil)
 	built := l.build()
 	defined := map[string]model.Position{}
 	placedOnly := map[string]bool{}

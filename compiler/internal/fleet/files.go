@@ -49,6 +49,7 @@ func (l *loader) build() bool {
 	if l.reported.Load() > before {
 		return false
 	}
+	defer l.beginFleet()()
 	l.root = l.cue.BuildInstance(instance)
 	if _, err := l.root.Fields(); err != nil || instance.Err != nil {
 		l.reportErrors(l.root.Err(), scope{})
@@ -100,11 +101,16 @@ func (l *loader) parse(name string) *ast.File {
 		l.fail(model.Position{File: name}, "", "%v", err)
 		return nil
 	}
+	l.sourceSize += len(data)
+	defer l.beginFile(name)()
 	// A carriage return would stay inside multi-line strings.
 	text := strings.ReplaceAll(string(manifest.Text(data)), "\r\n", "\n")
 	file, err := parser.ParseFile(name, text)
 	if err != nil {
 		l.reportSyntax(err)
+		return nil
+	}
+	if !l.checkDepth(file) {
 		return nil
 	}
 	return file
@@ -150,6 +156,9 @@ func (l *loader) clusterFile(name string) *ast.File {
 	if err != nil {
 		l.reportFaults(err, model.Position{File: name}, withinCluster(cluster))
 		l.unreadClusters = append(l.unreadClusters, cluster)
+	}
+	if info, err := l.space.Stat(name); err == nil {
+		l.sourceSize += int(info.Size())
 	}
 	// A key with nothing under it, as when its entries are commented out, counts as absent.
 	dropNulls(fields)

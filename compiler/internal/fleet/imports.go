@@ -91,7 +91,9 @@ func (l *loader) findModule() (root, module string, ok bool) {
 			return "", "", false
 		}
 	}
-	if data, err := l.space.ReadFile(path.Join(root, "cue.mod", "module.cue")); err == nil {
+	name := path.Join(root, "cue.mod", "module.cue")
+	if data, err := l.space.ReadFile(name); err == nil {
+		defer l.beginFile(name)()
 		module, _ = l.cue.CompileBytes(data).LookupPath(cue.ParsePath("module")).String()
 	}
 	module, _, _ = strings.Cut(module, "@")

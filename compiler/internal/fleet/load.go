@@ -20,6 +20,8 @@ import (
 )
 
 type loader struct {
+	// ctx is that of the run, which a loader does not outlive.
+	ctx       context.Context
 	space     *workspace.Space
 	collector *diag.Collector
 	// clock evicts old entries from the caches that grow with the number of clusters.
@@ -31,6 +33,8 @@ type loader struct {
 	clusterFiles map[string]model.Origin
 	// unreadClusters are those whose file has a fault.
 	unreadClusters []string
+	// sourceSize is the bytes of the files that CUE evaluates.
+	sourceSize int
 
 	positions   memo.Map[string, located]
 	varsFiles   memo.Map[string, varLayer]
@@ -43,8 +47,9 @@ type loader struct {
 	missing map[missingKey]*missingUse
 }
 
-func newLoader(space *workspace.Space, collector *diag.Collector, clock *memo.Clock) *loader {
+func newLoader(ctx context.Context, space *workspace.Space, collector *diag.Collector, clock *memo.Clock) *loader {
 	l := &loader{
+		ctx:          ctx,
 		space:        space,
 		collector:    collector,
 		clock:        clock,
@@ -61,7 +66,7 @@ func newLoader(space *workspace.Space, collector *diag.Collector, clock *memo.Cl
 // Load reads the fleet whose root is that of space, and reports its faults to
 // collector. It returns nil when nothing of the fleet can be trusted, or when ctx ends.
 func Load(ctx context.Context, space *workspace.Space, collector *diag.Collector, clock *memo.Clock) *Fleet {
-	l := newLoader(space, collector, clock)
+	l := newLoader(ctx, space, collector, clock)
 	return guarded(ctx, l, func() *Fleet {
 		if !l.build() {
 			return nil
@@ -80,25 +85,18 @@ func (f *Fleet) Evaluate(ctx context.Context, cluster *ClusterSpec) *Evaluation 
 func (f *Fleet) Finish() { f.loader.reportMissing() }
 
 // guarded returns what work returns, or nil if it panics or ctx ends first.
-// A CUE evaluation cannot be cancelled, so after an interrupt its goroutine keeps running.
 func guarded[T any](ctx context.Context, l *loader, work func() *T) *T {
-	done := make(chan *T, 1)
-	go func() {
-		defer close(done)
+	return parallel.Await(ctx, func() *T {
 		defer l.reportPanic()
-		done <- work()
-	}()
-	select {
-	case result := <-done:
-		return result
-	case <-ctx.Done():
-		return nil
-	}
+		return work()
+	})
 }
 
 func (l *loader) readFleet(ctx context.Context) *Fleet {
+	end := l.beginFleet()
 	top := export(l.root, 2)
 	l.reportErrors(l.root.Validate(cue.All()), scope{})
+	end()
 	if !l.check(top, shapes().root, nil, scope{}) && manifest.Map(top, "fleet") == nil {
 		return nil
 	}
@@ -138,6 +136,7 @@ func (l *loader) validNames(top any, section string) []string {
 // read evaluates the value at path, checks its shape and decodes it into spec.
 // It returns the value as plain data.
 func (l *loader) read(expected *shape, spec any, where scope, path ...string) (plain any, ok bool) {
+	defer l.beginField(path, "")()
 	value := lookup(l.root, path...)
 	ok = l.reportErrors(value.Validate(cue.All(), cue.Concrete(true)), where)
 	plain = export(value, anyDepth)

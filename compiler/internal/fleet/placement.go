@@ -18,12 +18,14 @@ func (l *loader) placeAddons(spec *ClusterSpec, definitions []*definition) *Eval
 	for _, d := range definitions {
 		placement := l.place(d, cluster)
 		var addon *Addon
+		end := l.beginField(d.path, cluster.Name)
 		if placement.On && !d.broken {
 			addon = l.addonFor(d, cluster)
 		} else if !d.broken && d.readsCluster && l.syntax.hasDynamicSelector {
 			filled := func() cue.Value { return d.fill(cluster, nil) }
 			l.keepsSelector(d, filled(), scope{addon: d.declared.Name, cluster: cluster, filled: filled})
 		}
+		end()
 		if addon != nil {
 			evaluation.Enabled = append(evaluation.Enabled, addon)
 			placement.Orphan = addon.Orphan

@@ -27,6 +27,7 @@ type Policy struct {
 	Severity model.Severity `json:"severity"`
 	Origin   model.Origin   `json:"-"`
 
+	loader     *loader
 	require    cue.Value
 	violations memo.Map[model.Digest, []Violation]
 }
@@ -40,11 +41,14 @@ func (l *loader) readPolicies(names []string) []*Policy {
 			Name:     name,
 			Severity: model.Error,
 			Origin:   l.origin(scope{}, at...),
+			loader:   l,
 			require:  child(value, "require"),
 		}
 		policy.violations.Clock = l.clock
+		end := l.beginField(at, "")
 		plain := export(value, anyDepth)
 		ok := value.Validate() == nil
+		end()
 		for _, field := range manifest.Keys(plain) {
 			if ok && field != "require" {
 				ok = l.reportErrors(child(value, field).Validate(cue.Concrete(true)), scope{})

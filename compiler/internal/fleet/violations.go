@@ -11,6 +11,7 @@ import (
 
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/manifest"
+	"github.com/garboard/garboard/internal/parallel"
 	"github.com/garboard/garboard/internal/secret"
 )
 
@@ -23,27 +24,35 @@ type Violation struct {
 // Check returns the ways in which an object fails the policy.
 func (p *Policy) Check(object *model.Object) []Violation {
 	return p.violations.Get(object.Digest, func() []Violation {
-		// Unifying would add a missing field to the object, unless that is closed.
-		unified := p.require.FillPath(cue.Path{}, closed(expression(object.Body())))
-		var violations []Violation
-		for _, e := range fieldErrors(unified.Validate(cue.All(), cue.Concrete(true))) {
-			e.path = e.path[min(len(p.require.Path().Selectors()), len(e.path)):]
-			if violation, ok := violationOf(e, object); ok && !slices.ContainsFunc(violations, violation.within) {
-				violations = append(violations, violation)
-			}
-		}
-		if len(violations) == 0 {
-			return nil
-		}
-		// CUE says nothing of a missing field in a struct that has another fault.
-		for _, field := range absentFields(export(unified, anyDepth), object.Body(), nil) {
-			violation := Violation{Path: field, Message: field.String() + " is not set"}
-			if !slices.ContainsFunc(violations, violation.within) {
-				violations = append(violations, violation)
-			}
-		}
-		return violations
+		return parallel.Await(p.loader.ctx, func() []Violation {
+			defer p.loader.reportPanic()
+			defer p.loader.beginField(model.Path{"policies", p.Name}, "")()
+			return p.evaluate(object)
+		})
 	})
+}
+
+func (p *Policy) evaluate(object *model.Object) []Violation {
+	// Unifying would add a missing field to the object, unless that is closed.
+	unified := p.require.FillPath(cue.Path{}, closed(expression(object.Body())))
+	var violations []Violation
+	for _, e := range fieldErrors(unified.Validate(cue.All(), cue.Concrete(true))) {
+		e.path = e.path[min(len(p.require.Path().Selectors()), len(e.path)):]
+		if violation, ok := violationOf(e, object); ok && !slices.ContainsFunc(violations, violation.within) {
+			violations = append(violations, violation)
+		}
+	}
+	if len(violations) == 0 {
+		return nil
+	}
+	// CUE says nothing of a missing field in a struct that has another fault.
+	for _, field := range absentFields(export(unified, anyDepth), object.Body(), nil) {
+		violation := Violation{Path: field, Message: field.String() + " is not set"}
+		if !slices.ContainsFunc(violations, violation.within) {
+			violations = append(violations, violation)
+		}
+	}
+	return violations
 }
 
 func absentFields(required, actual any, at model.Path) (absent []model.Path) {

@@ -86,7 +86,7 @@ func (r *reader) follow(ctx context.Context, from *entry) *appTree {
 		}
 		parallel.Each(ctx, len(level), func(i int) {
 			if each := level[i]; each.isSet() {
-				each.generated, each.err = appset.Expand(each.Resource, r.generatorInputs(ctx))
+				each.generated, each.err = appset.Expand(ctx, each.Resource, r.generatorInputs(ctx))
 			} else {
 				each.rendering = r.renderApplication(ctx, each, "")
 				each.err = errors.Join(each.err, checkDestination(each.Resource))

@@ -1,6 +1,7 @@
 package handwritten
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -26,6 +27,7 @@ type Rendered struct {
 // objects of a hub's addons. Their sources are not followed: the lock does not
 // pin those, so they would change a fleet's findings with no commit.
 func ReadRendered(
+	ctx context.Context,
 	hub *deployment.Cluster, spokes []*deployment.Cluster, addons []*deployment.Application, collector *diag.Collector,
 ) Rendered {
 	r := &renderedReader{
@@ -43,7 +45,7 @@ func ReadRendered(
 	}
 	r.addClusters(spokes, addons)
 	for _, owner := range owners {
-		r.addObjects(owner)
+		r.addObjects(ctx, owner)
 	}
 	return r.Rendered
 }
@@ -73,7 +75,7 @@ func (r *renderedReader) addClusters(spokes []*deployment.Cluster, addons []*dep
 	}
 }
 
-func (r *renderedReader) addObjects(owner *deployment.Application) {
+func (r *renderedReader) addObjects(ctx context.Context, owner *deployment.Application) {
 	for _, project := range projectsIn(owner.Resources, owner.Hub, r.secrets) {
 		project.Owner = owner
 		r.Projects = append(r.Projects, project)
@@ -86,19 +88,19 @@ func (r *renderedReader) addObjects(owner *deployment.Application) {
 		case "Application":
 			report(r.collector, r.addApplication(resource, nil, owner), resource, owner)
 		case "ApplicationSet":
-			report(r.collector, r.addSet(resource, owner), resource, owner)
+			report(r.collector, r.addSet(ctx, resource, owner), resource, owner)
 		}
 	}
 }
 
-func (r *renderedReader) addSet(set model.Resource, owner *deployment.Application) error {
+func (r *renderedReader) addSet(ctx context.Context, set model.Resource, owner *deployment.Application) error {
 	inputs := appset.Inputs{
 		Clusters:       r.secrets,
 		HasAllClusters: true,
 		Lines:          r.collector.Lines,
 		Repositories:   refuseRepository,
 	}
-	applications, err := appset.Expand(set, inputs)
+	applications, err := appset.Expand(ctx, set, inputs)
 	for _, application := range applications {
 		r.ExpandedSets[set.Name] = true
 		err = errors.Join(err, r.addApplication(application, set.Object, owner))

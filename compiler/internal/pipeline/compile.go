@@ -21,6 +21,7 @@ import (
 	"github.com/garboard/garboard/compiler/internal/workspace"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
+	"github.com/garboard/garboard/internal/limit"
 	"github.com/garboard/garboard/internal/memo"
 	"github.com/garboard/garboard/internal/parallel"
 	"github.com/garboard/garboard/internal/tree"
@@ -62,13 +63,15 @@ func Compile(ctx context.Context, space *workspace.Space, options Options) (*Run
 		}
 	}
 
+	ctx, stop := limit.Watch(ctx)
+	defer stop()
 	c := &compilation{Run: newRun(space, options), store: store, clock: clock}
 	c.selection = selection
 	c.layouts.Clock = clock
 	c.compile(ctx)
 	if ctx.Err() != nil {
 		c.Close()
-		return nil, ctx.Err()
+		return endedEarly(ctx, space, options)
 	}
 	if isPlain && c.Succeeded() && len(c.failedHolds) == 0 {
 		c.remember(store)

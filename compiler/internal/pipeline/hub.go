@@ -137,7 +137,7 @@ func (h *hubRun) openHub(ctx context.Context) *openHub {
 		}
 	}
 	open.own = h.generate(open, output)
-	open.rendered = handwritten.ReadRendered(open.own.index.Cluster, spokes, open.own.residents, h.Collector)
+	open.rendered = handwritten.ReadRendered(ctx, open.own.index.Cluster, spokes, open.own.residents, h.Collector)
 	var resources []model.Resource
 	for _, addon := range open.own.residents {
 		resources = append(resources, addon.Resources...)

@@ -9,27 +9,32 @@ import (
 	"github.com/garboard/garboard/compiler/internal/workspace"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
+	"github.com/garboard/garboard/internal/limit"
 	"github.com/garboard/garboard/internal/parallel"
 )
 
 // Outline reads the clusters of the fleet in a space, without their addons: those
 // that are sound, and what is known of those that have a fault.
-func Outline(ctx context.Context, space *workspace.Space) (sound, faulty []model.Cluster) {
+func Outline(ctx context.Context, space *workspace.Space) (sound, faulty []model.Cluster, err error) {
+	ctx, stop := limit.Watch(ctx)
+	defer stop()
 	spec := fleet.Load(ctx, space, diag.NewCollector(space, nil), nil)
 	if spec == nil {
-		return nil, nil
+		return nil, nil, whyEnded(ctx)
 	}
 	for _, cluster := range spec.Clusters {
 		sound = append(sound, cluster.Cluster)
 	}
-	return sound, spec.Faulty
+	return sound, spec.Faulty, whyEnded(ctx)
 }
 
 // Clusters evaluates the fleet in a space without rendering it. It leaves out the clusters that have a fault.
-func Clusters(ctx context.Context, space *workspace.Space) []model.Cluster {
+func Clusters(ctx context.Context, space *workspace.Space) ([]model.Cluster, error) {
+	ctx, stop := limit.Watch(ctx)
+	defer stop()
 	spec := fleet.Load(ctx, space, diag.NewCollector(space, nil), nil)
 	if spec == nil {
-		return nil
+		return nil, whyEnded(ctx)
 	}
 	clusters := make([]model.Cluster, len(spec.Clusters))
 	parallel.Each(ctx, len(clusters), func(i int) {
@@ -38,7 +43,7 @@ func Clusters(ctx context.Context, space *workspace.Space) []model.Cluster {
 			clusters[i].Addons = evaluation.Placements
 		}
 	})
-	return clusters
+	return clusters, whyEnded(ctx)
 }
 
 // ChartDefaults returns the default values of an addon's chart, or nil.

@@ -10,6 +10,7 @@ import (
 	"github.com/garboard/garboard/compiler/internal/render"
 	"github.com/garboard/garboard/compiler/internal/rules"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/limit"
 	"github.com/garboard/garboard/internal/parallel"
 	"github.com/garboard/garboard/internal/ruleid"
 )
@@ -35,6 +36,8 @@ func Lint(ctx context.Context, request handwritten.Request, isWholeFolder bool, 
 		})
 	}
 
+	ctx, stop := limit.Watch(ctx)
+	defer stop()
 	options.progress("rendering")
 	request.Renderer = render.New(request.Space, sources, store, nil)
 	request.Collector = run.Collector
@@ -47,8 +50,11 @@ func Lint(ctx context.Context, request handwritten.Request, isWholeFolder bool, 
 		checker.Hub(hub)
 	}
 	checker.Finish()
+	if ctx.Err() != nil {
+		return endedEarly(ctx, request.Space, options)
+	}
 	run.gatherHandwritten(found)
-	return run, ctx.Err()
+	return run, nil
 }
 
 func (r *Run) gatherHandwritten(found handwritten.Result) {

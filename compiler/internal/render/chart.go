@@ -6,6 +6,7 @@ import (
 	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/internal/render/helm"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/limit"
 	"github.com/garboard/garboard/internal/manifest"
 )
 
@@ -29,7 +30,7 @@ func (r *Renderer) Chart(ctx context.Context, request ChartRequest) (Output, err
 	for _, layer := range request.Values {
 		release.Values = manifest.Merge(release.Values, layer.Values)
 	}
-	rendered, err := chart.Render(ctx, release)
+	rendered, err := chart.Render(limit.At(ctx, request.At), release)
 	if err != nil {
 		return Output{}, diag.Place(blameValues(err, request.Values), request.At)
 	}

@@ -6,11 +6,12 @@ import (
 	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/internal/render/kustomize"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/limit"
 )
 
 // Kustomization builds a kustomization. at is the line that names it.
 func (r *Renderer) Kustomization(ctx context.Context, request kustomize.Request, at model.Position) (Output, error) {
-	built, err := r.kustomize.Build(ctx, request)
+	built, err := r.kustomize.Build(limit.At(ctx, at), request)
 	if err != nil {
 		return Output{}, diag.Place(err, at)
 	}

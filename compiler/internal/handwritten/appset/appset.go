@@ -3,6 +3,7 @@
 package appset
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -13,6 +14,7 @@ import (
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/manifest"
+	"github.com/garboard/garboard/internal/parallel"
 	"github.com/garboard/garboard/internal/ruleid"
 	"github.com/garboard/garboard/internal/suggest"
 )
@@ -43,6 +45,7 @@ type Repository interface {
 // expansion is the work on one ApplicationSet.
 type expansion struct {
 	Inputs
+	ctx    context.Context
 	set    model.Resource
 	engine *engine
 	faults []error
@@ -52,14 +55,23 @@ type expansion struct {
 
 // Expand returns the Applications that an ApplicationSet makes, and faults for
 // those that it cannot. Unlike Argo CD, it does not stop at the first fault.
-func Expand(set model.Resource, inputs Inputs) ([]model.Resource, error) {
-	e := &expansion{Inputs: inputs, set: set, keys: map[string]bool{}}
-	if !e.readOptions() || manifest.Map(set.Body(), "spec", "template") == nil {
-		return nil, errors.Join(e.faults...)
+// It returns nothing if ctx ends first.
+func Expand(ctx context.Context, set model.Resource, inputs Inputs) ([]model.Resource, error) {
+	e := &expansion{ctx: ctx, Inputs: inputs, set: set, keys: map[string]bool{}}
+	applications := parallel.Await(ctx, e.expand)
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	return applications, errors.Join(e.faults...)
+}
+
+func (e *expansion) expand() []model.Resource {
+	if !e.readOptions() || manifest.Map(e.set.Body(), "spec", "template") == nil {
+		return nil
 	}
 	var applications []model.Resource
 	var allRows []row
-	for i, spec := range manifest.List(set.Body(), "spec", "generators") {
+	for i, spec := range manifest.List(e.set.Body(), "spec", "generators") {
 		g := generator{spec: manifest.Map(spec), path: model.Path{"spec", "generators", strconv.Itoa(i)}}
 		rows, _ := e.generate(g)
 		allRows = append(allRows, rows...)
@@ -78,7 +90,7 @@ func Expand(set model.Resource, inputs Inputs) ([]model.Resource, error) {
 		e.checkSyntax()
 	}
 	e.dropUnsafeCorrections(allRows)
-	return applications, errors.Join(e.faults...)
+	return applications
 }
 
 // checkSyntax finds the faults of a template that need no parameters.

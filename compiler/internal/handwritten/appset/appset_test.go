@@ -1,6 +1,7 @@
 package appset_test
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -51,7 +52,7 @@ func expand(text string) ([]model.Resource, error) {
 	if len(objects) != 1 {
 		return nil, err
 	}
-	return appset.Expand(model.Resource{Object: objects[0]}, inputs())
+	return appset.Expand(context.Background(), model.Resource{Object: objects[0]}, inputs())
 }
 
 type example struct{ about, mode, generators, name, want string }

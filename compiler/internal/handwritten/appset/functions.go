@@ -28,7 +28,14 @@ var functions = sync.OnceValue(func() template.FuncMap {
 	for _, name := range []string{"env", "expandenv", "getHostByName"} {
 		delete(all, name)
 	}
+	merge := boundedMerge(all["mustMerge"])
+	mergeOverwrite := boundedMerge(all["mustMergeOverwrite"])
 	maps.Copy(all, template.FuncMap{
+		"merge":              merge,
+		"mustMerge":          merge,
+		"mergeOverwrite":     mergeOverwrite,
+		"mustMergeOverwrite": mergeOverwrite,
+
 		"normalize":     normalize,
 		"slugify":       slugify,
 		"toYaml":        toYAML,

@@ -5,7 +5,31 @@ import (
 	"math"
 	"reflect"
 	"strings"
+
+	"github.com/garboard/garboard/compiler/internal/merging"
+	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/limit"
+	"github.com/garboard/garboard/internal/ruleid"
 )
+
+// beginTemplate begins the step that runs the template at a path.
+func (e *expansion) beginTemplate(path model.Path) (end func()) {
+	return limit.Begin(e.ctx, limit.Step{Describe: func() model.Diagnostic {
+		return model.Diagnostic{
+			Rule:     ruleid.ApplicationSet.String(),
+			Position: e.set.Origin.At(path...),
+			Message:  fmt.Sprintf("a template of %s", e.set),
+			Hint:     "look for a function that gets a very long list or text, or that a loop calls very often",
+		}
+	}})
+}
+
+// boundedMerge wraps one of sprig's merges so that it refuses a map that holds itself.
+func boundedMerge(merge any) merging.Function {
+	return func(into map[string]any, sources ...map[string]any) (any, error) {
+		return merging.Merge(merge.(merging.Function), into, sources...)
+	}
+}
 
 // bounded wraps a function so that it refuses to build too much. text/template turns the panic into an error.
 func bounded(name string, function reflect.Value) any {

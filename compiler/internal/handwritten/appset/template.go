@@ -72,7 +72,9 @@ func (e *expansion) text(text string, path model.Path, each row) (string, bool) 
 			}
 		}), ok
 	}
+	end := e.beginTemplate(path)
 	output, err := e.engine.execute(text, each.parameters)
+	end()
 	if missing, ok := errors.AsType[*missingKey](err); ok {
 		e.reportMissingKey(e.locate(path, text, missing.expression), missing.expression, each)
 	} else if failed, ok := errors.AsType[*templateError](err); ok {

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/garboard/garboard/compiler/internal/render/helm/probe"
 )
 
 func TestTemplateErrors(t *testing.T) {
@@ -126,10 +128,11 @@ values.sub.tags[1]: the value sub.tags[1] must be a string, not a number, says t
 
 func TestRenderLimits(t *testing.T) {
 	const (
-		steps = "the templates loop or call each other more than the limit of 1000000 times"
-		depth = "templates call each other deeper than the limit of 1000 levels"
-		size  = "the templates build more than the limit of 64 MiB of text"
-		cycle = "a map holds itself, so it cannot be printed or copied"
+		steps  = "the templates loop or call each other more than the limit of 1000000 times"
+		depth  = "templates call each other deeper than the limit of 1000 levels"
+		size   = "the templates build more than the limit of 64 MiB of text"
+		merged = "a map holds itself, so it cannot be merged"
+		cycle  = "a map holds itself, so it cannot be printed or copied"
 	)
 	for _, test := range []struct{ template, want string }{
 		{`{{ range until 1000000000 }}{{ end }}`, steps},
@@ -154,6 +157,10 @@ func TestRenderLimits(t *testing.T) {
 		{`{{ $a := dict }}{{ $_ := set $a "a" $a }}{{ deepCopy $a }}`, cycle},
 		{`{{ $a := dict }}{{ $_ := set $a "a" $a }}{{ $a }}`, cycle},
 		{`{{ $a := dict }}{{ $_ := set $a "a" $a }}{{ quote $a }}`, cycle},
+		{`{{ $a := dict }}{{ $_ := set $a "a" $a }}{{ merge $a $a }}`, merged},
+		{`{{ $a := dict }}{{ $_ := set $a "a" $a }}{{ $a | mustMergeOverwrite $a }}`, merged},
+		{`{{ $a := dict "b" 1 }}{{ $_ := mergeOverwrite $a (dict "a" $a) (dict "a" $a) }}`, merged},
+		{`{{ $_ := set .Values "a" .Values }}{{ mustMerge .Values .Values }}`, merged},
 	} {
 		t.Run(test.template, func(t *testing.T) {
 			var before, after runtime.MemStats
@@ -168,6 +175,25 @@ func TestRenderLimits(t *testing.T) {
 				t.Errorf("the process grew by %d MiB", grown)
 			}
 		})
+	}
+}
+
+// A function that follows the map overflows the stack, which ends the whole test binary.
+func TestNoFunctionFollowsAMapThatHoldsItself(t *testing.T) {
+	const prelude = `{{ $m := .Values }}{{ $_ := set $m "m" $m }}{{ $l := list $m }}{{ $_ := set $m "l" $l }}`
+	calls := []string{
+		"F $m", "F $l", "$m | F", "F $m $m", "F $l $l", "F $l $m", "F $m $l", "$m | F $m",
+		"F 1 $m", "F 1 $l", `F "m" $m`, `F "m" $l`, `F $m "m"`, "F $m 1", `F $m "m" $m`, "F (chunk 1 $l)",
+	}
+	builtins := []string{"and", "or", "not", "len", "slice", "call", "eq", "ne", "lt", "html", "js", "urlquery", "println"}
+	for _, function := range append(probe.FunctionNames(), builtins...) {
+		for _, call := range calls {
+			template := prelude + "{{ " + strings.Replace(call, "F", function, 1) + " }}"
+			chart := folderChart(t, files{"templates/a.yaml": template})
+			if output, err := chart.Render(t.Context(), release("")); err == nil && len(output.Resources) > 0 {
+				t.Errorf("%s renders an object", template)
+			}
+		}
 	}
 }
 

@@ -3,15 +3,16 @@ package helm
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 
 	"helm.sh/helm/v3/pkg/chartutil"
 	"helm.sh/helm/v3/pkg/engine"
 
-	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/internal/render/helm/plain"
 	"github.com/garboard/garboard/compiler/internal/render/helm/probe"
+	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/limit"
+	"github.com/garboard/garboard/internal/ruleid"
 )
 
 // execution is one pass of Helm's engine over a job.
@@ -36,11 +37,8 @@ func (j *job) execute(ctx context.Context, vary probe.Variation, traced bool) (*
 		sources[template.id] = template.source
 	}
 
-	const format = "the chart %s takes longer to render than the limit of %s"
-	tooSlow := &diag.Finding{Message: fmt.Sprintf(format, j.instance.Name(), MaxRenderTime)}
-	ctx, cancel := context.WithTimeoutCause(ctx, MaxRenderTime, &interruption{tooSlow})
-	defer cancel()
 	e.run = probe.NewRun(ctx, sources, &j.conversions, vary)
+	defer limit.Begin(ctx, limit.Step{Describe: e.describeStep})()
 
 	// The engine cannot be stopped from outside. It ends at its next call of the probe.
 	done := make(chan error, 1)
@@ -53,6 +51,23 @@ func (j *job) execute(ctx context.Context, vary probe.Variation, traced bool) (*
 	case <-ctx.Done():
 	}
 	return nil, interrupted(ctx)
+}
+
+// describeStep names the template that is running, if it is the user's.
+func (e *execution) describeStep() model.Diagnostic {
+	step := model.Diagnostic{
+		Rule:    ruleid.Render.String(),
+		Message: "rendering the chart " + e.instance.Name(),
+		Hint:    "look for a function that gets a very long list or text, or that a loop calls very often",
+	}
+	switch file := e.run.File(); {
+	case file == nil:
+	case file.Local:
+		step.File = file.Name
+	default:
+		step.Notes = []model.Note{{Message: "it was in the template " + file.Name}}
+	}
+	return step
 }
 
 func (e *execution) runEngine() (err error) {
@@ -77,18 +92,13 @@ func (e *execution) runEngine() (err error) {
 	return nil
 }
 
-// interruption ends a render by cancellation or timeout. Another try could succeed, so it is not cached.
+// interruption ends a render whose context has ended. Another try could succeed, so it is not cached.
 type interruption struct{ cause error }
 
 func (e *interruption) Error() string { return e.cause.Error() }
 func (e *interruption) Unwrap() error { return e.cause }
 
-func interrupted(ctx context.Context) error {
-	if timeout, ok := errors.AsType[*interruption](context.Cause(ctx)); ok {
-		return timeout
-	}
-	return &interruption{ctx.Err()}
-}
+func interrupted(ctx context.Context) error { return &interruption{ctx.Err()} }
 
 func isInterruption(err error) bool {
 	_, ok := errors.AsType[*interruption](err)

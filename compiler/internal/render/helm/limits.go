@@ -1,8 +1,6 @@
 package helm
 
 import (
-	"time"
-
 	"github.com/garboard/garboard/compiler/internal/render/helm/probe"
 )
 
@@ -24,6 +22,4 @@ const (
 	MaxCallDepth = probe.MaxDepth
 	// MaxBuiltSize is the limit on the bytes that templates build and print.
 	MaxBuiltSize = probe.MaxBytes
-	// MaxRenderTime ends a render that the other limits do not.
-	MaxRenderTime = 30 * time.Second
 )

@@ -94,6 +94,12 @@ func weigh(value any, depth int) (int, error) {
 				return size, err
 			}
 		}
+	case [][]any:
+		for _, chunk := range value {
+			if err := add("", chunk); err != nil {
+				return size, err
+			}
+		}
 	case []string:
 		for _, item := range value {
 			size += len(item) + perItem

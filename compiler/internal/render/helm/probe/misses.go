@@ -34,7 +34,7 @@ func (f *Frame) Printed(index int, base, value reflect.Value) reflect.Value {
 		return value
 	}
 	site := &f.source.Sites[index]
-	miss := Miss{Source: f.source, File: f.run.file, Site: site, AsData: site.AsData}
+	miss := Miss{Source: f.source, File: f.run.File(), Site: site, AsData: site.AsData}
 	for i, key := range site.Keys {
 		table, ok := AsTable(base)
 		if !ok {

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 
 	"github.com/garboard/garboard/compiler/internal/render/helm/rewrite"
 )
@@ -36,7 +37,7 @@ type Run struct {
 
 	depth, steps, bytes int
 	// file is the template that Helm itself is executing.
-	file *Source
+	file atomic.Pointer[Source]
 
 	// Impure lists the calls that ran and could give another result, in order.
 	Impure []*Impure
@@ -50,6 +51,9 @@ type Run struct {
 func NewRun(ctx context.Context, sources map[string]*Source, conversions *Conversions, vary Variation) *Run {
 	return &Run{ctx: ctx, sources: sources, conversions: conversions, vary: vary}
 }
+
+// File returns the template that Helm itself is executing, or nil. Any goroutine may call it.
+func (r *Run) File() *Source { return r.file.Load() }
 
 // Frame is one execution of a file or a define.
 type Frame struct {
@@ -70,7 +74,7 @@ func (r *Run) Enter(id string) (*Frame, error) {
 	frame := &Frame{run: r, source: r.sources[id], enteredAt: len(r.Misses)}
 	r.depth++
 	if r.depth == 1 {
-		r.file = frame.source
+		r.file.Store(frame.source)
 	}
 	if r.depth > MaxDepth {
 		return nil, &LimitError{fmt.Sprintf("templates call each other deeper than the limit of %d levels", MaxDepth)}

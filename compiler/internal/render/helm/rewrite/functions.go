@@ -1,6 +1,7 @@
 package rewrite
 
 import (
+	"slices"
 	"strings"
 	"text/template/parse"
 )
@@ -16,6 +17,7 @@ func Intercepted(function string) bool {
 		"keys", "values",
 		"until", "untilStep", "seq", "repeat", "indent", "nindent", "replace", "join",
 		"regexReplaceAll", "regexReplaceAllLiteral", "mustRegexReplaceAll", "mustRegexReplaceAllLiteral",
+		"merge", "mergeOverwrite", "mustMerge", "mustMergeOverwrite",
 		"tpl", "required", "fail", "toYaml", "fromYaml":
 		return true
 	}
@@ -94,12 +96,24 @@ func encodes(function string) bool {
 	return false
 }
 
-// walksData reports whether a function visits all of its argument, which may hold itself.
-func walksData(function string) bool {
+// walksArgument reports whether a call may visit all of an argument, which may hold itself.
+// The value that is piped in comes after the arguments that are written.
+func walksArgument(function string, arguments []parse.Node, index int) bool {
 	switch function {
-	case "deepCopy", "mustDeepCopy", "toString", "toStrings",
-		"quote", "squote", "print", "printf", "println", "cat", "join":
+	case "deepCopy", "mustDeepCopy", "toString", "toStrings", "sortAlpha", "toDecimal",
+		"quote", "squote", "print", "printf", "println", "cat", "join", "html", "js", "urlquery":
 		return true
+	case "int", "int64", "float64", "ceil", "floor", "round", "max", "maxf", "min", "minf", "biggest",
+		"add", "add1", "addf", "add1f", "sub", "subf", "mul", "mulf", "div", "divf", "mod":
+		// What is not a number is printed into an error, which is then dropped.
+		return true
+	case "slice", "mustSlice":
+		return index > 0
+	case "dict":
+		return index%2 == 0
+	case "eq", "ne":
+		// Two maps or lists are printed into the error that they cannot be compared.
+		return len(arguments) > 2 || !slices.ContainsFunc(arguments, isLiteral)
 	}
 	return encodes(function) && !Intercepted(function)
 }
@@ -117,7 +131,8 @@ func grows(function string) bool {
 // givesText names common functions whose result needs no check before it is walked.
 func givesText(function string) bool {
 	switch function {
-	case "include", "tpl", "toYaml", "toJson", "toString", "printf", "join", "b64enc", "trimSuffix", "replace":
+	case "include", "tpl", "toYaml", "toJson", "toString", "printf", "join", "b64enc", "trimSuffix", "replace",
+		"indent", "nindent", "quote", "trim", "trunc", "sha256sum":
 		return true
 	}
 	return false

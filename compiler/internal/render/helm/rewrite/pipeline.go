@@ -39,9 +39,10 @@ func (p *printer) pipeline(pipe *parse.PipeNode, result use) string {
 	for i, command := range pipe.Cmds {
 		if i > 0 {
 			text.WriteString(" | ")
+			arguments := command.Args[1:]
 			if function := functionOf(command); function == "" {
 				uses[i] = unprinted // a method, which must get the piped value itself
-			} else if walksData(function) && !givesText(functionOf(pipe.Cmds[i-1])) {
+			} else if walksArgument(function, arguments, len(arguments)) && !givesText(functionOf(pipe.Cmds[i-1])) {
 				text.WriteString(method("Check") + " | ")
 			}
 		}
@@ -89,9 +90,9 @@ func (p *printer) command(command *parse.CommandNode, result use) string {
 	} else {
 		text = p.function(command.Args[0].(*parse.IdentifierNode), command.Args[1:], result)
 	}
-	for _, argument := range command.Args[1:] {
+	for i, argument := range command.Args[1:] {
 		operand := p.operand(argument, argumentUse(function, result))
-		if walksData(function) && !isLiteral(argument) {
+		if walksArgument(function, command.Args[1:], i) && !isLiteral(argument) {
 			operand = "(" + method("Check", operand) + ")"
 		}
 		text += " " + operand

@@ -109,8 +109,10 @@ func (p *printer) print(node *parse.ActionNode, inComment bool) {
 		use = printed
 	}
 	body := p.pipeline(node.Pipe, use)
-	// Text that is printed once needs no counting, but a bare value may be a map that holds itself.
-	if !strings.HasSuffix(body, spend) && (p.repeated || len(node.Pipe.Cmds) == 1) {
+	// Text that is printed once needs no counting, but any other value may be a map that holds itself.
+	commands := node.Pipe.Cmds
+	isPipedText := len(commands) > 1 && givesText(functionOf(commands[len(commands)-1]))
+	if !strings.HasSuffix(body, spend) && (p.repeated || !isPipedText) {
 		body += spend
 	}
 	p.mark(node, actionMark)
