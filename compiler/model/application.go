@@ -76,6 +76,9 @@ type Layer struct {
 	Name   string
 	Values map[string]any
 	Origin Origin
+	// Inputs finds the vars, labels and params that a value is made from. Each note has one's name, and
+	// the line that sets it. It may be nil, and it evaluates the addon, so call it only to show something.
+	Inputs func(Path) []Note `json:"-"`
 }
 
 // Dependency says that an addon is created after another, and why.

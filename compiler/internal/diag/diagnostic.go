@@ -46,6 +46,11 @@ func (c *Collector) diagnostic(finding Finding) model.Diagnostic {
 	if edit, ok := editFor(finding.Correction, finding.At, line); ok {
 		diagnostic.Edits = []model.Edit{edit}
 	}
+	if edit, ok := finding.Replacement.edit(finding.At, line); ok {
+		diagnostic.Edits = []model.Edit{edit}
+		diagnostic.EndLine = edit.EndLine
+		diagnostic.EndColumn = edit.EndColumn
+	}
 	return diagnostic
 }
 

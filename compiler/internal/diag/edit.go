@@ -32,6 +32,15 @@ func endOfToken(line string, column int) int {
 	return end + 1
 }
 
+// edit returns the edit that makes a replacement on the line at a position.
+func (r Replacement) edit(at model.Position, line string) (model.Edit, bool) {
+	end := at.Column - 1 + r.Length
+	if r.Length == 0 || end > len(line) || !isASCII(line[:end]) {
+		return model.Edit{}, false
+	}
+	return model.Edit{Position: at, EndLine: at.Line, EndColumn: end + 1, NewText: r.NewText}, true
+}
+
 // editFor returns the edit that makes a correction on the line at a position.
 // There is one only if the word stands exactly once from that column on.
 func editFor(correction suggest.Correction, at model.Position, line string) (model.Edit, bool) {

@@ -26,6 +26,8 @@ type Finding struct {
 	// Correction is the word on the line At that should be another, if that is known.
 	// It becomes an edit, and also the hint if there is none.
 	Correction suggest.Correction
+	// Replacement mends the text that starts at At, if that is known. It becomes an edit.
+	Replacement Replacement `json:",omitzero"`
 
 	// At is the user's line. A stage that does not know it leaves it empty, and
 	// its caller fills it in with Place.
@@ -33,6 +35,12 @@ type Finding struct {
 	// Field is the path of the field at fault, if it is one of the fleet's own.
 	Field model.Path
 	Subject
+}
+
+// Replacement is new text for some bytes of one line.
+type Replacement struct {
+	Length  int
+	NewText string
 }
 
 // Subject is what a finding is about. It decides which ignores apply.

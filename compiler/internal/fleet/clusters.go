@@ -92,7 +92,7 @@ func (l *loader) reportCluster(name string, finding diag.Finding, field ...strin
 }
 
 func (l *loader) readCluster(name string, addons []string) *ClusterSpec {
-	if slices.Contains(l.unreadClusters, name) {
+	if slices.Contains(l.unreadClusters, name) || !l.checkClusterName(name) {
 		return nil
 	}
 	var spec clusterFields

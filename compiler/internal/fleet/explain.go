@@ -26,6 +26,9 @@ func (l *loader) explain(e *fieldError, where scope) diag.Finding {
 	if shadowed, ok := l.explainShadow(e, where); ok {
 		return shadowed
 	}
+	if mistaken := l.explainMistake(e, where); mistaken != nil {
+		return *mistaken
+	}
 	switch {
 	case e.mentions("reference %q not found"):
 		return l.explainReference(e.name(), finding.At)
@@ -42,6 +45,9 @@ func (l *loader) explain(e *fieldError, where scope) diag.Finding {
 			finding.Message += ", only the constraint " + e.arg(0)
 		}
 		finding.Hint = "give it a value, or mark a default with *, as in `string | *\"text\"`"
+	case e.mentions("preference mark not allowed"):
+		finding.Message = "a * marks the default among alternatives, and there is no other here"
+		finding.Hint = "remove the *, or add what else is allowed, as in `*1 | int`"
 	case e.mentions("cycle"):
 		finding.Message = field + " refers to itself"
 		finding.Hint = "a name refers to the nearest field that has it; reach an outer one through `let other = name`"
@@ -98,13 +104,7 @@ func (l *loader) explainReference(name string, at model.Position) diag.Finding {
 		}
 	}
 
-	known := []string{"cluster", "params"}
-	for key := range l.syntax.written {
-		if !strings.Contains(key, pathSeparator) {
-			known = append(known, key)
-		}
-	}
-	correction := suggest.Correct(name, known)
+	correction := suggest.Correct(name, l.topLevelNames())
 	return diag.Finding{
 		At:         at,
 		Message:    fmt.Sprintf("nothing named %s is declared here", name),

@@ -13,6 +13,7 @@ import (
 	"cuelang.org/go/cue/parser"
 
 	"github.com/garboard/garboard/compiler/internal/diag"
+	"github.com/garboard/garboard/compiler/internal/fleet/mistake"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/manifest"
 )
@@ -105,12 +106,13 @@ func (l *loader) parse(name string) *ast.File {
 	defer l.beginFile(name)()
 	// A carriage return would stay inside multi-line strings.
 	text := strings.ReplaceAll(string(manifest.Text(data)), "\r\n", "\n")
+	source := mistake.Source{Name: name, Text: text}
 	file, err := parser.ParseFile(name, text)
 	if err != nil {
-		l.reportSyntax(err)
+		l.reportSyntax(source, err)
 		return nil
 	}
-	if !l.checkDepth(file) {
+	if !l.checkDepth(file) || !l.checkMisread(source, file) {
 		return nil
 	}
 	return file

@@ -137,6 +137,8 @@ type Addon struct {
 	Orphan      bool
 	Ignore      []diag.Ignore
 	Origin      model.Origin
+
+	unmatchedOverrides func() []model.Note
 }
 
 // Helm is a chart with its values.

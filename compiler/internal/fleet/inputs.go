@@ -62,6 +62,10 @@ func (l *loader) reportInputError(e *fieldError, d *definition, where scope) boo
 		}
 		l.reportInvalidInput(d, where, inAddon, value, where.cluster.locateInput(inAddon[1:]))
 	case e.isUnset():
+		if second := l.explainSecondDefault(e.path, where); second != nil {
+			l.report(where.annotate(*second, nil))
+			break
+		}
 		l.report(where.annotate(diag.Finding{
 			At:      l.locateIn(where, e.path),
 			Message: fmt.Sprintf("%s has no default for %s, and nothing sets it", where.addon, inAddon),

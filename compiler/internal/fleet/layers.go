@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -39,6 +40,7 @@ func (l *loader) applyLayers(d *definition, spec *addonSpec, matching []int, whe
 		Ignore:    l.withIgnoreOrigins(spec.Ignore, where, d.path...),
 		Origin:    l.origin(where, d.path...),
 	}
+	addon.unmatchedOverrides = func() []model.Note { return l.unmatchedOverrides(d, where) }
 	b := &addonBuilder{loader: l, where: where, addon: addon}
 	if chart := spec.Helm; chart != nil {
 		addon.Helm = &Helm{
@@ -114,6 +116,10 @@ func (b *addonBuilder) addChart(layerName string, spec chartSpec, path model.Pat
 	}
 	if spec.Values != nil {
 		layer := model.Layer{Name: layerName, Values: spec.Values, Origin: b.originOf(path, "values")}
+		l, where := b.loader, b.where // so that the layer does not keep the builder alive
+		layer.Inputs = func(key model.Path) []model.Note {
+			return l.inputsOf(where, slices.Concat(path, model.Path{"values"}, key))
+		}
 		chart.Values = append(chart.Values, layer)
 	}
 }

@@ -33,6 +33,8 @@ type loader struct {
 	clusterFiles map[string]model.Origin
 	// unreadClusters are those whose file has a fault.
 	unreadClusters []string
+	// versionedClusters is findVersionedClusters, worked out once.
+	versionedClusters func() []string
 	// sourceSize is the bytes of the files that CUE evaluates.
 	sourceSize int
 
@@ -58,6 +60,7 @@ func newLoader(ctx context.Context, space *workspace.Space, collector *diag.Coll
 		clusterFiles: map[string]model.Origin{},
 		missing:      map[missingKey]*missingUse{},
 	}
+	l.versionedClusters = sync.OnceValue(l.findVersionedClusters)
 	l.positions.Clock = clock
 	l.valuesFiles.Clock = clock
 	return l

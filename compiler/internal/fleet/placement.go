@@ -30,6 +30,7 @@ func (l *loader) placeAddons(spec *ClusterSpec, definitions []*definition) *Eval
 			evaluation.Enabled = append(evaluation.Enabled, addon)
 			placement.Orphan = addon.Orphan
 			placement.Needs = addon.Needs
+			placement.UnmatchedOverrides = addon.unmatchedOverrides
 		} else if placement.On {
 			evaluation.Partial = true
 		}

@@ -8,6 +8,7 @@ import (
 	cueerrors "cuelang.org/go/cue/errors"
 
 	"github.com/garboard/garboard/compiler/internal/diag"
+	"github.com/garboard/garboard/compiler/internal/fleet/mistake"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/ruleid"
 	"github.com/garboard/garboard/internal/suggest"
@@ -43,8 +44,12 @@ func (l *loader) reportErrors(err error, where scope) bool {
 }
 
 // reportSyntax reports a file's first syntax error; the rest follow from it.
-func (l *loader) reportSyntax(err error) {
+func (l *loader) reportSyntax(source mistake.Source, err error) {
 	first := cueerrors.Errors(err)[0]
+	if finding := source.BehindSyntaxError(first.Position().Offset()); finding != nil {
+		l.report(*finding)
+		return
+	}
 	format, args := first.Msg()
 	message, _, _ := strings.Cut(fmt.Sprintf(format, args...), ", found '")
 	hint := ""

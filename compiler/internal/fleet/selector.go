@@ -60,21 +60,35 @@ func (r requirement) isMetBy(value string, present bool) bool {
 
 // reason says why a cluster with these labels is or is not selected.
 func (s Selector) reason(labels map[string]string) string {
-	state := func(label string) string {
-		if value, present := labels[label]; present {
-			return fmt.Sprintf("%s=%s", label, value)
-		}
-		return "no label " + label
-	}
 	if label, mismatched := s.firstMismatch(labels); mismatched {
-		return "its selector does not match: the cluster has " + state(label)
+		return "its selector does not match: the cluster has " + labelState(labels, label)
 	}
 	if len(s) == 0 {
 		return "its selector is {}, which matches every cluster"
 	}
 	var states []string
 	for _, label := range slices.Sorted(maps.Keys(s)) {
-		states = append(states, state(label))
+		states = append(states, labelState(labels, label))
 	}
 	return "its selector matches: the cluster has " + strings.Join(states, ", ")
+}
+
+func labelState(labels map[string]string, label string) string {
+	if value, present := labels[label]; present {
+		return fmt.Sprintf("%s=%s", label, value)
+	}
+	return "no label " + label
+}
+
+// describe says what a requirement asks of a label.
+func (r requirement) describe(label string) string {
+	switch {
+	case r.Exists != nil && !*r.Exists:
+		return "no label " + label
+	case r.In != nil:
+		return label + "=" + strings.Join(r.In, " or ")
+	case len(r.Not) > 0:
+		return label + " other than " + strings.Join(r.Not, " or ")
+	}
+	return "a label " + label
 }

@@ -28,6 +28,8 @@ type Explanation struct {
 	Manual bool    `json:"manual,omitempty"`
 	Chart  string  `json:"chart,omitempty"`
 	Values []Value `json:"values,omitempty"`
+	// UnmatchedOverrides are the addon's overrides that do not select the cluster.
+	UnmatchedOverrides []model.Note `json:"unmatchedOverrides,omitempty"`
 }
 
 // FindCluster returns a cluster by name, or an error that suggests one.
@@ -74,6 +76,9 @@ func Explain(result *compiler.Result, clusterName, addon, key string) (Explanati
 		Reason:   placement.Reason,
 		Position: placement.At(),
 	}
+	if placement.UnmatchedOverrides != nil {
+		e.UnmatchedOverrides = placement.UnmatchedOverrides()
+	}
 	for _, application := range addonsOf(result)[clusterName] {
 		if application.Addon != addon {
 			continue
@@ -113,6 +118,13 @@ func (e Explanation) String() string {
 	if e.Manual {
 		line("  it has no automated sync, so it goes last unless another addon waits for it")
 	}
+	if len(e.UnmatchedOverrides) > 0 {
+		line("")
+		line("overrides that do not match")
+	}
+	for _, override := range e.UnmatchedOverrides {
+		line("  %s (%s)", override.Message, shortPlace(override.Position))
+	}
 	if e.Chart == "" {
 		return out.String()
 	}
@@ -125,6 +137,9 @@ func (e Explanation) String() string {
 	for _, value := range e.Values {
 		line("  %s: %s", value.Key, value.Value)
 		line("    set by %s", value.source())
+		for _, input := range value.Inputs {
+			line("    from %s (%s)", input.Name, shortPlace(input.Position))
+		}
 		for _, overridden := range value.Overrode {
 			line("    overrides %s from %s", overridden.Value, overridden.source())
 		}

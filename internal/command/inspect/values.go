@@ -20,8 +20,16 @@ import (
 type Value struct {
 	Key string `json:"key"`
 	Setting
+	// Inputs are the vars, labels and params that it is made from.
+	Inputs []Input `json:"inputs,omitempty"`
 	// Overrode holds what it replaced, latest first.
 	Overrode []Setting `json:"overrode,omitempty"`
+}
+
+// Input is a var, label or param, with the line that sets it.
+type Input struct {
+	Name string `json:"name"`
+	model.Position
 }
 
 // Setting is what one layer says about a key.
@@ -90,18 +98,32 @@ func eachLeaf(values map[string]any, path model.Path, visit func(model.Path)) {
 // history returns what each layer says about a path. The first layer is the chart's defaults.
 func history(application *model.Application, layers []model.Layer, path model.Path) Value {
 	var settings []Setting
+	var inputs []Input
 	parentReplaced := false
 	for i, layer := range slices.Backward(layers) {
 		value, isSet := lookUp(layer.Values, path)
 		// A value that a later layer discarded cannot be the final one. The chart's defaults are never discarded.
 		discarded := parentReplaced && settings == nil && i > 0
 		if isSet && !discarded {
+			if settings == nil {
+				inputs = inputsOf(layer, path)
+			}
 			shown := hideSecrets(value, slices.ContainsFunc(path, secret.Suspect), application)
 			settings = append(settings, Setting{compactJSON(shown), layer.Name, layer.Origin.At(path...)})
 		}
 		parentReplaced = parentReplaced || replacesParent(layer, path)
 	}
-	return Value{Key: path.String(), Setting: settings[0], Overrode: settings[1:]}
+	return Value{Key: path.String(), Setting: settings[0], Inputs: inputs, Overrode: settings[1:]}
+}
+
+func inputsOf(layer model.Layer, path model.Path) (inputs []Input) {
+	if layer.Inputs == nil {
+		return nil
+	}
+	for _, note := range layer.Inputs(path) {
+		inputs = append(inputs, Input{note.Message, note.Position})
+	}
+	return inputs
 }
 
 // lookUp tells a key that is set to null from one that is not set.

@@ -5,11 +5,13 @@ import (
 	"errors"
 	"net/http"
 	"net/http/httptest"
+	"reflect"
 	"runtime"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/Masterminds/sprig/v3"
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/garboard/garboard/compiler/internal/render/helm/probe"
@@ -181,13 +183,18 @@ func TestRenderLimits(t *testing.T) {
 // A function that follows the map overflows the stack, which ends the whole test binary.
 func TestNoFunctionFollowsAMapThatHoldsItself(t *testing.T) {
 	const prelude = `{{ $m := .Values }}{{ $_ := set $m "m" $m }}{{ $l := list $m }}{{ $_ := set $m "l" $l }}`
-	calls := []string{
-		"F $m", "F $l", "$m | F", "F $m $m", "F $l $l", "F $l $m", "F $m $l", "$m | F $m",
-		"F 1 $m", "F 1 $l", `F "m" $m`, `F "m" $l`, `F $m "m"`, "F $m 1", `F $m "m" $m`, "F (chunk 1 $l)",
+	// Each call has its number of arguments.
+	calls := map[string]int{
+		"F $m": 1, "$l | F": 1, "F (chunk 1 $l)": 1, "$m | F $m": 2, "F $l $l": 2, "F $l $m": 2,
+		"F 1 $l": 2, `F "m" $l`: 2, `F $m "m"`: 2, `F $m "m" $m`: 3,
 	}
 	builtins := []string{"and", "or", "not", "len", "slice", "call", "eq", "ne", "lt", "html", "js", "urlquery", "println"}
+	signatures := sprig.GenericFuncMap()
 	for _, function := range append(probe.FunctionNames(), builtins...) {
-		for _, call := range calls {
+		for call, arguments := range calls {
+			if !mayTakeAMap(signatures[function], arguments) {
+				continue
+			}
 			template := prelude + "{{ " + strings.Replace(call, "F", function, 1) + " }}"
 			chart := folderChart(t, files{"templates/a.yaml": template})
 			if output, err := chart.Render(t.Context(), release("")); err == nil && len(output.Resources) > 0 {
@@ -195,6 +202,16 @@ func TestNoFunctionFollowsAMapThatHoldsItself(t *testing.T) {
 			}
 		}
 	}
+}
+
+// mayTakeAMap leaves out the calls that text/template refuses by themselves. function is nil if it is not sprig's.
+func mayTakeAMap(function any, arguments int) bool {
+	if function == nil {
+		return true
+	}
+	signature := reflect.TypeOf(function)
+	fits := signature.IsVariadic() || signature.NumIn() == arguments
+	return fits && strings.Contains(strings.Split(signature.String(), ")")[0], "interface")
 }
 
 func TestCancelledRenderIsForgotten(t *testing.T) {
