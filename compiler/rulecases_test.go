@@ -18,7 +18,7 @@ import (
 	"github.com/garboard/garboard/internal/testenv"
 )
 
-// ruleCase is an archive in testdata/rules or testdata/clusters. Its header, which testdata/README.md
+// ruleCase is an archive in testdata/rules, clusters or inputs. Its header, which testdata/README.md
 // explains, says which command to run and what it is about. Its file "want" holds the findings, word for word.
 // UPDATE=1 rewrites that file but not the header, so it cannot change what a case is about.
 type ruleCase struct {
@@ -73,6 +73,10 @@ func (c ruleCase) checkRules(t *testing.T, result *compiler.Result) {
 	if secret := c.header["hides"]; secret != "" && strings.Contains(asText(result), secret) {
 		t.Errorf("%s is printed", secret)
 	}
+	hasRendered := func(file model.File) bool { return bytes.Contains(file.Data, []byte(c.header["rendered"])) }
+	if c.header["rendered"] != "" && !slices.ContainsFunc(result.Files, hasRendered) {
+		t.Errorf("no file holds %s", c.header["rendered"])
+	}
 	if most, err := strconv.Atoi(c.header["most"]); err == nil && len(result.Diagnostics) > most {
 		t.Errorf("there are %d findings, want at most %d", len(result.Diagnostics), most)
 	}
@@ -124,9 +128,12 @@ func (c ruleCase) checkText(t *testing.T, result *compiler.Result) {
 
 // eachRuleCase runs the cases that have a command. lint gets options with the case's folder.
 func eachRuleCase(t *testing.T, command string, lint func(*testing.T, compiler.Options) *compiler.Result) {
-	names, _ := filepath.Glob("testdata/rules/*.txtar")
-	wholeClusters, _ := filepath.Glob("testdata/clusters/*.txtar")
-	for _, name := range append(names, wholeClusters...) {
+	var names []string
+	for _, folder := range []string{"rules", "clusters", "inputs"} {
+		found, _ := filepath.Glob("testdata/" + folder + "/*.txtar")
+		names = append(names, found...)
+	}
+	for _, name := range names {
 		c := readRuleCase(t, name)
 		if c.header["run"] != command {
 			continue

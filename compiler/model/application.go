@@ -79,6 +79,14 @@ type Layer struct {
 	// Inputs finds the vars, labels and params that a value is made from. Each note has one's name, and
 	// the line that sets it. It may be nil, and it evaluates the addon, so call it only to show something.
 	Inputs func(Path) []Note `json:"-"`
+	// Numerals has, by Path.String, the numbers such as 1.10 that CUE gave with more digits than Values keeps.
+	Numerals map[string]Numeral
+}
+
+// Numeral is a number as it was written.
+type Numeral struct {
+	Text   string
+	Origin Origin
 }
 
 // Dependency says that an addon is created after another, and why.

@@ -19,6 +19,8 @@ type Settings struct {
 	Found bool
 	// Unreadable is set when the input configures Argo CD in a source that could not be rendered.
 	Unreadable bool
+	// HasHelmPlugin is set when Helm may read values through a plugin, as with helm-secrets.
+	HasHelmPlugin bool
 	// Filters holds one for each copy of argocd-cm that has exclusions or inclusions.
 	Filters []ResourceFilter
 
@@ -61,6 +63,7 @@ func (s *Settings) readControllerFlags(object *model.Object) {
 func (s *Settings) readKeys(data map[string]string, origin model.Origin, path model.Path) {
 	s.serverSideDiff = s.serverSideDiff || data["controller.diff.server.side"] == "true"
 	s.trackingMethod = cmp.Or(data["application.resourceTrackingMethod"], s.trackingMethod)
+	s.HasHelmPlugin = s.HasHelmPlugin || data["helm.valuesFileSchemes"] != ""
 	s.readFilter(data, "resource.exclusions", "resource.inclusions", origin, path)
 
 	var compareOptions struct{ IgnoreAggregatedRoles bool }

@@ -52,3 +52,9 @@ func (v Version) OrNewest() Version {
 	}
 	return v
 }
+
+// Nearest returns the release whose kinds stand in for those of v, and whether that is another one.
+func (v Version) Nearest() (nearest Version, isOther bool) {
+	minor := min(max(v.OrNewest().Minor, oldestMinor), newestMinor)
+	return Version{Major: 1, Minor: minor}, minor != v.OrNewest().Minor
+}

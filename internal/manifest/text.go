@@ -82,13 +82,16 @@ func isContent(line []byte) bool {
 }
 
 // FirstLine returns the line of the file that holds the document's first field.
-func (d Document) FirstLine() int {
-	number := d.Line
+func (d Document) FirstLine() int { return d.content().Line }
+
+// content returns the document without the blank lines and comments that it begins with.
+func (d Document) content() Document {
 	for line := range bytes.Lines(d.Text) {
 		if isContent(line) {
 			break
 		}
-		number++
+		d.Text = d.Text[len(line):]
+		d.Line++
 	}
-	return number
+	return d
 }

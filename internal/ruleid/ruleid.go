@@ -54,8 +54,10 @@ const (
 	UnknownProject       ID = "unknown-project"
 	UnknownValue         ID = "unknown-value"
 	Unpinned             ID = "unpinned"
+	UnresolvedSecret     ID = "unresolved-secret"
 	UnusedEntry          ID = "unused-entry"
 	ValidationOff        ID = "validation-off"
+	ValueType            ID = "value-type"
 	WavesIgnored         ID = "waves-ignored"
 	WideProject          ID = "wide-project"
 )

@@ -47,6 +47,16 @@ func Correct(word string, candidates []string) Correction {
 	return Correction{Written: word, Meant: closest}
 }
 
+// CorrectSlip is Correct for a word that may be right: it corrects only a slip.
+func CorrectSlip(word string, candidates []string) Correction {
+	for _, candidate := range slices.Sorted(slices.Values(candidates)) {
+		if IsSlip(word, candidate) {
+			return Correction{Written: word, Meant: candidate}
+		}
+	}
+	return Correction{}
+}
+
 // Hint returns `did you mean "x"?`, or "" when there is no correction.
 func (c Correction) Hint() string {
 	if c.Meant == "" {

@@ -82,6 +82,10 @@ type Summary struct {
 	Subject   Subject
 	Name      string
 	Namespace string
+	Project   string
+	// Destination is as the manifest gives it. Address is all that is known of that cluster.
+	Destination model.Destination
+	Address     model.Destination
 	// Addon and Cluster are set for the Application of an addon.
 	Addon   string
 	Cluster string
@@ -96,12 +100,15 @@ func Summaries(applications []*Application) []Summary {
 	summaries := make([]Summary, len(applications))
 	for i, application := range applications {
 		summaries[i] = Summary{
-			Subject:   application.Manifest().Subject(),
-			Name:      application.Name,
-			Namespace: application.Namespace,
-			Addon:     application.Addon,
-			Cluster:   application.Cluster,
-			Wave:      cmp.Or(application.Annotations[argo.WaveAnnotation], "0"),
+			Subject:     application.Manifest().Subject(),
+			Name:        application.Name,
+			Namespace:   application.Namespace,
+			Project:     application.Project,
+			Destination: argo.ReadDestination(application.Body()),
+			Address:     application.DestinationCluster.Address,
+			Addon:       application.Addon,
+			Cluster:     application.Cluster,
+			Wave:        cmp.Or(application.Annotations[argo.WaveAnnotation], "0"),
 		}
 		if application.Parent != nil && application.Set == nil {
 			summaries[i].Parent = application.Parent.Name

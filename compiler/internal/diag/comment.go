@@ -24,7 +24,12 @@ func (c *Collector) hasIgnoreComment(rule ruleid.ID, at model.Position) bool {
 			continue
 		}
 		words := strings.Fields(rest)
-		if len(words) == 0 || strings.TrimSuffix(words[0], ":") != rule.String() {
+		if len(words) == 0 {
+			continue
+		}
+		comment := model.Position{File: at.File, Line: n + 1, Column: len(before) + 1}
+		if named := strings.TrimSuffix(words[0], ":"); named != rule.String() {
+			c.checkCommentRule(named, rule, comment)
 			continue
 		}
 		if len(words) > 1 {
@@ -32,13 +37,25 @@ func (c *Collector) hasIgnoreComment(rule ruleid.ID, at model.Position) bool {
 		}
 		c.Report(Finding{
 			Rule:    ruleid.Schema,
-			At:      model.Position{File: at.File, Line: n + 1, Column: len(before) + 1},
+			At:      comment,
 			Message: fmt.Sprintf("ignoring %s needs a reason", rule),
 			Hint:    fmt.Sprintf("# %s %s <why this is fine here>", commentPrefix, rule),
 			Subject: Subject{Fatal: true},
 		})
 	}
 	return false
+}
+
+// checkCommentRule reports a comment that names no rule, and so fails to ignore the one at hand.
+func (c *Collector) checkCommentRule(named string, atHand ruleid.ID, at model.Position) {
+	// Reporting the comment looks at the comment again.
+	if _, isKnown := c.rules[ruleid.ID(named)]; isKnown || atHand == ruleid.UnusedEntry {
+		return
+	}
+	finding := c.unknownRule(named)
+	finding.Rule = ruleid.UnusedEntry
+	finding.At = at
+	c.Report(finding)
 }
 
 // documentAround returns the indexes between which lies the YAML document that holds a line.

@@ -38,7 +38,7 @@ func (c *Collector) diagnostic(finding Finding) model.Diagnostic {
 		diagnostic.Notes[i].Excerpt = c.excerpt(note.Position)
 	}
 
-	line := c.line(finding.At)
+	line := c.Line(finding.At)
 	if end := endOfToken(line, finding.At.Column); end > 0 {
 		diagnostic.EndLine = finding.At.Line
 		diagnostic.EndColumn = end

@@ -20,8 +20,8 @@ func (c *Collector) Lines(file string) []string {
 	})
 }
 
-// line returns the line at a position as it is written, or "" if there is none.
-func (c *Collector) line(at model.Position) string {
+// Line returns the line at a position as it is written, or "" if there is none.
+func (c *Collector) Line(at model.Position) string {
 	if at.File == "" || at.Line < 1 || at.Line > len(c.Lines(at.File)) {
 		return ""
 	}
@@ -36,7 +36,7 @@ const (
 // excerpt returns the line at a position with its secrets masked. Of a long
 // line it returns the part around the column.
 func (c *Collector) excerpt(at model.Position) string {
-	if c.line(at) == "" {
+	if c.Line(at) == "" {
 		return ""
 	}
 	line := []rune(secret.Line(c.Lines(at.File), at.Line-1))

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/gobwas/glob"
 
@@ -45,6 +46,8 @@ type ignoreEntry struct {
 	clusterGlob glob.Glob
 	// clusters holds those on which the entry's addon has it.
 	clusters map[string]bool
+	// isUsed is set once it has accepted a finding.
+	isUsed atomic.Bool
 }
 
 // Skip ignores some rules for the whole run.
@@ -107,14 +110,7 @@ func (c *Collector) checkIgnore(ignore Ignore) {
 		c.Report(finding)
 	}
 	if _, known := c.rules[ignore.Rule]; !known {
-		var names []string
-		for id := range c.rules {
-			names = append(names, id.String())
-		}
-		report("rule", Finding{
-			Message:    fmt.Sprintf("there is no rule named %q", ignore.Rule),
-			Correction: suggest.Correct(ignore.Rule.String(), names),
-		})
+		report("rule", c.unknownRule(ignore.Rule.String()))
 	}
 	if slices.Contains(neverIgnored, ignore.Rule) {
 		report("rule", Finding{
@@ -130,6 +126,14 @@ func (c *Collector) checkIgnore(ignore Ignore) {
 	}
 }
 
+func (c *Collector) unknownRule(name string) Finding {
+	var names []string
+	for id := range c.rules {
+		names = append(names, id.String())
+	}
+	return Finding{Message: fmt.Sprintf("there is no rule named %q", name), Correction: suggest.Correct(name, names)}
+}
+
 // mentions reports whether any entry is for a rule.
 func (l *ignoreList) mentions(rule ruleid.ID) bool {
 	l.mutex.RLock()
@@ -141,15 +145,19 @@ func (l *ignoreList) mentions(rule ruleid.ID) bool {
 func (l *ignoreList) accepts(finding Finding, cluster string) bool {
 	l.mutex.RLock()
 	defer l.mutex.RUnlock()
-	if slices.Contains(l.skipped, finding.Rule.String()) {
-		return true
+	isAccepted := slices.Contains(l.skipped, finding.Rule.String())
+	for _, entry := range l.entries[finding.Rule] {
+		if entry.accepts(finding, cluster) {
+			entry.isUsed.Store(true)
+			isAccepted = true
+		}
 	}
-	return slices.ContainsFunc(l.entries[finding.Rule], func(entry *ignoreEntry) bool {
-		isOwn := entry.Addon == finding.Addon && (cluster == "" || entry.clusters[cluster])
-		return (entry.Addon == "" || isOwn) &&
-			matches(entry.objectGlob, finding.Object) &&
-			matches(entry.clusterGlob, cluster)
-	})
+	return isAccepted
+}
+
+func (e *ignoreEntry) accepts(finding Finding, cluster string) bool {
+	isOwn := e.Addon == finding.Addon && (cluster == "" || e.clusters[cluster])
+	return (e.Addon == "" || isOwn) && matches(e.objectGlob, finding.Object) && matches(e.clusterGlob, cluster)
 }
 
 func matches(pattern glob.Glob, value string) bool {

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,6 +17,7 @@ import (
 	"github.com/garboard/garboard/internal/kube"
 	"github.com/garboard/garboard/internal/manifest"
 	"github.com/garboard/garboard/internal/parallel"
+	"github.com/garboard/garboard/internal/ruleid"
 )
 
 type clusterFields struct {
@@ -82,6 +84,21 @@ func (l *loader) readClusters(ctx context.Context, names, addons []string) ([]*C
 	return valid, faulty
 }
 
+// UnknownVersion returns the finding for a release of Kubernetes that garboard does not know.
+func UnknownVersion(version kube.Version) (diag.Finding, bool) {
+	nearest, isOther := version.Nearest()
+	const format = "garboard does not know Kubernetes %s, and takes it to have the kinds of %s"
+	finding := diag.Finding{
+		Rule:    ruleid.NotChecked,
+		Message: fmt.Sprintf(format, version.Release(), nearest.Release()),
+		Hint:    "check the version; if it is right, upgrade garboard",
+	}
+	if version.Before(nearest.Minor) {
+		finding.Hint = "check the version, which may have lost a digit"
+	}
+	return finding, isOther
+}
+
 // reportCluster reports a finding about a field of a cluster.
 func (l *loader) reportCluster(name string, finding diag.Finding, field ...string) {
 	path := extend(model.Path{"clusters", name}, field...)
@@ -111,6 +128,11 @@ func (l *loader) readCluster(name string, addons []string) *ClusterSpec {
 		l.reportCluster(name, diag.Finding{Message: err.Error()}, "kubernetes")
 		return nil
 	}
+	if finding, isUnknown := UnknownVersion(version); isUnknown {
+		finding.At = origin.At("kubernetes")
+		finding.Clusters = []string{name}
+		l.warn(finding)
+	}
 	cluster := &ClusterSpec{
 		Cluster: model.Cluster{
 			Name:       name,
@@ -130,16 +152,19 @@ func (l *loader) readCluster(name string, addons []string) *ClusterSpec {
 			Values: spec.Application,
 			Origin: l.origin(scope{}, "clusters", name, "application"),
 		},
-		addonHolds: map[string]string{},
-		hold:       spec.Hold,
+		addonEntries: map[string]addonEntry{},
+		hold:         spec.Hold,
 	}
 	for i := range cluster.CRDs {
 		cluster.CRDs[i].Origin = l.origin(scope{}, "clusters", name, "crds", strconv.Itoa(i))
 	}
 	cluster.packedOverrides, _ = json.Marshal(manifest.Map(plain, "addons"))
 	for addon, override := range spec.Addons {
-		if override.Hold != "" {
-			cluster.addonHolds[addon] = override.Hold
+		isOverride := func(field string) bool { return field != "enabled" && field != "hold" }
+		cluster.addonEntries[addon] = addonEntry{
+			hold:        override.Hold,
+			setsEnabled: override.Enabled != nil,
+			overrides:   slices.ContainsFunc(manifest.Keys(plain, "addons", addon), isOverride),
 		}
 	}
 	vars, ok := l.readVars(cluster, spec.VarsFiles, manifest.Map(plain, "vars"))

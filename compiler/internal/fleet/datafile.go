@@ -30,7 +30,7 @@ func readDocument(space *workspace.Space, name string) (manifest.Document, map[s
 	only := manifest.Document{Line: 1}
 	var fields map[string]any
 	for _, document := range manifest.Split(manifest.Text(data)) {
-		value, err := manifest.Decode(document)
+		value, err := manifest.DecodeWhole(document)
 		if invalid, ok := errors.AsType[*manifest.Error](err); ok {
 			return only, nil, failure(invalid.Line, invalid.Message, "")
 		}

@@ -129,6 +129,7 @@ func (l *loader) evaluateAddon(d *definition, value cue.Value, matching []int, w
 	if !l.keepsSelector(d, value, where) {
 		return nil
 	}
+	l.warnOfBytes(value, d.path, where)
 	var spec addonSpec
 	if !l.check(plain, shapes().addon, d.path, where) || !l.checkOrder(d, plain, where) {
 		return nil

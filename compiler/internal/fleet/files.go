@@ -71,13 +71,16 @@ func (l *loader) findFiles() (cueFiles, dataFiles []string) {
 		case isDir:
 		case extension == ".cue" && !strings.HasSuffix(base, "_tool.cue"):
 			cueFiles = append(cueFiles, name)
-		case path.Dir(name) == "clusters" && slices.Contains([]string{".yaml", ".yml", ".json"}, extension):
+		case path.Dir(name) == "clusters" && slices.Contains(dataExtensions, extension):
 			dataFiles = append(dataFiles, name)
 		case path.Dir(name) == "clusters" || path.Dir(name) == "addons":
 			// A link to a folder outside would otherwise silently drop its clusters or addons.
 			if _, err := l.space.Stat(name); err != nil {
 				l.fail(model.Position{File: name}, "", "%v", err)
 			}
+			fallthrough
+		default:
+			l.otherFiles = append(l.otherFiles, name)
 		}
 		return nil
 	}

@@ -66,9 +66,18 @@ type ClusterSpec struct {
 	// overrides is the same decoded, and is set only while the cluster is evaluated.
 	packedOverrides []byte
 	overrides       map[string]clusterOverride
-	// addonHolds has the reason for each addon that the cluster holds.
-	addonHolds map[string]string
-	hold       string
+	// addonEntries sums up its `addons`.
+	addonEntries map[string]addonEntry
+	hold         string
+}
+
+// addonEntry is what is needed of a cluster's entry for an addon while the cluster is not evaluated.
+type addonEntry struct {
+	// hold is the reason, if the cluster holds the addon.
+	hold        string
+	setsEnabled bool
+	// overrides is set when the entry has a field of an override.
+	overrides bool
 }
 
 // IsHub reports whether the cluster runs its own Argo CD.

@@ -115,7 +115,7 @@ func (b *addonBuilder) addChart(layerName string, spec chartSpec, path model.Pat
 		}
 	}
 	if spec.Values != nil {
-		layer := model.Layer{Name: layerName, Values: spec.Values, Origin: b.originOf(path, "values")}
+		layer := spec.Values.layer(layerName, b.originOf(path, "values"), b.where.cluster)
 		l, where := b.loader, b.where // so that the layer does not keep the builder alive
 		layer.Inputs = func(key model.Path) []model.Note {
 			return l.inputsOf(where, slices.Concat(path, model.Path{"values"}, key))

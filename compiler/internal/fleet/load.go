@@ -37,6 +37,8 @@ type loader struct {
 	versionedClusters func() []string
 	// sourceSize is the bytes of the files that CUE evaluates.
 	sourceSize int
+	// otherFiles are those under clusters/ and addons/ that are neither CUE nor a cluster.
+	otherFiles []string
 
 	positions   memo.Map[string, located]
 	varsFiles   memo.Map[string, varLayer]
@@ -44,9 +46,10 @@ type loader struct {
 
 	// reported counts the findings so far.
 	reported atomic.Int64
-	// mutex guards missing.
-	mutex   sync.Mutex
-	missing map[missingKey]*missingUse
+	// mutex guards missing and warnings.
+	mutex    sync.Mutex
+	warnings []diag.Finding
+	missing  map[missingKey]*missingUse
 }
 
 func newLoader(ctx context.Context, space *workspace.Space, collector *diag.Collector, clock *memo.Clock) *loader {
@@ -84,8 +87,11 @@ func (f *Fleet) Evaluate(ctx context.Context, cluster *ClusterSpec) *Evaluation 
 	return guarded(ctx, f.loader, func() *Evaluation { return f.loader.placeAddons(cluster, f.definitions) })
 }
 
-// Finish reports the faults that are summed up over all the clusters that were evaluated.
-func (f *Fleet) Finish() { f.loader.reportMissing() }
+// Finish reports the faults that are summed up over all the clusters that were evaluated, and the warnings.
+func (f *Fleet) Finish() {
+	f.loader.reportMissing()
+	f.loader.reportWarnings()
+}
 
 // guarded returns what work returns, or nil if it panics or ctx ends first.
 func guarded[T any](ctx context.Context, l *loader, work func() *T) *T {
@@ -115,12 +121,15 @@ func (l *loader) readFleet(ctx context.Context) *Fleet {
 		fleet.definitions = append(fleet.definitions, each)
 		fleet.Declared = append(fleet.Declared, each.declared)
 	}
+	l.warnOfBytes(l.root, nil, scope{})
+	l.warnOfUnusedSelectors(fleet)
+	l.warnOfUnusedFiles(fleet)
 	if hasSettings {
 		return fleet
 	}
 	// Nothing can be generated, but the addons' own faults are still worth reporting in the same run.
 	parallel.Each(ctx, len(fleet.Clusters), func(i int) { l.placeAddons(fleet.Clusters[i], fleet.definitions) })
-	l.reportMissing()
+	fleet.Finish()
 	return nil
 }
 
@@ -145,6 +154,16 @@ func (l *loader) read(expected *shape, spec any, where scope, path ...string) (p
 	plain = export(value, anyDepth)
 	ok = l.check(plain, expected, path, where) && ok
 	return plain, ok && l.decode(plain, spec, path)
+}
+
+// peek decodes the value at path into spec, if it is concrete and fits. It reports nothing.
+func (l *loader) peek(spec any, path ...string) bool {
+	value := lookup(l.root, path...)
+	if !value.Exists() || value.Validate(cue.Concrete(true)) != nil {
+		return false
+	}
+	data, err := json.Marshal(export(value, anyDepth))
+	return err == nil && kjson.UnmarshalCaseSensitivePreserveInts(data, spec) == nil
 }
 
 func (l *loader) decode(plain, spec any, path model.Path) bool {

@@ -39,9 +39,9 @@ type overrideSpec struct {
 
 // chartSpec and contentSpec are the parts that an addon shares with an override.
 type chartSpec struct {
-	Version     string         `json:"version"`
-	ValuesFiles []fileSpec     `json:"valuesFiles"`
-	Values      map[string]any `json:"values"`
+	Version     string      `json:"version"`
+	ValuesFiles []fileSpec  `json:"valuesFiles"`
+	Values      *valuesSpec `json:"values"`
 }
 
 type contentSpec struct {

@@ -59,8 +59,8 @@ func (l *loader) readHolds(fleet *Fleet) []model.Hold {
 	for _, cluster := range fleet.Clusters {
 		name := cluster.Name
 		add(name, "", cluster.hold, "clusters", name, "hold")
-		for _, addon := range slices.Sorted(maps.Keys(cluster.addonHolds)) {
-			add(name, addon, cluster.addonHolds[addon], "clusters", name, "addons", addon, "hold")
+		for _, addon := range slices.Sorted(maps.Keys(cluster.addonEntries)) {
+			add(name, addon, cluster.addonEntries[addon].hold, "clusters", name, "addons", addon, "hold")
 		}
 	}
 	for _, cluster := range fleet.Faulty {

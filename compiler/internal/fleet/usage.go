@@ -2,6 +2,7 @@ package fleet
 
 import (
 	"slices"
+	"strings"
 
 	"cuelang.org/go/cue/ast"
 
@@ -15,6 +16,8 @@ type usage struct {
 	readsDefaults bool
 	// hasDynamicSelector is set when a selector may change as its addon is filled in.
 	hasDynamicSelector bool
+	// hasBytes is set when something is in single quotes.
+	hasBytes bool
 	// paramReferences are of the form addons.<name>.params....
 	paramReferences []reference
 }
@@ -37,6 +40,8 @@ func (u *usage) add(file *ast.File) {
 			if labelOf(node) == "selector" && (comprehensions > 0 || refersToAnything(node.Value)) {
 				u.hasDynamicSelector = true
 			}
+		case *ast.BasicLit:
+			u.hasBytes = u.hasBytes || strings.HasPrefix(strings.TrimLeft(node.Value, "#"), "'")
 		case *ast.Ident:
 			if node.Node != nil && slices.Contains(fieldsWithDefaults, node.Name) {
 				u.readsDefaults = true

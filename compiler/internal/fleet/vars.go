@@ -8,6 +8,7 @@ import (
 	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/manifest"
+	"github.com/garboard/garboard/internal/ruleid"
 )
 
 // varLayer is one source of a cluster's vars.
@@ -24,6 +25,9 @@ func (l *loader) readVars(cluster *ClusterSpec, files []fileSpec, own map[string
 		layer, err := l.varsFile(path.Clean(file.Path))
 		if err == nil {
 			cluster.varLayers = append(cluster.varLayers, layer)
+			if !file.Optional {
+				l.warnIfEmpty(layer, cluster, i)
+			}
 		} else if !file.Optional || !isNotExist(err) {
 			at := cluster.Origin.At("varsFiles", strconv.Itoa(i))
 			l.reportFaults(err, at, diag.Subject{Clusters: []string{cluster.Name}})
@@ -37,6 +41,20 @@ func (l *loader) readVars(cluster *ClusterSpec, files []fileSpec, own map[string
 		vars = manifest.Merge(vars, layer.Values)
 	}
 	return manifest.WithoutNulls(vars), ok
+}
+
+// warnIfEmpty reports the ith vars file of a cluster if it sets nothing.
+func (l *loader) warnIfEmpty(layer varLayer, cluster *ClusterSpec, i int) {
+	if len(layer.Values) > 0 || len(layer.sensitive) > 0 {
+		return
+	}
+	l.warn(diag.Finding{
+		Rule:    ruleid.UnusedEntry,
+		At:      cluster.Origin.At("varsFiles", strconv.Itoa(i)),
+		Message: layer.Name + " sets no vars",
+		Hint:    "the command that writes it may have failed; if it may be empty, write {path: ..., optional: true}",
+		Subject: diag.Subject{Clusters: []string{cluster.Name}},
+	})
 }
 
 func (l *loader) varsFile(name string) (varLayer, error) {

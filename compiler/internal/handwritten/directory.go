@@ -129,6 +129,22 @@ func checkStrayMarker(file location, text []byte, resources []model.Resource) er
 	}
 }
 
+// checkSingleObject fails as Argo CD does on a JSON file with several objects in a row.
+func checkSingleObject(file location, text []byte) error {
+	if path.Ext(file.name) != ".json" {
+		return nil
+	}
+	documents := manifest.SplitObjects(text)
+	if len(documents) < 2 {
+		return nil
+	}
+	return &diag.Finding{
+		At:      file.space.Position(file.name, documents[1].FirstLine(), 0),
+		Message: file.name + " holds several objects, and Argo CD refuses a .json file with more than one",
+		Hint:    "give each its own file, or make them the items of a List",
+	}
+}
+
 func isLink(file location) bool {
 	entries, _ := file.space.ReadDir(path.Dir(file.name))
 	return slices.ContainsFunc(entries, func(each fs.DirEntry) bool {
@@ -140,7 +156,7 @@ func isLink(file location) bool {
 func (r *reader) readManifests(file location, text []byte) ([]model.Resource, error) {
 	resources, err := r.Renderer.Decoder.File(text, file.name, file.space.Local())
 	if err == nil {
-		return resources, nil
+		return resources, checkSingleObject(file, text)
 	}
 	has := func(words string) bool { return bytes.Contains(text, []byte(words)) }
 	first := diag.All(err)[0]

@@ -96,7 +96,7 @@ func (r *reader) filesOf(name string) []string {
 
 var (
 	// mayHoldChecked finds, without parsing, the text that may hold an object that isCheckedAlone accepts.
-	mayHoldChecked = regexp.MustCompile(`argoproj\.io/|argocd-(cm|rbac-cm|apps)|kind"?:\s*["']?Secret\b`)
+	mayHoldChecked = regexp.MustCompile(`argoproj\.io/|argocd-(cm|rbac-cm|apps)|kind"?:\s*["']?(Secret\b|App)`)
 	// mayHoldArgo is stricter, since a match causes a whole kustomization or chart to be rendered.
 	mayHoldArgo = regexp.MustCompile(`kind"?:\s*["']?(Application|ApplicationSet|AppProject)\b` +
 		`|name: *["']?argocd-apps\b` +

@@ -35,7 +35,8 @@ func (r *reader) readEntries(ctx context.Context, folders *layout, entries []*en
 // isCheckedAlone reports whether an object is checked even if no Application deploys it.
 func isCheckedAlone(object *model.Object) bool {
 	isSettings := object.Kind == "ConfigMap" && (object.Name == "argocd-cm" || object.Name == "argocd-rbac-cm")
-	return argo.IsOwnKind(object) || isSettings || argo.IsSecret(object) && object.Body()["sops"] == nil
+	isForArgoCD := argo.IsOwnKind(object) || argo.MeantKind(object) != ""
+	return isForArgoCD || isSettings || argo.IsSecret(object) && object.Body()["sops"] == nil
 }
 
 func (r *reader) readFile(name string) (resources []model.Resource, err error) {
@@ -56,10 +57,13 @@ func (r *reader) readFile(name string) (resources []model.Resource, err error) {
 			return nil, &diag.Finding{Rule: ruleid.NotChecked, At: diag.All(err)[0].At, Message: message}
 		}
 	}
-	for _, document := range manifest.Split(text) {
+	for _, document := range manifest.SplitObjects(text) {
 		objects, failed := r.Renderer.Decoder.Objects(document)
 		invalid, ok := errors.AsType[*manifest.Error](failed)
-		if ok && argoKind.Match(document.Text) && strings.Contains(string(document.Text), argo.Group+"/") {
+		if !ok {
+			invalid = manifest.CheckWhole(document)
+		}
+		if invalid != nil && argoKind.Match(document.Text) && strings.Contains(string(document.Text), argo.Group+"/") {
 			at := model.Position{File: name, Line: invalid.Line}
 			err = errors.Join(err, &diag.Finding{Rule: ruleid.Schema, Message: invalid.Message, At: at})
 		}

@@ -105,7 +105,7 @@ func (v *valuesError) Error() string { return v.message }
 func decodeValues(name string, data []byte, file string) ([]model.Layer, error) {
 	var layers []model.Layer
 	for _, document := range manifest.Split(manifest.Text(data)) {
-		value, err := manifest.Decode(document)
+		value, err := manifest.DecodeWhole(document)
 		if invalid, ok := errors.AsType[*manifest.Error](err); ok {
 			return nil, &valuesError{invalid.Line, invalid.Message}
 		}

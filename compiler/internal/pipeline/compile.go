@@ -109,9 +109,7 @@ func (c *compilation) compile(ctx context.Context) {
 	if ctx.Err() != nil {
 		return
 	}
-	c.spec.Finish()
-	c.checkIdleAddons(hubs)
-	c.checker.Finish()
+	c.finishChecks(hubs)
 	c.handOnHeld()
 	c.gather(hubs)
 	c.hasTree = !c.Collector.Failed()
@@ -176,6 +174,22 @@ func (c *compilation) handOnFolder(application *model.Application) {
 		return files
 	})
 	c.handOn(folder)
+}
+
+// finishChecks reports what is known only when every cluster is done.
+func (c *compilation) finishChecks(hubs []*hubRun) {
+	c.spec.Finish()
+	c.checkIdleAddons(hubs)
+	// What was left out, or has failed, may be what an ignore or a window is for.
+	hasFailedHold := slices.ContainsFunc(c.Fleet.Holds, func(hold model.Hold) bool { return hold.Failed })
+	isWhole := c.selection == nil && !c.isPartial.Load() && !hasFailedHold
+	if isWhole && !c.Collector.Failed() {
+		c.checker.CheckWindows()
+	}
+	c.checker.Finish()
+	if isWhole {
+		c.Collector.ReportUnusedIgnores(namesOf(c.spec.Clusters))
+	}
 }
 
 // checkIdleAddons checks the projects of the addons that no hub has an Application for.

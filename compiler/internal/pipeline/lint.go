@@ -36,6 +36,10 @@ func Lint(ctx context.Context, request handwritten.Request, isWholeFolder bool, 
 		})
 	}
 
+	if finding, isUnknown := fleet.UnknownVersion(request.Kubernetes); isUnknown {
+		run.Collector.Report(finding)
+	}
+
 	ctx, stop := limit.Watch(ctx)
 	defer stop()
 	options.progress("rendering")
@@ -49,6 +53,7 @@ func Lint(ctx context.Context, request handwritten.Request, isWholeFolder bool, 
 	for _, hub := range found.Hubs {
 		checker.Hub(hub)
 	}
+	checker.CheckWindows()
 	checker.Finish()
 	if ctx.Err() != nil {
 		return endedEarly(ctx, request.Space, options)

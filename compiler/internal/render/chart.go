@@ -40,7 +40,7 @@ func (r *Renderer) Chart(ctx context.Context, request ChartRequest) (Output, err
 				return traceToValue(resource.Object, path, request.Values)
 			}}
 		}),
-		Charts:     []helm.Use{{Chart: chart, Values: request.Values, Unset: rendered.Unset}},
+		Charts:     []helm.Use{rendered.UseOf(chart, request.Values)},
 		impurities: rendered.Impurities,
 	}
 	for _, subchart := range chart.Dependencies() {

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -37,17 +38,23 @@ func (r *Renderer) readManifests(ctx context.Context, entry fleet.Manifests) (Ou
 		}
 		return r.readPath(r.Space, path.Clean(entry.Path))
 	})
-	switch {
-	case err != nil:
+	if err != nil {
 		return Output{}, diag.Place(err, entry.Origin.At())
-	case isURL:
-		base := model.Source{URL: entry.Path, At: entry.Origin.At()}
-		return Output{Resources: withPosition(resources, base.At), Bases: []model.Source{base}}, nil
-	case entry.Git != "":
-		base := model.Source{URL: entry.Git, Path: entry.Path, Version: entry.Ref, At: entry.Origin.At("ref")}
-		return Output{Resources: withPosition(resources, entry.Origin.At()), Bases: []model.Source{base}}, nil
 	}
-	return Output{Resources: resources}, nil
+
+	output := Output{Resources: resources}
+	switch {
+	case isURL:
+		output.Resources = withPosition(resources, entry.Origin.At())
+		output.Bases = []model.Source{{URL: entry.Path, At: entry.Origin.At()}}
+	case entry.Git != "":
+		output.Resources = withPosition(resources, entry.Origin.At())
+		output.Bases = []model.Source{{URL: entry.Git, Path: entry.Path, Version: entry.Ref, At: entry.Origin.At("ref")}}
+	}
+	if len(resources) == 0 {
+		output.Empty = []model.Source{{Path: source.Redact(cmp.Or(entry.Path, entry.Git)), At: entry.Origin.At()}}
+	}
+	return output, nil
 }
 
 // readPath reads a file, or the YAML and JSON files at any depth in a folder.

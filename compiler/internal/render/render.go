@@ -58,6 +58,8 @@ type Output struct {
 	// Subcharts are the dependencies that were fetched for a folder chart.
 	Subcharts []model.Source
 	Charts    []helm.Use
+	// Empty holds the files and folders of manifests that give no object.
+	Empty []model.Source
 	// Drifts is filled in by FindDrifts.
 	Drifts []Drift
 
@@ -71,6 +73,7 @@ func (o *Output) Add(other Output) {
 	o.Bases = join(o.Bases, other.Bases)
 	o.Subcharts = join(o.Subcharts, other.Subcharts)
 	o.Charts = join(o.Charts, other.Charts)
+	o.Empty = join(o.Empty, other.Empty)
 	o.Drifts = join(o.Drifts, other.Drifts)
 	o.impurities = join(o.impurities, other.impurities)
 }

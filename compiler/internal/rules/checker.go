@@ -9,6 +9,7 @@ import (
 	"github.com/garboard/garboard/compiler/internal/reference"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/kube"
+	"github.com/garboard/garboard/internal/manifest"
 	"github.com/garboard/garboard/internal/memo"
 	"github.com/garboard/garboard/internal/parallel"
 	"github.com/garboard/garboard/internal/ruleid"
@@ -29,8 +30,13 @@ type Checker struct {
 	drifts           memo.Map[model.Digest, []drift]
 	reservations     memo.Map[model.Digest, []reservation]
 	violations       memo.Map[securityQuestion, []securityViolation]
+	numerals         memo.Map[numeralPlace, model.Numeral]
+	numbersForText   memo.Map[model.Digest, []model.Path]
+	placeholders     memo.Map[model.Digest, []placeholder]
+	repeats          memo.Map[model.Position, []manifest.Repeat]
 	references       *reference.Reader
 	absences         absences
+	windows          windowedProjects
 
 	mutex sync.Mutex
 	// held are the findings that wait for Finish.
@@ -56,6 +62,10 @@ func NewChecker(
 	c.drifts.Clock = clock
 	c.reservations.Clock = clock
 	c.violations.Clock = clock
+	c.numerals.Clock = clock
+	c.repeats.Clock = clock
+	c.numbersForText.Clock = clock
+	c.placeholders.Clock = clock
 	return c
 }
 

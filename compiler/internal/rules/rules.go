@@ -36,6 +36,7 @@ func all() []rule {
 		danglingReference, syncDeadlock,
 		immutableChange, movedObject, scaleDown, stranded, spokeRole, baseline,
 		perpetualDrift, podAdmission, neverHealthy, blocksDrain, dataLoss, excludedResource,
+		valueType, unresolvedSecret,
 		unusedEntry, notChecked,
 	}
 }

@@ -126,17 +126,10 @@ var baseline = rule{
 		"and a branch that is missing although the fleet has been published.",
 }
 
-var unusedEntry = rule{
-	id:       ruleid.UnusedEntry,
-	severity: model.Warning,
-	summary:  "An `allowDelete` entry that permits nothing",
-	doc: "`diff` and `publish` report it. " +
-		"Left in place, the entry would let a later mistake through: remove it once the deletion is done.",
-}
-
 var notChecked = rule{
 	id:       ruleid.NotChecked,
 	severity: model.Warning,
-	summary:  "A source or generator that cannot be evaluated offline",
-	doc:      "The finding says why garboard could not render it. No rule has checked its objects.",
+	summary:  "A source or generator that cannot be evaluated offline, or an unknown Kubernetes version",
+	doc: "The finding says why garboard could not render it. No rule has checked its objects. " +
+		"A Kubernetes version that garboard does not know is checked as the nearest one that it does.",
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/kube"
+	"github.com/garboard/garboard/internal/suggest"
 )
 
 // This file holds the part of invalid-object that no schema states.
@@ -37,12 +38,19 @@ func checkUnservable(p clusterPass, item deployment.Item) {
 	// A CRD's group must have a dot, so a group without one can only be built in.
 	isBuiltinGroup := !strings.Contains(item.Group(), ".") && item.Group() != "extensions"
 	namespaced, isScopeKnown := item.Cluster.Kinds.Scope(item.Object)
+	meantKind := argo.MeantKind(item.Object)
 	switch {
-	case argo.IsOwnKind(item.Object) && item.APIVersion != argo.APIVersion:
+	case (argo.IsOwnKind(item.Object) || meantKind != "") && item.APIVersion != argo.APIVersion:
 		p.report(item, finding{
 			path:    model.Path{"apiVersion"},
 			message: sayf("Argo CD has no %s in %s", item.Kind, item.APIVersion),
 			hint:    "use apiVersion: " + argo.APIVersion,
+		})
+	case meantKind != "":
+		p.report(item, finding{
+			path:       model.Path{"kind"},
+			message:    sayf("Argo CD has no kind %s", item.Kind),
+			correction: suggest.Correction{Written: item.Kind, Meant: meantKind},
 		})
 	case served.State == kube.Unknown && isBuiltinGroup:
 		f := finding{

@@ -22,6 +22,8 @@ const (
 	Kind    Question = "kind"
 	// Extension asks which files of a folder have an extension. The read's Name is as in "clusters/*.cue".
 	Extension Question = "extension"
+	// Nested asks the same of all the root's folders. The read's Name is as in "*/*.cue".
+	Nested Question = "nested"
 )
 
 // Read is one access to the user's files, and what it found. A result depends on
@@ -77,6 +79,8 @@ func (s *Space) Unchanged(reads []Read) bool {
 			_, _ = s.Stat(read.Name)
 		case Extension:
 			_, _ = s.FilesEndingIn(path.Dir(read.Name), path.Ext(read.Name))
+		case Nested:
+			s.NestedFilesEndingIn(path.Ext(read.Name))
 		}
 		if _, same := s.reads.seen.Load(read); !same {
 			return false
@@ -113,6 +117,10 @@ func (l *readLog) folder(name string, entries []fs.DirEntry, err error) {
 		}
 		return []byte(listing.String())
 	})
+}
+
+func (l *readLog) names(pattern string, question Question, names []string, err error) {
+	l.record(pattern, question, err, func() []byte { return []byte(strings.Join(names, "\x00")) })
 }
 
 func (l *readLog) kind(name string, info fs.FileInfo, err error) {

@@ -145,6 +145,26 @@ func (s *Space) readDir(name string) ([]fs.DirEntry, error) {
 // FilesEndingIn names the entries of a folder that have an extension, in any
 // case. Unlike ReadDir, it does not record the other entries as inputs.
 func (s *Space) FilesEndingIn(folder, extension string) ([]string, error) {
+	names, err := s.filesEndingIn(folder, extension)
+	s.reads.names(path.Join(folder, "*"+extension), Extension, names, err)
+	return names, s.describe(folder, err)
+}
+
+// NestedFilesEndingIn is FilesEndingIn for each folder of the root that can be read and is not hidden.
+func (s *Space) NestedFilesEndingIn(extension string) []string {
+	folders, err := s.readDir(".")
+	var names []string
+	for _, folder := range folders {
+		if folder.IsDir() && !strings.HasPrefix(folder.Name(), ".") {
+			found, _ := s.filesEndingIn(folder.Name(), extension)
+			names = append(names, found...)
+		}
+	}
+	s.reads.names("*/*"+extension, Nested, names, err)
+	return names
+}
+
+func (s *Space) filesEndingIn(folder, extension string) ([]string, error) {
 	entries, err := s.readDir(folder)
 	var names []string
 	for _, entry := range entries {
@@ -152,9 +172,7 @@ func (s *Space) FilesEndingIn(folder, extension string) ([]string, error) {
 			names = append(names, path.Join(folder, entry.Name()))
 		}
 	}
-	listing := func() []byte { return []byte(strings.Join(names, "\x00")) }
-	s.reads.record(path.Join(folder, "*"+extension), Extension, err, listing)
-	return names, s.describe(folder, err)
+	return names, err
 }
 
 // Stat describes a file or folder, following symbolic links. Use only its kind:

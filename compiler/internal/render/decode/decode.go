@@ -52,9 +52,11 @@ func (d *Decoder) Objects(document manifest.Document) ([]*model.Object, error) {
 func (d *Decoder) File(data []byte, name string, local bool) ([]model.Resource, error) {
 	var resources []model.Resource
 	var faults []error
-	for _, document := range manifest.Split(manifest.Text(data)) {
+	for _, document := range manifest.SplitObjects(manifest.Text(data)) {
 		objects, err := d.Objects(document)
 		if failure, ok := errors.AsType[*manifest.Error](err); ok {
+			faults = append(faults, describe(failure, name, local))
+		} else if failure := manifest.CheckWhole(document); failure != nil && local {
 			faults = append(faults, describe(failure, name, local))
 		}
 		for _, object := range objects {

@@ -89,6 +89,8 @@ type Output struct {
 	Resources  []model.Resource
 	Impurities []Impurity
 	Unset      []Unset
+	// LostSeparators are the lines at which the user's templates print two objects with no --- between them.
+	LostSeparators []model.Position
 }
 
 // Use is a chart with the values that it was given, for the rules about both.
@@ -96,6 +98,13 @@ type Use struct {
 	Chart  *Chart
 	Values []model.Layer
 	Unset  []Unset
+	// LostSeparators is as in Output.
+	LostSeparators []model.Position
+}
+
+// UseOf returns the use of a chart that gave the output.
+func (o *Output) UseOf(chart *Chart, values []model.Layer) Use {
+	return Use{Chart: chart, Values: values, Unset: o.Unset, LostSeparators: o.LostSeparators}
 }
 
 // Impurity is a call in a template that makes the objects differ between runs of Helm.

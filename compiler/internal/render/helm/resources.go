@@ -19,6 +19,8 @@ type document struct {
 	failure *manifest.Error
 	// line is the template's line for the document or its failure; 0 unless traced.
 	line int
+	// secondObject is the template's line for an object that follows with no --- before it; 0 unless traced.
+	secondObject int
 }
 
 // documents decodes a template's output. Long text is still a short mark in
@@ -34,6 +36,9 @@ func (e *execution) documents(name string) []document {
 			decoded.objects, err = e.decoder.Objects(text)
 			if errors.As(err, &decoded.failure) {
 				decoded.line = expanded.Line(decoded.failure.Line)
+			}
+			if line := manifest.LostSeparator(text); line > 0 {
+				decoded.secondObject = expanded.Line(line)
 			}
 			documents = append(documents, decoded)
 		}
@@ -69,6 +74,22 @@ func (e *execution) resources(ctx context.Context) ([]model.Resource, error) {
 		}
 	}
 	return resources, errors.Join(faults...)
+}
+
+func (e *execution) lostSeparators() []model.Position {
+	var positions []model.Position
+	for _, name := range slices.Sorted(maps.Keys(e.outputs)) {
+		template := e.active[name]
+		if !template.local {
+			continue
+		}
+		for _, document := range e.documents(name) {
+			if document.secondObject > 0 && document.role.keptIn(e.release) {
+				positions = append(positions, template.position(template.name, document.secondObject))
+			}
+		}
+	}
+	return positions
 }
 
 func outputHint(failure *manifest.Error) string {

@@ -14,6 +14,8 @@ type storedRender struct {
 	Origins    []storedOrigin
 	Impurities []Impurity `json:",omitempty"`
 	Unset      []Unset    `json:",omitempty"`
+
+	LostSeparators []model.Position `json:",omitempty"`
 }
 
 type storedOrigin struct {
@@ -65,14 +67,24 @@ func (c *Chart) outputOf(stored storedRender, objects []*model.Object, release R
 		}
 		resources[i] = model.Resource{Object: object, Origin: origin}
 	}
-	return &Output{Resources: resources, Impurities: stored.Impurities, Unset: stored.Unset}
+	return &Output{
+		Resources:      resources,
+		Impurities:     stored.Impurities,
+		Unset:          stored.Unset,
+		LostSeparators: stored.LostSeparators,
+	}
 }
 
 func (c *Chart) saveStored(key model.Digest, usage *apiUsage, output *Output) {
 	if c.store == nil {
 		return
 	}
-	stored := storedRender{APIUsage: usage, Impurities: output.Impurities, Unset: output.Unset}
+	stored := storedRender{
+		APIUsage:       usage,
+		Impurities:     output.Impurities,
+		Unset:          output.Unset,
+		LostSeparators: output.LostSeparators,
+	}
 	objects := make([]*model.Object, len(output.Resources))
 	for i, resource := range output.Resources {
 		objects[i] = resource.Object

@@ -94,7 +94,7 @@ func (g *gatherer) render(ctx context.Context, l *layer, entry chartEntry, at si
 		Vary:         g.request.Vary,
 	})
 	if err == nil {
-		g.uses = append(g.uses, helm.Use{Chart: chart, Values: layers, Unset: output.Unset})
+		g.uses = append(g.uses, output.UseOf(chart, layers))
 	}
 	return output, err
 }

@@ -24,7 +24,24 @@ func (g *gatherer) loadYAML(ctx context.Context, l *layer, written string, at si
 		g.fail(loaded.invalid(failure))
 		return nil
 	}
+	if !g.isReadWhole(loaded) {
+		return nil
+	}
 	return loaded
+}
+
+// isReadWhole fails on a file of the user's that would lose a part in silence.
+func (g *gatherer) isReadWhole(f *file) bool {
+	if !f.local {
+		return true
+	}
+	for _, document := range manifest.Split(manifest.Text(f.data)) {
+		if failure := manifest.CheckWhole(document); failure != nil {
+			g.fail(f.invalid(failure))
+			return false
+		}
+	}
+	return true
 }
 
 // checkAliases decodes the documents that may have aliases, since the library

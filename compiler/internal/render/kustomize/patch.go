@@ -85,7 +85,7 @@ func withoutDeleted(resources []model.Resource) []model.Resource {
 
 func parsePatch(text []byte) (edits []edit, err error) {
 	for _, document := range manifest.Split(manifest.Text(text)) {
-		value, err := manifest.Decode(document)
+		value, err := manifest.DecodeWhole(document)
 		if failure, ok := errors.AsType[*manifest.Error](err); ok {
 			return nil, faultAt(model.Origin{}, "", "line %d of the patch: %s", failure.Line, failure.Message)
 		}

@@ -82,7 +82,7 @@ func overlay(base, top map[string]any) map[string]any {
 // valuesFile returns the merged documents of a values file, and the site of the first.
 func (g *gatherer) valuesFile(ctx context.Context, l *layer, written string, at site) (map[string]any, site) {
 	loaded := g.load(ctx, l, written, at)
-	if loaded == nil {
+	if loaded == nil || !g.isReadWhole(loaded) {
 		return nil, site{}
 	}
 

@@ -123,10 +123,10 @@ func (a *analysis) connect(c *chart) {
 	parent := c.parent.values
 	a.merge(value{c.values.child("global")}, value{parent.child("global")})
 	for _, condition := range c.Conditions {
-		parent.descend(condition)
+		test(value{parent.descend(condition)})
 	}
 	for _, tag := range c.Tags {
-		a.charts[0].values.child("tags").child(tag)
+		test(value{a.charts[0].values.child("tags").child(tag)})
 	}
 	for _, each := range c.ImportValues {
 		a.merge(value{parent.descend(each.Parent)}, value{c.values.descend(each.Child)})

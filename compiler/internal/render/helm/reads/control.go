@@ -110,6 +110,7 @@ func (f *frame) node(node parse.Node, dot value) value {
 func (f *frame) branch(node *parse.BranchNode, dot value) value {
 	outer := len(f.variables)
 	inner := f.pipeline(node.Pipe, dot)
+	test(inner)
 	if node.NodeType == parse.NodeIf {
 		inner = dot
 	}

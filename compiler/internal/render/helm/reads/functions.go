@@ -47,9 +47,14 @@ func (a *analysis) dict(args []value) value {
 func (a *analysis) logicFunction(name string, args []value) (value, bool) {
 	last := args[len(args)-1]
 	switch name {
-	case "not", "empty", "len", "eq", "ne", "all", "any", "kindIs", "kindOf", "typeIs", "typeIsLike", "typeOf":
+	case "not", "empty", "all", "any":
+		test(args...)
+		return anyScalar, true
+	case "len", "eq", "ne", "kindIs", "kindOf", "typeIs", "typeIsLike", "typeOf":
+		inspect(args...)
 		return anyScalar, true
 	case "and":
+		test(args[:len(args)-1]...)
 		return a.union(last, anyScalar), true // it gives an earlier argument only if that is empty
 	case "or", "default", "coalesce":
 		return a.union(nil, args...), true

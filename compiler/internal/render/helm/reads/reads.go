@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/garboard/garboard/compiler/internal/render/helm/outline"
+	"github.com/garboard/garboard/compiler/model"
 )
 
 // Reads is what a chart can read. It is plain data, and survives a trip through JSON.
@@ -20,6 +21,10 @@ type Reads struct {
 	Aliases []string `json:"aliases,omitempty"`
 	// Idle holds the paths of the defaults that nothing reads, sorted.
 	Idle []string `json:"idle,omitempty"`
+	// Switches holds the paths of the values that the chart takes for true or false.
+	Switches []model.Path `json:"switches,omitempty"`
+	// Versions holds the paths of the defaults that are versions in quotes.
+	Versions []string `json:"versions,omitempty"`
 }
 
 // Key is a value that is read.
@@ -54,6 +59,12 @@ func Analyze(chart *outline.Chart) *Reads {
 	}
 	slices.Sort(idle)
 	reads.Idle = slices.Compact(idle)
+
+	defaults := a.defaults()
+	reads.Versions = versionsIn(defaults)
+	if !a.gaveUp() {
+		reads.Switches = top.values.switches(nil, defaults, false)
+	}
 	return reads
 }
 

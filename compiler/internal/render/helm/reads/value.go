@@ -48,6 +48,8 @@ type place struct {
 	isChart bool
 	// whole is set when all of it is used, and dumped when it is printed with all other values.
 	whole, dumped bool
+	// tested is set when it is a condition, and inspected when its text or type is compared.
+	tested, inspected bool
 	// written is set when something is stored here or below.
 	written bool
 }

@@ -1,0 +1,74 @@
+package rules
+
+import (
+	"strings"
+
+	"github.com/garboard/garboard/compiler/internal/deployment"
+	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/manifest"
+	"github.com/garboard/garboard/internal/ruleid"
+)
+
+var unusedEntry = rule{
+	id:       ruleid.UnusedEntry,
+	severity: model.Warning,
+	summary:  "A selector, override, ignore, sync window, file or `allowDelete` entry that has no effect",
+	doc: "Such an entry is mostly a mistake that nothing else shows: the override is not applied, " +
+		"or the freeze does not hold. The finding gives the nearest name. " +
+		"Ignores and sync windows are judged only by a run that covers the whole fleet. " +
+		"`diff` and `publish` report an `allowDelete` entry that permits nothing, " +
+		"which would let a later mistake through: remove it once the deletion is done.",
+	cluster: func(p clusterPass) {
+		for _, application := range p.Applications {
+			checkSourcesGiveObjects(p, application)
+			for _, use := range chartUses(application) {
+				for _, layer := range use.Values {
+					checkRepeatedKeys(p, application, layer.Origin.Position)
+				}
+			}
+		}
+	},
+	hub: func(p hubPass) { p.checker.windows.note(p.Hub) },
+}
+
+func checkSourcesGiveObjects(p clusterPass, application *deployment.Application) {
+	for _, source := range application.Evidence.Empty {
+		p.reportApplication(application, finding{
+			at:      source.At,
+			message: sayf("%s holds no objects", source.Path),
+			hint:    "fill it or remove it; of a folder, the files that end in .yaml, .yml or .json are read",
+		})
+	}
+	for _, use := range application.Evidence.Charts {
+		for _, at := range use.LostSeparators {
+			p.reportApplication(application, finding{
+				at:      at,
+				message: sayf("the template prints a second object here, which replaces the one before it"),
+				hint:    "print a --- line before each object",
+			})
+		}
+	}
+}
+
+// checkRepeatedKeys looks at a document that holds Helm values, if the user wrote it in YAML or JSON.
+func checkRepeatedKeys(p clusterPass, application *deployment.Application, start model.Position) {
+	if start.File == "" || strings.HasSuffix(start.File, ".cue") {
+		return
+	}
+	repeats := p.checker.repeats.Get(start, func() []manifest.Repeat {
+		text := strings.Join(p.checker.collector.Lines(start.File), "\n")
+		for _, document := range manifest.Split([]byte(text)) {
+			if document.FirstLine() == start.Line {
+				return document.Repeats()
+			}
+		}
+		return nil
+	})
+	for _, repeat := range repeats {
+		p.reportApplication(application, finding{
+			at:      model.Position{File: start.File, Line: repeat.Line, Column: repeat.Column},
+			message: sayf("%s is set again on line %d, so this one is dropped whole", repeat.Path, repeat.LaterLine),
+			hint:    "YAML does not merge repeated keys; make them one",
+		})
+	}
+}

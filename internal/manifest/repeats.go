@@ -1,0 +1,55 @@
+package manifest
+
+import (
+	"slices"
+	"strconv"
+
+	yaml "go.yaml.in/yaml/v3"
+
+	"github.com/garboard/garboard/compiler/model"
+)
+
+// Repeat is a key that its map sets again further down. Decode keeps only the last.
+type Repeat struct {
+	Path         model.Path
+	Line, Column int
+	// LaterLine is where it is set again.
+	LaterLine int
+}
+
+// Repeats returns the keys that a later one replaces by something else.
+func (d Document) Repeats() []Repeat {
+	var root yaml.Node
+	if yaml.Unmarshal(d.Text, &root) != nil || len(root.Content) == 0 {
+		return nil
+	}
+	return d.repeatsIn(root.Content[0], nil)
+}
+
+func (d Document) repeatsIn(node *yaml.Node, path model.Path) []Repeat {
+	var repeats []Repeat
+	if node.Kind == yaml.SequenceNode {
+		for i, item := range node.Content {
+			repeats = append(repeats, d.repeatsIn(item, append(slices.Clip(path), strconv.Itoa(i)))...)
+		}
+		return repeats
+	}
+
+	earlier := map[string][]*yaml.Node{}
+	for pair := range slices.Chunk(node.Content, 2) {
+		key, value := pair[0], pair[1]
+		at := append(slices.Clip(path), key.Value)
+		if first := earlier[key.Value]; first != nil && key.Tag != "!!merge" && !isSame(first[1], value) {
+			repeat := Repeat{Path: at, Line: d.Line + first[0].Line - 1, Column: first[0].Column}
+			repeat.LaterLine = d.Line + key.Line - 1
+			repeats = append(repeats, repeat)
+		}
+		earlier[key.Value] = pair
+		repeats = append(repeats, d.repeatsIn(value, at)...)
+	}
+	return repeats
+}
+
+func isSame(a, b *yaml.Node) bool {
+	return a.Kind == b.Kind && a.Value == b.Value && slices.EqualFunc(a.Content, b.Content, isSame)
+}
