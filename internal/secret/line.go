@@ -10,27 +10,39 @@ import (
 var (
 	fieldPattern  = lazyRegexp(`([\w.-]+)\\?["']?[!?]?\s*[:=]`)
 	namePattern   = lazyRegexp(`\bname"?:\s*["']?([\w.-]+)`)
-	flagPattern   = lazyRegexp(`(--[\w-]*(?:token|password|secret|key))["']?[, ]+`)
+	flagPattern   = lazyRegexp(`^[\s"'-]*(-[\w.-]+)["',\s]*$`)
 	secretPattern = lazyRegexp(`kind"?:\s+["']?Secret\b|kind":"Secret"|stringData`)
 	base64Pattern = lazyRegexp(`[A-Za-z0-9+/]{60,}={0,2}`)
-	// Terraform marks the outputs that are secret in this way.
-	sensitiveOutputPattern = lazyRegexp(`sensitive"?\s*:\s*true`)
+	// Terraform marks the outputs that are secret. In a state file, anything may be.
+	terraformPattern = lazyRegexp(`sensitive"?\s*:\s*true|"terraform_version"`)
 )
 
 // Line returns line n of a YAML, JSON or CUE file with whatever may be a
 // credential hidden. It errs toward hiding, since the file may not even parse.
 func Line(lines []string, n int) string {
-	line := Mask(lines[n])
+	line := lines[n]
+	if slices.ContainsFunc(lines, terraformPattern().MatchString) || followsFlag(lines, n) {
+		return line[:indentOf(line)] + Hidden
+	}
+	line = hideBase64(replace(line, InText(line), Hidden))
+	if inSecretGenerator(lines, n) {
+		return lineOfGenerator(lines, n, line)
+	}
+	return hideFields(lines, n, line)
+}
+
+// followsFlag reports whether a line is the item of a list that comes after a flag such as --password.
+func followsFlag(lines []string, n int) bool {
+	if n == 0 || flagPattern().MatchString(lines[n]) {
+		return false
+	}
+	flag := flagPattern().FindStringSubmatch(lines[n-1])
+	return flag != nil && Suspect(flag[1])
+}
+
+// hideFields hides what the lines around one show to be secret. line is what is left of line n so far.
+func hideFields(lines []string, n int, line string) string {
 	indent := line[:indentOf(line)]
-	if slices.ContainsFunc(lines, sensitiveOutputPattern().MatchString) {
-		return indent + Hidden
-	}
-
-	line = hideBase64(line)
-	if flag := flagPattern().FindStringSubmatchIndex(line); flag != nil && Suspect(line[flag[2]:flag[3]]) {
-		return line[:flag[1]] + Hidden
-	}
-
 	inSecret := nearSecret(lines, n)
 	fields := fieldsIn(line)
 	for _, field := range fields {
@@ -110,6 +122,11 @@ func isStructural(line string, first field) bool {
 
 // nearSecret reports whether a line lies in a document, or a CUE declaration, that has a Secret.
 func nearSecret(lines []string, n int) bool {
+	return slices.ContainsFunc(documentOf(lines, n), secretPattern().MatchString)
+}
+
+// documentOf returns the YAML document, or the CUE declaration, that has a line.
+func documentOf(lines []string, n int) []string {
 	isBoundary := func(line string) bool {
 		return strings.HasPrefix(line, "---") || strings.TrimRight(line, "\r") == "}"
 	}
@@ -120,7 +137,7 @@ func nearSecret(lines []string, n int) bool {
 	for end < len(lines)-1 && !isBoundary(lines[end+1]) {
 		end++
 	}
-	return slices.ContainsFunc(lines[start:end+1], secretPattern().MatchString)
+	return lines[start : end+1]
 }
 
 // parentsOf returns the fields that a line is indented under, nearest first.

@@ -1,91 +1,123 @@
 package secret
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+	"unicode"
 )
 
-// credentialNames is the one list of how the names of credentials end. A space stands for an optional separator.
+// meaning is what a name says about its value.
+type meaning int
+
+const (
+	unrelated meaning = iota
+	// seldomCredential is for a name such as tlsSecret. Its value matters only if that looks generated.
+	seldomCredential
+	// sometimesCredential is for a name such as secretKey, which more often names a key of a Secret than holds one.
+	sometimesCredential
+	// oftenCredential is for a name such as DB_PASS, which has other uses too.
+	oftenCredential
+	alwaysCredential
+)
+
+// credentialNames is the one list of how the names of credentials end, in lower case and without separators.
+// The first ending that fits decides.
 var credentialNames = []struct {
-	ending string
-	// certain is false where the field often holds something else, such as the name of a Secret or of its key.
-	// Such a value is hidden in all that garboard prints, but its name alone is not enough for a rule to report it.
-	certain bool
+	meaning meaning
+	endings []string
 }{
-	{"password", true},
-	{"passwd", true},
-	{"passphrase", true},
-	{"token", true},
-	{"api key", true},
-	{"private key", true},
-	{"license key", true},
-	{"secret access key", true},
-	{"key data", true},
-	{"client secret", true},
-	{"webhook secret", true},
-	{"cookie secret", true},
-	{"secret key", false},
-	{"shared secret", false},
-	{"api secret", false},
-	{"app secret", false},
-	{"jwt secret", false},
-	{"session secret", false},
-	{"_secret", false},
+	{alwaysCredential, []string{
+		"password", "passwd", "passphrase", "token", "apikey", "privatekey", "licensekey", "secretaccesskey", "keydata",
+		"clientsecret", "webhooksecret", "cookiesecret",
+	}},
+	{oftenCredential, []string{
+		"dbpass", "pgpass", "adminpass", "rootpass", "userpass", "storepass", "keypass", "sshpass", "requirepass",
+		"dbpwd", "bindpw", "rootpw", "masterauth", "secretkeybase",
+	}},
+	{sometimesCredential, []string{
+		"secretkey", "sharedsecret", "apisecret", "appsecret", "jwtsecret", "sessionsecret",
+		"encryptionkey", "signingkey", "masterkey", "presharedkey",
+	}},
+	{seldomCredential, []string{
+		"secret", "credential", "credentials", "accesskey", "accountkey", "authkey", "appkey", "adminkey",
+		"routingkey", "servicekey", "integrationkey", "cookie",
+	}},
 }
 
-var (
-	withoutSeparators = strings.NewReplacer("-", "", "_", "", ".", "")
+// abbreviations count only as a word of their own, which leaves out bypass and OLDPWD.
+var abbreviations = []string{"pass", "pwd", "pw", "psk"}
 
-	certainEndings = sync.OnceValue(func() []string {
-		var endings []string
-		for _, name := range credentialNames {
-			if name.certain {
-				endings = append(endings, strings.ReplaceAll(name.ending, " ", ""))
-			}
-		}
-		return endings
-	})
+// nameCues are a quick test that spares most text a closer look. Every name of a credential has one.
+var nameCues = []string{"pass", "pw", "psk", "token", "secret", "key", "credential", "auth", "cookie"}
 
-	suspectName = lazyRegexp(`(?i)` + anyEnding() + `$|^secret$`)
-)
+var withoutSeparators = strings.NewReplacer("-", "", "_", "", ".", "")
 
-// anyEnding returns an expression that matches each of credentialNames.
-func anyEnding() string {
-	var endings []string
-	for _, name := range credentialNames {
-		endings = append(endings, strings.ReplaceAll(name.ending, " ", `[-_.]?`))
+func meaningOf(name string) meaning {
+	lower := strings.ToLower(name)
+	if !containsAny(lower, nameCues...) {
+		return unrelated
 	}
-	return "(?:" + strings.Join(endings, "|") + ")"
+	joined := withoutSeparators.Replace(lower)
+	found := unrelated
+	for _, entry := range credentialNames {
+		if hasAnySuffix(joined, entry.endings...) {
+			found = entry.meaning
+			break
+		}
+	}
+
+	switch {
+	case found == unrelated && slices.Contains(abbreviations, lastWord(name)):
+		return oftenCredential
+	case found == sometimesCredential && name == strings.ToUpper(name):
+		// A variable such as JWT_SECRET is read by a program, which has no use for the name of a Secret.
+		return oftenCredential
+	case found == seldomCredential && (lower == "secret" || strings.HasSuffix(lower, "_secret")):
+		return sometimesCredential
+	}
+	return found
 }
 
 // Key reports whether a field's name says that its value is a credential. A
 // name that refers to one, such as existingSecret or tokenPath, does not.
-func Key(name string) bool {
-	name = strings.ToLower(withoutSeparators.Replace(name))
-	return !strings.Contains(name, "existing") && hasAnySuffix(name, certainEndings()...)
-}
+func Key(name string) bool { return meaningOf(name) == alwaysCredential && !holdsOtherThings(name) }
 
 // Suspect reports whether a field's name says that its value may be a credential.
-func Suspect(name string) bool {
-	return mentionsSecret(name) && (suspectName().MatchString(name) || Key(name))
+func Suspect(name string) bool { return meaningOf(name) >= sometimesCredential }
+
+// holdsOtherThings reports whether the values under a field are most likely the names of Secrets or of their keys.
+func holdsOtherThings(name string) bool {
+	name = strings.ToLower(name)
+	return strings.Contains(name, "existing") ||
+		hasAnySuffix(name, "keys", "names", "ref", "refs", "annotations", "labels")
 }
 
-// mentionsSecret is a quick test that spares most text the regular expressions. Each of credentialNames passes it.
-func mentionsSecret(text string) bool {
-	return containsAny(strings.ToLower(text), "pass", "token", "secret", "key")
+// holdsPublicData reports whether the values under a field are safe to publish, however random they look.
+func holdsPublicData(name string) bool {
+	name = strings.ToLower(name)
+	return hasAnyPrefix(name, "checksum", "encrypted") || containsAny(name, "publickey", "public_key", "public-key")
 }
 
-func containsAny(text string, parts ...string) bool {
-	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
+// wordsOf splits a name, in any of the usual spellings, into its words in lower case.
+func wordsOf(name string) []string {
+	var spaced strings.Builder
+	previous := ' '
+	for _, r := range name {
+		if unicode.IsUpper(r) && (unicode.IsLower(previous) || unicode.IsDigit(previous)) {
+			spaced.WriteByte(' ')
+		}
+		spaced.WriteRune(unicode.ToLower(r))
+		previous = r
+	}
+	return strings.FieldsFunc(spaced.String(), isSeparator)
 }
 
-func hasAnySuffix(text string, suffixes ...string) bool {
-	return slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(text, suffix) })
-}
+func isSeparator(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
 
-// lazyRegexp compiles an expression on first use, since most runs need few of them.
-func lazyRegexp(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
+func lastWord(name string) string {
+	words := wordsOf(name)
+	if len(words) == 0 {
+		return ""
+	}
+	return words[len(words)-1]
 }

@@ -1,74 +1,76 @@
 // Package secret recognises credentials, so that rules can report them and
-// messages can leave them out.
+// messages can leave them out. One recogniser serves both: whatever is matched
+// is hidden, and a match is reported unless its value is evidently something else.
 package secret
 
 import (
 	"regexp"
+	"slices"
 	"strings"
+	"sync"
+
+	"github.com/garboard/garboard/compiler/model"
 )
 
 // Hidden stands for a value that is not shown.
 const Hidden = "***"
 
-type pattern struct {
-	what string
-	// cues are cheap to search for; the expression runs only where one occurs.
-	cues       []string
-	expression func() *regexp.Regexp
-}
+// Confidence says how sure it is that a match is a credential.
+type Confidence int
 
-// A line break in a private key may be escaped, as it is in JSON.
 const (
-	lineBreaks = `(?:\s|\\+[rn])+`
-	pemBegin   = `-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----` + lineBreaks
-	pemHeaders = `(?:[A-Za-z-]+: [^\n\\]*` + lineBreaks + `)*`
-	pemBody    = `[A-Za-z0-9+/]{40,}(?:[A-Za-z0-9+/=\s]|\\+[rn])*`
+	// Possible is for a value that stands where a credential would, but looks like a name, a path or prose.
+	Possible Confidence = iota + 1
+	// Likely is for a credential that is known by a short name, or by the text around it.
+	Likely
+	// Certain is for a private key, a well-known token, a login in a URL, and a field such as password.
+	Certain
 )
 
-var patterns = []pattern{
-	{"a private key", []string{"PRIVATE KEY"}, lazyRegexp(pemBegin + pemHeaders + pemBody)},
-	{
-		"a GitHub token",
-		[]string{"ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"},
-		lazyRegexp(`gh[pousr]_[A-Za-z0-9]{36,}|github_pat_\w{40,}`),
-	},
-	{"a GitLab token", []string{"glpat-", "gldt-", "glrt-"}, lazyRegexp(`gl(?:pat|dt|rt)-[\w-]{20,}`)},
-	{"a Slack token", []string{"xox"}, lazyRegexp(`xox[abeprs]-\d{6,}-[A-Za-z0-9-]{10,}`)},
-	{"an AWS access key", []string{"AKIA", "ASIA"}, lazyRegexp(`\b(?:AKIA|ASIA)[A-Z2-7]{16}\b`)},
-	{"a Vault token", []string{"hvs."}, lazyRegexp(`hvs\.[\w-]{24,}`)},
-	{"a Docker Hub token", []string{"dckr_pat_"}, lazyRegexp(`dckr_pat_[\w-]{20,}`)},
-	{"a signed bearer token", []string{".eyJ"}, lazyRegexp(`eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{20,}`)},
+// Match is a value, or a part of a text, that may be a credential.
+type Match struct {
+	// Path leads to the value, or to the text that holds it.
+	Path       model.Path
+	Confidence Confidence
+	// What is as in "a private key".
+	What string
+	// Name is the variable, flag or setting that it is given to, if the path does not end in that.
+	Name  string
+	Value string
+	// Line is the line of a setting within a text of several.
+	Line string
+	// ByForm is set when the value shows what it is, whatever its name and place.
+	ByForm bool
+	// LooksLikeKeyName is set when the match is merely possible because the value may name a key of a Secret.
+	LooksLikeKeyName bool
+
+	// start and end enclose the part of the text to hide. Both are 0 if that is the whole value.
+	start, end int
 }
 
-func (p pattern) mayOccurIn(text string) bool { return containsAny(text, p.cues...) }
+// LooksGenerated reports whether the value is a token, or as random as a password generator would make it.
+func (m Match) LooksGenerated() bool { return m.ByForm || looksGenerated(m.Value) }
 
-// Find names the first kind of credential that text holds, or returns "".
-// The placeholders that documentation uses do not count.
-func Find(text string) string {
-	for _, p := range patterns {
-		if !p.mayOccurIn(text) {
-			continue
-		}
-		for _, match := range p.expression().FindAllString(text, -1) {
-			if !strings.HasSuffix(match, "EXAMPLE") && !strings.HasSuffix(strings.ToLower(match), "xxxxxxxx") {
-				return p.what
-			}
-		}
-	}
-	return ""
+// The values of Match.What that do not name a kind of token.
+const (
+	whatPassword   = "a password or token"
+	whatLogin      = "a URL with a password or token"
+	whatSecretData = "a Secret's data"
+)
+
+func containsAny(text string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
 }
 
-var userInfo = lazyRegexp(`(https?://|oci://)[^\s/@"']+@|(://)[^\s/@:"']*:[^\s/@"']+@`)
+func hasAnyPrefix(text string, prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
+}
 
-// Mask hides the tokens, keys and URL credentials in text.
-func Mask(text string) string {
-	for _, p := range patterns {
-		if p.mayOccurIn(text) {
-			text = p.expression().ReplaceAllString(text, Hidden)
-		}
-	}
-	if strings.Contains(text, "@") {
-		text = userInfo().ReplaceAllString(text, "$1$2"+Hidden+"@")
-	}
-	return text
+func hasAnySuffix(text string, suffixes ...string) bool {
+	return slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(text, suffix) })
+}
+
+// lazyRegexp compiles an expression on first use, since most runs need few of them.
+func lazyRegexp(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
 }

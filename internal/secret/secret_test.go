@@ -27,6 +27,17 @@ func TestLineHidesCredentials(t *testing.T) {
 		`resources: s: {kind: "Secret", stringData: {a: "hunter2"}}`,
 		"resources: s: {\n\tkind: \"Secret\"\n\tdata: {\n\t\ta: \"hunter2\"\n\t}\n}",
 		"{\n\"a\": {\n\"sensitive\": true,\n\"value\": \"hunter2\"\n}}",
+		"DB_PASS: hunter2",
+		"- name: MYSQL_PWD\n  value: hunter2",
+		"args:\n- --db-pass\n- hunter2",
+		"command: mysql --password hunter2",
+		"settings: <password>hunter2</password>",
+		"secretGenerator:\n- name: db\n  literals:\n  - hunter2",
+		"secretGenerator:\n- name: db\n  literals:\n  - user=a\n  - pin: hunter2\n  - pin hunter2",
+		"secretGenerator:\n- name: db\n  literal: [pin=hunter2]",
+		"secretGenerator: [{name: db, literals: [hunter2]}]",
+		"kind: SecretGenerator\nliterals:\n  - pin=hunter2",
+		"{\n\"terraform_version\": \"1.9.0\",\n\"result\": \"hunter2\"\n}",
 		"note: ghp_" + strings.Repeat("hunter2", 6),
 	} {
 		lines := strings.Split(file, "\n")
@@ -45,6 +56,7 @@ func TestLineShowsWhatIsHarmless(t *testing.T) {
 		"  tokenPath: /run/a",
 		"url: ssh://git@example.com/a",
 		"secretName: tls",
+		"proxy_pass http://web;",
 	} {
 		if got := Line([]string{line}, 0); got != line {
 			t.Errorf("%q is shown as %q", line, got)

@@ -1,96 +1,120 @@
 package secret
 
 import (
-	"fmt"
 	"slices"
 	"strings"
-
-	"github.com/garboard/garboard/compiler/model"
-	"github.com/garboard/garboard/internal/manifest"
+	"unicode"
 )
 
-// Credential is a secret that some settings hold in plain text.
-type Credential struct {
-	Path model.Path
-	// What is as in "a private key".
-	What, Value string
-}
-
-// Credentials finds the credentials in decoded settings, such as Helm values, by their form or their name.
-func Credentials(settings any) (found []Credential) {
-	manifest.EachLeaf(settings, nil, func(path model.Path, leaf any) {
-		if len(path) == 0 {
-			return
-		}
-		text := manifest.String(leaf)
-		const shortestPIN = 100_000 // a smaller number under such a key is a count or a duration
-		if number, ok := leaf.(int64); ok && number >= shortestPIN {
-			text = fmt.Sprint(number)
-		}
-		// A variable or parameter has its name beside its value.
-		named := path
-		if path[len(path)-1] == "value" {
-			variable := manifest.Get(settings, path[:len(path)-1]...)
-			named = append(slices.Clip(path), manifest.String(variable, "name"))
-		}
-
-		switch what := Find(text); {
-		case what != "":
-			found = append(found, Credential{path, what, text})
-		case isNamedCredential(named, text):
-			found = append(found, Credential{path, "a password or token", text})
-		case HasLogin(text):
-			found = append(found, Credential{path, "a URL with a password or token", text})
-		}
-	})
-	return found
-}
-
-func isNamedCredential(path model.Path, value string) bool {
-	if IsPlaceholder(value) || value == "true" || value == "false" || strings.HasPrefix(value, "/") {
-		return false
+// judge says how sure it is that a value is a credential, or 0 if it is none.
+// names ends in the value's own name, after those of the fields that it lies under.
+func judge(names []string, value string) Confidence {
+	name := names[len(names)-1]
+	meaning := meaningOf(name)
+	value = strings.TrimSpace(value)
+	if meaning == unrelated || value == "" || value == "true" || value == "false" {
+		return 0
 	}
-	name := path[len(path)-1]
-	// A secretKey more often names a key of a Secret than holds one, so its value must look like a credential too.
-	soundsSecret := Key(name) || Suspect(name) && looksRandom(value)
-	return soundsSecret && !slices.ContainsFunc(path, holdsReferences)
+
+	isCredential := !isSomethingElse(name, value) && !slices.ContainsFunc(names, holdsPublicData)
+	isReference := slices.ContainsFunc(names, holdsOtherThings)
+	if meaning < oftenCredential || isReference {
+		isCredential = isCredential && looksGenerated(value)
+	}
+	// As in nginx's proxy_pass.
+	isUpstream := lastWord(name) == "pass" && hasAnyPrefix(value, "http://", "https://")
+	switch {
+	case !isCredential && meaning == seldomCredential, isUpstream:
+		return 0
+	case !isCredential:
+		return Possible
+	case isReference, ResemblesPlaceholder(value), strings.HasPrefix(value, "/"):
+		return Likely
+	case meaning == alwaysCredential, isLongKey(value) && Suspect(name) && endsInSecret(name):
+		return Certain
+	}
+	return Likely
 }
 
-// holdsReferences reports whether the values under a field name a Secret or one of its keys.
-func holdsReferences(name string) bool {
-	name = strings.ToLower(name)
-	return strings.Contains(name, "existing") ||
-		hasAnySuffix(name, "keys", "names", "ref", "refs", "annotations", "labels")
-}
-
-func looksRandom(value string) bool {
-	return len(value) >= 24 && strings.ContainsAny(value, "0123456789") && !strings.ContainsAny(value, "-_. \n")
+func endsInSecret(name string) bool {
+	return hasAnySuffix(strings.ToLower(withoutSeparators.Replace(name)), "secret", "secretkey")
 }
 
 var (
-	login    = lazyRegexp(`://(?:[^\s/@:]*:([^\s/@]+)|(\w{20,}))@`)
-	variable = lazyRegexp(`^\$(?:[{(].*|[A-Za-z_][\w.:-]*)$`)
+	keyword = lazyRegexp(`(?i)^(?:true|false|yes|no|on|off|none|null|nil|~|auto|enabled?|disabled?|required|optional|` +
+		`str|string|[^\pL\d]+|x{3,}|todo|tbd|n/a|unused|\W*(?:redacted|placeholder|hidden)\W*|` +
+		`(?:replace|insert|your)[-_].*|.*[-_](?:here|not[-_]needed|required)|not[-_]?(?:needed|used|set)|noauth)$`)
+	quantity = lazyRegexp(`^(?:-?\d{1,5}(?:\.\d+)?|\d+(?:ms|s|m|h|d))$`)
+	location = lazyRegexp(`^(?:(?:\.{0,2}|~)/[\w./@-]*$|[a-z][\w+.-]*://|arn:|projects/\S+/secrets/|` +
+		`[\w./-]+\.(?:key|pem|crt|pub|p8|p12|pfx|jks|txt|json|ya?ml|env|conf|ini|gpg|asc)$)`)
+	// Sealed Secrets puts the length of an RSA block first, which base64 writes in this way.
+	sealed = lazyRegexp(`^A[gQ][A-D][A-Za-z0-9+/]{300,}=*$`)
 )
 
-// HasLogin reports whether text has a URL with a password or token that is not filled in later.
-func HasLogin(text string) bool {
-	if !strings.Contains(text, "@") {
+// isSomethingElse reports whether a value is evidently no credential, whatever its name says.
+func isSomethingElse(name, value string) bool {
+	if strings.HasPrefix(value, "-----BEGIN") {
+		return !strings.Contains(value, "PRIVATE KEY") || isComputed(value)
+	}
+	isQuantity := quantity().MatchString(value) && lastWord(name) != "password"
+	return isQuantity || keyword().MatchString(value) || location().MatchString(value) ||
+		isComputed(value) || sealed().MatchString(value) || isProse(name, value)
+}
+
+// isProse reports whether a value is a sentence, a script or a file.
+func isProse(name, value string) bool {
+	words := strings.Fields(value)
+	if len(words) == 1 || !strings.Contains(value, " ") {
 		return false
 	}
-	return slices.ContainsFunc(login().FindAllStringSubmatch(text, -1), func(match []string) bool {
-		password, token := match[1], match[2]
-		return !IsPlaceholder(password + token)
-	})
+	isPassphrase := lastWord(name) == "passphrase" || slices.ContainsFunc(words, isRandom)
+	return !isPassphrase || strings.Contains(value, "\n")
 }
 
-// IsPlaceholder reports whether a value is empty, or stands for one that is filled in later.
-func IsPlaceholder(value string) bool {
-	value = strings.TrimSpace(value)
-	isVariable := strings.HasPrefix(value, "$") && variable().MatchString(value)
-	isBracketed := strings.HasPrefix(value, "<") && strings.HasSuffix(value, ">")
-	return value == "" || isVariable || isBracketed || hasAnyPrefix(value, "{{", "ENC[", "ref+", "vault:")
+// isKeyName reports whether a value only repeats the names that lead to it, as in `MAIL_PASSWORD: mail-password`.
+// That is how a chart is told which key of a Secret to read.
+func isKeyName(names []string, value string) bool {
+	words := wordsOf(value)
+	if len(words) < 2 || looksGenerated(value) {
+		return false
+	}
+	last := words[len(words)-1]
+	if meaningOf(value) == unrelated && !slices.Contains([]string{"key", "creds", "secrets", "auth"}, last) {
+		return false
+	}
+	// A field such as secretEnv maps variables to keys.
+	isAboutSecret := func(name string) bool { return strings.Contains(strings.ToLower(name), "secret") }
+	if slices.ContainsFunc(names[:len(names)-1], isAboutSecret) || value == strings.ToUpper(value) {
+		return true
+	}
+	known := withoutSeparators.Replace(strings.ToLower(strings.Join(names, " ")))
+	return !slices.ContainsFunc(words[:len(words)-1], func(word string) bool { return !strings.Contains(known, word) })
 }
 
-func hasAnyPrefix(text string, prefixes ...string) bool {
-	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
+// looksGenerated tells the output of a password generator from a name that is made of words.
+func looksGenerated(value string) bool {
+	const shortest = 8
+	if len(value) < shortest || strings.ContainsAny(value, " \n") {
+		return false
+	}
+	hasSymbol := strings.ContainsAny(value, "!#$%^&*+") && strings.ContainsAny(value, digits)
+	return hasSymbol || isLongKey(value) ||
+		slices.ContainsFunc(strings.FieldsFunc(nameSuffix().ReplaceAllString(value, ""), isSeparator), isRandom)
+}
+
+const digits = "0123456789"
+
+// nameSuffix is the hash that kustomize adds to the name of a Secret.
+var nameSuffix = lazyRegexp(`-[245-9bcdfghkmt]{10}$`)
+
+// isRandom reports whether a run of characters changes between digits, small letters and capitals too often for words.
+func isRandom(run string) bool {
+	numbers := strings.FieldsFunc(run, func(r rune) bool { return !unicode.IsDigit(r) })
+	hasManyNumbers := len(run) >= 8 && len(numbers) >= 2 && strings.ContainsFunc(run, unicode.IsLetter)
+	hasShortWords := len(run) >= 12 && len(wordsOf(run))*7 >= len(run)*2
+	return !strings.ContainsAny(run, ".:/-") && (hasManyNumbers || hasShortWords)
+}
+
+func isLongKey(value string) bool {
+	return len(value) >= 24 && strings.ContainsAny(value, digits) && !strings.ContainsAny(value, "-_. \n")
 }

@@ -79,9 +79,10 @@ func (use *missingUse) hint(clusters []string) string {
 	for _, each := range clusters {
 		cluster := use.clusters[each]
 		for _, layer := range cluster.varLayers {
-			if len(use.field) > 1 && use.field[0] == "vars" && slices.Contains(layer.sensitive, use.field[1]) {
+			isOutput := func(output string) bool { return use.field[0] == "vars" && slices.Contains(use.field, output) }
+			if i := slices.IndexFunc(layer.sensitive, isOutput); i >= 0 {
 				const format = "%s marks %q as sensitive, and sensitive outputs are never loaded"
-				return fmt.Sprintf(format, layer.Name, use.field[1])
+				return fmt.Sprintf(format, layer.Name, layer.sensitive[i])
 			}
 		}
 		if near, ok := suggest.Closest(name, manifest.Keys(cluster.input, parent...)); ok && len(parent) > 0 {

@@ -61,7 +61,10 @@ func (l *loader) varsFile(name string) (varLayer, error) {
 	return l.varsFiles.Do(name, func() (varLayer, error) {
 		values, origin, err := readData(l.space, name, varsScalarMode)
 		layer := varLayer{Layer: model.Layer{Name: name, Values: values, Origin: origin}}
-		if err == nil && isTerraformOutput(values) {
+		switch {
+		case isTerraformState(values):
+			layer.keepPublicOutputs()
+		case err == nil && isTerraformOutput(values):
 			layer.unwrapOutputs()
 		}
 		return layer, err

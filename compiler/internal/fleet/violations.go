@@ -104,24 +104,9 @@ func violationOf(e *fieldError, object *model.Object) (Violation, bool) {
 	return violation, true
 }
 
-// mayBeSecret reports whether a field is a Secret's, or is named as a credential by its key or by the name beside it.
+// mayBeSecret reports whether a field is a Secret's, or may hold a credential.
 func mayBeSecret(object *model.Object, field model.Path) bool {
-	if object.Kind == "Secret" || len(field) == 0 {
-		return true
-	}
-	text := manifest.String(object.Body(), field...)
-	if secret.Conceal(text, secret.Hidden) != text {
-		return true
-	}
-
-	parent := manifest.Get(object.Body(), field[:len(field)-1]...)
-	last := field[len(field)-1]
-	if last != "name" && secret.Suspect(manifest.String(parent, "name")) {
-		return true
-	}
-	index, _ := strconv.Atoi(last)
-	arguments := manifest.List(parent)
-	return index < len(arguments) && secret.FollowsFlag(arguments, index)
+	return object.Kind == "Secret" || len(field) == 0 || secret.IsHidden(object.Body(), field)
 }
 
 // closed wraps every struct of an expression in CUE's close().

@@ -20,7 +20,8 @@ var nondeterministic = rule{
 	summary:   "Output that depends on randomness, the clock or map order, after patches",
 	doc: "Every render would change the object, and a generated key or password would be committed. " +
 		"Most charts can use an existing Secret, or cert-manager for a webhook's certificate; " +
-		"otherwise a patch can remove or fix the field. Randomness that never reaches the output passes.",
+		"otherwise a patch can remove or fix the field. For a generated Secret, the hint is the text that puts " +
+		"an ExternalSecret in its place. Randomness that never reaches the output passes.",
 	cluster: func(p clusterPass) {
 		for _, application := range p.Applications {
 			checkDrifts(p, application)
@@ -35,14 +36,29 @@ func checkDrifts(p clusterPass, application *deployment.Application) {
 		cause  string
 	}
 	reported := map[fault]bool{}
+	reportOnce := func(item deployment.Item, cause string, f finding) {
+		if id := (fault{item.Object, cause}); !reported[id] {
+			reported[id] = true
+			p.report(item, f)
+		}
+	}
+	matters := func(item deployment.Item) bool { return item.IsCommitted() || !isLeftUncompared(item) }
+
 	for _, drift := range application.Evidence.Drifts {
-		item := application.Item(drift.Resource)
-		id := fault{item.Object, drift.Cause}
-		if reported[id] || !item.IsCommitted() && isLeftUncompared(item) {
+		first := application.Item(drift.Resource)
+		if !matters(first) {
 			continue
 		}
-		reported[id] = true
-		p.report(item, describeDrift(drift))
+		makesSecret := false
+		for _, change := range drift.Changes {
+			if item := application.Item(change.Resource); matters(item) && randomKeys(drift, item.Object) != nil {
+				makesSecret = true
+				reportOnce(item, "", describeGenerated(p, item))
+			}
+		}
+		if !makesSecret {
+			reportOnce(first, drift.Cause, describeDrift(drift))
+		}
 	}
 }
 
@@ -61,13 +77,17 @@ func describeDrift(drift render.Drift) finding {
 	if len(drift.Path) > 0 {
 		subject = sayf("%s of %s", drift.Path, drift.Resource)
 	}
-	f := finding{at: drift.At, message: sayf("%s depends on %s, through %s", subject, drift.Cause, drift.Function)}
-	if drift.At.File == "" {
-		f.at = drift.Resource.Origin.Position
-		f.message = sayf("%s in %s, line %d", f.message, drift.Template, drift.Line)
-	}
+	f := atCall(drift, sayf("%s depends on %s, through %s", subject, drift.Cause, drift.Function))
 	f.hint = driftHint(drift)
 	return f
+}
+
+// atCall returns a finding at the call that causes a drift, or one that names the call if that is in a remote chart.
+func atCall(drift render.Drift, text message) finding {
+	if drift.At.File != "" {
+		return finding{at: drift.At, message: text}
+	}
+	return finding{at: drift.Resource.Origin.Position, message: sayf("%s in %s, line %d", text, drift.Template, drift.Line)}
 }
 
 func driftHint(drift render.Drift) string {
@@ -81,8 +101,7 @@ func driftHint(drift render.Drift) string {
 		return "have the chart use cert-manager or an existing Secret for its certificate; " +
 			"look for such a switch in its values"
 	case isSecretData:
-		return "point the chart at an existing Secret, which an ExternalSecret can fill, " +
-			"or remove the field with a patch"
+		return "point the chart at an existing Secret, which an ExternalSecret can fill"
 	case slices.Contains(drift.Path, "annotations"):
 		return "turn off the value that adds the annotation, or remove it with a patch"
 	}

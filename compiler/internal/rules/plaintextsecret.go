@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/garboard/garboard/compiler/internal/deployment"
-	"github.com/garboard/garboard/compiler/internal/render"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/manifest"
@@ -15,15 +14,19 @@ import (
 	"github.com/garboard/garboard/internal/words"
 )
 
-const changeIt = "git keeps it for good: change it, and "
+const (
+	changeIt    = "git keeps it for good: change it, and "
+	bringItHint = changeIt + "let an ExternalSecret or the like bring it into the cluster"
+)
 
 var plaintextSecret = rule{
 	id:       ruleid.PlaintextSecret,
 	severity: model.Error,
-	summary:  "A Secret with data, a private key or access token anywhere, or a password in Helm values",
+	summary:  "A Secret with data, or a password, private key or token in any object or in Helm values",
 	doc: "Whatever is rendered is committed, and base64 hides nothing. A Secret without data passes, " +
 		"as do Argo CD's cluster and repository Secrets without credentials, " +
 		"and placeholders such as `<path:...>` or `ENC[...]`. " +
+		"A password in a container's variables or arguments, a URL, a ConfigMap or a chart's own values is a warning. " +
 		"If a Secret holds only settings, ignore it with that as the reason.",
 	object: findLeaks,
 	cluster: func(p clusterPass) {
@@ -32,40 +35,6 @@ var plaintextSecret = rule{
 			checkURLs(p, application)
 		}
 	},
-}
-
-// checkValues reports the credentials in an Application's Helm values.
-func checkValues(p clusterPass, application *deployment.Application) {
-	for _, layer := range ownValues(application) {
-		for _, credential := range secret.Credentials(layer.Values) {
-			p.reportApplication(application, finding{
-				at:      layer.Origin.At(credential.Path...),
-				message: sayf("the Helm value %s holds %s", credential.Path, credential.What),
-				hint:    changeIt + "point the chart at an existing Secret",
-			})
-		}
-	}
-}
-
-// ownValues returns the layers of Helm values that are written in the user's files.
-func ownValues(application *deployment.Application) []model.Layer {
-	var layers []model.Layer
-	for _, source := range application.Sources {
-		layers = append(layers, source.Values...)
-	}
-	// A kustomization's charts are not among the sources.
-	for _, use := range application.Evidence.Charts {
-		known := layers
-		for _, layer := range use.Values {
-			isKnown := slices.ContainsFunc(known, func(other model.Layer) bool {
-				return other.Name == layer.Name && other.Origin.Position == layer.Origin.Position
-			})
-			if !isKnown {
-				layers = append(layers, layer)
-			}
-		}
-	}
-	return slices.DeleteFunc(layers, func(layer model.Layer) bool { return layer.Origin.Via != "" })
 }
 
 // checkURLs reports a login in the URL of an Application's source.
@@ -83,86 +52,146 @@ func checkURLs(p clusterPass, application *deployment.Application) {
 }
 
 func findLeaks(object *model.Object) []finding {
-	if argo.IsSecret(object) {
-		if found := findSecretData(object); found != nil {
-			return found
-		}
-	}
-	if secret.Find(string(object.JSON)) == "" {
+	// The recogniser passes over a CRD, which is not worth decoding for that.
+	if object.Kind == "CustomResourceDefinition" {
 		return nil
 	}
 	var found []finding
-	manifest.EachLeaf(object.Body(), nil, func(path model.Path, leaf any) {
-		if object.Kind == "Application" && slices.Contains(path, "helm") {
-			return // checkValues looks at these
+	var reported []string
+	if keys, severity := clearKeys(object); len(keys) > 0 {
+		entries := argo.SecretData(object)
+		for _, key := range keys {
+			reported = append(reported, entries[key].Value)
 		}
-		value := manifest.String(leaf)
-		if what := secret.Find(value); what != "" {
-			found = append(found, leak(path, value, sayf("%s holds %s in %s", object, what, path)))
+		found = append(found, secretLeak(object, keys, severity))
+	}
+	for _, match := range secret.Credentials(object.Body()) {
+		isRepeat := slices.Contains(reported, match.Value) && !isWellKnown(match)
+		if !isRepeat && !isCheckedElsewhere(object, match) {
+			reported = append(reported, match.Value)
+			found = append(found, fieldLeak(object, match))
 		}
-	})
+	}
 	return found
 }
 
-func findSecretData(object *model.Object) []finding {
+func isWellKnown(match secret.Match) bool { return match.ByForm && match.Confidence == secret.Certain }
+
+// isCheckedElsewhere is true of a Secret's data, and of the Helm values and URLs of an Application.
+func isCheckedElsewhere(object *model.Object, match secret.Match) bool {
+	isValue := slices.Contains(match.Path, "helm")
+	isSource := !isWellKnown(match) && (isValue || slices.Contains(match.Path, "repoURL"))
+	switch {
+	case argo.IsSecret(object):
+		return match.Path[0] == "data" || match.Path[0] == "stringData"
+	case object.Kind == "Application":
+		return isValue || isSource
+	}
+	return object.Kind == "ApplicationSet" && slices.Contains(match.Path, "template") && isSource
+}
+
+// clearKeys returns the keys under which an object, if it is a Secret, holds data in the clear.
+func clearKeys(object *model.Object) (keys []string, severity model.Severity) {
+	if !argo.IsSecret(object) {
+		return nil, ""
+	}
 	entries := argo.SecretData(object)
-	isForArgoCD := object.Labels[argo.SecretTypeLabel] != ""
-	var keys, values []string
+	severity = model.Warning
 	for _, key := range slices.Sorted(maps.Keys(entries)) {
 		value := entries[key].Value
-		if secret.IsPlaceholder(value) || isForArgoCD && !isArgoCredential(key, value) {
+		confidence := secret.Certain
+		if object.Labels[argo.SecretTypeLabel] != "" {
+			confidence = judgeArgoSetting(key, value)
+		}
+		if confidence < secret.Likely || secret.IsPlaceholder(value) {
 			continue
 		}
 		keys = append(keys, key)
-		values = append(values, value)
+		if confidence == secret.Certain && !secret.ResemblesPlaceholder(value) {
+			severity = model.Error
+		}
 	}
-	if len(keys) == 0 {
-		return nil
-	}
-	text := sayf("%s holds its data in the clear (%s)", object, words.List(keys))
-	return []finding{leak(entries[keys[0]].Path, strings.Join(values, "\n"), text)}
+	return keys, severity
 }
 
-// isArgoCredential tells the credentials of a cluster or repository Secret from its settings.
-func isArgoCredential(key, value string) bool {
-	if key != "config" {
-		return secret.Key(key) || key == "tlsClientCertKey" || key == "gcpServiceAccountKey" || secret.HasLogin(value)
+// judgeArgoSetting tells the credentials of a cluster or repository Secret from its settings.
+func judgeArgoSetting(key, value string) secret.Confidence {
+	if secret.Key(key) || key == "tlsClientCertKey" || key == "gcpServiceAccountKey" {
+		return secret.Certain
 	}
-	// It is read as YAML, which also forgives the slips that make it invalid JSON.
-	config, _ := manifest.Decode(manifest.Document{Text: []byte(value)})
-	return secret.Find(value) != "" || len(secret.Credentials(config)) > 0
+	// The config is read as YAML, which also forgives the slips that make it invalid JSON.
+	settings := map[string]any{key: value}
+	if key == "config" {
+		settings["decoded"], _ = manifest.Decode(manifest.Document{Text: []byte(value)})
+	}
+	var surest secret.Confidence
+	for _, match := range secret.Credentials(settings) {
+		surest = max(surest, match.Confidence)
+	}
+	return surest
 }
 
-func leak(path model.Path, value string, text message) finding {
+func secretLeak(object *model.Object, keys []string, severity model.Severity) finding {
+	entries := argo.SecretData(object)
+	var values []string
+	for _, key := range keys {
+		values = append(values, entries[key].Value)
+	}
+	data := strings.Join(values, "\n")
 	return finding{
-		path:    path,
-		message: text,
-		hint:    changeIt + "let an ExternalSecret or the like bring it into the cluster",
-		unless:  func(item deployment.Item) bool { return !isInGit(item) || isFromValues(item, value) },
+		severity: severity,
+		path:     entries[keys[0]].Path,
+		message:  sayf("%s holds its data in the clear (%s)", object, words.List(keys)),
+		hint:     bringItHint,
+		unless: func(item deployment.Item) bool {
+			// nondeterministic reports a Secret that a chart generates, with all its keys.
+			return !isInGit(item) || isGenerated(item) || isFromValues(item, data, secret.Certain)
+		},
 	}
+}
+
+func fieldLeak(object *model.Object, match secret.Match) finding {
+	f := finding{
+		severity: model.Warning,
+		path:     match.Path,
+		line:     match.Line,
+		message:  sayf("%s holds %s in %s", object, match.What, placeOf(match)),
+		hint:     fieldHint(object, match),
+	}
+	least := secret.Likely
+	if isWellKnown(match) {
+		f.severity = model.Error
+		least = secret.Certain
+	}
+	f.unless = func(item deployment.Item) bool {
+		return !isInGit(item) || isFromValues(item, match.Value, least)
+	}
+	return f
+}
+
+// placeOf names the field of a match, and the variable, flag or setting there.
+func placeOf(match secret.Match) string {
+	if match.Name == "" {
+		return match.Path.String()
+	}
+	return match.Path.String() + " (" + match.Name + ")"
+}
+
+func fieldHint(object *model.Object, match secret.Match) string {
+	switch {
+	case strings.HasSuffix(match.Path[len(match.Path)-1], "last-applied-configuration"):
+		return changeIt + "remove the annotation, which is kubectl's copy of the object"
+	case slices.Contains(match.Path, "env"):
+		return changeIt + "take the variable from a Secret, with valueFrom.secretKeyRef"
+	case slices.Contains(match.Path, "args") || slices.Contains(match.Path, "command"):
+		return changeIt + "pass it as $(NAME), from a variable that comes from a Secret"
+	case object.Kind == "ConfigMap" && !match.ByForm:
+		return changeIt + "move it to a Secret that an ExternalSecret or the like fills"
+	}
+	return bringItHint
 }
 
 // isInGit is false for what Argo CD gets from a remote chart or a random function when it renders.
 func isInGit(item deployment.Item) bool {
-	if item.IsCommitted() {
-		return true
-	}
-	isRandom := item.Application != nil && slices.ContainsFunc(item.Application.Evidence.Drifts,
-		func(drift render.Drift) bool { return drift.Resource.Digest == item.Digest })
-	return item.Origin.Via == "" && !isRandom
-}
-
-// isFromValues reports whether text holds a credential that is already reported where it is set.
-func isFromValues(item deployment.Item, text string) bool {
-	if item.Application == nil {
-		return false
-	}
-	for _, layer := range ownValues(item.Application) {
-		for _, credential := range secret.Credentials(layer.Values) {
-			if strings.Contains(text, credential.Value) {
-				return true
-			}
-		}
-	}
-	return false
+	return item.IsCommitted() || item.Origin.Via == "" && len(driftsOf(item)) == 0
 }

@@ -53,10 +53,6 @@ func credentialInFile(name string, text []byte) string {
 
 	for _, document := range manifest.Split(text) {
 		value, _ := manifest.Decode(document)
-		// A CRD only declares fields such as password, and a SealedSecret fills them with ciphertext.
-		if kind := manifest.String(value, "kind"); kind == "CustomResourceDefinition" || kind == "SealedSecret" {
-			continue
-		}
 		if path := credentialIn(value); path != nil {
 			return "a credential in " + path.String()
 		}
@@ -64,16 +60,11 @@ func credentialInFile(name string, text []byte) string {
 	return ""
 }
 
-func credentialIn(value any) (path model.Path) {
+func credentialIn(value any) model.Path {
 	if found := secret.Credentials(value); len(found) > 0 {
 		return found[0].Path
 	}
-	manifest.EachLeaf(value, nil, func(at model.Path, leaf any) {
-		if path == nil && len(at) > 0 && secret.AssignedIn(manifest.String(leaf)) != "" {
-			path = slices.Clone(at)
-		}
-	})
-	return path
+	return nil
 }
 
 // secretValues returns a Secret's data, decoded, without the placeholders.

@@ -101,14 +101,14 @@ func history(application *model.Application, layers []model.Layer, path model.Pa
 	var inputs []Input
 	parentReplaced := false
 	for i, layer := range slices.Backward(layers) {
-		value, isSet := lookUp(layer.Values, path)
+		_, isSet := lookUp(layer.Values, path)
 		// A value that a later layer discarded cannot be the final one. The chart's defaults are never discarded.
 		discarded := parentReplaced && settings == nil && i > 0
 		if isSet && !discarded {
 			if settings == nil {
 				inputs = inputsOf(layer, path)
 			}
-			shown := hideSecrets(value, slices.ContainsFunc(path, secret.Suspect), application)
+			shown := shownAt(layer.Values, path, application)
 			settings = append(settings, Setting{compactJSON(shown), layer.Name, layer.Origin.At(path...)})
 		}
 		parentReplaced = parentReplaced || replacesParent(layer, path)
@@ -152,27 +152,34 @@ func replacesParent(layer model.Layer, path model.Path) bool {
 	return false
 }
 
-// hideSecrets hides what is named as a credential, looks like one, or ends up in a Secret.
+// shownAt returns the value at a path with its secrets hidden.
+func shownAt(values map[string]any, path model.Path, application *model.Application) any {
+	// The fields beside a value, such as its name or kind, may be what shows it to be a credential.
+	last := len(path) - 1
+	parent := secret.Hide(manifest.Get(values, path[:last]...), secret.Hidden, func(_ any, shown string) any { return shown })
+	inSecret := slices.Contains(path, "stringData")
+	return hideSecrets(manifest.Get(parent, path[last]), inSecret || slices.ContainsFunc(path, secret.Suspect), application)
+}
+
+// hideSecrets hides all that lies under the name of a credential, or ends up in a Secret.
 func hideSecrets(value any, named bool, application *model.Application) any {
 	switch value := value.(type) {
 	case map[string]any:
 		hidden := map[string]any{}
 		for key, child := range value {
-			isSecretVariable := key == "value" && secret.Suspect(manifest.String(value, "name"))
-			hidden[key] = hideSecrets(child, named || secret.Suspect(key) || isSecretVariable, application)
+			hidden[key] = hideSecrets(child, named || secret.Suspect(key), application)
 		}
 		return hidden
 	case []any:
 		hidden := make([]any, len(value))
 		for i, item := range value {
-			hidden[i] = hideSecrets(item, named || secret.FollowsFlag(value, i), application)
+			hidden[i] = hideSecrets(item, named, application)
 		}
 		return hidden
 	case string:
 		if value != "" && (named || endsUpInSecret(value, application)) {
 			return secret.Hidden
 		}
-		return secret.Conceal(value, secret.Hidden)
 	case int64, float64:
 		if named {
 			return secret.Hidden

@@ -13,17 +13,19 @@ import (
 	"github.com/garboard/garboard/compiler/internal/render/helm/reads"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/memo"
+	"github.com/garboard/garboard/internal/secret"
 )
 
 // Chart is a chart with all its dependencies. It is unpacked on first use.
 type Chart struct {
-	bundle  *bundle
-	digest  model.Digest
-	program func() (*program, error)
-	reads   func() (*reads.Reads, error)
-	store   *cache.Store
-	slots   *semaphore.Weighted
-	renders memo.Map[model.Digest, *renders]
+	bundle      *bundle
+	digest      model.Digest
+	program     func() (*program, error)
+	reads       func() (*reads.Reads, error)
+	credentials func() ([]secret.Match, model.Origin)
+	store       *cache.Store
+	slots       *semaphore.Weighted
+	renders     memo.Map[model.Digest, *renders]
 }
 
 // Load reads a chart and fetches the dependencies that a folder chart lacks.
@@ -39,6 +41,7 @@ func (r *Renderer) Load(ctx context.Context, ref Ref) (*Chart, error) {
 		}
 		chart := &Chart{bundle: bundle, digest: bundle.digest(), store: r.decoder.Store, slots: r.slots}
 		chart.reads = sync.OnceValues(chart.findReads)
+		chart.credentials = sync.OnceValues(bundle.findCredentials)
 		chart.renders.Clock = r.decoder.Clock
 		chart.program = sync.OnceValues(func() (_ *program, err error) {
 			defer recoverAsFault(&err)

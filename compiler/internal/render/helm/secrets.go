@@ -1,42 +1,31 @@
 package helm
 
 import (
-	"cmp"
-	"regexp"
-	"slices"
-	"strings"
+	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/manifest"
+	"github.com/garboard/garboard/internal/secret"
 )
 
-// withoutSecrets hides what may be secret in a message that a chart composed:
-// the values under keys that sound secret, and the credentials in URLs.
+// withoutSecrets hides what may be secret in a message that a chart composed.
 func (j *job) withoutSecrets(message string) string {
-	secretKey := regexp.MustCompile(`(?i)passw|passphrase|secret|token|credential|private|auth|key$|dsn`)
-	var secrets []string
-	var collect func(value any, isSecret bool)
-	collect = func(value any, isSecret bool) {
-		switch value := value.(type) {
-		case map[string]any:
-			for key, child := range value {
-				collect(child, isSecret || secretKey.MatchString(key))
-			}
-		case []any:
-			for _, child := range value {
-				collect(child, isSecret)
-			}
-		case string:
-			// Hiding anything shorter would garble ordinary words.
-			if isSecret && len(value) >= 4 {
-				secrets = append(secrets, value)
+	given, _ := userValues(j.release)
+	return secret.HideQuoted(message, given, j.values, "(hidden)")
+}
+
+// OwnCredentials returns the credentials in the chart's values.yaml, if that is a file of the user's.
+func (c *Chart) OwnCredentials() ([]secret.Match, model.Origin) { return c.credentials() }
+
+func (b *bundle) findCredentials() ([]secret.Match, model.Origin) {
+	for _, file := range b.files {
+		if !b.local || file.Name != "values.yaml" {
+			continue
+		}
+		for _, document := range manifest.Split(manifest.Text(file.Data)) {
+			// Rendering reports a file that is not valid.
+			if values, _ := manifest.Decode(document); values != nil {
+				return secret.Credentials(values), document.Origin(b.position(file.Name, 0).File)
 			}
 		}
 	}
-	given, _ := userValues(j.release)
-	collect(given, false)
-
-	// The longest go first, since one secret may contain another.
-	slices.SortFunc(secrets, func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) })
-	for _, secret := range secrets {
-		message = strings.ReplaceAll(message, secret, "(hidden)")
-	}
-	return regexp.MustCompile(`://[^/\s]+@`).ReplaceAllString(message, "://(hidden)@")
+	return nil, model.Origin{}
 }

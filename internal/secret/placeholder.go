@@ -1,0 +1,60 @@
+package secret
+
+import "strings"
+
+// The forms in which tools leave a value to be filled in later.
+const (
+	shellVariable  = `\$\{[\w.:/#@-]+\}|\$\([\w.-]+\)|\$[A-Z_][A-Z0-9_]*`
+	argoReference  = `\$[a-z][a-z0-9]*(?:[-_.:][A-Za-z][A-Za-z0-9]*)+`
+	grafanaLookup  = `\$__\w+\{[^{}]+\}`
+	templateAction = `\$?\{\{(?s:.+?)\}\}`
+	pluginPath     = `<(?:path|secret|vault):[^<>]+>`
+	describedValue = `<[A-Za-z][\w .'/|-]*>`
+	cipherText     = `ENC\[\w+,[^\[\]]+\]`
+	storeReference = `ref\+\w+://\S+|vault:(?:v\d+:\S+|login|[^\s#]+#\S+)`
+
+	anyPlaceholder = shellVariable + "|" + argoReference + "|" + grafanaLookup + "|" + templateAction + "|" +
+		pluginPath + "|" + describedValue + "|" + cipherText + "|" + storeReference
+)
+
+var (
+	placeholders = lazyRegexp(`^(?:(?:` + anyPlaceholder + `)[\s:/@,;.-]*)+$`)
+	action       = lazyRegexp(templateAction)
+	bareName     = lazyRegexp(`^(?:\$([a-z][\w.-]*)|<([\w.-]+)>)$`)
+	// As in ${PASSWORD:-hunter2}.
+	defaultValue = lazyRegexp(`\$\{\w+:[-=][^}]`)
+)
+
+// IsPlaceholder reports whether a value is empty, or is nothing but what stands for values that are filled in later.
+func IsPlaceholder(value string) bool {
+	value = strings.TrimSpace(value)
+	if value == "" {
+		return true
+	}
+	if !ResemblesPlaceholder(value) || defaultValue().MatchString(value) {
+		return false
+	}
+	// A password may happen to be spelt like a name.
+	if name := bareName().FindStringSubmatch(value); name != nil && looksGenerated(name[1]+name[2]) {
+		return false
+	}
+	// Each action is matched alone, so that text between two cannot pass for a part of one.
+	return placeholders().MatchString(action().ReplaceAllLiteralString(value, "${_}"))
+}
+
+var placeholderStart = lazyRegexp(`^(?:\$[{(]|\$__|\$[A-Z_]+[:/@]\$|\$[A-Za-z_][\w.:-]*$|\{\{|<(?s:.*)>$|ENC\[|ref\+|vault:)`)
+
+// ResemblesPlaceholder reports whether a value begins as a placeholder does.
+// It may still be one, of a tool that IsPlaceholder does not know.
+func ResemblesPlaceholder(value string) bool {
+	return placeholderStart().MatchString(strings.TrimSpace(value))
+}
+
+var expression = lazyRegexp(`\$[{(]|\$[A-Z_]{3,}\b|\$__\w+\{|\{\{.*\}\}|\{%|%[{(]|^%s$|^\{\w*\}$|^%\w+%$|^__\w+__$|` +
+	`^@\w+@$|^\(\(.*\)\)$|^ENC\(|^![a-z_]+ |^(?:env|file|os\.environ)[:/]|` + pluginPath)
+
+// isComputed reports whether a program makes a value out of others: a shell, a template, or the one that reads it.
+func isComputed(value string) bool {
+	name, isVariable := strings.CutPrefix(value, "$")
+	return IsPlaceholder(value) || isVariable && Key(name) || expression().MatchString(value)
+}
