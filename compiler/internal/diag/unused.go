@@ -20,7 +20,8 @@ var reportedAtTimes = []ruleid.ID{
 // last, and only if the run has rendered all of the fleet, whose clusters it is given.
 func (c *Collector) ReportUnusedIgnores(clusters []string) {
 	unused := c.ignores.unused()
-	if len(unused) == 0 {
+	// Until a fleet has a cluster, most rules have nothing to look at.
+	if len(unused) == 0 || len(clusters) == 0 {
 		return
 	}
 	standing := c.Findings()
