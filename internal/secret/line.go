@@ -21,7 +21,7 @@ var (
 // credential hidden. It errs toward hiding, since the file may not even parse.
 func Line(lines []string, n int) string {
 	line := lines[n]
-	if slices.ContainsFunc(lines, terraformPattern().MatchString) || followsFlag(lines, n) {
+	if slices.ContainsFunc(lines, terraformPattern().MatchString) || followsFlag(lines, n) || endsPhrase(lines, n) {
 		return line[:indentOf(line)] + Hidden
 	}
 	line = hideBase64(replace(line, InText(line), Hidden))
@@ -38,6 +38,19 @@ func followsFlag(lines []string, n int) bool {
 	}
 	flag := flagPattern().FindStringSubmatch(lines[n-1])
 	return flag != nil && Suspect(flag[1])
+}
+
+// endsPhrase reports whether a line is the item of a list that gives a command such as mysql its password.
+func endsPhrase(lines []string, n int) bool {
+	const reach = 12 // such a command has few arguments
+	var before strings.Builder
+	for _, line := range lines[max(n-reach, 0):n] {
+		before.WriteString(strings.TrimPrefix(strings.TrimSpace(line), "- ") + " ")
+	}
+	item, isItem := strings.CutPrefix(strings.TrimSpace(lines[n]), "- ")
+	isInItem := func(match Match) bool { return match.start >= before.Len() }
+	return len(strings.Fields(item)) == 1 && (isItem || strings.HasPrefix(item, `"`)) &&
+		slices.ContainsFunc(findPhrases(before.String()+item), isInItem)
 }
 
 // hideFields hides what the lines around one show to be secret. line is what is left of line n so far.

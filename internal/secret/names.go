@@ -32,7 +32,7 @@ var credentialNames = []struct {
 	}},
 	{oftenCredential, []string{
 		"dbpass", "pgpass", "adminpass", "rootpass", "userpass", "storepass", "keypass", "sshpass", "requirepass",
-		"dbpwd", "bindpw", "rootpw", "masterauth", "secretkeybase",
+		"dbpwd", "bindpw", "rootpw", "masterauth", "secretkeybase", "passcode",
 	}},
 	{sometimesCredential, []string{
 		"secretkey", "sharedsecret", "apisecret", "appsecret", "jwtsecret", "sessionsecret",
@@ -40,12 +40,21 @@ var credentialNames = []struct {
 	}},
 	{seldomCredential, []string{
 		"secret", "credential", "credentials", "accesskey", "accountkey", "authkey", "appkey", "adminkey",
-		"routingkey", "servicekey", "integrationkey", "cookie",
+		"routingkey", "servicekey", "integrationkey", "cookie", "auth", "pass", "pwd",
 	}},
 }
 
 // abbreviations count only as a word of their own, which leaves out bypass and OLDPWD.
 var abbreviations = []string{"pass", "pwd", "pw", "psk"}
+
+// qualifiers may follow the name of a credential, as may a number: DB_PASSWORD_PROD, API_KEY_2.
+var qualifiers = []string{
+	"prod", "prd", "production", "staging", "stg", "dev", "test", "old", "new", "primary", "secondary",
+	"ro", "rw", "value", "plain", "b", "base",
+}
+
+// upstreams are the directives with which nginx and Apache pass a request on.
+var upstreams = []string{"proxypass", "fastcgipass", "uwsgipass", "scgipass", "grpcpass", "memcachedpass"}
 
 // nameCues are a quick test that spares most text a closer look. Every name of a credential has one.
 var nameCues = []string{"pass", "pw", "psk", "token", "secret", "key", "credential", "auth", "cookie"}
@@ -53,10 +62,32 @@ var nameCues = []string{"pass", "pw", "psk", "token", "secret", "key", "credenti
 var withoutSeparators = strings.NewReplacer("-", "", "_", "", ".", "")
 
 func meaningOf(name string) meaning {
-	lower := strings.ToLower(name)
-	if !containsAny(lower, nameCues...) {
+	if !containsAny(strings.ToLower(name), nameCues...) {
 		return unrelated
 	}
+	if found := meaningOfEnding(name); found != unrelated {
+		return found
+	}
+	if meaningOfEnding(withoutQualifier(name)) < oftenCredential {
+		return unrelated
+	}
+	if name == strings.ToUpper(name) {
+		return oftenCredential
+	}
+	return sometimesCredential
+}
+
+// withoutQualifier takes a number and a word such as "prod" or "b64" off the end of a name.
+func withoutQualifier(name string) string {
+	name = strings.TrimRight(name, digits+"-_.")
+	if last := lastWord(name); slices.Contains(qualifiers, last) && strings.HasSuffix(strings.ToLower(name), last) {
+		return name[:max(len(name)-len(last), 0)]
+	}
+	return name
+}
+
+func meaningOfEnding(name string) meaning {
+	lower := strings.ToLower(name)
 	joined := withoutSeparators.Replace(lower)
 	found := unrelated
 	for _, entry := range credentialNames {
@@ -67,7 +98,9 @@ func meaningOf(name string) meaning {
 	}
 
 	switch {
-	case found == unrelated && slices.Contains(abbreviations, lastWord(name)):
+	case slices.Contains(upstreams, joined) && name != strings.ToUpper(name):
+		return seldomCredential
+	case found <= seldomCredential && hasAnySuffix(joined, abbreviations...) && slices.Contains(abbreviations, lastWord(name)):
 		return oftenCredential
 	case found == sometimesCredential && name == strings.ToUpper(name):
 		// A variable such as JWT_SECRET is read by a program, which has no use for the name of a Secret.
@@ -84,6 +117,12 @@ func Key(name string) bool { return meaningOf(name) == alwaysCredential && !hold
 
 // Suspect reports whether a field's name says that its value may be a credential.
 func Suspect(name string) bool { return meaningOf(name) >= sometimesCredential }
+
+// isSwitch recognises a flag such as --no-password, which takes no value.
+func isSwitch(flag string) bool {
+	verbs := []string{"no-", "use-", "ask-", "prompt-", "show-", "skip-", "enable-", "disable-", "generate-"}
+	return strings.HasPrefix(flag, "-") && hasAnyPrefix(strings.TrimLeft(flag, "-"), verbs...)
+}
 
 // holdsOtherThings reports whether the values under a field are most likely the names of Secrets or of their keys.
 func holdsOtherThings(name string) bool {

@@ -5,7 +5,7 @@ import "strings"
 // The forms in which tools leave a value to be filled in later.
 const (
 	shellVariable  = `\$\{[\w.:/#@-]+\}|\$\([\w.-]+\)|\$[A-Z_][A-Z0-9_]*`
-	argoReference  = `\$[a-z][a-z0-9]*(?:[-_.:][A-Za-z][A-Za-z0-9]*)+`
+	argoReference  = `\$[a-z][a-z0-9]*(?:[-_][a-z][A-Za-z0-9]*|[.:][A-Za-z][\w-]*)+`
 	grafanaLookup  = `\$__\w+\{[^{}]+\}`
 	templateAction = `\$?\{\{(?s:.+?)\}\}`
 	pluginPath     = `<(?:path|secret|vault):[^<>]+>`
@@ -20,7 +20,10 @@ const (
 var (
 	placeholders = lazyRegexp(`^(?:(?:` + anyPlaceholder + `)[\s:/@,;.-]*)+$`)
 	action       = lazyRegexp(templateAction)
-	bareName     = lazyRegexp(`^(?:\$([a-z][\w.-]*)|<([\w.-]+)>)$`)
+	bareName     = lazyRegexp(`^(?:\$([a-z][\w.-]*)|<([\w.-]+)>|\$[{(](\w+)[})]|\{\{(\w+)\}\})$`)
+	// As in <s3cr3t> and <hunter2>, but not <base64> or <password1>.
+	wordWithDigits = lazyRegexp(`^<[A-Za-z]+\d[A-Za-z\d]*>$`)
+	description    = lazyRegexp(`(?i)base64|b64|sha\d|password|secret|token|key|user|name|value|host|ipv|id>|bucket`)
 	// As in ${PASSWORD:-hunter2}.
 	defaultValue = lazyRegexp(`\$\{\w+:[-=][^}]`)
 )
@@ -35,7 +38,10 @@ func IsPlaceholder(value string) bool {
 		return false
 	}
 	// A password may happen to be spelt like a name.
-	if name := bareName().FindStringSubmatch(value); name != nil && looksGenerated(name[1]+name[2]) {
+	if name := bareName().FindStringSubmatch(value); name != nil && looksGenerated(strings.Join(name[1:], "")) {
+		return false
+	}
+	if wordWithDigits().MatchString(value) && !description().MatchString(value) {
 		return false
 	}
 	// Each action is matched alone, so that text between two cannot pass for a part of one.
@@ -51,10 +57,16 @@ func ResemblesPlaceholder(value string) bool {
 }
 
 var expression = lazyRegexp(`\$[{(]|\$[A-Z_]{3,}\b|\$__\w+\{|\{\{.*\}\}|\{%|%[{(]|^%s$|^\{\w*\}$|^%\w+%$|^__\w+__$|` +
-	`^@\w+@$|^\(\(.*\)\)$|^ENC\(|^![a-z_]+ |^(?:env|file|os\.environ)[:/]|` + pluginPath)
+	`^@\w+@$|^@[\w.]+\(.*\)$|^\(\(.*\)\)$|^ENC\(|^![a-z_]+ |^(?:env|file|os\.environ)[:/]|` + pluginPath)
 
 // isComputed reports whether a program makes a value out of others: a shell, a template, or the one that reads it.
 func isComputed(value string) bool {
+	// A generated password may hold an opener by chance, or be a variable's default.
+	isUnclosed := strings.ContainsAny(value, "{(") && !strings.ContainsAny(value, "})")
+	_, fallback, _ := strings.Cut(value, ":-")
+	if isUnclosed && hasRandomRun(value) || !strings.Contains(fallback, "$") && hasRandomRun(fallback) {
+		return false
+	}
 	name, isVariable := strings.CutPrefix(value, "$")
 	return IsPlaceholder(value) || isVariable && Key(name) || expression().MatchString(value)
 }

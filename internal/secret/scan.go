@@ -16,7 +16,9 @@ import (
 func Scan(data any) []Match {
 	var s scanner
 	s.value(data, nil)
-	slices.SortStableFunc(s.matches, func(a, b Match) int { return slices.Compare(a.Path, b.Path) })
+	slices.SortStableFunc(s.matches, func(a, b Match) int {
+		return cmp.Or(slices.Compare(a.Path, b.Path), cmp.Compare(a.start, b.start))
+	})
 	return s.matches
 }
 
@@ -96,6 +98,7 @@ func (s *scanner) fields(fields map[string]any) {
 	if fields["kind"] == "CustomResourceDefinition" {
 		return
 	}
+	s.commandLine(fields)
 	for key, value := range fields {
 		s.child(key, func() {
 			s.value(value, fields)
@@ -127,6 +130,9 @@ func (s *scanner) named(value string, parent any, most Confidence) {
 	if match.Confidence >= Likely && !isVariable(s.path) && isKeyName(names, value) {
 		match.Confidence = Possible
 		match.LooksLikeKeyName = true
+	}
+	if match.Confidence == Possible && isVariable(s.path) && isPassphrase(match.Name, value) {
+		match.Confidence = Likely
 	}
 	// A weak password can be found from its hash.
 	if strings.HasPrefix(key, "checksum/") && strings.Contains(strings.ToLower(key), "secret") {

@@ -29,6 +29,29 @@ func TestWhatIsHiddenIsReportedOnce(t *testing.T) {
 		`env: [{name: JWT_SECRET, value: VALUE}]`,
 		`env: [{name: JAVA_OPTS, value: -Xmx1g -Ddb.password=VALUE -Da=b}]`,
 		`spec: {sharedCookieSecret: VALUE}`,
+		`env: [{name: DB_PASSWORD_PROD, value: VALUE}]`,
+		`env: [{name: API_KEY_2, value: VALUE}]`,
+		`env: [{name: SMTPPASS, value: VALUE}]`,
+		`env: [{name: REDIS_AUTH, value: VALUE}]`,
+		`password: "a$(VALUE"`,
+		`password: "${PASSWORD:-VALUE}"`,
+		`spec: {containers: [{env: [{name: DB_PASSWORD, value: correct horse battery staple}]}]}`,
+		`command: [mysql, -uroot, -pVALUE]`,
+		`{command: [redis-cli], args: [-a, VALUE, ping]}`,
+		`command: [curl, -u, "admin:VALUE", "https://example.com"]`,
+		`command: [sh, -c, "mysqldump -u root -p'VALUE' db"]`,
+		`command: [sh, -c, "sshpass -p VALUE ssh a"]`,
+		`command: [sh, -c, "docker login -u a -p VALUE example.com"]`,
+		`command: [sh, -c, "curl -H 'X-Api-Key: VALUE' https://example.com"]`,
+		`header: "Authorization: token VALUE"`,
+		`file: "CREATE USER a WITH PASSWORD 'VALUE';"`,
+		`file: "create user a identified by 'VALUE';"`,
+		`file: "machine example.com login a password VALUE"`,
+		`file: "import os\npassword = 'VALUE'\n"`,
+		`url: amqp://app:VALUE/x@queue/app`,
+		`url: mongodb://app:p@VALUE@db/app`,
+		`url: https://app:p@VALUE@example.com/a`,
+		`url: "https://example.com/a?sv=1&sig=VALUE"`,
 		`annotations: {example.com/api-token: VALUE}`,
 		`args: [--password, VALUE]`,
 		`args: [--db-pass=VALUE]`,
@@ -45,6 +68,7 @@ func TestWhatIsHiddenIsReportedOnce(t *testing.T) {
 		`file: "a: b\n# password: VALUE\n"`,
 		`file: "password: |\n  VALUE\nport: 1"`,
 		`file: '{"db":{"password":"VALUE"}}'`,
+		`file: "password:\n  VALUE\nport: 1"`,
 		`file: "db: {user: a, password: VALUE}"`,
 		`file: "<server>\n<password>VALUE</password>\n</server>"`,
 		`file: '<property name="password" value="VALUE"/>'`,
@@ -101,6 +125,20 @@ func TestWhatIsNoCredentialIsNotReported(t *testing.T) {
 		`file: "proxy_pass http://web;\nfastcgi_pass $upstream;\n"`,
 		`script: "echo \"cannot get the token: failed\"\nPASSWORD=$dbPassword\n"`,
 		`script: "get(\n    token=token\n)\n"`,
+		`file: "fastcgi_pass php:9000;\nuwsgi_pass django;\nproxy_pass backend;\n"`,
+		`file: "passwd: compat\ngroup: compat\n"`,
+		`file: '{"password": "Password"}'`,
+		`file: "<!-- As in\n<password>qwerty</password> -->"`,
+		`script: "import os\ntoken = config\n"`,
+		`script: "UPDATE users SET\n  apikey = CASE\n"`,
+		`script: "mysql -p$PASSWORD db; mysql -p db; mysql --port=1 -P3306 | cp -pr a b; curl -u $USER:$PASSWORD a"`,
+		`script: "ALTER USER a WITH PASSWORD '${PASSWORD}'; docker run -p 80:80 a"`,
+		`{command: [mysql], args: [-p$(PASSWORD)]}`,
+		`args: [--no-password, app, --use-token, serve]`,
+		`{csrfToken: X-CSRF-Token, eosToken: </s>, apiKey: sub, AWS_SECRET_KEY: do-not-use}`,
+		`{privateKey: id_ed25519, token: secrets/token, password: "ssm:/prd/db"}`,
+		`{auth: oauth2-proxy, tokenTest: enabled-later, passwordHash2: argon2id}`,
+		`url: https://example.com:8443/a@b`,
 		`note: Basic authentication needs a Bearer authorization`,
 	} {
 		if found := secret.Credentials(decode(t, text)); len(found) > 0 {
@@ -114,6 +152,7 @@ func TestPlaceholdersAreRecognisedExactly(t *testing.T) {
 		"", "${DB_PASSWORD}", "$(DB_PASSWORD)", "$DB_PASSWORD", "$oidc.clientSecret", "$argocd-secret:token",
 		"{{ .password }}", "{{ .user }}:{{ .password }}\n", "<path:kv/data/db#password>", "<your token>",
 		"ENC[AES256_GCM,data:YQ==,type:str]", "ref+awssecrets://pg/app", "vault:secret/data/db#password",
+		"$secret:DB_KEY", "$db_password", "<base64>", "<password1>", "{{password}}", "${S3_V2_KEY}",
 	} {
 		if !secret.IsPlaceholder(value) {
 			t.Errorf("%q is no placeholder", value)
@@ -123,6 +162,7 @@ func TestPlaceholdersAreRecognisedExactly(t *testing.T) {
 		"$uperSecret", "$" + madeUp, "$ecret.Pa55w0rd", "$2y$10$abc", "${" + madeUp, "${A}" + madeUp, "${A:-hunter2}",
 		"{{" + madeUp, "{{ .a }} hunter2 {{ .b }}", "<" + madeUp + ">", "<a>hunter2</a>",
 		"ENC[hunter2", "ref+hunter2", "vault:hunter2",
+		"$uper-Secret", "<s3cr3t>", "<hunter2>", "${" + madeUp + "}", "{{" + madeUp + "}}",
 	} {
 		if secret.IsPlaceholder(value) {
 			t.Errorf("%q is a placeholder", value)
@@ -138,6 +178,19 @@ func TestMaskLeavesTheWordsOfAMessage(t *testing.T) {
 	} {
 		if got := secret.Mask(text); got != want {
 			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestALineHidesThePasswordOfACommandAboveIt(t *testing.T) {
+	for _, text := range []string{
+		"command:\n- mysql\n- -uroot\n- -pVALUE",
+		"command: [redis-cli]\nargs:\n- -a\n- VALUE",
+		`command: ["curl", "-u", "admin:VALUE"]`,
+	} {
+		lines := strings.Split(strings.ReplaceAll(text, "VALUE", madeUp), "\n")
+		if shown := secret.Line(lines, len(lines)-1); strings.Contains(shown, madeUp) {
+			t.Errorf("%q is shown as %s", text, shown)
 		}
 	}
 }

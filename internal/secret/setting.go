@@ -8,6 +8,8 @@ var (
 	valueField = lazyRegexp(`^\\?["']?,?\s*\\?["']?value\\?["']?[:=] *`)
 	operator   = lazyRegexp(`^\\?["']?\]?[ \t]*(?::=|=>|=|:)[ \t]*`)
 	blanks     = lazyRegexp(`^[ \t]+`)
+	// The group is a value of one word that has the next line to itself.
+	nextLine = lazyRegexp(`^["']?:[ \t]*\r?\n[ \t]+([^\s:#]+)\r?(?:\n|$)`)
 	// As in a list of arguments.
 	nextItem = lazyRegexp(`^["']?(?:, *|\r?\n *- +|[ \t]+)`)
 )
@@ -19,21 +21,26 @@ var (
 	bareWord    = lazyRegexp(`^[^\s"';&]*`)
 	// As in `token = args.token` or `password=read(file)`.
 	code = lazyRegexp(`^(?:[A-Za-z_][\w.]*[(\[]|[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)+\W*$|[A-Za-z_]+[,)]|[{\[(*&=\x60])`)
+	// A line that shows a text to be Python, JavaScript or SQL, where a word without quotes is no value.
+	statement = lazyRegexp(`(?m)^\s*(?:import \w|from \S+ import |def \w+\(|(?:const|let|var) \w+ =|UPDATE |SELECT )|` +
+		`\bos\.(?:environ\[|getenv\()`)
 )
 
 // setting is a name in a text, with what surrounds it.
 type setting struct {
 	text, name string
 	// before is the line up to the name.
-	before string
+	before    string
+	isProgram func() bool
 }
 
 // settingAt judges the value that follows a name. The match has no confidence if none does.
-func settingAt(text string, start, end int) Match {
+func settingAt(text string, start, end int, isProgram func() bool) Match {
 	// The limit keeps a text of one long line from taking quadratic time.
 	const reach = 200
 	window := text[max(start-reach, 0):start]
 	s := setting{text: text, name: text[start:end], before: window[lineStart(window, len(window)):]}
+	s.isProgram = isProgram
 	rest := text[end:]
 
 	if strings.HasSuffix(s.before, "<") && strings.HasPrefix(rest, ">") {
@@ -41,10 +48,14 @@ func settingAt(text string, start, end int) Match {
 		if !isClosed {
 			return Match{}
 		}
-		return s.match(end+1, end+1+len(content), content, !strings.ContainsAny(content, "<>"))
+		isExample := endsInXMLComment(text[:start]) && !looksGenerated(content)
+		return s.match(end+1, end+1+len(content), content, !strings.ContainsAny(content, "<>") && !isExample)
 	}
 	if gap := valueField().FindString(rest); gap != "" {
 		return s.valueAt(end+len(gap), true)
+	}
+	if bounds := nextLine().FindStringSubmatchIndex(rest); bounds != nil {
+		return s.assigned(end+bounds[2], ": ")
 	}
 	if gap := operator().FindString(rest); gap != "" {
 		return s.assigned(end+len(gap), gap)
@@ -61,10 +72,20 @@ func settingAt(text string, start, end int) Match {
 	return Match{}
 }
 
+func endsInXMLComment(text string) bool {
+	const reach = 4096
+	text = text[max(len(text)-reach, 0):]
+	return strings.LastIndex(text, "<!--") > strings.LastIndex(text, "-->")
+}
+
 // assigned judges the value after a "=" or a ":".
 func (s setting) assigned(start int, operator string) Match {
 	if operator == "=" {
 		return s.wordAt(start)
+	}
+	word := bareWord().FindString(firstLine(s.text[start:]))
+	if strings.Contains(operator, " = ") && word != "" && !strings.ContainsAny(word, digits) && s.isProgram() {
+		return s.valueAt(start, false)
 	}
 	// With a colon, only the first word of a line or of a map's entry is a key. Any other is prose, or part of an address.
 	lead := strings.TrimRight(s.before, " \t\"'\\")
@@ -136,8 +157,6 @@ func (s setting) match(start, end int, value string, isSetting bool) Match {
 	match.What = whatPassword
 	match.Name = s.name
 	match.Value = strings.TrimSpace(value)
-	if strings.Contains(s.text, "\n") {
-		match.Line = strings.TrimSpace(firstLine(s.text[lineStart(s.text, start):]))
-	}
+	match.Line = lineWithin(s.text, start)
 	return match
 }

@@ -4,11 +4,12 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // InText returns what may be a credential inside a text, such as a configuration file, a script or an argument.
 func InText(text string) []Match {
-	matches := slices.Concat(findTokens(text), findLogins(text), findSettings(text))
+	matches := slices.Concat(findTokens(text), findLogins(text), findPhrases(text), findSettings(text))
 	slices.SortStableFunc(matches, func(a, b Match) int { return cmp.Compare(a.start, b.start) })
 	return matches
 }
@@ -30,6 +31,14 @@ func part(text string, start, end int) Match {
 
 func lineStart(text string, offset int) int { return strings.LastIndexByte(text[:offset], '\n') + 1 }
 
+// lineWithin returns the line that has a byte, or "" if the text has no other.
+func lineWithin(text string, offset int) string {
+	if !strings.Contains(text, "\n") {
+		return ""
+	}
+	return strings.TrimSpace(firstLine(text[lineStart(text, offset):]))
+}
+
 func firstLine(text string) string {
 	line, _, _ := strings.Cut(text, "\n")
 	return strings.TrimSuffix(line, "\r")
@@ -44,6 +53,7 @@ func findSettings(text string) []Match {
 	lower := lowerASCII(text)
 	var matches []Match
 	seen := map[int]bool{}
+	isProgram := sync.OnceValue(func() bool { return statement().MatchString(text) })
 	for _, cue := range nameCues {
 		for from := 0; ; {
 			offset := strings.Index(lower[from:], cue)
@@ -56,7 +66,7 @@ func findSettings(text string) []Match {
 				continue
 			}
 			seen[start] = true
-			if match := settingAt(text, start, end); match.Confidence > 0 {
+			if match := settingAt(text, start, end, isProgram); match.Confidence > 0 {
 				matches = append(matches, match)
 			}
 		}

@@ -19,6 +19,20 @@ func newFormat(what string, confidence Confidence, expression string, cues ...st
 	return format{what, confidence, cues, lazyRegexp(expression)}
 }
 
+func (f format) findIn(text string) []Match {
+	if !containsAny(text, f.cues...) {
+		return nil
+	}
+	var matches []Match
+	for _, bounds := range f.expression().FindAllStringSubmatchIndex(text, -1) {
+		match := part(text, bounds[len(bounds)-2], bounds[len(bounds)-1])
+		match.What = f.what
+		match.Confidence = f.confidence
+		matches = append(matches, match)
+	}
+	return matches
+}
+
 // A line break in a private key may be escaped, as it is in JSON.
 const (
 	lineBreaks = `(?:\s|\\+[rn])+`
@@ -49,6 +63,10 @@ var formats = []format{
 		`(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/([\w/-]{12,})`,
 		"hooks.slack.com", "/api/webhooks/"),
 	newFormat("a bearer token", Likely, `Bearer ([\w./+=-]{12,})`, "Bearer "),
+	newFormat("a bearer token", Likely, `Authorization: (?:[Tt]oken|ApiKey) ([\w./+=-]{12,})`, "Authorization: "),
+	newFormat("a signed URL", Likely, `[?&](?:sig|X-Amz-Signature)=([\w%+/=]{12,})`, "sig=", "X-Amz-Signature="),
+	// A password with a slash, which a port and a path must not pass for.
+	newFormat(whatLogin, Likely, `://[\w.-]*:(\d*[^\s\d/@:"'$][^\s@:"']*/[^\s@:"']*)@\w`, "@"),
 	newFormat(whatPassword, Likely, `Basic ([A-Za-z0-9+/]{12,}=*)`, "Basic "),
 	newFormat(whatPassword, Likely, `\w:([^\s:@]+)@tcp\(`, "@tcp("),
 }
@@ -63,14 +81,8 @@ func findTokens(text string) []Match {
 	}
 	var matches []Match
 	for _, each := range formats {
-		if !containsAny(text, each.cues...) {
-			continue
-		}
-		for _, bounds := range each.expression().FindAllStringSubmatchIndex(text, -1) {
-			match := part(text, bounds[len(bounds)-2], bounds[len(bounds)-1])
-			match.What = each.what
+		for _, match := range each.findIn(text) {
 			match.ByForm = true
-			match.Confidence = each.confidence
 			isWords := each.confidence == Likely && (isComputed(match.Value) || !looksGenerated(match.Value))
 			if isWords || isSample(match.Value) {
 				match.Confidence = Possible
@@ -96,7 +108,8 @@ func Find(text string) string {
 	return ""
 }
 
-var userInfo = lazyRegexp(`(?:https?|oci)://([^\s/@"']+)@|://([^\s/@:"']*:[^\s/@"']+)@`)
+// A password may hold an "@", so it ends at the last one.
+var userInfo = lazyRegexp(`(?:https?|oci)://([^\s/@:"']+:?)@|://([^\s/@:"']*:[^\s/@"']+(?:@[^\s/@"',;?]+)*)@`)
 
 // findLogins returns the user and password of each URL in a text.
 func findLogins(text string) []Match {

@@ -12,7 +12,7 @@ func judge(names []string, value string) Confidence {
 	name := names[len(names)-1]
 	meaning := meaningOf(name)
 	value = strings.TrimSpace(value)
-	if meaning == unrelated || value == "" || value == "true" || value == "false" {
+	if meaning == unrelated || isSwitch(name) || value == "" || value == "true" || value == "false" {
 		return 0
 	}
 
@@ -43,9 +43,11 @@ func endsInSecret(name string) bool {
 var (
 	keyword = lazyRegexp(`(?i)^(?:true|false|yes|no|on|off|none|null|nil|~|auto|enabled?|disabled?|required|optional|` +
 		`str|string|[^\pL\d]+|x{3,}|todo|tbd|n/a|unused|\W*(?:redacted|placeholder|hidden)\W*|` +
+		`all|any|files|compat|dummy|do[-_]not[-_]use|x-[a-z-]+|<[/|][a-z_|]+>|` +
 		`(?:replace|insert|your)[-_].*|.*[-_](?:here|not[-_]needed|required)|not[-_]?(?:needed|used|set)|noauth)$`)
 	quantity = lazyRegexp(`^(?:-?\d{1,5}(?:\.\d+)?|\d+(?:ms|s|m|h|d))$`)
-	location = lazyRegexp(`^(?:(?:\.{0,2}|~)/[\w./@-]*$|[a-z][\w+.-]*://|arn:|projects/\S+/secrets/|` +
+	location = lazyRegexp(`^(?:(?:\.{0,2}|~)/[\w./@-]*$|[a-z][\w+.-]*://|[a-z]+:/[\w./-]+$|arn:|` +
+		`projects/\S+/secrets/|[a-z][a-z_.-]*(?:/[a-z][a-z_.-]*)+$|(?:[\w.-]+/)*id_(?:rsa|ecdsa|ed25519)$|` +
 		`[\w./-]+\.(?:key|pem|crt|pub|p8|p12|pfx|jks|txt|json|ya?ml|env|conf|ini|gpg|asc)$)`)
 	// Sealed Secrets puts the length of an RSA block first, which base64 writes in this way.
 	sealed = lazyRegexp(`^A[gQ][A-D][A-Za-z0-9+/]{300,}=*$`)
@@ -56,9 +58,12 @@ func isSomethingElse(name, value string) bool {
 	if strings.HasPrefix(value, "-----BEGIN") {
 		return !strings.Contains(value, "PRIVATE KEY") || isComputed(value)
 	}
+	const shortestKey = 4
+	isTooShort := len(value) < shortestKey && strings.HasSuffix(lastWord(name), "key")
 	isQuantity := quantity().MatchString(value) && lastWord(name) != "password"
-	return isQuantity || keyword().MatchString(value) || location().MatchString(value) ||
-		isComputed(value) || sealed().MatchString(value) || isProse(name, value)
+	isLabel := value != name && strings.EqualFold(value, name) && value[1:] == name[1:] // as in a translation
+	return isTooShort || isQuantity || isLabel || keyword().MatchString(value) ||
+		location().MatchString(value) || isComputed(value) || sealed().MatchString(value) || isProse(name, value)
 }
 
 // isProse reports whether a value is a sentence, a script or a file.
@@ -67,8 +72,13 @@ func isProse(name, value string) bool {
 	if len(words) == 1 || !strings.Contains(value, " ") {
 		return false
 	}
-	isPassphrase := lastWord(name) == "passphrase" || slices.ContainsFunc(words, isRandom)
-	return !isPassphrase || strings.Contains(value, "\n")
+	isCredential := lastWord(name) == "passphrase" || slices.ContainsFunc(words, isRandom)
+	return !isCredential || strings.Contains(value, "\n")
+}
+
+// isPassphrase reports whether a variable gives a program some words as its password.
+func isPassphrase(name, value string) bool {
+	return lastWord(name) == "password" && isProse(name, value) && !isComputed(value) && !strings.Contains(value, "\n")
 }
 
 // isKeyName reports whether a value only repeats the names that lead to it, as in `MAIL_PASSWORD: mail-password`.
@@ -98,8 +108,11 @@ func looksGenerated(value string) bool {
 		return false
 	}
 	hasSymbol := strings.ContainsAny(value, "!#$%^&*+") && strings.ContainsAny(value, digits)
-	return hasSymbol || isLongKey(value) ||
-		slices.ContainsFunc(strings.FieldsFunc(nameSuffix().ReplaceAllString(value, ""), isSeparator), isRandom)
+	return hasSymbol || isLongKey(value) || hasRandomRun(nameSuffix().ReplaceAllString(value, ""))
+}
+
+func hasRandomRun(value string) bool {
+	return slices.ContainsFunc(strings.FieldsFunc(value, isSeparator), isRandom)
 }
 
 const digits = "0123456789"

@@ -3,6 +3,7 @@ package fleet
 import (
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -69,9 +70,12 @@ func kindWords(kinds cue.Kind) string {
 	return words.List(names[:len(names)-1]) + " or " + names[len(names)-1]
 }
 
+// variableOrArgument matches the paths that lack the name of their value, which is beside it or in the flag before it.
+var variableOrArgument = regexp.MustCompile(`(?i)env\w*\.\d+\.value$|args\.[1-9]\d*$`)
+
 // isSensitive reports whether the value at a path may be a secret, which no message may quote.
 func isSensitive(path model.Path) bool {
-	return slices.ContainsFunc(path, func(step string) bool {
+	return variableOrArgument.MatchString(strings.Join(path, ".")) || slices.ContainsFunc(path, func(step string) bool {
 		namesSecret := strings.Contains(strings.ToLower(step), "secret") && step != "external-secrets"
 		isSecretData := step == "stringData" || step == "data" && slices.Contains(path, "resources")
 		return secret.Suspect(step) || namesSecret || isSecretData

@@ -65,8 +65,9 @@ func leakedValues(application *deployment.Application) []leakedValue {
 		add(slices.DeleteFunc(secret.Scan(layer.Values), isHarmless), layer.Origin, weighValue)
 	}
 	for _, use := range application.Evidence.Charts {
-		matches, origin := use.Chart.OwnCredentials()
-		add(matches, origin, weighDefault)
+		for _, defaults := range use.Chart.OwnCredentials() {
+			add(defaults.Credentials, defaults.Origin, weighDefault)
+		}
 	}
 	return leaked
 }

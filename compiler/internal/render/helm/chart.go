@@ -13,7 +13,6 @@ import (
 	"github.com/garboard/garboard/compiler/internal/render/helm/reads"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/memo"
-	"github.com/garboard/garboard/internal/secret"
 )
 
 // Chart is a chart with all its dependencies. It is unpacked on first use.
@@ -22,7 +21,7 @@ type Chart struct {
 	digest      model.Digest
 	program     func() (*program, error)
 	reads       func() (*reads.Reads, error)
-	credentials func() ([]secret.Match, model.Origin)
+	credentials func() []Defaults
 	store       *cache.Store
 	slots       *semaphore.Weighted
 	renders     memo.Map[model.Digest, *renders]
@@ -41,7 +40,7 @@ func (r *Renderer) Load(ctx context.Context, ref Ref) (*Chart, error) {
 		}
 		chart := &Chart{bundle: bundle, digest: bundle.digest(), store: r.decoder.Store, slots: r.slots}
 		chart.reads = sync.OnceValues(chart.findReads)
-		chart.credentials = sync.OnceValues(bundle.findCredentials)
+		chart.credentials = sync.OnceValue(bundle.findCredentials)
 		chart.renders.Clock = r.decoder.Clock
 		chart.program = sync.OnceValues(func() (_ *program, err error) {
 			defer recoverAsFault(&err)

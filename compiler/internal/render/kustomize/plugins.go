@@ -72,7 +72,7 @@ func (g *gatherer) pluginConfigs(ctx context.Context, l *layer, written string, 
 }
 
 func (g *gatherer) rewritePlugin(ctx context.Context, l *layer, config map[string]any, at site) map[string]any {
-	replace := func(gather func(context.Context, *layer, string, site) string, path ...string) {
+	replace := func(gather gatherFunc, path ...string) {
 		replaceStrings(config, path, func(written string) string { return gather(ctx, l, written, at) })
 	}
 	switch kind := manifest.String(config, "kind"); kind {
@@ -85,9 +85,11 @@ func (g *gatherer) rewritePlugin(ctx context.Context, l *layer, config map[strin
 	case "ValueAddTransformer":
 		replace(g.yamlFile, "targetFilePath")
 	case "ConfigMapGenerator", "SecretGenerator":
-		g.expect(strings.TrimSuffix(kind, "Generator"), manifest.String(config, "metadata", "name"), at.origin)
-		replace(g.keyedFile, "files")
-		replace(g.plainFile, "envs")
+		generated := strings.TrimSuffix(kind, "Generator")
+		g.expect(generated, manifest.String(config, "metadata", "name"), at.origin)
+		gatherFile, gatherEnv := g.gatherersFor(generated)
+		replace(gatherFile, "files")
+		replace(gatherEnv, "envs")
 	}
 	for _, inline := range []string{"patch", "patches"} {
 		replaceStrings(config, []string{inline}, func(text string) string {

@@ -80,13 +80,14 @@ func (g *gatherer) patchFiles(ctx context.Context, l *layer, field string, patch
 
 func (g *gatherer) generator(ctx context.Context, l *layer, kind string, args *types.GeneratorArgs, at site) {
 	g.expect(kind, args.Name, at.origin)
+	gatherFile, gatherEnv := g.gatherersFor(kind)
 	for i, entry := range args.FileSources {
-		args.FileSources[i] = g.keyedFile(ctx, l, entry, at.item("files", i))
+		args.FileSources[i] = gatherFile(ctx, l, entry, at.item("files", i))
 	}
 	for i, entry := range args.EnvSources {
-		args.EnvSources[i] = g.plainFile(ctx, l, entry, at.item("envs", i))
+		args.EnvSources[i] = gatherEnv(ctx, l, entry, at.item("envs", i))
 	}
 	if args.EnvSource != "" {
-		args.EnvSource = g.plainFile(ctx, l, args.EnvSource, at.field("env"))
+		args.EnvSource = gatherEnv(ctx, l, args.EnvSource, at.field("env"))
 	}
 }
