@@ -10,7 +10,8 @@ import (
 )
 
 func named(name string, scale int) Step {
-	return Step{Scale: scale, Describe: func() model.Diagnostic { return model.Diagnostic{Message: name, Hint: "look"} }}
+	describe := func() model.Diagnostic { return model.Diagnostic{Message: name, Hint: "look"} }
+	return Step{Scale: scale, Describe: describe}
 }
 
 func TestTheLimitIsOnAStepAndNotOnTheRun(t *testing.T) {

@@ -117,7 +117,10 @@ func (s *runningStep) exceeded(excess, variable string) *Exceeded {
 }
 
 func memoryInUse() int64 {
-	samples := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}, {Name: "/memory/classes/heap/stacks:bytes"}}
+	samples := []metrics.Sample{
+		{Name: "/memory/classes/heap/objects:bytes"},
+		{Name: "/memory/classes/heap/stacks:bytes"},
+	}
 	metrics.Read(samples)
 	return int64(samples[0].Value.Uint64() + stackWeight*samples[1].Value.Uint64())
 }

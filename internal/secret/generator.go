@@ -27,7 +27,7 @@ func inSecretGenerator(lines []string, n int) bool {
 	return false
 }
 
-// lineOfGenerator shows only the fields that cannot hold data, since a literal that is malformed can look like anything.
+// lineOfGenerator shows only the fields that cannot hold data, since a malformed literal can look like anything.
 func lineOfGenerator(lines []string, n int, line string) string {
 	harmless := []string{
 		"secretGenerator", "apiVersion", "kind", "name", "namespace", "type", "behavior", "env", "envs", "files",

@@ -100,7 +100,7 @@ func meaningOfEnding(name string) meaning {
 	switch {
 	case slices.Contains(upstreams, joined) && name != strings.ToUpper(name):
 		return seldomCredential
-	case found <= seldomCredential && hasAnySuffix(joined, abbreviations...) && slices.Contains(abbreviations, lastWord(name)):
+	case found <= seldomCredential && slices.Contains(abbreviations, lastWord(name)):
 		return oftenCredential
 	case found == sometimesCredential && name == strings.ToUpper(name):
 		// A variable such as JWT_SECRET is read by a program, which has no use for the name of a Secret.

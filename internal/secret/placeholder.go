@@ -48,7 +48,8 @@ func IsPlaceholder(value string) bool {
 	return placeholders().MatchString(action().ReplaceAllLiteralString(value, "${_}"))
 }
 
-var placeholderStart = lazyRegexp(`^(?:\$[{(]|\$__|\$[A-Z_]+[:/@]\$|\$[A-Za-z_][\w.:-]*$|\{\{|<(?s:.*)>$|ENC\[|ref\+|vault:)`)
+var placeholderStart = lazyRegexp(`^(?:\$[{(]|\$__|\$[A-Z_]+[:/@]\$|\$[A-Za-z_][\w.:-]*$|` +
+	`\{\{|<(?s:.*)>$|ENC\[|ref\+|vault:)`)
 
 // ResemblesPlaceholder reports whether a value begins as a placeholder does.
 // It may still be one, of a tool that IsPlaceholder does not know.

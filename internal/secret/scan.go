@@ -12,7 +12,7 @@ import (
 	"github.com/garboard/garboard/internal/manifest"
 )
 
-// Scan returns all that may be a credential in decoded data, such as an object or Helm values, in the order of its keys.
+// Scan returns all that may be a credential in decoded data, such as an object or Helm values, sorted by path.
 func Scan(data any) []Match {
 	var s scanner
 	s.value(data, nil)
@@ -174,7 +174,7 @@ func (s *scanner) text(text string, parent any) {
 	}
 }
 
-// refersToSecretKey recognises the fields of cert-manager and others, which take a key's id, but its secret by reference.
+// refersToSecretKey recognises fields such as cert-manager's, which take a key's id, but its secret by reference.
 func refersToSecretKey(fields any) bool {
 	return slices.ContainsFunc(manifest.Keys(fields), func(key string) bool {
 		return strings.HasPrefix(key, "secretAccessKey") && strings.HasSuffix(key, "Ref")

@@ -87,7 +87,8 @@ func (s setting) assigned(start int, operator string) Match {
 	if strings.Contains(operator, " = ") && word != "" && !strings.ContainsAny(word, digits) && s.isProgram() {
 		return s.valueAt(start, false)
 	}
-	// With a colon, only the first word of a line or of a map's entry is a key. Any other is prose, or part of an address.
+	// With a colon, only the first word of a line or of a map's entry is a key.
+	// Any other is prose, or part of an address.
 	lead := strings.TrimRight(s.before, " \t\"'\\")
 	startsEntry := lead == "" || hasAnySuffix(lead, "{", ",", "-", "#", `\n`)
 	return s.valueAt(start, strings.Contains(operator, "=") || startsEntry && operator != ":")

@@ -46,7 +46,9 @@ func randomKeys(drift render.Drift, object *model.Object) (keys []string) {
 func isGenerated(item deployment.Item) bool { return len(generatorsOf(item)) > 0 }
 
 func generatorsOf(item deployment.Item) []render.Drift {
-	return slices.DeleteFunc(driftsOf(item), func(drift render.Drift) bool { return randomKeys(drift, item.Object) == nil })
+	return slices.DeleteFunc(driftsOf(item), func(drift render.Drift) bool {
+		return randomKeys(drift, item.Object) == nil
+	})
 }
 
 // describeGenerated takes a Secret for which isGenerated holds.
@@ -113,7 +115,8 @@ func replacementHint(p clusterPass, item deployment.Item, keys string, checksums
 		steps = "run `garboard add external-secrets`, " + steps
 	}
 	patches := append([]string{patchFor(item.Object, `$patch: "delete"`)}, checksums...)
-	return fmt.Sprintf("put an ExternalSecret in its place: %s, and give the addon  patches: [%s]  and  resources: %q: %s",
+	return fmt.Sprintf(
+		"put an ExternalSecret in its place: %s, and give the addon  patches: [%s]  and  resources: %q: %s",
 		steps, strings.Join(patches, ", "), item.Name, externalSecretFor(item, store))
 }
 

@@ -26,7 +26,8 @@ var plaintextSecret = rule{
 	doc: "Whatever is rendered is committed, and base64 hides nothing. A Secret without data passes, " +
 		"as do Argo CD's cluster and repository Secrets without credentials, " +
 		"and placeholders such as `<path:...>` or `ENC[...]`. " +
-		"A password in a container's variables or arguments, a URL, a ConfigMap or a chart's own values is a warning. " +
+		"A password in a container's variables or arguments, a URL, a ConfigMap " +
+		"or a chart's own values is a warning. " +
 		"If a Secret holds only settings, ignore it with that as the reason.",
 	object: findLeaks,
 	cluster: func(p clusterPass) {
