@@ -33,3 +33,21 @@ func (w SyncWindow) Validate() error {
 	_, _, err := w.period(time.Unix(0, 0))
 	return err
 }
+
+// NeverStarts reports whether the schedule names a day that does not exist. Argo CD takes such a window as active.
+func (w SyncWindow) NeverStarts() bool {
+	start, _, err := w.period(time.Unix(0, 0))
+	return err == nil && start.IsZero()
+}
+
+// IsEmpty reports whether the window ends as soon as it starts.
+func (w SyncWindow) IsEmpty() bool {
+	start, end, err := w.period(time.Unix(0, 0))
+	return err == nil && !end.After(start)
+}
+
+// HasKnownZone reports whether the window's time zone exists.
+func (w SyncWindow) HasKnownZone() bool {
+	_, err := time.LoadLocation(w.TimeZone)
+	return err == nil
+}

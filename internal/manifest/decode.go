@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -86,7 +87,11 @@ func explain(err error, document Document) *Error {
 	if spaceLine := nearNoBreakSpace(document, line); spaceLine > 0 {
 		line = spaceLine
 		message = "the line has a non-breaking space (U+00A0) where a plain one belongs"
+	} else if dashLine := nearShortSeparator(document, line); dashLine > 0 {
+		line = dashLine
+		message = "a line between documents has three dashes, at its very start"
 	} else {
+		line = startOfOpenBracket(document, line, message)
 		message = reword(message)
 	}
 	return &Error{Line: line, Message: "invalid YAML: " + message}
@@ -135,6 +140,44 @@ func reword(message string) string {
 		return message
 	}
 	return quotedValue.ReplaceAllString(message, "")
+}
+
+var shortSeparator = regexp.MustCompile(`^(--|-{4,}|—-?|–-?| +---)\s*$`)
+
+// nearShortSeparator looks for a mistyped --- in a line or the one before it. It returns the line that has one, or 0.
+func nearShortSeparator(document Document, line int) int {
+	number := document.Line
+	for text := range bytes.Lines(document.Text) {
+		if (number == line-1 || number == line) && shortSeparator.Match(text) {
+			return number
+		}
+		number++
+	}
+	return 0
+}
+
+// startOfOpenBracket returns the line of the [ or { that the parser saw no end of, or else the line where it gave up.
+func startOfOpenBracket(document Document, line int, message string) int {
+	var opener, closer []byte
+	switch {
+	case strings.HasSuffix(message, "',' or ']'"):
+		opener, closer = []byte("["), []byte("]")
+	case strings.HasSuffix(message, "',' or '}'"):
+		opener, closer = []byte("{"), []byte("}")
+	}
+	// If the document's brackets pair up, a comma is missing instead.
+	if bytes.Count(document.Text, opener) <= bytes.Count(document.Text, closer) {
+		return line
+	}
+	lines := slices.Collect(bytes.Lines(document.Text))
+	open := 0
+	for i, text := range slices.Backward(lines[:min(line-document.Line+1, len(lines))]) {
+		open += bytes.Count(text, opener) - bytes.Count(text, closer)
+		if open > 0 {
+			return document.Line + i
+		}
+	}
+	return line
 }
 
 // nearNoBreakSpace looks for a non-breaking space, which pasting from a web page leaves, in the indentation or after

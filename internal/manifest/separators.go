@@ -83,9 +83,11 @@ func CheckWhole(document Document) *Error {
 // LostSeparator returns the line at which a second object begins within a document, or 0.
 // YAML takes its fields for repeats of the first one's, and keeps the last of each.
 func LostSeparator(document Document) int {
+	text := document.content().Text
+	margin := string(text[:len(text)-len(bytes.TrimLeft(text, " "))])
 	isRepeated := func(field string) bool {
-		count := bytes.Count(document.Text, []byte("\n"+field))
-		return count > 1 || count == 1 && bytes.HasPrefix(document.Text, []byte(field))
+		count := bytes.Count(text, []byte("\n"+margin+field))
+		return count > 1 || count == 1 && bytes.HasPrefix(text, []byte(margin+field))
 	}
 	if !isRepeated("kind:") || !isRepeated("metadata:") {
 		return 0
@@ -95,7 +97,7 @@ func LostSeparator(document Document) int {
 	for line := range bytes.Lines(document.Text) {
 		name, _, _ := bytes.Cut(line, []byte(":"))
 		switch field := string(name); field {
-		case "apiVersion", "kind", "metadata":
+		case margin + "apiVersion", margin + "kind", margin + "metadata":
 			if seen[field] {
 				return number
 			}

@@ -45,3 +45,10 @@ func TestCheckWhole(t *testing.T) {
 		}
 	}
 }
+
+func TestCarriageReturnsAloneEndLines(t *testing.T) {
+	documents := Split(Text([]byte("a: 1\r---\rb: 2\r")))
+	if len(documents) != 2 || documents[1].Line != 3 {
+		t.Errorf("got %+v, want a second document on line 3", documents)
+	}
+}

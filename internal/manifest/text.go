@@ -15,6 +15,10 @@ func Text(data []byte) []byte {
 	if err != nil {
 		return data
 	}
+	// YAML ends a line at a lone carriage return, so all that counts lines must too.
+	if bytes.ContainsRune(text, '\r') && !bytes.ContainsRune(text, '\n') {
+		return bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
+	}
 	return text
 }
 

@@ -57,6 +57,21 @@ func CorrectSlip(word string, candidates []string) Correction {
 	return Correction{}
 }
 
+// CorrectShortening corrects a word to a shorter or longer form of it, as production to prd.
+func CorrectShortening(word string, candidates []string) Correction {
+	for _, candidate := range slices.Sorted(slices.Values(candidates)) {
+		short, long := word, candidate
+		if len(short) > len(long) {
+			short, long = long, short
+		}
+		// A word that ends as the other does is rather a compound, as preprod is of prod.
+		if abbreviates(short, long) && long[len(long)-1] != short[len(short)-1] && !strings.Contains(long, "-") {
+			return Correction{Written: word, Meant: candidate}
+		}
+	}
+	return Correction{}
+}
+
 // Hint returns `did you mean "x"?`, or "" when there is no correction.
 func (c Correction) Hint() string {
 	if c.Meant == "" {

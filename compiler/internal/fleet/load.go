@@ -17,6 +17,7 @@ import (
 	"github.com/garboard/garboard/internal/manifest"
 	"github.com/garboard/garboard/internal/memo"
 	"github.com/garboard/garboard/internal/parallel"
+	"github.com/garboard/garboard/internal/suggest"
 )
 
 type loader struct {
@@ -39,6 +40,8 @@ type loader struct {
 	sourceSize int
 	// otherFiles are those under clusters/ and addons/ that are neither CUE nor a cluster.
 	otherFiles []string
+	// strays is by file, and complete once the files are parsed.
+	strays map[string]*strayField
 
 	positions   memo.Map[string, located]
 	varsFiles   memo.Map[string, varLayer]
@@ -61,6 +64,7 @@ func newLoader(ctx context.Context, space *workspace.Space, collector *diag.Coll
 		cue:          cuecontext.New(),
 		syntax:       newSyntaxIndex(),
 		clusterFiles: map[string]model.Origin{},
+		strays:       map[string]*strayField{},
 		missing:      map[missingKey]*missingUse{},
 	}
 	l.versionedClusters = sync.OnceValue(l.findVersionedClusters)
@@ -90,6 +94,7 @@ func (f *Fleet) Evaluate(ctx context.Context, cluster *ClusterSpec) *Evaluation 
 // Finish reports the faults that are summed up over all the clusters that were evaluated, and the warnings.
 func (f *Fleet) Finish() {
 	f.loader.reportMissing()
+	f.loader.warnOfStrays()
 	f.loader.reportWarnings()
 }
 
@@ -139,7 +144,10 @@ func (l *loader) validNames(top any, section string) []string {
 		if shapes().name.admits(name) {
 			return false
 		}
-		const hint = `use at most 63 lower-case letters, digits and "-", with a letter or digit at each end`
+		hint := `use at most 63 lower-case letters, digits and "-", with a letter or digit at each end`
+		if meant := suggest.Correct(name, manifest.Keys(top, section)); suggest.IsSlip(name, meant.Meant) {
+			hint = meant.Hint()
+		}
 		l.fail(l.locate(section, name), hint, "%q is not a DNS label, which the names of %s must be", name, section)
 		return true
 	})

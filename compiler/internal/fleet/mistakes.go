@@ -3,6 +3,7 @@ package fleet
 import (
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"cuelang.org/go/cue/ast"
 	"cuelang.org/go/cue/token"
@@ -14,20 +15,47 @@ import (
 	"github.com/garboard/garboard/internal/suggest"
 )
 
+// strayField is a file's first field that is indented as in YAML.
+type strayField struct {
+	*mistake.Stray
+	// isBlamed is set once it has been reported as the cause of an error.
+	isBlamed atomic.Bool
+}
+
 // checkMisread reports YAML that CUE accepts with another meaning, and returns false if that is an error.
 func (l *loader) checkMisread(source mistake.Source, file *ast.File) bool {
-	finding := source.Misread(file)
-	switch {
-	case finding == nil:
-	case finding.Severity == model.Warning:
-		// Not l.report, as the fleet is not built after anything that it counts.
-		finding.Rule = ruleid.Schema
-		l.collector.Report(*finding)
-	default:
+	if finding := source.Misread(file); finding != nil {
 		l.report(*finding)
 		return false
 	}
+	if stray := source.FirstStray(file); stray != nil {
+		l.strays[source.Name] = &strayField{Stray: stray}
+	}
 	return true
+}
+
+// blameStray returns an error's likely cause in its place, if it comes after a stray field.
+func (l *loader) blameStray(finding diag.Finding) diag.Finding {
+	stray := l.strays[finding.At.File]
+	if stray == nil || finding.At.Line < stray.FirstLine || finding.Severity == model.Warning {
+		return finding
+	}
+	stray.isBlamed.Store(true)
+	cause := stray.Finding
+	cause.Subject = finding.Subject
+	return cause
+}
+
+// warnOfStrays reports the stray fields that have led to no error.
+func (l *loader) warnOfStrays() {
+	for _, stray := range l.strays {
+		if !stray.isBlamed.Load() {
+			finding := stray.Finding
+			finding.Rule = ruleid.Schema
+			finding.Severity = model.Warning
+			l.collector.Report(finding)
+		}
+	}
 }
 
 // explainMistake returns the finding for a beginner's mistake behind one of CUE's errors, or nil.

@@ -16,6 +16,7 @@ import (
 
 // report reports a finding that nothing can ignore. It is an error of the schema unless it says otherwise.
 func (l *loader) report(finding diag.Finding) {
+	finding = l.blameStray(finding)
 	finding.Rule = cmp.Or(finding.Rule, ruleid.Schema)
 	finding.Severity = cmp.Or(finding.Severity, model.Error)
 	finding.At = finding.At.Or(model.Position{File: FileName, Line: 1})

@@ -2,6 +2,7 @@ package fleet
 
 import (
 	"fmt"
+	"io/fs"
 	"path"
 	"regexp"
 	"slices"
@@ -30,7 +31,7 @@ func (l *loader) warnOfUnusedFiles(fleet *Fleet) {
 			varsFiles[layer.Name] = true
 		}
 	}
-	for _, name := range l.otherFiles {
+	for _, name := range slices.Concat(l.otherFiles, l.misplacedFiles()) {
 		if !varsFiles[name] && mayBeMeant(name) {
 			l.checkOtherFile(name)
 		}
@@ -44,27 +45,63 @@ func (l *loader) warnOfUnusedFiles(fleet *Fleet) {
 			continue
 		}
 		if data, _ := l.space.ReadFile(name); fleetClause.Match(manifest.Text(data)) {
-			hint := "CUE files are read from the root, clusters/ and addons/; move it there"
-			if meant, isNear := suggest.Closest(folder, []string{"addons", "clusters"}); isNear {
-				hint = fmt.Sprintf("rename the folder to %s/", meant)
-			}
-			l.warnOfFile(name, "is in package fleet", hint)
+			l.warnOfCUEFile(name)
 		}
 	}
+}
+
+// misplacedFiles lists the root's own data files, and all that is in a folder whose name is a slip.
+func (l *loader) misplacedFiles() []string {
+	var names []string
+	for _, extension := range dataExtensions {
+		found, _ := l.space.FilesEndingIn(".", extension)
+		names = append(names, found...)
+	}
+	for _, folder := range []string{"addon", "add-ons", "cluster"} {
+		if info, err := l.space.Stat(folder); err != nil || !info.IsDir() || l.isOtherFleet(folder) {
+			continue
+		}
+		_ = l.space.Walk(folder, func(name string, isDir bool) error {
+			if strings.HasPrefix(path.Base(name), ".") || isDir && l.isOtherFleet(name) {
+				return fs.SkipDir
+			}
+			if !isDir && l.syntax.files[name] == nil {
+				names = append(names, name)
+			}
+			return nil
+		})
+	}
+	return names
+}
+
+func (l *loader) isOtherFleet(folder string) bool {
+	_, err := l.space.Stat(path.Join(folder, FileName))
+	return err == nil
+}
+
+func (l *loader) warnOfCUEFile(name string) {
+	folder, _, _ := strings.Cut(name, "/")
+	hint := "CUE files are read from the root, clusters/ and addons/; move it there"
+	if meant, isNear := suggest.Closest(folder, []string{"addons", "clusters"}); isNear {
+		hint = fmt.Sprintf("rename the folder to %s/", meant)
+	} else if path.Ext(name) != ".cue" {
+		hint = "give it the extension .cue"
+	}
+	l.warnOfFile(name, "is in package fleet", hint)
 }
 
 // mayBeMeant tells an extension that is right or a slip from one that sets a file aside, such as .bak.
 func mayBeMeant(name string) bool {
 	extension := strings.ToLower(path.Ext(name))
-	isSlip := slices.Contains([]string{"", ".txt", ".ymal", ".yam", ".yalm", ".jsn", ".jsonc"}, extension)
-	return isSlip || slices.Contains(dataExtensions, extension)
+	isCUE := extension == ".cue" && !strings.HasSuffix(name, "_tool.cue")
+	return manifest.HasMistypedExtension(name) || isCUE || slices.Contains(dataExtensions, extension)
 }
 
 func (l *loader) checkOtherFile(name string) {
 	data, _ := l.space.ReadFile(name)
 	text := manifest.Text(data)
 	if fleetClause.Match(text) {
-		l.warnOfFile(name, "is in package fleet", "give it the extension .cue")
+		l.warnOfCUEFile(name)
 		return
 	}
 	if !mayDescribe.Match(text) {
@@ -73,8 +110,11 @@ func (l *loader) checkOtherFile(name string) {
 	_, fields, _ := readDocument(l.space, name)
 	has := func(field string) bool { return fields[field] != nil }
 	isScalar := func(field string) bool { return has(field) && manifest.Map(fields, field) == nil }
+	// Outside clusters/, a file that gives only a version is rather another tool's.
+	isCluster := isScalar("kubernetes") && (len(fields) > 1 || strings.HasPrefix(name, "cluster")) ||
+		isScalar("hub") && has("labels")
 	switch {
-	case shapes().cluster.knows(fields) && (isScalar("kubernetes") || isScalar("hub") && has("labels")):
+	case shapes().cluster.knows(fields) && isCluster, isScalar("kubernetes") && isScalar("hub"):
 		cluster, _, _ := strings.Cut(path.Base(name), ".")
 		if cluster == "cluster" {
 			cluster = path.Base(path.Dir(name))

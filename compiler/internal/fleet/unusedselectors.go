@@ -103,7 +103,7 @@ func (c selectorCheck) judgeRequirement(label string, r requirement) (diag.Findi
 		if r.isMetBy("", false) {
 			return finding, finding.Correction.Meant != ""
 		}
-		finding.Correction = suggest.Correct(label, known)
+		finding.Correction = cmp.Or(suggest.Correct(label, known), suggest.CorrectShortening(label, known))
 		finding.Hint = cmp.Or(finding.Correction.Hint(), "the fleet's labels are: "+cmp.Or(words.List(known), "none"))
 		return finding, true
 	}
@@ -113,6 +113,10 @@ func (c selectorCheck) judgeRequirement(label string, r requirement) (diag.Findi
 	for _, value := range named {
 		finding := diag.Finding{Message: fmt.Sprintf("names %s=%s, which no cluster has", label, value)}
 		finding.Correction = suggest.CorrectSlip(value, others)
+		// Unlike a list of clusters to come, an exception that misses lets the addon in where it must not be.
+		if finding.Correction.Meant == "" && (slices.Contains(r.Not, value) || len(named) == 1) {
+			finding.Correction = suggest.CorrectShortening(value, others)
+		}
 		if finding.Correction.Meant != "" && !slices.Contains(values, value) {
 			return finding, true
 		}

@@ -63,7 +63,7 @@ func (r *reader) readFile(name string) (resources []model.Resource, err error) {
 		if !ok {
 			invalid = manifest.CheckWhole(document)
 		}
-		if invalid != nil && argoKind.Match(document.Text) && strings.Contains(string(document.Text), argo.Group+"/") {
+		if invalid != nil && isMeantForArgoCD(document) {
 			at := model.Position{File: name, Line: invalid.Line}
 			err = errors.Join(err, &diag.Finding{Rule: ruleid.Schema, Message: invalid.Message, At: at})
 		}
@@ -75,6 +75,19 @@ func (r *reader) readFile(name string) (resources []model.Resource, err error) {
 		}
 	}
 	return resources, err
+}
+
+// isMeantForArgoCD looks at a document that is no valid object.
+func isMeantForArgoCD(document manifest.Document) bool {
+	if argoKind.Match(document.Text) && strings.Contains(string(document.Text), argo.Group+"/") {
+		return true
+	}
+	// With its apiVersion or kind lost or misspelt, the other and a whole spec must show it. A patch has less.
+	body, _ := manifest.Decode(document)
+	hasHalfOfType := argoKind.Match(document.Text) || manifest.String(body, "apiVersion") == argo.APIVersion
+	hasSpec := manifest.Get(body, "spec", "project") != nil && manifest.Get(body, "spec", "destination") != nil
+	lacksType := manifest.Get(body, "apiVersion") == nil || manifest.Get(body, "kind") == nil
+	return lacksType && hasHalfOfType && hasSpec && manifest.String(body, "metadata", "name") != ""
 }
 
 func (r *reader) buildAlone(ctx context.Context, folder, file string) ([]model.Resource, error) {

@@ -1,11 +1,13 @@
 package render
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"io/fs"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -14,6 +16,7 @@ import (
 	"github.com/garboard/garboard/compiler/internal/source"
 	"github.com/garboard/garboard/compiler/internal/workspace"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/manifest"
 )
 
 type manifestsKey struct{ git, ref, path string }
@@ -50,6 +53,8 @@ func (r *Renderer) readManifests(ctx context.Context, entry fleet.Manifests) (Ou
 	case entry.Git != "":
 		output.Resources = withPosition(resources, entry.Origin.At())
 		output.Bases = []model.Source{{URL: entry.Git, Path: entry.Path, Version: entry.Ref, At: entry.Origin.At("ref")}}
+	default:
+		output.Unread = r.unread.Get(entry.Path, func() []string { return unreadManifests(r.Space, path.Clean(entry.Path)) })
 	}
 	if len(resources) == 0 {
 		output.Empty = []model.Source{{Path: source.Redact(cmp.Or(entry.Path, entry.Git)), At: entry.Origin.At()}}
@@ -111,3 +116,29 @@ func manifestFiles(space *workspace.Space, folder string) ([]string, error) {
 	})
 	return files, err
 }
+
+var startsObject = regexp.MustCompile(`(?m)^(?:\s*"apiVersion"|apiVersion)\s*:`)
+
+// unreadManifests returns the files of a folder that hold objects, and whose extension is a slip.
+func unreadManifests(space *workspace.Space, folder string) []string {
+	if info, err := space.Stat(folder); err != nil || !info.IsDir() {
+		return nil
+	}
+	var files []string
+	_ = space.Walk(folder, func(name string, isDir bool) error {
+		if strings.HasPrefix(path.Base(name), ".") {
+			return fs.SkipDir
+		}
+		// A text file among manifests is rather notes, unless an editor has added the extension.
+		isNotes := path.Ext(name) == ".txt" && path.Ext(strings.TrimSuffix(name, ".txt")) == ""
+		if !isDir && !isNotes && manifest.HasMistypedExtension(name) {
+			if data, _ := space.ReadFile(name); startsObject.Match(manifest.Text(data)) && !isScript(data) {
+				files = append(files, name)
+			}
+		}
+		return nil
+	})
+	return files
+}
+
+func isScript(data []byte) bool { return bytes.HasPrefix(data, []byte("#!")) }

@@ -27,6 +27,7 @@ type Renderer struct {
 	charts       *helm.Renderer
 	kustomize    *kustomize.Builder
 	manifests    memo.Map[manifestsKey, []model.Resource]
+	unread       memo.Map[string, []string]
 	namespaces   memo.Map[namespaceKey, *model.Object]
 	capabilities memo.Map[model.Digest, []string]
 }
@@ -60,6 +61,8 @@ type Output struct {
 	Charts    []helm.Use
 	// Empty holds the files and folders of manifests that give no object.
 	Empty []model.Source
+	// Unread holds the files in folders of manifests that look like manifests, but lack the extension.
+	Unread []string
 	// Drifts is filled in by FindDrifts.
 	Drifts []Drift
 
@@ -74,6 +77,7 @@ func (o *Output) Add(other Output) {
 	o.Subcharts = join(o.Subcharts, other.Subcharts)
 	o.Charts = join(o.Charts, other.Charts)
 	o.Empty = join(o.Empty, other.Empty)
+	o.Unread = join(o.Unread, other.Unread)
 	o.Drifts = join(o.Drifts, other.Drifts)
 	o.impurities = join(o.impurities, other.impurities)
 }

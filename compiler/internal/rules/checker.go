@@ -33,7 +33,7 @@ type Checker struct {
 	numerals         memo.Map[numeralPlace, model.Numeral]
 	numbersForText   memo.Map[model.Digest, []model.Path]
 	placeholders     memo.Map[model.Digest, []placeholder]
-	repeats          memo.Map[model.Position, []manifest.Repeat]
+	repeats          memo.Map[string, map[int][]manifest.Repeat]
 	references       *reference.Reader
 	absences         absences
 	windows          windowedProjects

@@ -56,6 +56,11 @@ func sharesName(application, other deployment.Summary, hub string) finding {
 		f.notes = []model.Note{{Message: note, Position: otherAt}}
 	case otherAt == application.Subject.Origin.At(f.path...):
 		f.hint = "put something in the name that differs for each Application made here"
+		first := cmp.Or(other.Address.Name, other.Address.Server)
+		second := cmp.Or(application.Address.Name, application.Address.Server)
+		if first != second && first != "" && second != "" {
+			f.hint = fmt.Sprintf("one is for %s and one for %s, so put the cluster in the name", first, second)
+		}
 	default:
 		f.notes = []model.Note{{Message: "the other", Position: otherAt}}
 	}

@@ -50,3 +50,16 @@ func (v helmValue) layer() model.Layer {
 }
 
 func (v helmValue) position() model.Position { return v.layer().Origin.At(v.path...) }
+
+// inputs points to the vars and params that the value is made from, where it may have to be mended.
+func (v helmValue) inputs() []model.Note {
+	layer := v.layer()
+	if layer.Inputs == nil {
+		return nil
+	}
+	notes := layer.Inputs(v.path)
+	for i := range notes {
+		notes[i].Message = "it comes from " + notes[i].Message
+	}
+	return notes
+}

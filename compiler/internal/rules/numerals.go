@@ -40,8 +40,9 @@ func nameOf(body any, path model.Path) string {
 	return ""
 }
 
-var textName = regexp.MustCompile(`(?:^|[_.-])(?i:tag|version|release|revision|commit|sha|hash|id|account)[sS]?$` +
-	`|[a-z](?:Tag|Version|Release|Revision|Commit|Sha|SHA|Hash|Id|ID|Account)s?$`)
+var textName = regexp.MustCompile(
+	`(?:^|[_.-])(?i:tag|version|ver|release|revision|build|branch|ref|commit|sha|hash|id|account|zip)[sS]?$` +
+		`|[a-z](?:Tag|Version|Release|Revision|Build|Branch|Ref|Commit|Sha|SHA|Hash|Id|ID|Account)s?$`)
 
 // namesText reports whether a value's name says that it is text, even if it has only digits.
 func namesText(body any, path model.Path) bool { return textName.MatchString(nameOf(body, path)) }

@@ -84,12 +84,37 @@ func (c *Checker) CheckWindows() {
 					hint:     `write five cron fields and a duration, as in "0 22 * * *" and "8h"`,
 				})
 			}
-			for _, f := range project.judge(window) {
+			for _, f := range slices.Concat(project.judgeTimes(window), project.judge(window)) {
 				f.path = slices.Concat(path, f.path)
 				pass{c, ruleid.UnusedEntry}.reportOn(project.subject, f)
 			}
 		}
 	}
+}
+
+// judgeTimes finds a window that does not hold at the times that it seems to name.
+func (w *windowedProject) judgeTimes(window argo.SyncWindow) []finding {
+	switch {
+	case window.NeverStarts():
+		return []finding{{
+			path:    model.Path{"schedule"},
+			message: sayf("no day fits the schedule of a sync window of project %s, so it is always active", w.name),
+			hint:    "the fields are minute, hour, day of the month, month and day of the week",
+		}}
+	case window.IsEmpty():
+		return []finding{{
+			path:    model.Path{"duration"},
+			message: sayf("a sync window of project %s lasts for no time", w.name),
+			hint:    `give it a duration such as "8h"`,
+		}}
+	case !window.HasKnownZone():
+		return []finding{{
+			path:    model.Path{"timeZone"},
+			message: sayf("there is no time zone %q, so a sync window of project %s goes by UTC", window.TimeZone, w.name),
+			hint:    `write an IANA name, such as "Europe/Berlin"`,
+		}}
+	}
+	return nil
 }
 
 // judge returns the findings about a window, with paths from the window on.

@@ -118,6 +118,7 @@ func checkValuesAreResolved(p clusterPass, application *deployment.Application) 
 			at:      value.position(),
 			message: sayf("the value %s holds %s, which nothing resolves", value.path, found.tool.what),
 			hint:    unresolvedHint,
+			notes:   value.inputs(),
 		})
 	})
 	return reported

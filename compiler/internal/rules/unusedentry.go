@@ -23,8 +23,20 @@ var unusedEntry = rule{
 			checkSourcesGiveObjects(p, application)
 			for _, use := range chartUses(application) {
 				for _, layer := range use.Values {
-					checkRepeatedKeys(p, application, layer.Origin.Position)
+					for _, f := range p.repeatedKeys(layer.Origin.Position) {
+						p.reportApplication(application, f)
+					}
 				}
+			}
+		}
+		for _, item := range p.Items {
+			// A template is not YAML yet, and a CRD is long and seldom the user's own.
+			isTemplate := strings.Contains(item.Origin.File, "templates/")
+			if item.Generated || item.Origin.Via != "" || isTemplate || item.Kind == "CustomResourceDefinition" {
+				continue
+			}
+			for _, f := range p.repeatedKeys(item.Origin.Position) {
+				p.report(item, f)
 			}
 		}
 	},
@@ -39,6 +51,13 @@ func checkSourcesGiveObjects(p clusterPass, application *deployment.Application)
 			hint:    "fill it or remove it; of a folder, the files that end in .yaml, .yml or .json are read",
 		})
 	}
+	for _, name := range application.Evidence.Unread {
+		p.reportApplication(application, finding{
+			at:      model.Position{File: name, Line: 1},
+			message: sayf("%s looks like a manifest, but is not read", name),
+			hint:    "give it the extension .yaml, .yml or .json",
+		})
+	}
 	for _, use := range application.Evidence.Charts {
 		for _, at := range use.LostSeparators {
 			p.reportApplication(application, finding{
@@ -50,25 +69,29 @@ func checkSourcesGiveObjects(p clusterPass, application *deployment.Application)
 	}
 }
 
-// checkRepeatedKeys looks at a document that holds Helm values, if the user wrote it in YAML or JSON.
-func checkRepeatedKeys(p clusterPass, application *deployment.Application, start model.Position) {
+// repeatedKeys looks at the document that starts at a position, if the user wrote it in YAML or JSON.
+func (p pass) repeatedKeys(start model.Position) []finding {
 	if start.File == "" || strings.HasSuffix(start.File, ".cue") {
-		return
+		return nil
 	}
-	repeats := p.checker.repeats.Get(start, func() []manifest.Repeat {
+	byFirstLine := p.checker.repeats.Get(start.File, func() map[int][]manifest.Repeat {
+		found := map[int][]manifest.Repeat{}
 		text := strings.Join(p.checker.collector.Lines(start.File), "\n")
-		for _, document := range manifest.Split([]byte(text)) {
-			if document.FirstLine() == start.Line {
-				return document.Repeats()
+		for _, document := range manifest.SplitObjects([]byte(text)) {
+			// A lost separator repeats keys too, and has its own finding.
+			if manifest.LostSeparator(document) == 0 {
+				found[document.FirstLine()] = document.Repeats()
 			}
 		}
-		return nil
+		return found
 	})
-	for _, repeat := range repeats {
-		p.reportApplication(application, finding{
+	var findings []finding
+	for _, repeat := range byFirstLine[start.Line] {
+		findings = append(findings, finding{
 			at:      model.Position{File: start.File, Line: repeat.Line, Column: repeat.Column},
 			message: sayf("%s is set again on line %d, so this one is dropped whole", repeat.Path, repeat.LaterLine),
 			hint:    "YAML does not merge repeated keys; make them one",
 		})
 	}
+	return findings
 }

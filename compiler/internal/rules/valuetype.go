@@ -4,12 +4,14 @@ import (
 	"bytes"
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/garboard/garboard/compiler/internal/deployment"
 	"github.com/garboard/garboard/compiler/internal/render/helm/reads"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/manifest"
 	"github.com/garboard/garboard/internal/ruleid"
 )
 
@@ -37,13 +39,16 @@ var valueType = rule{
 
 func judgeType(p clusterPass, application *deployment.Application, value helmValue) (finding, bool) {
 	if text, isText := value.value.(string); isText {
+		if printedFloat.MatchString(text) && namesText(value.layer().Values, value.path) {
+			return printedWithExponent(value), true
+		}
 		return judgeSwitch(value, text)
 	}
 	number, isNumber := asNumber(value.value)
 	if !isNumber {
 		return finding{}, false
 	}
-	if f, isRespelt := judgeSpelling(p, value, number); isRespelt {
+	if f, isRespelt := judgeSpelling(p, application, value, number); isRespelt {
 		return f, true
 	}
 	return judgeExponent(application, value, number)
@@ -69,16 +74,48 @@ func judgeSwitch(value helmValue, text string) (finding, bool) {
 		at:      value.position(),
 		message: sayf(format, value.path, text, value.use.Chart.Name()),
 		hint:    "any text counts as true; make it the boolean false, without quotes",
+		notes:   value.inputs(),
 	}, true
 }
 
+// printedFloat matches a whole number of seven digits or more, as a Go template prints it.
+var printedFloat = regexp.MustCompile(`^\d\.\d+e\+\d\d$`)
+
+// printedWithExponent is for a number that an ApplicationSet or a parent chart has printed into the values.
+func printedWithExponent(value helmValue) finding {
+	return finding{
+		at:      value.position(),
+		message: sayf("the value %s is a number that a template has printed with an exponent", value.path),
+		hint:    "put the number in quotes where it is first written",
+	}
+}
+
+// endsAnImage reports whether a number with a fraction is the tag of a rendered image.
+func endsAnImage(application *deployment.Application, number float64) bool {
+	if number == math.Trunc(number) {
+		return false
+	}
+	ending := ":" + digitsOf(number)
+	isTagged := func(resource model.Resource) (found bool) {
+		if bytes.Contains(resource.JSON, []byte(ending)) {
+			manifest.EachLeaf(resource.Body(), nil, func(path model.Path, leaf any) {
+				found = found || path[len(path)-1] == "image" && strings.HasSuffix(manifest.String(leaf), ending)
+			})
+		}
+		return found
+	}
+	return slices.ContainsFunc(application.Resources, isTagged)
+}
+
 // judgeSpelling finds a number that stands for text, and that is not written as it prints.
-func judgeSpelling(p clusterPass, value helmValue, number float64) (finding, bool) {
+func judgeSpelling(p clusterPass, application *deployment.Application, value helmValue, number float64) (finding, bool) {
 	layer := value.layer()
 	// Past this, a float no longer holds every whole number.
 	const largestExact = 1 << 53
 	isTooLong := math.Abs(number) >= largestExact
-	if !isTooLong && !namesText(layer.Values, value.path) && !value.reads().IsVersion(value.path) {
+	isText := namesText(layer.Values, value.path) || value.reads().IsVersion(value.path) ||
+		endsAnImage(application, number)
+	if !isTooLong && !isText {
 		return finding{}, false
 	}
 	written := p.numeralAt(layer.Origin, value.path, number)
@@ -109,6 +146,7 @@ func judgeExponent(application *deployment.Application, value helmValue, number 
 		hint:    "put it in quotes",
 	}
 	if !mayBeSecret(layer.Values, value.path) {
+		f.notes = value.inputs()
 		f.message = sayf("the value %s is the number %s, which the chart prints as %s",
 			value.path, digitsOf(number), printed)
 		f.hint = fmt.Sprintf("put it in quotes: %q", digitsOf(number))

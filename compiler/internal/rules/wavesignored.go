@@ -2,10 +2,12 @@ package rules
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/garboard/garboard/compiler/internal/deployment"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/manifest"
 	"github.com/garboard/garboard/internal/ruleid"
 )
@@ -26,31 +28,43 @@ var wavesIgnored = rule{
 
 func checkWavesWait(p hubPass) {
 	// One copy with the check is enough: the others may be patches, or not in use.
-	if !usesWaves(p.Applications) || slices.ContainsFunc(p.Settings, hasHealthCheck) {
+	waiting, usesWaves := findLaterWave(p.Applications)
+	if !usesWaves || slices.ContainsFunc(p.Settings, hasHealthCheck) {
 		return
 	}
+	wavePath := model.Path{"metadata", "annotations", argo.WaveAnnotation}
 	for _, settings := range p.Settings {
 		p.report(settings, finding{
+			path: model.Path{"data"},
 			message: sayf("Applications have sync waves, but argocd-cm has no health check for Applications, " +
 				"so no wave waits for the one before"),
-			hint: "add the key " + healthCheckKey + " to argocd-cm",
+			hint: "add the key " + healthCheckKey + ", with Lua that returns the Application's status.health; " +
+				"Argo CD's manual has it under Resource Health",
+			notes: []model.Note{{Message: "this would not wait", Position: waiting.Subject.Origin.At(wavePath...)}},
 		})
 	}
 }
 
-// usesWaves reports whether any Application syncs its children in more than one wave.
-func usesWaves(applications []deployment.Summary) bool {
-	firstWave := map[string]string{}
+// findLaterWave returns an Application that its parent syncs in a later wave than another.
+func findLaterWave(applications []deployment.Summary) (deployment.Summary, bool) {
+	firstChild := map[string]deployment.Summary{}
 	for _, application := range applications {
-		if application.Parent == "" {
-			continue
+		first, seen := firstChild[application.Parent]
+		switch {
+		case application.Parent == "":
+		case !seen:
+			firstChild[application.Parent] = application
+		case first.Wave != application.Wave:
+			return slices.MaxFunc([]deployment.Summary{first, application}, compareWaves), true
 		}
-		if wave, seen := firstWave[application.Parent]; seen && wave != application.Wave {
-			return true
-		}
-		firstWave[application.Parent] = application.Wave
 	}
-	return false
+	return deployment.Summary{}, false
+}
+
+func compareWaves(a, b deployment.Summary) int {
+	waveOfA, _ := strconv.Atoi(a.Wave)
+	waveOfB, _ := strconv.Atoi(b.Wave)
+	return waveOfA - waveOfB
 }
 
 func hasHealthCheck(settings deployment.Item) bool {

@@ -101,10 +101,16 @@ func (f brokenFile) misfit(p pairing, closer *bracket) *diag.Finding {
 	}
 	if len(p.open) == 0 {
 		closer = cmp.Or(p.early, closer)
+	} else if f.lacksCloser(p.innermost().kind) {
+		return f.unclosed(p.innermost())
 	}
 	message := fmt.Sprintf("this %c closes nothing", closers[closer.kind])
 	hint := fmt.Sprintf("remove it, or add the %c that it is meant to close", openers[closer.kind])
 	return f.finding(closer.offset, message, hint)
+}
+
+func (f brokenFile) lacksCloser(kind int) bool {
+	return strings.Count(f.code, openers[kind:kind+1]) > strings.Count(f.code, closers[kind:kind+1])
 }
 
 func (f brokenFile) unclosed(opener *bracket) *diag.Finding {

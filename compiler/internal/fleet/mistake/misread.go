@@ -2,7 +2,6 @@ package mistake
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -10,55 +9,17 @@ import (
 	"cuelang.org/go/cue/token"
 
 	"github.com/garboard/garboard/compiler/internal/diag"
-	"github.com/garboard/garboard/compiler/model"
 )
 
-// freeForm names the fields that take any keys.
-var freeForm = []string{"values", "vars", "params", "resources", "application", "patch", "require"}
-
 // Misread returns the first piece of YAML in a file that is valid CUE too, with another meaning, or nil.
-// It is a warning where the fleet may well compile in spite of it.
 func (s Source) Misread(file *ast.File) (first *diag.Finding) {
-	freeFormDepth := 0
-	isFreeForm := func(node ast.Node) bool {
-		field, ok := node.(*ast.Field)
-		return ok && slices.Contains(freeForm, nameOf(field))
-	}
 	ast.Walk(file, func(node ast.Node) bool {
-		var found *diag.Finding
-		switch node := node.(type) {
-		case *ast.File:
-			found = s.strayField(node.Decls, model.Error)
-		case *ast.StructLit:
-			severity := model.Error
-			if freeFormDepth > 0 {
-				severity = model.Warning
-			}
-			found = s.strayField(node.Elts, severity)
-		case *ast.Field:
-			found = cmp.Or(s.yamlValue(node), s.splitName(node))
+		if field, ok := node.(*ast.Field); ok && first == nil {
+			first = cmp.Or(s.yamlValue(field), s.splitName(field))
 		}
-		if found != nil && (first == nil || outranks(found, first)) {
-			first = found
-		}
-		if isFreeForm(node) {
-			freeFormDepth++
-		}
-		return true
-	}, func(node ast.Node) {
-		if isFreeForm(node) {
-			freeFormDepth--
-		}
-	})
+		return first == nil
+	}, nil)
 	return first
-}
-
-// outranks puts errors before warnings, and then goes by the line.
-func outranks(a, b *diag.Finding) bool {
-	if (a.Severity == model.Warning) != (b.Severity == model.Warning) {
-		return b.Severity == model.Warning
-	}
-	return a.At.Line < b.At.Line
 }
 
 func nameOf(field *ast.Field) string {
@@ -101,52 +62,4 @@ func (s Source) splitName(field *ast.Field) *diag.Finding {
 		return word.AsReference()
 	}
 	return nil
-}
-
-// strayField finds a field that is indented as a child of the field before it, but is its sibling.
-func (s Source) strayField(siblings []ast.Decl, severity model.Severity) *diag.Finding {
-	for i := 1; i < len(siblings); i++ {
-		before, followsField := siblings[i-1].(*ast.Field)
-		stray, isField := siblings[i].(*ast.Field)
-		if !followsField || !isField || stray.Pos().RelPos() < token.Newline {
-			continue
-		}
-		parent := apparentParent(before, stray)
-		if parent == nil {
-			continue
-		}
-		const format = "%s is indented under %s, but is not inside it: CUE goes by braces, not by indentation"
-		hint := fmt.Sprintf("write `%s: {`, and `}` after its last field", s.labelText(parent))
-		finding := s.finding(stray.Pos().Offset(), fmt.Sprintf(format, nameOf(stray), nameOf(parent)), hint)
-		finding.Severity = severity
-		at := s.position(parent.Pos().Offset())
-		finding.Notes = []model.Note{{Message: "without braces, this takes only one field", Position: at}}
-		return finding
-	}
-	return nil
-}
-
-func (s Source) labelText(field *ast.Field) string {
-	return s.text(span{field.Label.Pos().Offset(), field.Label.End().Offset()})
-}
-
-// apparentParent returns the field, in a chain such as `a: b: c: 1` that is spread
-// over several lines, to which YAML would give a later field. It may be nil.
-func apparentParent(chain, later *ast.Field) (parent *ast.Field) {
-	for field := chain; ; {
-		inner, ok := field.Value.(*ast.StructLit)
-		if !ok || inner.Lbrace.IsValid() || len(inner.Elts) != 1 {
-			return parent
-		}
-		child, ok := inner.Elts[0].(*ast.Field)
-		if !ok {
-			return parent
-		}
-		column := child.Pos().Column()
-		isIndented := child.Pos().Line() > field.Pos().Line() && column > chain.Pos().Column()
-		if isIndented && column <= later.Pos().Column() {
-			parent = field
-		}
-		field = child
-	}
 }

@@ -26,8 +26,8 @@ func (s Source) BehindSyntaxError(offset int) *diag.Finding {
 	f.line = lineAround(f.code, f.offset)
 	// A comment or an unquoted text can hold anything that the later ones look for.
 	for _, recognise := range []func() *diag.Finding{
-		f.foreignComment, f.bareURL, f.yamlSyntax, f.unquotedLabel, f.equalsSign, f.unquotedValue,
-		f.unclosedString, f.unpairedBracket,
+		f.foreignComment, f.curlyQuote, f.bareURL, f.yamlSyntax, f.unquotedLabel, f.equalsSign, f.unquotedValue,
+		f.unclosedString, f.unpairedBracket, f.unknownEscape, f.wrongSeparator, f.missingValue,
 	} {
 		if finding := recognise(); finding != nil {
 			return finding
@@ -149,6 +149,8 @@ func (s Source) notAColon(sign span) *diag.Finding {
 
 var (
 	openQuote = regexp.MustCompile(`("|')`)
+	// blanksAfterOpener matches what an editor may leave after the quotes that open a text of several lines.
+	blanksAfterOpener = regexp.MustCompile(`\S\s*"""([ \t]+)$`)
 	// overrun matches a string that has taken the next one's opening quote for its end.
 	overrun = regexp.MustCompile(`(?:^|[^\x00])(\x00+)[\w./*-]`)
 )
@@ -160,6 +162,9 @@ func (f brokenFile) unclosedString() *diag.Finding {
 	}
 	if strings.HasSuffix(f.Text[:quote.end], `"""`) && strings.HasPrefix(f.Text[quote.end:], "\n") {
 		return f.finding(quote.end-len(`"""`), `this """ is never closed`, `add """ on a line after the text`)
+	}
+	if blanks, ok := find(blanksAfterOpener, f.Text, f.line); ok {
+		return f.replacement(blanks, "", `nothing may follow an opening """ on its line, not even a space`, "remove it")
 	}
 	first, _ := find(overrun, f.code, span{f.line.start, quote.start})
 	opener := cmp.Or(first, quote)

@@ -22,10 +22,10 @@ func TestTemplateErrors(t *testing.T) {
 	for _, test := range []struct{ value, want string }{
 		{
 			`{{ .Values.ingress.host }}`,
-			at + ".Values.ingress is not set, so its host cannot be read " +
+			at + ".Values.ingress is not set, so .host cannot be read from it " +
 				"(set ingress in the values or, if it is optional, write (.Values.ingress).host in the template)",
 		},
-		{`{{ .Values.imgae.tag }}`, at + `.Values.imgae is not set, so its tag cannot be read (did you mean "image"?)`},
+		{`{{ .Values.imgae.tag }}`, at + `.Values.imgae is not set, so .tag cannot be read from it (did you mean "image"?)`},
 		{`{{ .Values.password.a }}`, at + ".Values.password has no field a"},
 		{
 			`{{ .Values.host | b64enc }}`,
@@ -64,7 +64,7 @@ func TestTemplateErrors(t *testing.T) {
 		},
 		{
 			`{{ tpl "{{ .Values.a.b }}" . }}`,
-			at + "in the text passed to tpl, .Values.a is not set, so its b cannot be read " +
+			at + "in the text passed to tpl, .Values.a is not set, so .b cannot be read from it " +
 				"(set a in the values or, if it is optional, write (.Values.a).b in the template)",
 		},
 		{`{{ tpl "hunter3 {{ nope }}" . }}`, at + `Helm has no template function nope`},

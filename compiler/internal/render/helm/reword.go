@@ -12,6 +12,7 @@ import (
 	"github.com/garboard/garboard/compiler/internal/render/helm/rewrite"
 	"github.com/garboard/garboard/internal/manifest"
 	"github.com/garboard/garboard/internal/suggest"
+	"github.com/garboard/garboard/internal/words"
 )
 
 // match returns the groups of a pattern in the failure's reason, or nil.
@@ -45,7 +46,7 @@ func (e *execution) rewordValueFailure(f failure) (message, hint string) {
 	if m := f.match(`^nil pointer evaluating .*\.(\w+)$`); m != nil {
 		field := m[1]
 		parent := parentOf(subject, field)
-		return fmt.Sprintf("%s is not set, so its %s cannot be read", parent, field), e.missingHint(parent, field)
+		return fmt.Sprintf("%s is not set, so .%s cannot be read from it", parent, field), e.missingHint(parent, field)
 	}
 	if m := f.match(`^can't evaluate field (\w+) in type (.*)`); m != nil {
 		field := m[1]
@@ -131,7 +132,12 @@ func (e *execution) missingHint(parent, field string) string {
 		return hint
 	}
 	const format = "set %s in the values or, if it is optional, write (%s).%s in the template"
-	return fmt.Sprintf(format, dotted, parent, field)
+	hint := fmt.Sprintf(format, dotted, parent, field)
+	if last > 0 && len(siblings) > 0 {
+		slices.Sort(siblings)
+		hint = fmt.Sprintf("%s has only %s; %s", strings.Join(path[:last], "."), words.List(siblings), hint)
+	}
+	return hint
 }
 
 func (e *execution) definedNames() []string {
