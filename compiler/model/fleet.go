@@ -54,7 +54,8 @@ type Placement struct {
 	Needs []string
 	// At finds the line that decides it.
 	At func() Position `json:"-"`
-	// UnmatchedOverrides finds the addon's overrides that do not select the cluster, each with the reason. It may be nil.
+	// UnmatchedOverrides finds the addon's overrides that do not select the cluster, each with the reason.
+	// It may be nil.
 	UnmatchedOverrides func() []Note `json:"-"`
 }
 

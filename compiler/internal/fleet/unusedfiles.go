@@ -119,7 +119,8 @@ func (l *loader) checkOtherFile(name string) {
 		if cluster == "cluster" {
 			cluster = path.Base(path.Dir(name))
 		}
-		hint := fmt.Sprintf("a cluster in YAML or JSON stands directly in clusters/; move it to clusters/%s.yaml", cluster)
+		hint := fmt.Sprintf("a cluster in YAML or JSON stands directly in clusters/; move it to clusters/%s.yaml",
+			cluster)
 		l.warnOfFile(name, "looks like a cluster", hint)
 	case shapes().addon.knows(fields) && isScalar("project") && (has("helm") || has("kustomize") || has("manifests")):
 		l.warnOfFile(name, "looks like an addon", "addons are written in CUE; `garboard add` starts one")

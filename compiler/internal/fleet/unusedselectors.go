@@ -144,8 +144,9 @@ func (c selectorCheck) checkStages() {
 		// A stage for all the rest is there for whatever comes.
 		if isLive && len(left) == before && len(stage.Selector) > 0 {
 			c.warnAt(path, diag.Finding{
-				Message: fmt.Sprintf("stage %s is empty: earlier stages take every cluster that it selects", stage.Name),
-				Hint:    "a cluster is in the first stage that selects it; move this one up, or narrow the others",
+				Message: fmt.Sprintf("stage %s is empty: earlier stages take every cluster that it selects",
+					stage.Name),
+				Hint: "a cluster is in the first stage that selects it; move this one up, or narrow the others",
 			})
 		}
 	}

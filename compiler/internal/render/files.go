@@ -52,9 +52,12 @@ func (r *Renderer) readManifests(ctx context.Context, entry fleet.Manifests) (Ou
 		output.Bases = []model.Source{{URL: entry.Path, At: entry.Origin.At()}}
 	case entry.Git != "":
 		output.Resources = withPosition(resources, entry.Origin.At())
-		output.Bases = []model.Source{{URL: entry.Git, Path: entry.Path, Version: entry.Ref, At: entry.Origin.At("ref")}}
+		base := model.Source{URL: entry.Git, Path: entry.Path, Version: entry.Ref, At: entry.Origin.At("ref")}
+		output.Bases = []model.Source{base}
 	default:
-		output.Unread = r.unread.Get(entry.Path, func() []string { return unreadManifests(r.Space, path.Clean(entry.Path)) })
+		output.Unread = r.unread.Get(entry.Path, func() []string {
+			return unreadManifests(r.Space, path.Clean(entry.Path))
+		})
 	}
 	if len(resources) == 0 {
 		output.Empty = []model.Source{{Path: source.Redact(cmp.Or(entry.Path, entry.Git)), At: entry.Origin.At()}}

@@ -107,7 +107,8 @@ func checkNumerals(p clusterPass, item deployment.Item) {
 	if isBuiltin || item.Generated || item.Origin.Via != "" || item.Kind == "Application" {
 		return
 	}
-	for _, path := range p.checker.numbersForText.Get(item.Digest, func() []model.Path { return numbersForText(item) }) {
+	paths := p.checker.numbersForText.Get(item.Digest, func() []model.Path { return numbersForText(item) })
+	for _, path := range paths {
 		number, _ := asNumber(manifest.Get(item.Body(), path...))
 		written := p.numeralAt(item.Origin, path, number)
 		// An object keeps all the digits of a whole number.

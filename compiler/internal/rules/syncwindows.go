@@ -80,8 +80,9 @@ func (c *Checker) CheckWindows() {
 				pass{c, ruleid.InvalidObject}.reportOn(project.subject, finding{
 					path:     path,
 					severity: model.Warning,
-					message:  sayf("a sync window of project %s stops every sync that it matches: %v", project.name, err),
-					hint:     `write five cron fields and a duration, as in "0 22 * * *" and "8h"`,
+					message: sayf("a sync window of project %s stops every sync that it matches: %v", project.name,
+						err),
+					hint: `write five cron fields and a duration, as in "0 22 * * *" and "8h"`,
 				})
 			}
 			for _, f := range slices.Concat(project.judgeTimes(window), project.judge(window)) {
@@ -109,9 +110,10 @@ func (w *windowedProject) judgeTimes(window argo.SyncWindow) []finding {
 		}}
 	case !window.HasKnownZone():
 		return []finding{{
-			path:    model.Path{"timeZone"},
-			message: sayf("there is no time zone %q, so a sync window of project %s goes by UTC", window.TimeZone, w.name),
-			hint:    `write an IANA name, such as "Europe/Berlin"`,
+			path: model.Path{"timeZone"},
+			message: sayf("there is no time zone %q, so a sync window of project %s goes by UTC", window.TimeZone,
+				w.name),
+			hint: `write an IANA name, such as "Europe/Berlin"`,
 		}}
 	}
 	return nil
@@ -150,7 +152,8 @@ func (w *windowedProject) judge(window argo.SyncWindow) []finding {
 			hint = fmt.Sprintf("its %s are %s", list.field, words.List(list.namesOf(w.applications)))
 		}
 	}
-	return []finding{{message: sayf("a sync window of project %s matches none of its Applications", w.name), hint: hint}}
+	message := sayf("a sync window of project %s matches none of its Applications", w.name)
+	return []finding{{message: message, hint: hint}}
 }
 
 // windowList is one of the three lists by which a window matches Applications.
@@ -216,11 +219,13 @@ func (w *windowedProject) judgeList(list windowList, uncovered []deployment.Summ
 			return !slices.ContainsFunc(list.aliasesOf(application), isAlias)
 		})
 		f := finding{
-			path:    model.Path{list.field, strconv.Itoa(i)},
-			message: sayf("%q in the %s of a sync window matches no Application of project %s", pattern, list.field, w.name),
+			path: model.Path{list.field, strconv.Itoa(i)},
+			message: sayf("%q in the %s of a sync window matches no Application of project %s", pattern, list.field,
+				w.name),
 		}
 		if len(meant) > 0 {
-			f.hint = "Argo CD compares it with what an Application itself says, which is " + words.List(list.namesOf(meant))
+			f.hint = "Argo CD compares it with what an Application itself says, which is " +
+				words.List(list.namesOf(meant))
 		} else {
 			f.correction = suggest.CorrectSlip(pattern, list.namesOf(uncovered))
 		}

@@ -83,7 +83,9 @@ func checkPlaceholders(p clusterPass, application *deployment.Application) {
 		return // a config management plugin may discover the source
 	}
 	for _, resource := range application.Resources {
-		all := p.checker.placeholders.Get(resource.Digest, func() []placeholder { return placeholdersIn(resource.Object) })
+		all := p.checker.placeholders.Get(resource.Digest, func() []placeholder {
+			return placeholdersIn(resource.Object)
+		})
 		i := slices.IndexFunc(all, func(found placeholder) bool {
 			return !inValues[found.text] && !p.mayResolve(application, found)
 		})
@@ -168,7 +170,8 @@ func placeholdersIn(object *model.Object) []placeholder {
 	// With this annotation, the plugin takes any <name> for a placeholder.
 	const pathAnnotation = "avp.kubernetes.io/path"
 	if object.Annotations[pathAnnotation] != "" {
-		all = append(all, placeholder{vaultPlugin, pathAnnotation, model.Path{"metadata", "annotations", pathAnnotation}})
+		all = append(all,
+			placeholder{vaultPlugin, pathAnnotation, model.Path{"metadata", "annotations", pathAnnotation}})
 	}
 	return all
 }

@@ -108,7 +108,9 @@ func endsAnImage(application *deployment.Application, number float64) bool {
 }
 
 // judgeSpelling finds a number that stands for text, and that is not written as it prints.
-func judgeSpelling(p clusterPass, application *deployment.Application, value helmValue, number float64) (finding, bool) {
+func judgeSpelling(
+	p clusterPass, application *deployment.Application, value helmValue, number float64,
+) (finding, bool) {
 	layer := value.layer()
 	// Past this, a float no longer holds every whole number.
 	const largestExact = 1 << 53

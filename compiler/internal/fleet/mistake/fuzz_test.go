@@ -9,7 +9,8 @@ import (
 
 func FuzzFindingsStayInTheFile(f *testing.F) {
 	for _, seed := range []string{
-		"", "a-b: {\n\tc = [1, \"d]\n}}", "# it's\na:\n  - b.c/d\n", "a:\n  b: 1\n  c: https://d\n", "a: \"\"\"\n\t'é", ")\n---",
+		"", "a-b: {\n\tc = [1, \"d]\n}}", "# it's\na:\n  - b.c/d\n", "a:\n  b: 1\n  c: https://d\n",
+		"a: \"\"\"\n\t'é", ")\n---",
 	} {
 		f.Add(seed)
 	}

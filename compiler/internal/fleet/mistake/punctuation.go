@@ -40,7 +40,8 @@ func (f brokenFile) wrongSeparator() *diag.Finding {
 	before := span{f.line.start, f.offset}
 	next := f.code[f.offset:f.line.end]
 	if strings.HasPrefix(next, ";") {
-		return f.replacement(span{f.offset, f.offset + 1}, ",", "CUE has no semicolons", "write a comma, or end the line")
+		return f.replacement(span{f.offset, f.offset + 1}, ",", "CUE has no semicolons",
+			"write a comma, or end the line")
 	}
 	if !valueStarts.MatchString(next) {
 		return nil
@@ -49,7 +50,8 @@ func (f brokenFile) wrongSeparator() *diag.Finding {
 		return f.finding(name.start, "a colon is missing after this name", "write `name: value`")
 	}
 	if last, ok := find(valueEnd, f.code, before); ok && !strings.Contains(f.text(before), `\(`) {
-		return f.finding(last.end, "a comma is missing here", "on one line, commas stand between fields and between items")
+		return f.finding(last.end, "a comma is missing here",
+			"on one line, commas stand between fields and between items")
 	}
 	return nil
 }

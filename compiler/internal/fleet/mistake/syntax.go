@@ -72,7 +72,8 @@ func (f brokenFile) yamlSyntax() *diag.Finding {
 		}
 		if bar, ok := find(blockScalar, f.code, line); ok {
 			message := f.text(bar) + " starts a text of several lines in YAML, but not in CUE"
-			return f.finding(bar.start, message, `write """ here, and again on a line after the text, indented as the text is`)
+			return f.finding(bar.start, message,
+				`write """ here, and again on a line after the text, indented as the text is`)
 		}
 	}
 	return nil

@@ -25,7 +25,8 @@ func TestTemplateErrors(t *testing.T) {
 			at + ".Values.ingress is not set, so .host cannot be read from it " +
 				"(set ingress in the values or, if it is optional, write (.Values.ingress).host in the template)",
 		},
-		{`{{ .Values.imgae.tag }}`, at + `.Values.imgae is not set, so .tag cannot be read from it (did you mean "image"?)`},
+		{`{{ .Values.imgae.tag }}`, at +
+			`.Values.imgae is not set, so .tag cannot be read from it (did you mean "image"?)`},
 		{`{{ .Values.password.a }}`, at + ".Values.password has no field a"},
 		{
 			`{{ .Values.host | b64enc }}`,
@@ -188,7 +189,8 @@ func TestNoFunctionFollowsAMapThatHoldsItself(t *testing.T) {
 		"F $m": 1, "$l | F": 1, "F (chunk 1 $l)": 1, "$m | F $m": 2, "F $l $l": 2, "F $l $m": 2,
 		"F 1 $l": 2, `F "m" $l`: 2, `F $m "m"`: 2, `F $m "m" $m`: 3,
 	}
-	builtins := []string{"and", "or", "not", "len", "slice", "call", "eq", "ne", "lt", "html", "js", "urlquery", "println"}
+	builtins := []string{"and", "or", "not", "len", "slice", "call", "eq", "ne", "lt", "html", "js", "urlquery",
+		"println"}
 	signatures := sprig.GenericFuncMap()
 	for _, function := range append(probe.FunctionNames(), builtins...) {
 		for call, arguments := range calls {

@@ -96,7 +96,11 @@ func (c *Chart) render(ctx context.Context, release Release, usage *apiUsage) (_
 		return nil, err
 	}
 
-	output := &Output{Resources: slices.Concat(crds, resources), Unset: pass.unset(), LostSeparators: pass.lostSeparators()}
+	output := &Output{
+		Resources:      slices.Concat(crds, resources),
+		Unset:          pass.unset(),
+		LostSeparators: pass.lostSeparators(),
+	}
 	if release.Vary == "" {
 		output.Impurities, err = pass.impurities(ctx, resources)
 		if err != nil {
