@@ -15,6 +15,10 @@ func Text(data []byte) []byte {
 	if err != nil {
 		return data
 	}
+	// YAML ends a line at a lone carriage return, so all that counts lines must too.
+	if bytes.ContainsRune(text, '\r') && !bytes.ContainsRune(text, '\n') {
+		return bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
+	}
 	return text
 }
 
@@ -82,13 +86,16 @@ func isContent(line []byte) bool {
 }
 
 // FirstLine returns the line of the file that holds the document's first field.
-func (d Document) FirstLine() int {
-	number := d.Line
+func (d Document) FirstLine() int { return d.content().Line }
+
+// content returns the document without the blank lines and comments that it begins with.
+func (d Document) content() Document {
 	for line := range bytes.Lines(d.Text) {
 		if isContent(line) {
 			break
 		}
-		number++
+		d.Text = d.Text[len(line):]
+		d.Line++
 	}
-	return number
+	return d
 }

@@ -38,13 +38,18 @@ func (c *Collector) diagnostic(finding Finding) model.Diagnostic {
 		diagnostic.Notes[i].Excerpt = c.excerpt(note.Position)
 	}
 
-	line := c.line(finding.At)
+	line := c.Line(finding.At)
 	if end := endOfToken(line, finding.At.Column); end > 0 {
 		diagnostic.EndLine = finding.At.Line
 		diagnostic.EndColumn = end
 	}
 	if edit, ok := editFor(finding.Correction, finding.At, line); ok {
 		diagnostic.Edits = []model.Edit{edit}
+	}
+	if edit, ok := finding.Replacement.edit(finding.At, line); ok {
+		diagnostic.Edits = []model.Edit{edit}
+		diagnostic.EndLine = edit.EndLine
+		diagnostic.EndColumn = edit.EndColumn
 	}
 	return diagnostic
 }

@@ -13,6 +13,7 @@ import (
 	"cuelang.org/go/cue/parser"
 
 	"github.com/garboard/garboard/compiler/internal/diag"
+	"github.com/garboard/garboard/compiler/internal/fleet/mistake"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/manifest"
 )
@@ -49,6 +50,7 @@ func (l *loader) build() bool {
 	if l.reported.Load() > before {
 		return false
 	}
+	defer l.beginFleet()()
 	l.root = l.cue.BuildInstance(instance)
 	if _, err := l.root.Fields(); err != nil || instance.Err != nil {
 		l.reportErrors(l.root.Err(), scope{})
@@ -69,13 +71,16 @@ func (l *loader) findFiles() (cueFiles, dataFiles []string) {
 		case isDir:
 		case extension == ".cue" && !strings.HasSuffix(base, "_tool.cue"):
 			cueFiles = append(cueFiles, name)
-		case path.Dir(name) == "clusters" && slices.Contains([]string{".yaml", ".yml", ".json"}, extension):
+		case path.Dir(name) == "clusters" && slices.Contains(dataExtensions, extension):
 			dataFiles = append(dataFiles, name)
 		case path.Dir(name) == "clusters" || path.Dir(name) == "addons":
 			// A link to a folder outside would otherwise silently drop its clusters or addons.
 			if _, err := l.space.Stat(name); err != nil {
 				l.fail(model.Position{File: name}, "", "%v", err)
 			}
+			fallthrough
+		default:
+			l.otherFiles = append(l.otherFiles, name)
 		}
 		return nil
 	}
@@ -100,11 +105,17 @@ func (l *loader) parse(name string) *ast.File {
 		l.fail(model.Position{File: name}, "", "%v", err)
 		return nil
 	}
+	l.sourceSize += len(data)
+	defer l.beginFile(name)()
 	// A carriage return would stay inside multi-line strings.
 	text := strings.ReplaceAll(string(manifest.Text(data)), "\r\n", "\n")
+	source := mistake.Source{Name: name, Text: text}
 	file, err := parser.ParseFile(name, text)
 	if err != nil {
-		l.reportSyntax(err)
+		l.reportSyntax(source, err)
+		return nil
+	}
+	if !l.checkDepth(file) || !l.checkMisread(source, file) {
 		return nil
 	}
 	return file
@@ -150,6 +161,9 @@ func (l *loader) clusterFile(name string) *ast.File {
 	if err != nil {
 		l.reportFaults(err, model.Position{File: name}, withinCluster(cluster))
 		l.unreadClusters = append(l.unreadClusters, cluster)
+	}
+	if info, err := l.space.Stat(name); err == nil {
+		l.sourceSize += int(info.Size())
 	}
 	// A key with nothing under it, as when its entries are commented out, counts as absent.
 	dropNulls(fields)

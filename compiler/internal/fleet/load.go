@@ -17,9 +17,12 @@ import (
 	"github.com/garboard/garboard/internal/manifest"
 	"github.com/garboard/garboard/internal/memo"
 	"github.com/garboard/garboard/internal/parallel"
+	"github.com/garboard/garboard/internal/suggest"
 )
 
 type loader struct {
+	// ctx is that of the run, which a loader does not outlive.
+	ctx       context.Context
 	space     *workspace.Space
 	collector *diag.Collector
 	// clock evicts old entries from the caches that grow with the number of clusters.
@@ -31,6 +34,14 @@ type loader struct {
 	clusterFiles map[string]model.Origin
 	// unreadClusters are those whose file has a fault.
 	unreadClusters []string
+	// versionedClusters is findVersionedClusters, worked out once.
+	versionedClusters func() []string
+	// sourceSize is the bytes of the files that CUE evaluates.
+	sourceSize int
+	// otherFiles are those under clusters/ and addons/ that are neither CUE nor a cluster.
+	otherFiles []string
+	// strays is by file, and complete once the files are parsed.
+	strays map[string]*strayField
 
 	positions   memo.Map[string, located]
 	varsFiles   memo.Map[string, varLayer]
@@ -38,21 +49,25 @@ type loader struct {
 
 	// reported counts the findings so far.
 	reported atomic.Int64
-	// mutex guards missing.
-	mutex   sync.Mutex
-	missing map[missingKey]*missingUse
+	// mutex guards missing and warnings.
+	mutex    sync.Mutex
+	warnings []diag.Finding
+	missing  map[missingKey]*missingUse
 }
 
-func newLoader(space *workspace.Space, collector *diag.Collector, clock *memo.Clock) *loader {
+func newLoader(ctx context.Context, space *workspace.Space, collector *diag.Collector, clock *memo.Clock) *loader {
 	l := &loader{
+		ctx:          ctx,
 		space:        space,
 		collector:    collector,
 		clock:        clock,
 		cue:          cuecontext.New(),
 		syntax:       newSyntaxIndex(),
 		clusterFiles: map[string]model.Origin{},
+		strays:       map[string]*strayField{},
 		missing:      map[missingKey]*missingUse{},
 	}
+	l.versionedClusters = sync.OnceValue(l.findVersionedClusters)
 	l.positions.Clock = clock
 	l.valuesFiles.Clock = clock
 	return l
@@ -61,7 +76,7 @@ func newLoader(space *workspace.Space, collector *diag.Collector, clock *memo.Cl
 // Load reads the fleet whose root is that of space, and reports its faults to
 // collector. It returns nil when nothing of the fleet can be trusted, or when ctx ends.
 func Load(ctx context.Context, space *workspace.Space, collector *diag.Collector, clock *memo.Clock) *Fleet {
-	l := newLoader(space, collector, clock)
+	l := newLoader(ctx, space, collector, clock)
 	return guarded(ctx, l, func() *Fleet {
 		if !l.build() {
 			return nil
@@ -76,29 +91,26 @@ func (f *Fleet) Evaluate(ctx context.Context, cluster *ClusterSpec) *Evaluation 
 	return guarded(ctx, f.loader, func() *Evaluation { return f.loader.placeAddons(cluster, f.definitions) })
 }
 
-// Finish reports the faults that are summed up over all the clusters that were evaluated.
-func (f *Fleet) Finish() { f.loader.reportMissing() }
+// Finish reports the faults that are summed up over all the clusters that were evaluated, and the warnings.
+func (f *Fleet) Finish() {
+	f.loader.reportMissing()
+	f.loader.warnOfStrays()
+	f.loader.reportWarnings()
+}
 
 // guarded returns what work returns, or nil if it panics or ctx ends first.
-// A CUE evaluation cannot be cancelled, so after an interrupt its goroutine keeps running.
 func guarded[T any](ctx context.Context, l *loader, work func() *T) *T {
-	done := make(chan *T, 1)
-	go func() {
-		defer close(done)
+	return parallel.Await(ctx, func() *T {
 		defer l.reportPanic()
-		done <- work()
-	}()
-	select {
-	case result := <-done:
-		return result
-	case <-ctx.Done():
-		return nil
-	}
+		return work()
+	})
 }
 
 func (l *loader) readFleet(ctx context.Context) *Fleet {
+	end := l.beginFleet()
 	top := export(l.root, 2)
 	l.reportErrors(l.root.Validate(cue.All()), scope{})
+	end()
 	if !l.check(top, shapes().root, nil, scope{}) && manifest.Map(top, "fleet") == nil {
 		return nil
 	}
@@ -114,12 +126,15 @@ func (l *loader) readFleet(ctx context.Context) *Fleet {
 		fleet.definitions = append(fleet.definitions, each)
 		fleet.Declared = append(fleet.Declared, each.declared)
 	}
+	l.warnOfBytes(l.root, nil, scope{})
+	l.warnOfUnusedSelectors(fleet)
+	l.warnOfUnusedFiles(fleet)
 	if hasSettings {
 		return fleet
 	}
 	// Nothing can be generated, but the addons' own faults are still worth reporting in the same run.
 	parallel.Each(ctx, len(fleet.Clusters), func(i int) { l.placeAddons(fleet.Clusters[i], fleet.definitions) })
-	l.reportMissing()
+	fleet.Finish()
 	return nil
 }
 
@@ -129,7 +144,10 @@ func (l *loader) validNames(top any, section string) []string {
 		if shapes().name.admits(name) {
 			return false
 		}
-		const hint = `use at most 63 lower-case letters, digits and "-", with a letter or digit at each end`
+		hint := `use at most 63 lower-case letters, digits and "-", with a letter or digit at each end`
+		if meant := suggest.Correct(name, manifest.Keys(top, section)); suggest.IsSlip(name, meant.Meant) {
+			hint = meant.Hint()
+		}
 		l.fail(l.locate(section, name), hint, "%q is not a DNS label, which the names of %s must be", name, section)
 		return true
 	})
@@ -138,11 +156,22 @@ func (l *loader) validNames(top any, section string) []string {
 // read evaluates the value at path, checks its shape and decodes it into spec.
 // It returns the value as plain data.
 func (l *loader) read(expected *shape, spec any, where scope, path ...string) (plain any, ok bool) {
+	defer l.beginField(path, "")()
 	value := lookup(l.root, path...)
 	ok = l.reportErrors(value.Validate(cue.All(), cue.Concrete(true)), where)
 	plain = export(value, anyDepth)
 	ok = l.check(plain, expected, path, where) && ok
 	return plain, ok && l.decode(plain, spec, path)
+}
+
+// peek decodes the value at path into spec, if it is concrete and fits. It reports nothing.
+func (l *loader) peek(spec any, path ...string) bool {
+	value := lookup(l.root, path...)
+	if !value.Exists() || value.Validate(cue.Concrete(true)) != nil {
+		return false
+	}
+	data, err := json.Marshal(export(value, anyDepth))
+	return err == nil && kjson.UnmarshalCaseSensitivePreserveInts(data, spec) == nil
 }
 
 func (l *loader) decode(plain, spec any, path model.Path) bool {

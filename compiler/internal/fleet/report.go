@@ -8,6 +8,7 @@ import (
 	cueerrors "cuelang.org/go/cue/errors"
 
 	"github.com/garboard/garboard/compiler/internal/diag"
+	"github.com/garboard/garboard/compiler/internal/fleet/mistake"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/ruleid"
 	"github.com/garboard/garboard/internal/suggest"
@@ -15,6 +16,7 @@ import (
 
 // report reports a finding that nothing can ignore. It is an error of the schema unless it says otherwise.
 func (l *loader) report(finding diag.Finding) {
+	finding = l.blameStray(finding)
 	finding.Rule = cmp.Or(finding.Rule, ruleid.Schema)
 	finding.Severity = cmp.Or(finding.Severity, model.Error)
 	finding.At = finding.At.Or(model.Position{File: FileName, Line: 1})
@@ -43,8 +45,12 @@ func (l *loader) reportErrors(err error, where scope) bool {
 }
 
 // reportSyntax reports a file's first syntax error; the rest follow from it.
-func (l *loader) reportSyntax(err error) {
+func (l *loader) reportSyntax(source mistake.Source, err error) {
 	first := cueerrors.Errors(err)[0]
+	if finding := source.BehindSyntaxError(first.Position().Offset()); finding != nil {
+		l.report(*finding)
+		return
+	}
 	format, args := first.Msg()
 	message, _, _ := strings.Cut(fmt.Sprintf(format, args...), ", found '")
 	hint := ""

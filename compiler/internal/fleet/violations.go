@@ -11,6 +11,7 @@ import (
 
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/manifest"
+	"github.com/garboard/garboard/internal/parallel"
 	"github.com/garboard/garboard/internal/secret"
 )
 
@@ -23,27 +24,35 @@ type Violation struct {
 // Check returns the ways in which an object fails the policy.
 func (p *Policy) Check(object *model.Object) []Violation {
 	return p.violations.Get(object.Digest, func() []Violation {
-		// Unifying would add a missing field to the object, unless that is closed.
-		unified := p.require.FillPath(cue.Path{}, closed(expression(object.Body())))
-		var violations []Violation
-		for _, e := range fieldErrors(unified.Validate(cue.All(), cue.Concrete(true))) {
-			e.path = e.path[min(len(p.require.Path().Selectors()), len(e.path)):]
-			if violation, ok := violationOf(e, object); ok && !slices.ContainsFunc(violations, violation.within) {
-				violations = append(violations, violation)
-			}
-		}
-		if len(violations) == 0 {
-			return nil
-		}
-		// CUE says nothing of a missing field in a struct that has another fault.
-		for _, field := range absentFields(export(unified, anyDepth), object.Body(), nil) {
-			violation := Violation{Path: field, Message: field.String() + " is not set"}
-			if !slices.ContainsFunc(violations, violation.within) {
-				violations = append(violations, violation)
-			}
-		}
-		return violations
+		return parallel.Await(p.loader.ctx, func() []Violation {
+			defer p.loader.reportPanic()
+			defer p.loader.beginField(model.Path{"policies", p.Name}, "")()
+			return p.evaluate(object)
+		})
 	})
+}
+
+func (p *Policy) evaluate(object *model.Object) []Violation {
+	// Unifying would add a missing field to the object, unless that is closed.
+	unified := p.require.FillPath(cue.Path{}, closed(expression(object.Body())))
+	var violations []Violation
+	for _, e := range fieldErrors(unified.Validate(cue.All(), cue.Concrete(true))) {
+		e.path = e.path[min(len(p.require.Path().Selectors()), len(e.path)):]
+		if violation, ok := violationOf(e, object); ok && !slices.ContainsFunc(violations, violation.within) {
+			violations = append(violations, violation)
+		}
+	}
+	if len(violations) == 0 {
+		return nil
+	}
+	// CUE says nothing of a missing field in a struct that has another fault.
+	for _, field := range absentFields(export(unified, anyDepth), object.Body(), nil) {
+		violation := Violation{Path: field, Message: field.String() + " is not set"}
+		if !slices.ContainsFunc(violations, violation.within) {
+			violations = append(violations, violation)
+		}
+	}
+	return violations
 }
 
 func absentFields(required, actual any, at model.Path) (absent []model.Path) {
@@ -95,24 +104,9 @@ func violationOf(e *fieldError, object *model.Object) (Violation, bool) {
 	return violation, true
 }
 
-// mayBeSecret reports whether a field is a Secret's, or is named as a credential by its key or by the name beside it.
+// mayBeSecret reports whether a field is a Secret's, or may hold a credential.
 func mayBeSecret(object *model.Object, field model.Path) bool {
-	if object.Kind == "Secret" || len(field) == 0 {
-		return true
-	}
-	text := manifest.String(object.Body(), field...)
-	if secret.Conceal(text, secret.Hidden) != text {
-		return true
-	}
-
-	parent := manifest.Get(object.Body(), field[:len(field)-1]...)
-	last := field[len(field)-1]
-	if last != "name" && secret.Suspect(manifest.String(parent, "name")) {
-		return true
-	}
-	index, _ := strconv.Atoi(last)
-	arguments := manifest.List(parent)
-	return index < len(arguments) && secret.FollowsFlag(arguments, index)
+	return object.Kind == "Secret" || len(field) == 0 || secret.IsHidden(object.Body(), field)
 }
 
 // closed wraps every struct of an expression in CUE's close().

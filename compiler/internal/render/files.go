@@ -1,10 +1,13 @@
 package render
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -13,6 +16,7 @@ import (
 	"github.com/garboard/garboard/compiler/internal/source"
 	"github.com/garboard/garboard/compiler/internal/workspace"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/manifest"
 )
 
 type manifestsKey struct{ git, ref, path string }
@@ -37,17 +41,28 @@ func (r *Renderer) readManifests(ctx context.Context, entry fleet.Manifests) (Ou
 		}
 		return r.readPath(r.Space, path.Clean(entry.Path))
 	})
-	switch {
-	case err != nil:
+	if err != nil {
 		return Output{}, diag.Place(err, entry.Origin.At())
-	case isURL:
-		base := model.Source{URL: entry.Path, At: entry.Origin.At()}
-		return Output{Resources: withPosition(resources, base.At), Bases: []model.Source{base}}, nil
-	case entry.Git != "":
-		base := model.Source{URL: entry.Git, Path: entry.Path, Version: entry.Ref, At: entry.Origin.At("ref")}
-		return Output{Resources: withPosition(resources, entry.Origin.At()), Bases: []model.Source{base}}, nil
 	}
-	return Output{Resources: resources}, nil
+
+	output := Output{Resources: resources}
+	switch {
+	case isURL:
+		output.Resources = withPosition(resources, entry.Origin.At())
+		output.Bases = []model.Source{{URL: entry.Path, At: entry.Origin.At()}}
+	case entry.Git != "":
+		output.Resources = withPosition(resources, entry.Origin.At())
+		base := model.Source{URL: entry.Git, Path: entry.Path, Version: entry.Ref, At: entry.Origin.At("ref")}
+		output.Bases = []model.Source{base}
+	default:
+		output.Unread = r.unread.Get(entry.Path, func() []string {
+			return unreadManifests(r.Space, path.Clean(entry.Path))
+		})
+	}
+	if len(resources) == 0 {
+		output.Empty = []model.Source{{Path: source.Redact(cmp.Or(entry.Path, entry.Git)), At: entry.Origin.At()}}
+	}
+	return output, nil
 }
 
 // readPath reads a file, or the YAML and JSON files at any depth in a folder.
@@ -104,3 +119,29 @@ func manifestFiles(space *workspace.Space, folder string) ([]string, error) {
 	})
 	return files, err
 }
+
+var startsObject = regexp.MustCompile(`(?m)^(?:\s*"apiVersion"|apiVersion)\s*:`)
+
+// unreadManifests returns the files of a folder that hold objects, and whose extension is a slip.
+func unreadManifests(space *workspace.Space, folder string) []string {
+	if info, err := space.Stat(folder); err != nil || !info.IsDir() {
+		return nil
+	}
+	var files []string
+	_ = space.Walk(folder, func(name string, isDir bool) error {
+		if strings.HasPrefix(path.Base(name), ".") {
+			return fs.SkipDir
+		}
+		// A text file among manifests is rather notes, unless an editor has added the extension.
+		isNotes := path.Ext(name) == ".txt" && path.Ext(strings.TrimSuffix(name, ".txt")) == ""
+		if !isDir && !isNotes && manifest.HasMistypedExtension(name) {
+			if data, _ := space.ReadFile(name); startsObject.Match(manifest.Text(data)) && !isScript(data) {
+				files = append(files, name)
+			}
+		}
+		return nil
+	})
+	return files
+}
+
+func isScript(data []byte) bool { return bytes.HasPrefix(data, []byte("#!")) }

@@ -5,12 +5,16 @@ import (
 	"errors"
 	"net/http"
 	"net/http/httptest"
+	"reflect"
 	"runtime"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/Masterminds/sprig/v3"
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/garboard/garboard/compiler/internal/render/helm/probe"
 )
 
 func TestTemplateErrors(t *testing.T) {
@@ -18,10 +22,11 @@ func TestTemplateErrors(t *testing.T) {
 	for _, test := range []struct{ value, want string }{
 		{
 			`{{ .Values.ingress.host }}`,
-			at + ".Values.ingress is not set, so its host cannot be read " +
+			at + ".Values.ingress is not set, so .host cannot be read from it " +
 				"(set ingress in the values or, if it is optional, write (.Values.ingress).host in the template)",
 		},
-		{`{{ .Values.imgae.tag }}`, at + `.Values.imgae is not set, so its tag cannot be read (did you mean "image"?)`},
+		{`{{ .Values.imgae.tag }}`, at +
+			`.Values.imgae is not set, so .tag cannot be read from it (did you mean "image"?)`},
 		{`{{ .Values.password.a }}`, at + ".Values.password has no field a"},
 		{
 			`{{ .Values.host | b64enc }}`,
@@ -60,7 +65,7 @@ func TestTemplateErrors(t *testing.T) {
 		},
 		{
 			`{{ tpl "{{ .Values.a.b }}" . }}`,
-			at + "in the text passed to tpl, .Values.a is not set, so its b cannot be read " +
+			at + "in the text passed to tpl, .Values.a is not set, so .b cannot be read from it " +
 				"(set a in the values or, if it is optional, write (.Values.a).b in the template)",
 		},
 		{`{{ tpl "hunter3 {{ nope }}" . }}`, at + `Helm has no template function nope`},
@@ -126,10 +131,11 @@ values.sub.tags[1]: the value sub.tags[1] must be a string, not a number, says t
 
 func TestRenderLimits(t *testing.T) {
 	const (
-		steps = "the templates loop or call each other more than the limit of 1000000 times"
-		depth = "templates call each other deeper than the limit of 1000 levels"
-		size  = "the templates build more than the limit of 64 MiB of text"
-		cycle = "a map holds itself, so it cannot be printed or copied"
+		steps  = "the templates loop or call each other more than the limit of 1000000 times"
+		depth  = "templates call each other deeper than the limit of 1000 levels"
+		size   = "the templates build more than the limit of 64 MiB of text"
+		merged = "a map holds itself, so it cannot be merged"
+		cycle  = "a map holds itself, so it cannot be printed or copied"
 	)
 	for _, test := range []struct{ template, want string }{
 		{`{{ range until 1000000000 }}{{ end }}`, steps},
@@ -154,6 +160,10 @@ func TestRenderLimits(t *testing.T) {
 		{`{{ $a := dict }}{{ $_ := set $a "a" $a }}{{ deepCopy $a }}`, cycle},
 		{`{{ $a := dict }}{{ $_ := set $a "a" $a }}{{ $a }}`, cycle},
 		{`{{ $a := dict }}{{ $_ := set $a "a" $a }}{{ quote $a }}`, cycle},
+		{`{{ $a := dict }}{{ $_ := set $a "a" $a }}{{ merge $a $a }}`, merged},
+		{`{{ $a := dict }}{{ $_ := set $a "a" $a }}{{ $a | mustMergeOverwrite $a }}`, merged},
+		{`{{ $a := dict "b" 1 }}{{ $_ := mergeOverwrite $a (dict "a" $a) (dict "a" $a) }}`, merged},
+		{`{{ $_ := set .Values "a" .Values }}{{ mustMerge .Values .Values }}`, merged},
 	} {
 		t.Run(test.template, func(t *testing.T) {
 			var before, after runtime.MemStats
@@ -169,6 +179,41 @@ func TestRenderLimits(t *testing.T) {
 			}
 		})
 	}
+}
+
+// A function that follows the map overflows the stack, which ends the whole test binary.
+func TestNoFunctionFollowsAMapThatHoldsItself(t *testing.T) {
+	const prelude = `{{ $m := .Values }}{{ $_ := set $m "m" $m }}{{ $l := list $m }}{{ $_ := set $m "l" $l }}`
+	// Each call has its number of arguments.
+	calls := map[string]int{
+		"F $m": 1, "$l | F": 1, "F (chunk 1 $l)": 1, "$m | F $m": 2, "F $l $l": 2, "F $l $m": 2,
+		"F 1 $l": 2, `F "m" $l`: 2, `F $m "m"`: 2, `F $m "m" $m`: 3,
+	}
+	builtins := []string{"and", "or", "not", "len", "slice", "call", "eq", "ne", "lt", "html", "js", "urlquery",
+		"println"}
+	signatures := sprig.GenericFuncMap()
+	for _, function := range append(probe.FunctionNames(), builtins...) {
+		for call, arguments := range calls {
+			if !mayTakeAMap(signatures[function], arguments) {
+				continue
+			}
+			template := prelude + "{{ " + strings.Replace(call, "F", function, 1) + " }}"
+			chart := folderChart(t, files{"templates/a.yaml": template})
+			if output, err := chart.Render(t.Context(), release("")); err == nil && len(output.Resources) > 0 {
+				t.Errorf("%s renders an object", template)
+			}
+		}
+	}
+}
+
+// mayTakeAMap leaves out the calls that text/template refuses by themselves. function is nil if it is not sprig's.
+func mayTakeAMap(function any, arguments int) bool {
+	if function == nil {
+		return true
+	}
+	signature := reflect.TypeOf(function)
+	fits := signature.IsVariadic() || signature.NumIn() == arguments
+	return fits && strings.Contains(strings.Split(signature.String(), ")")[0], "interface")
 }
 
 func TestCancelledRenderIsForgotten(t *testing.T) {
