@@ -323,7 +323,8 @@ func TestPartitions(t *testing.T) {
 	requireText("eu-west-1", "aws-node-termination-handler", "https://sqs.eu-west-1.amazonaws.com/111122223333/")
 }
 
-// The chart's CRDs state preserveUnknownFields: false. Server-side diff, which comes with server-side apply, hides that.
+// The chart's CRDs state preserveUnknownFields: false.
+// Server-side diff, which comes with server-side apply, hides that.
 func TestRunnerControllerNeedsServerSideDiff(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it renders real charts")

@@ -54,14 +54,16 @@ spec:
 
 func TestFollowingTheHintForAGeneratedSecretLeavesACleanFleet(t *testing.T) {
 	compile := func(addition string) *compiler.Result {
-		return compileDir(t, compiler.Options{Dir: writeFleet(t, fmt.Sprintf(generatingAddon, addition), generatingChart)})
+		dir := writeFleet(t, fmt.Sprintf(generatingAddon, addition), generatingChart)
+		return compileDir(t, compiler.Options{Dir: dir})
 	}
 	before := compile("")
 	if len(before.Diagnostics) != 1 {
 		t.Fatalf("want one finding, got:\n%s", asText(before))
 	}
 	found := before.Diagnostics[0]
-	if !strings.Contains(found.Message, "password, session") || !strings.Contains(found.Hint, "password, session, username") {
+	if !strings.Contains(found.Message, "password, session") ||
+		!strings.Contains(found.Hint, "password, session, username") {
 		t.Errorf("a key is left out:\n%s", asText(before))
 	}
 

@@ -139,7 +139,8 @@ func TestAStepThatExplodesEndsTheCommand(t *testing.T) {
 		"range":   {"", "compile", cue("_a: list.Range(0, 1e12, 1)"), tooLarge, "addons/b.cue:4"},
 		"outline": {"", "bootstrap one", cue("_a: list.Range(0, 1e12, 1)"), tooLarge, "addons/b.cue:4"},
 		"disjunctions": {
-			"", "lint --format github", map[string]string{"b.cue": "package fleet\n" + choices}, tooLarge, "file=b.cue,line=2",
+			"", "lint --format github", map[string]string{"b.cue": "package fleet\n" + choices},
+			tooLarge, "file=b.cue,line=2",
 		},
 		"range for a cluster": {
 			"", "diff --format json", cue("addons: a: {cluster: _, _a: list.Range(0, len(cluster.name)*1e12, 1)}"),
@@ -162,7 +163,8 @@ func TestAStepThatExplodesEndsTheCommand(t *testing.T) {
 			command, output := process(t, dir, memoryCap()+"exec env "+lowered[c.says]+"garboard "+c.command)
 			_ = command.Run()
 			text := output.String()
-			if command.ProcessState.ExitCode() != 1 || !strings.Contains(text, c.says) || !strings.Contains(text, c.at) {
+			isExplained := strings.Contains(text, c.says) && strings.Contains(text, c.at)
+			if command.ProcessState.ExitCode() != 1 || !isExplained {
 				t.Errorf("exit status %d:\n%.2000s", command.ProcessState.ExitCode(), text)
 			}
 			wantUntouched(t, dir)

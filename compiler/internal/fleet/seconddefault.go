@@ -36,8 +36,8 @@ func (l *loader) explainSecondDefault(path model.Path, where scope) *diag.Findin
 	message := name + " has two defaults, so neither counts"
 	hint := "keep one *: a value without it replaces the default"
 	if !isSensitive(extend(path, name)) {
-		message = fmt.Sprintf("%s has two defaults, %s and %s, so neither counts", name, textOf(first.X),
-			textOf(second.X))
+		message = fmt.Sprintf("%s has two defaults, %s and %s, so neither counts",
+			name, textOf(first.X), textOf(second.X))
 		hint = fmt.Sprintf("keep one *: write `%s: %s` to replace the default", model.Path{name}, textOf(second.X))
 	}
 	return &diag.Finding{

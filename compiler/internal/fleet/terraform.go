@@ -2,14 +2,18 @@ package fleet
 
 import (
 	"maps"
+	"slices"
 
 	"github.com/garboard/garboard/internal/manifest"
 )
 
 // isTerraformState recognises a state file, and what `terraform show -json` prints of a state or a plan.
 func isTerraformState(values map[string]any) bool {
-	return values["terraform_version"] != nil && (values["format_version"] != nil || values["version"] != nil) &&
-		(values["outputs"] != nil || values["resources"] != nil || values["values"] != nil || values["planned_values"] != nil)
+	hasAny := func(fields ...string) bool {
+		return slices.ContainsFunc(fields, func(field string) bool { return values[field] != nil })
+	}
+	return hasAny("terraform_version") && hasAny("format_version", "version") &&
+		hasAny("outputs", "resources", "values", "planned_values")
 }
 
 // keepPublicOutputs reduces a state to the outputs that are not sensitive, where they are.

@@ -12,7 +12,9 @@ import (
 type values map[string]any
 
 func randomMap(random *rand.Rand, depth int) map[string]any {
-	leaves := []any{nil, "", "a", 0, 1.5, false, true, []any{}, []any{"x"}, map[string]any(nil), map[string]string{"a": "b"}}
+	leaves := []any{
+		nil, "", "a", 0, 1.5, false, true, []any{}, []any{"x"}, map[string]any(nil), map[string]string{"a": "b"},
+	}
 	made := map[string]any{}
 	for range random.IntN(4) {
 		key := string(rune('a' + random.IntN(3)))

@@ -87,7 +87,8 @@ func atCall(drift render.Drift, text message) finding {
 	if drift.At.File != "" {
 		return finding{at: drift.At, message: text}
 	}
-	return finding{at: drift.Resource.Origin.Position, message: sayf("%s in %s, line %d", text, drift.Template, drift.Line)}
+	text = sayf("%s in %s, line %d", text, drift.Template, drift.Line)
+	return finding{at: drift.Resource.Origin.Position, message: text}
 }
 
 func driftHint(drift render.Drift) string {

@@ -80,8 +80,8 @@ func (c *Checker) CheckWindows() {
 				pass{c, ruleid.InvalidObject}.reportOn(project.subject, finding{
 					path:     path,
 					severity: model.Warning,
-					message: sayf("a sync window of project %s stops every sync that it matches: %v", project.name,
-						err),
+					message: sayf("a sync window of project %s stops every sync that it matches: %v",
+						project.name, err),
 					hint: `write five cron fields and a duration, as in "0 22 * * *" and "8h"`,
 				})
 			}
@@ -111,8 +111,8 @@ func (w *windowedProject) judgeTimes(window argo.SyncWindow) []finding {
 	case !window.HasKnownZone():
 		return []finding{{
 			path: model.Path{"timeZone"},
-			message: sayf("there is no time zone %q, so a sync window of project %s goes by UTC", window.TimeZone,
-				w.name),
+			message: sayf("there is no time zone %q, so a sync window of project %s goes by UTC",
+				window.TimeZone, w.name),
 			hint: `write an IANA name, such as "Europe/Berlin"`,
 		}}
 	}
@@ -220,8 +220,8 @@ func (w *windowedProject) judgeList(list windowList, uncovered []deployment.Summ
 		})
 		f := finding{
 			path: model.Path{list.field, strconv.Itoa(i)},
-			message: sayf("%q in the %s of a sync window matches no Application of project %s", pattern, list.field,
-				w.name),
+			message: sayf("%q in the %s of a sync window matches no Application of project %s",
+				pattern, list.field, w.name),
 		}
 		if len(meant) > 0 {
 			f.hint = "Argo CD compares it with what an Application itself says, which is " +

@@ -156,9 +156,10 @@ func replacesParent(layer model.Layer, path model.Path) bool {
 func shownAt(values map[string]any, path model.Path, application *model.Application) any {
 	// The fields beside a value, such as its name or kind, may be what shows it to be a credential.
 	last := len(path) - 1
-	parent := secret.Hide(manifest.Get(values, path[:last]...), secret.Hidden, func(_ any, shown string) any { return shown })
-	inSecret := slices.Contains(path, "stringData")
-	return hideSecrets(manifest.Get(parent, path[last]), inSecret || slices.ContainsFunc(path, secret.Suspect), application)
+	keepShown := func(_ any, shown string) any { return shown }
+	parent := secret.Hide(manifest.Get(values, path[:last]...), secret.Hidden, keepShown)
+	isNamed := slices.Contains(path, "stringData") || slices.ContainsFunc(path, secret.Suspect)
+	return hideSecrets(manifest.Get(parent, path[last]), isNamed, application)
 }
 
 // hideSecrets hides all that lies under the name of a credential, or ends up in a Secret.
