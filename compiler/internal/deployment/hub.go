@@ -104,11 +104,15 @@ func Summaries(applications []*Application) []Summary {
 			Name:        application.Name,
 			Namespace:   application.Namespace,
 			Project:     application.Project,
-			Destination: argo.ReadDestination(application.Body()),
+			Destination: application.Destination,
 			Address:     application.DestinationCluster.Address,
 			Addon:       application.Addon,
 			Cluster:     application.Cluster,
 			Wave:        cmp.Or(application.Annotations[argo.WaveAnnotation], "0"),
+		}
+		// That of a hand-written Application has been resolved.
+		if !application.Committed {
+			summaries[i].Destination = argo.ReadDestination(application.Body())
 		}
 		if application.Parent != nil && application.Set == nil {
 			summaries[i].Parent = application.Parent.Name
