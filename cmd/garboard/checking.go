@@ -44,6 +44,7 @@ func (c *checking) conclude(result *compiler.Result, err error) error {
 	if result != nil {
 		out.Diagnostics = result.Diagnostics
 		out.Prefix = clone.PathInWorkTree(result.Root)
+		out.MainFile = result.Fleet.Origin.File
 	}
 	if err := errors.Join(err, out.Write(c.stdout, c.format)); err != nil {
 		return err

@@ -13,14 +13,41 @@ var (
 	escapeProperty = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
 )
 
+// mostAnnotations is how many of each severity GitHub shows for a step.
+const mostAnnotations = 10
+
 // annotations returns GitHub Actions workflow commands, one line for each diagnostic.
 func (r Report) annotations() string {
 	var out strings.Builder
+	var onlyInLog []model.Diagnostic
+	counts := map[model.Severity]int{}
 	for _, d := range r.Diagnostics {
+		text := prose(d)
+		counts[d.Severity]++
+		if counts[d.Severity] > mostAnnotations {
+			// The log shows a command's text without its properties.
+			text = r.heading(d) + text
+			onlyInLog = append(onlyInLog, d)
+		}
 		properties := strings.Join(r.annotationProperties(d), ",")
-		fmt.Fprintf(&out, "::%s %s::%s\n", d.Severity, properties, escapeData.Replace(prose(d)))
+		fmt.Fprintf(&out, "::%s %s::%s\n", d.Severity, properties, escapeData.Replace(text))
+	}
+	if len(onlyInLog) > 0 {
+		const notice = "::notice title=garboard::GitHub shows %d errors and %[1]d warnings. The log has the rest: %s.\n"
+		fmt.Fprintf(&out, notice, mostAnnotations, Tally(onlyInLog))
 	}
 	return out.String()
+}
+
+// heading names a diagnostic's place and rule.
+func (r Report) heading(d model.Diagnostic) string {
+	rule := "[" + d.Rule + "] "
+	if d.File == "" {
+		return rule
+	}
+	position := d.Position
+	position.File = path.Join(r.Prefix, d.File)
+	return position.String() + ": " + rule
 }
 
 func (r Report) annotationProperties(d model.Diagnostic) []string {

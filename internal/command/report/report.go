@@ -21,9 +21,11 @@ type Report struct {
 	Failure string
 	Rules   []model.Rule
 	// Prefix leads from the repository's top to the folder that positions are relative to.
-	Prefix  string
-	Version string
-	Color   bool
+	Prefix string
+	// MainFile stands for the place of a finding that has none, where a format needs one. It may be empty.
+	MainFile string
+	Version  string
+	Color    bool
 }
 
 // Write writes the report in one of Formats.

@@ -120,3 +120,38 @@ fixes:
 		t.Error(diff)
 	}
 }
+
+func TestEverySARIFResultHasAFileAndALine(t *testing.T) {
+	for _, each := range []struct{ file, mainFile, want string }{
+		{"a.cue", "fleet.cue", "deploy/a.cue"}, {"", "fleet.cue", "deploy/fleet.cue"}, {"", "", "deploy"},
+	} {
+		report := Report{Prefix: "deploy", MainFile: each.mainFile}
+		location := report.result(model.Diagnostic{Position: model.Position{File: each.file}}).Locations[0].Physical
+		if location.Artifact.URI != each.want || location.Region.StartLine != 1 {
+			t.Errorf("got %+v, want line 1 of %s", location, each.want)
+		}
+	}
+}
+
+func TestWhatGitHubDoesNotShowHasItsPlaceInTheLog(t *testing.T) {
+	report := Report{Prefix: "deploy"}
+	for _, severity := range []model.Severity{model.Warning, model.Error} {
+		for range 10 {
+			at := model.Position{File: "a.cue", Line: 3}
+			finding := model.Diagnostic{Rule: "render", Severity: severity, Message: "wrong", Position: at}
+			report.Diagnostics = append(report.Diagnostics, finding)
+		}
+	}
+	const command = "file=deploy/a.cue,line=3,title=render::"
+	want := strings.Repeat("::warning "+command+"wrong\n", 10) + strings.Repeat("::error "+command+"wrong\n", 10)
+	if diff := cmp.Diff(want, report.annotations()); diff != "" {
+		t.Error(diff)
+	}
+
+	report.Diagnostics = append(report.Diagnostics, report.Diagnostics[19])
+	want += "::error " + command + "deploy/a.cue:3: [render] wrong\n" +
+		"::notice title=garboard::GitHub shows 10 errors and 10 warnings. The log has the rest: 1 error.\n"
+	if diff := cmp.Diff(want, report.annotations()); diff != "" {
+		t.Error(diff)
+	}
+}

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"net/url"
 	"path"
 	"slices"
@@ -50,7 +51,7 @@ type sarifResult struct {
 	RuleIndex int             `json:"ruleIndex"`
 	Level     model.Severity  `json:"level"`
 	Message   sarifText       `json:"message"`
-	Locations []sarifLocation `json:"locations,omitempty"`
+	Locations []sarifLocation `json:"locations"`
 	Related   []sarifLocation `json:"relatedLocations,omitempty"`
 	Fixes     []sarifFix      `json:"fixes,omitempty"`
 }
@@ -124,9 +125,11 @@ func (r Report) result(d model.Diagnostic) sarifResult {
 		Level:     d.Severity,
 		Message:   sarifText{Text: prose(d)},
 	}
-	if d.File != "" {
-		result.Locations = []sarifLocation{r.location(d.File, region(d.Position, d.EndLine, d.EndColumn))}
-	}
+	// GitHub rejects the whole log if a result has no location, and asks for a line in each.
+	start := d.Position
+	start.Line = max(start.Line, 1)
+	file := cmp.Or(d.File, r.MainFile, ".")
+	result.Locations = []sarifLocation{r.location(file, region(start, d.EndLine, d.EndColumn))}
 	for i, note := range d.Notes {
 		if note.File != "" {
 			related := r.location(note.File, region(note.Position, 0, 0))
