@@ -3,23 +3,23 @@
 - id: garboard-lint
   name: garboard lint
   description: Check the fleet without writing anything.
-  entry: garboard lint
-  language: golang
+  entry: setup/hook.sh lint
+  language: script
   pass_filenames: false
   always_run: true
 
 - id: garboard-check
   name: garboard compile --check
   description: Check the fleet, and fail if the rendered tree or the lock is out of date.
-  entry: garboard compile --check
-  language: golang
+  entry: setup/hook.sh compile --check
+  language: script
   pass_filenames: false
   always_run: true
 
 - id: garboard-compile
   name: garboard compile
   description: Check the fleet, and bring the rendered tree and the lock up to date.
-  entry: garboard compile
-  language: golang
+  entry: setup/hook.sh compile
+  language: script
   pass_filenames: false
   always_run: true

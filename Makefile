@@ -1,4 +1,6 @@
 VERSION ?= $(shell git describe --tags --always --dirty)
+# The git URL that `garboard init` names in the files that it writes, if not the default.
+REPOSITORY ?=
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 
 .PHONY: build test race e2e lint fuzz golden bench dist
@@ -51,7 +53,8 @@ dist:
 		os=$${platform%/*}; arch=$${platform#*/}; program=dist/build/garboard; format=tar.gz; \
 		if [ $$os = windows ]; then program=$$program.exe; format=zip; fi; \
 		echo "$$platform"; \
-		CGO_ENABLED=0 GOOS=$$os GOARCH=$$arch go build -trimpath -ldflags '-s -w -X main.release=$(VERSION)' -o $$program ./cmd/garboard; \
+		CGO_ENABLED=0 GOOS=$$os GOARCH=$$arch go build -trimpath -ldflags '-s -w -X main.release=$(VERSION) -X main.repository=$(REPOSITORY)' \
+			-o $$program ./cmd/garboard; \
 		git archive --add-file $$program -o dist/garboard_$(VERSION)_$${os}_$$arch.$$format HEAD README.md docs; \
 	done
 	rm -r dist/build

@@ -7,10 +7,14 @@ runs:
     - id: source
       name: Identify the version
       shell: bash
+      # These are read here, before another action has run and taken this one's place in them.
+      env:
+        REPOSITORY: ${{ github.action_repository }}
+        REF: ${{ github.action_ref }}
       run: |
         cd "$GITHUB_ACTION_PATH"
         digest=$(find . -type f -not -path './.git/*' | LC_ALL=C sort | git hash-object --no-filters --stdin-paths | git hash-object --stdin)
-        echo "digest=$digest" >> "$GITHUB_OUTPUT"
+        printf 'digest=%s\nrepository=%s\nref=%s\n' "$digest" "$REPOSITORY" "$REF" >> "$GITHUB_OUTPUT"
         echo "$RUNNER_TEMP/garboard/bin" >> "$GITHUB_PATH"
         echo "GARBOARD_CACHE=$RUNNER_TEMP/garboard/cache" >> "$GITHUB_ENV"
 
@@ -20,18 +24,28 @@ runs:
         path: ${{ runner.temp }}/garboard/bin
         key: garboard-bin-${{ runner.os }}-${{ runner.arch }}-${{ steps.source.outputs.digest }}
 
-    - if: steps.binary.outputs.cache-hit != 'true'
+    - id: download
+      name: Download garboard, if this version has a release
+      shell: bash
+      env:
+        GARBOARD_REPO: ${{ github.server_url }}/${{ steps.source.outputs.repository }}
+        GARBOARD_REF: ${{ steps.source.outputs.ref }}
+      run: |
+        sh "$GITHUB_ACTION_PATH/setup/install.sh" --no-build "$RUNNER_TEMP/garboard/bin"
+        if [ ! -x "$RUNNER_TEMP/garboard/bin/garboard" ]; then
+          echo "missing=true" >> "$GITHUB_OUTPUT"
+        fi
+
+    - if: steps.download.outputs.missing == 'true'
       uses: actions/setup-go@v5
       with:
         go-version-file: ${{ github.action_path }}/go.mod
         cache: false
 
-    - if: steps.binary.outputs.cache-hit != 'true'
+    - if: steps.download.outputs.missing == 'true'
       name: Build garboard
       shell: bash
-      run: |
-        cd "$GITHUB_ACTION_PATH"
-        GOBIN="$RUNNER_TEMP/garboard/bin" go install ./cmd/garboard
+      run: GARBOARD_RELEASES=none sh "$GITHUB_ACTION_PATH/setup/install.sh" "$RUNNER_TEMP/garboard/bin"
 
     - uses: actions/cache@v4
       with:

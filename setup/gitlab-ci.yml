@@ -1,5 +1,9 @@
-# Needs one variable, masked and protected: GARBOARD_GIT_TOKEN, a project access
-# token with the scope write_repository.
+# Needs one variable, masked and protected: GARBOARD_GIT_TOKEN, an access token with
+# the scope write_repository. A project's own token needs Premium on GitLab.com; on
+# Free, take a personal access token of an account that is a member of this project alone.
+#
+# Private sources and submodules on this GitLab are read with the job's token. Add this
+# project to the job token allowlist of each.
 #
 # To roll out in stages, add ARGOCD_SERVER and ARGOCD_AUTH_TOKEN, for an account that
 # may only read Applications. Until then each merge is published at once, which a
@@ -10,15 +14,27 @@
 .garboard:
   image: golang:1.26
   variables:
+    GARBOARD_REPO: "https://github.com/garboard/garboard"
+    GARBOARD_REF: "REPLACE_WITH_COMMIT"
     GARBOARD_CACHE: $CI_PROJECT_DIR/.cache/garboard
-    GOCACHE: $CI_PROJECT_DIR/.cache/go-build
-    GOMODCACHE: $CI_PROJECT_DIR/.cache/go-mod
+    GIT_SUBMODULE_STRATEGY: recursive
+    GIT_SUBMODULE_FORCE_HTTPS: "true"
   cache:
-    key: garboard
+    key: garboard-$GARBOARD_REF
     paths: [.cache]
   before_script:
-    - go install github.com/garboard/garboard/cmd/garboard@main
+    - |
+      export GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0="credential.$CI_SERVER_URL.helper"
+      export GIT_CONFIG_VALUE_0="!f() { echo username=gitlab-ci-token; echo \"password=\$CI_JOB_TOKEN\"; }; f"
+      source=$(mktemp -d)
+      git -C "$source" init --quiet
+      git -C "$source" fetch --quiet --depth 1 "$GARBOARD_REPO" "$GARBOARD_REF"
+      git -C "$source" checkout --quiet FETCH_HEAD
+      bin="$CI_PROJECT_DIR/.cache/bin/$(uname -m)"
+      sh "$source/setup/install.sh" "$bin"
+      export PATH="$bin:$PATH"
 
+# A merge train's pipelines are merge request events too.
 garboard-check:
   extends: .garboard
   stage: test

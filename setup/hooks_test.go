@@ -37,13 +37,7 @@ func TestHooksWithPreCommit(t *testing.T) {
 		"clusters/dev.yaml":       "kubernetes: \"1.33\"\n",
 		"clusters/prd.yaml":       "kubernetes: \"1.33\"\n",
 	})
-	// pre-commit gives Go a GOPATH of its own, which would download and build every module again.
-	modules, err := exec.Command("go", "env", "GOMODCACHE").Output()
-	if err != nil {
-		t.Fatal(err)
-	}
 	environment := append(os.Environ(),
-		"GOMODCACHE="+strings.TrimSpace(string(modules)),
 		"PRE_COMMIT_HOME="+t.TempDir(),
 		"GARBOARD_CACHE="+t.TempDir(),
 	)
@@ -69,4 +63,17 @@ func TestHooksWithPreCommit(t *testing.T) {
 	expect("after nothing but a deletion", "Failed Passed Failed")
 	testenv.Write(t, filepath.Join(fleet, "clusters", "dev.yaml"), "kubernets: \"1.33\"\n")
 	expect("with a misspelt field", "Failed Failed Failed")
+}
+
+func TestTheHookRunsARelease(t *testing.T) {
+	preCommit := testenv.Program(t, "pre-commit")
+	host := newHost(t)
+	fleet := gittest.Init(t, setup.Options{Repo: host.url, Ref: host.released}.PreCommit())
+	// git sets GIT_DIR and GIT_INDEX_FILE for its hooks.
+	gitDir := filepath.Join(fleet, ".git")
+	output, err := host.run(t, fleet, preCommit+" run --verbose",
+		"PRE_COMMIT_HOME="+t.TempDir(), "GIT_DIR="+gitDir, "GIT_INDEX_FILE="+filepath.Join(gitDir, "index"))
+	if err != nil || !strings.Contains(output, "released compile --check") {
+		t.Errorf("%v:\n%s", err, output)
+	}
 }

@@ -1,6 +1,6 @@
 repos:
   - repo: https://github.com/garboard/garboard
-    rev: main
+    rev: REPLACE_WITH_COMMIT
     hooks:
       # Or garboard-lint, which ignores the rendered tree, or garboard-compile, which rewrites it.
       - id: garboard-check

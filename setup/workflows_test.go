@@ -21,28 +21,61 @@ func TestFilesArePinned(t *testing.T) {
 	files := setup.GitHub("v1.2.3")
 	maps.Copy(files, setup.GitLab("v1.2.3"))
 	maps.Copy(files, setup.PreCommit("v1.2.3"))
+	maps.Copy(files, setup.Options{Ref: "v1.2.3"}.Azure())
+	maps.Copy(files, setup.Options{Ref: "v1.2.3"}.Bitbucket())
 	want := []string{
+		".azure-pipelines/garboard-job.yml",
 		".github/workflows/garboard-check.yml",
 		".github/workflows/garboard-diff.yml",
 		".github/workflows/garboard-publish.yml",
 		".gitlab-ci.yml",
 		".pre-commit-config.yaml",
+		"azure-pipelines.yml",
+		"bitbucket-pipelines.yml",
 	}
 	if diff := cmp.Diff(want, slices.Sorted(maps.Keys(files))); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 	for name, text := range files {
-		uses := strings.Count(text, "garboard@") + strings.Count(text, "rev: ")
+		uses := strings.Count(text, "garboard/garboard")
 		_, err := yaml.YAMLToJSONStrict([]byte(text))
-		if err != nil || uses == 0 || strings.Count(text, "v1.2.3") != uses {
+		if err != nil || (uses == 0) != (name == "azure-pipelines.yml") || strings.Count(text, "v1.2.3") != uses {
 			t.Errorf("%s must be YAML that names the version wherever it uses garboard: %v", name, err)
 		}
 	}
 }
 
-func action(t *testing.T) string {
+func TestACommitThatLooksLikeANumberStaysText(t *testing.T) {
+	commit := strings.Repeat("1", 37) + "e12"
+	var config struct{ Repos []map[string]any }
+	decode(t, setup.PreCommit(commit)[".pre-commit-config.yaml"], &config)
+	if got := config.Repos[0]["rev"]; got != commit {
+		t.Errorf("rev is %v", got)
+	}
+}
+
+func TestRequiredChecksRunInAMergeQueue(t *testing.T) {
+	for name, text := range setup.GitHub("v1.2.3") {
+		if strings.Contains(text, "\n  pull_request:") != strings.Contains(text, "\n  merge_group:") {
+			t.Errorf("%s must run for both pull_request and merge_group, or for neither", name)
+		}
+		if strings.Count(text, "actions/checkout") != strings.Count(text, "submodules: recursive") {
+			t.Errorf("%s has a checkout without submodules", name)
+		}
+	}
+}
+
+func decode(t *testing.T, text string, into any) {
 	t.Helper()
-	text, err := os.ReadFile(filepath.Join(testenv.Root(), "action.yml"))
+	if err := yaml.Unmarshal([]byte(text), into); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// ownFile returns a file of this repository.
+func ownFile(t *testing.T, name string) string {
+	t.Helper()
+	text, err := os.ReadFile(filepath.Join(testenv.Root(), name))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -53,11 +86,12 @@ func TestActionlint(t *testing.T) {
 	testenv.Program(t, "shellcheck") // without it, actionlint passes over the scripts
 	files := setup.GitHub("v1.2.3")
 	// actionlint reads an action's metadata when it is local, and its steps only in a workflow.
-	files["action.yml"] = action(t)
+	files["action.yml"] = ownFile(t, "action.yml")
 	check := files[".github/workflows/garboard-check.yml"]
 	files[".github/workflows/local.yml"] = strings.ReplaceAll(check, "garboard/garboard@v1.2.3", "./")
-	_, steps, _ := strings.Cut(action(t), "  steps:\n")
+	_, steps, _ := strings.Cut(ownFile(t, "action.yml"), "  steps:\n")
 	files[".github/workflows/steps.yml"] = "on: push\njobs:\n  steps:\n    runs-on: ubuntu-latest\n    steps:\n" + steps
+	files[".github/workflows/release.yml"] = ownFile(t, ".github/workflows/release.yml")
 	command := exec.Command(testenv.Program(t, "actionlint"))
 	command.Dir = gittest.Init(t, files)
 	if output, err := command.CombinedOutput(); err != nil {

@@ -29,6 +29,10 @@ func TestGuides(t *testing.T) {
 		if !strings.Contains(script, "exec garboard teardown") {
 			t.Fatalf("%s.md never reaches its teardown:\n%s", name, script)
 		}
+		// A host makes the first branch that it gets the default.
+		if before, _, _ := strings.Cut(script, "garboard publish"); !strings.Contains(before, "git push") {
+			t.Errorf("%s.md publishes before it pushes the source", name)
+		}
 		scripts[name+".txtar"] = "env GARBOARD_MIRROR='" + mirror + "'\n" + script
 	}
 	testscript.Run(t, scriptParams(testenv.WriteFiles(t, scripts)))
@@ -38,7 +42,7 @@ func TestGuides(t *testing.T) {
 // block that starts with a comment is written to the file that the comment names.
 func guideScript(page string) string {
 	var steps, files strings.Builder
-	steps.WriteString("exec git init --quiet --bare remote.git\nmkdir fleet\ncd fleet\n")
+	steps.WriteString("exec git init --quiet --bare remote.git\nmkdir fleet\ncd fleet\nenv GIT_ALLOW_PROTOCOL=file\n")
 	for i, block := range regexp.MustCompile("(?s)```(sh|cue)\r?\n(.*?)```").FindAllStringSubmatch(page, -1) {
 		if name, ok := strings.CutPrefix(block[2], "// "); ok {
 			fmt.Fprintf(&steps, "cp $WORK/block%d %s\n", i, strings.Fields(name)[0])
@@ -50,6 +54,8 @@ func guideScript(page string) string {
 			// No command may reach the repository that the page names.
 			if strings.HasPrefix(line, "garboard publish") || strings.HasPrefix(line, "garboard diff") {
 				line += ` --remote "$WORK/remote.git"`
+			} else if strings.HasPrefix(line, "git push") {
+				line = strings.Replace(line, " origin ", ` "$WORK/remote.git" `, 1)
 			} else if strings.HasPrefix(line, "garboard ") {
 				line += " --offline"
 			}

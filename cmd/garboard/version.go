@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 )
 
-// release is set by the linker in `make dist`.
-var release string
+// The linker sets these in `make dist`.
+var release, repository string
 
 type versions struct {
 	Garboard  string `json:"garboard"`

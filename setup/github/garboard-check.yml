@@ -1,4 +1,7 @@
 # The gate: make this job a required check of the default branch.
+#
+# For private sources and submodules on this host, add the secret GARBOARD_READ_TOKEN: a token that may only read them
+# and this repository. All three workflows use it.
 name: garboard check
 
 on:
@@ -15,5 +18,9 @@ jobs:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
-      - uses: garboard/garboard@main
+          submodules: recursive
+          token: ${{ secrets.GARBOARD_READ_TOKEN || github.token }}
+      - uses: garboard/garboard@REPLACE_WITH_COMMIT
       - run: garboard compile --check --format github
+        env:
+          GARBOARD_GIT_TOKEN: ${{ secrets.GARBOARD_READ_TOKEN || github.token }}

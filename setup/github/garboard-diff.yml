@@ -4,13 +4,14 @@ name: garboard diff
 
 on:
   pull_request:
+  merge_group:
 
 permissions:
   contents: read
   pull-requests: write
 
 concurrency:
-  group: garboard-diff-${{ github.event.pull_request.number }}
+  group: garboard-diff-${{ github.event.pull_request.number || github.ref }}
   cancel-in-progress: true
 
 jobs:
@@ -20,12 +21,14 @@ jobs:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
-      - uses: garboard/garboard@main
+          submodules: recursive
+          token: ${{ secrets.GARBOARD_READ_TOKEN || github.token }}
+      - uses: garboard/garboard@REPLACE_WITH_COMMIT
 
       - id: diff
         name: Compare with the hydrated branch
         env:
-          GARBOARD_GIT_TOKEN: ${{ github.token }}
+          GARBOARD_GIT_TOKEN: ${{ secrets.GARBOARD_READ_TOKEN || github.token }}
         run: |
           status=0
           garboard diff --remote origin --format markdown > "$RUNNER_TEMP/diff.md" || status=$?
@@ -45,7 +48,8 @@ jobs:
           path: ${{ runner.temp }}/diff.html
           if-no-files-found: ignore
 
-      # The token of a fork's pull request cannot comment. The job's summary has the diff.
+      # The token of a fork's pull request cannot comment, and a merge queue has nothing to comment on.
+      # The job's summary has the diff.
       - if: ${{ !cancelled() && steps.diff.outcome != 'skipped' && github.event.pull_request.head.repo.full_name == github.repository }}
         name: Comment
         env:

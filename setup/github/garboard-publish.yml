@@ -9,7 +9,8 @@ name: garboard publish
 
 on:
   push:
-    branches: [main]
+    # A trigger cannot ask for the default branch, so the first job does.
+    branches: ["**"]
   workflow_dispatch:
 
 permissions:
@@ -18,11 +19,14 @@ permissions:
 env:
   ARGOCD_SERVER: ${{ vars.ARGOCD_SERVER }}
   GARBOARD_APPROVE_AFTER: ${{ vars.GARBOARD_APPROVE_AFTER }}
+  # The token that pushes cannot read other repositories, so git has the other one for private sources.
+  GIT_CONFIG_COUNT: 1
+  GIT_CONFIG_KEY_0: credential.${{ github.server_url }}.helper
+  GIT_CONFIG_VALUE_0: '!f() { echo username=x-access-token; echo "password=$GARBOARD_READ_TOKEN"; }; f'
 
 jobs:
   publish:
-    # A run that is started by hand must not publish an unmerged branch.
-    if: github.ref == 'refs/heads/main'
+    if: github.ref == format('refs/heads/{0}', github.event.repository.default_branch)
     runs-on: ubuntu-latest
     concurrency:
       group: garboard-publish
@@ -31,10 +35,13 @@ jobs:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
-      - uses: garboard/garboard@main
+          submodules: recursive
+          token: ${{ secrets.GARBOARD_READ_TOKEN || github.token }}
+      - uses: garboard/garboard@REPLACE_WITH_COMMIT
       - name: Roll out
         env:
           GARBOARD_GIT_TOKEN: ${{ github.token }}
+          GARBOARD_READ_TOKEN: ${{ secrets.GARBOARD_READ_TOKEN }}
           ARGOCD_AUTH_TOKEN: ${{ secrets.ARGOCD_AUTH_TOKEN }}
         run: |
           if [ -n "$ARGOCD_SERVER$KUBECONFIG$GARBOARD_APPROVE_AFTER" ]; then
@@ -63,9 +70,12 @@ jobs:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
-      - uses: garboard/garboard@main
+          submodules: recursive
+          token: ${{ secrets.GARBOARD_READ_TOKEN || github.token }}
+      - uses: garboard/garboard@REPLACE_WITH_COMMIT
       - name: Roll out the rest
         env:
           GARBOARD_GIT_TOKEN: ${{ github.token }}
+          GARBOARD_READ_TOKEN: ${{ secrets.GARBOARD_READ_TOKEN }}
           ARGOCD_AUTH_TOKEN: ${{ secrets.ARGOCD_AUTH_TOKEN }}
         run: garboard rollout --remote origin --revert --summary "$GITHUB_STEP_SUMMARY"

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"net/url"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -13,7 +14,6 @@ import (
 	"github.com/garboard/garboard/internal/command/cuetext"
 	"github.com/garboard/garboard/internal/git/clone"
 	"github.com/garboard/garboard/internal/refusal"
-	"github.com/garboard/garboard/setup"
 )
 
 // Start describes a new fleet.
@@ -23,12 +23,17 @@ type Start struct {
 	Repo string
 	// CI is one of CIChoices.
 	CI string
-	// Version is garboard's own, to which the hook and CI files are pinned if it is a release.
-	Version string
+	// Garboard is what the hook and CI files run.
+	Garboard Pin
 }
 
-// CIChoices returns the values of Start.CI. The first is the default.
-func CIChoices() []string { return []string{"auto", "github", "gitlab", "none"} }
+// newFleet is a Start with what its folder says: Dir is absolute, and Repo is empty only if it is unknown.
+type newFleet struct {
+	Start
+	// checkout is nil outside a repository.
+	checkout *clone.Clone
+	branch   string
+}
 
 // Init writes a preset with the hook and CI files, and returns what it wrote and what to do next.
 func Init(start Start) (string, error) {
@@ -41,9 +46,16 @@ func Init(start Start) (string, error) {
 		return "", refusal.Errorf("--repo takes a git URL, such as %s or git@git.example.com:acme/fleet.git",
 			catalog.PlaceholderRepo)
 	}
-	checkout, _ := clone.Open(dir)
+	checkout, _ := clone.Open(nearestFolder(dir))
 	if repo == "" && checkout != nil {
-		repo = remoteOf(checkout)
+		repo, _ = gitURL(mainRemote(checkout).URL)
+	}
+	fleet := newFleet{Start: start, checkout: checkout, branch: defaultBranch(checkout)}
+	fleet.Dir = dir
+	fleet.Repo = repo
+	automation, err := fleet.automationFiles()
+	if err != nil {
+		return "", err
 	}
 
 	files := catalog.Preset(start.Preset)
@@ -52,7 +64,6 @@ func Init(start Start) (string, error) {
 		files["fleet.cue"] = strings.Replace(files["fleet.cue"], placeholder, cuetext.Value(repo), 1)
 	}
 
-	automation := automationFiles(start, repo)
 	fleetIsFree := len(obstacles(dir, files)) == 0
 	maps.Copy(files, automation)
 	written, err := create(dir, files)
@@ -62,24 +73,28 @@ func Init(start Start) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return nextSteps(start, written, repo, dir), nil
+	return fleet.report(written), nil
 }
 
-func remoteOf(checkout *clone.Clone) string {
+// nearestFolder returns dir or, if that is still to be made, the folder that will hold it.
+func nearestFolder(dir string) string {
+	if _, err := os.Stat(dir); err == nil || dir == filepath.Dir(dir) {
+		return dir
+	}
+	return nearestFolder(filepath.Dir(dir))
+}
+
+// mainRemote returns origin, or else the first remote, if there is one.
+func mainRemote(checkout *clone.Clone) clone.Remote {
 	remotes := checkout.Remotes()
 	if len(remotes) == 0 {
-		return ""
+		return clone.Remote{}
 	}
 	i := max(0, slices.IndexFunc(remotes, func(remote clone.Remote) bool { return remote.Name == "origin" }))
-	repo, _ := gitURL(remotes[i].URL)
-	return repo
+	return remotes[i]
 }
 
-var (
-	scpLikeURL     = regexp.MustCompile(`^[\w.-]+@[\w.-]+:[^\s@]+$`)
-	gitLabURL      = regexp.MustCompile(`^(\w+://)?[^/:]*gitlab`)
-	releaseVersion = regexp.MustCompile(`^v\d+\.\d+\.\d+$`)
-)
+var scpLikeURL = regexp.MustCompile(`^[\w.-]+@[\w.-]+:[^\s@]+$`)
 
 // gitURL returns a URL that Argo CD could read, without the credentials that it may hold.
 func gitURL(text string) (string, bool) {
@@ -98,52 +113,4 @@ func gitURL(text string) (string, bool) {
 	parsed.RawQuery = ""
 	parsed.Fragment = ""
 	return parsed.String(), true
-}
-
-func automationFiles(start Start, repo string) map[string]string {
-	ref := "main"
-	if releaseVersion.MatchString(start.Version) {
-		ref = start.Version
-	}
-	files := setup.PreCommit(ref)
-	switch {
-	case start.CI == "none":
-		return nil
-	case start.CI == "gitlab", start.CI == "auto" && gitLabURL.MatchString(repo):
-		maps.Copy(files, setup.GitLab(ref))
-	default:
-		maps.Copy(files, setup.GitHub(ref))
-	}
-	return files
-}
-
-func nextSteps(start Start, written []string, repo, dir string) string {
-	var steps []string
-	checkout, _ := clone.Open(dir)
-	if checkout == nil {
-		steps = append(steps, "git init")
-	} else if resolved, _ := filepath.EvalSymlinks(dir); resolved != checkout.Top && start.CI != "none" {
-		const move = "Move the hook and CI files to the top of the repository, and point garboard here with -C."
-		steps = append(steps, move)
-	}
-	if repo == "" {
-		steps = append(steps, "Set fleet.repo in fleet.cue: it is a placeholder.")
-	}
-	publish := "garboard publish --push"
-	if start.Preset == "eks" {
-		publish += " --all-stages"
-		steps = append(steps, "Replace the placeholders in clusters/ and terraform/.")
-	}
-	steps = append(steps, "garboard compile", "Commit, then: "+publish)
-	if start.Preset == "lab" {
-		steps = append(steps, `for name in mgmt dev prd; do kind create cluster --name "$name"; done`)
-	}
-	steps = append(steps, "garboard bootstrap mgmt > mgmt.sh, then read and run it. Likewise for dev and prd.")
-
-	var text strings.Builder
-	fmt.Fprintf(&text, "Wrote the %s preset:\n  %s\n\nNext:\n", start.Preset, strings.Join(written, "\n  "))
-	for i, step := range steps {
-		fmt.Fprintf(&text, "  %d. %s\n", i+1, step)
-	}
-	return text.String()
 }

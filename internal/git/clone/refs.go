@@ -54,6 +54,16 @@ func (c *Clone) refText(name string) (string, error) {
 	return packed[name].String(), err
 }
 
+// DefaultBranch returns the branch that a remote's HEAD named when it was last asked, or "".
+func (c *Clone) DefaultBranch(remote string) string {
+	prefix := "refs/remotes/" + remote + "/"
+	text, _ := c.refText(prefix + "HEAD")
+	if branch, ok := strings.CutPrefix(text, "ref: "+prefix); ok {
+		return branch
+	}
+	return ""
+}
+
 // Branches returns the local and remote-tracking branches that can be read, by names such as "origin/main".
 func (c *Clone) Branches() map[string]objects.Hash {
 	packed, _ := c.packedRefs()
