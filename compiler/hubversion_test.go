@@ -93,3 +93,36 @@ for addon, size in {small: 1, large: 300_000} {
 		}
 	}
 }
+
+func TestApplicationsOfALargeFleetTrustNoWebhook(t *testing.T) {
+	// A cluster with the addon has 100 files, so 30 of them have as many as a webhook lists.
+	const fleet = `
+import "list"
+clusters: hub: {kubernetes: "1.32", labels: size: %q}
+clusters: small: {kubernetes: "1.32", hub: "hub", labels: size: "small"}
+for i in list.Range(2, %d, 1) {
+	clusters: "c\(i)": {kubernetes: "1.32", hub: "hub", labels: size: "large"}
+}
+addons: many: {
+	project: "any"
+	selector: size: "large"
+	for i in list.Range(0, 95, 1) {
+		resources: "r\(i)": {apiVersion: "v1", kind: "ConfigMap", metadata: name: "r\(i)"}
+	}
+}`
+	for _, each := range []struct {
+		hub      string
+		clusters int
+		// want counts the Applications with the annotation.
+		want int
+	}{{"large", 30, 1 + 30 + 29}, {"large", 31, 0}, {"small", 31, 1 + 31}} {
+		dir := writeFleet(t, fmt.Sprintf(fleet, each.hub, each.clusters), nil)
+		got := 0
+		for _, file := range mustCompile(t, compiler.Options{Dir: dir, Keep: compiler.KeepFiles}).Files {
+			got += strings.Count(string(file.Data), "manifest-generate-paths")
+		}
+		if got != each.want {
+			t.Errorf("%d clusters with a %s hub: got %d, want %d", each.clusters, each.hub, got, each.want)
+		}
+	}
+}

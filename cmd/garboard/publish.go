@@ -111,14 +111,16 @@ func (a *app) commitFlags(command *cobra.Command, options *publish.Options) (che
 	return func() (err error) {
 		options.Author.Name = cmp.Or(options.Author.Name, os.Getenv("GIT_AUTHOR_NAME"))
 		options.Author.Email = cmp.Or(options.Author.Email, os.Getenv("GIT_AUTHOR_EMAIL"))
+		options.Committer.Name = os.Getenv("GIT_COMMITTER_NAME")
+		options.Committer.Email = os.Getenv("GIT_COMMITTER_EMAIL")
 		if signKey != "" {
 			options.Signer, err = a.readSigner(signKey)
 		}
-		return cmp.Or(err, options.Author.Check())
+		return cmp.Or(err, options.Author.Check(), options.Committer.Check())
 	}
 }
 
-func (a *app) readSigner(name string) (publish.Signer, error) {
+func (a *app) readSigner(name string) (*publish.Signer, error) {
 	key, err := os.ReadFile(a.path(name))
 	if err != nil {
 		// The name is left out in case it is the key itself.

@@ -56,8 +56,10 @@ const (
 	Unpinned             ID = "unpinned"
 	UnresolvedSecret     ID = "unresolved-secret"
 	UnusedEntry          ID = "unused-entry"
+	UnverifiedCommit     ID = "unverified-commit"
 	ValidationOff        ID = "validation-off"
 	ValueType            ID = "value-type"
 	WavesIgnored         ID = "waves-ignored"
+	WebhookLimit         ID = "webhook-limit"
 	WideProject          ID = "wide-project"
 )

@@ -13,7 +13,7 @@ import (
 // reportedAtTimes holds the rules whose findings depend on the command, the selection or the hydrated branch.
 var reportedAtTimes = []ruleid.ID{
 	ruleid.ImmutableChange, ruleid.MovedObject, ruleid.ScaleDown, ruleid.Stranded, ruleid.SpokeRole,
-	ruleid.Baseline, ruleid.UnusedEntry, ruleid.NotChecked,
+	ruleid.Baseline, ruleid.WebhookLimit, ruleid.UnverifiedCommit, ruleid.UnusedEntry, ruleid.NotChecked,
 }
 
 // ReportUnusedIgnores reports the entries that have accepted no finding. Call it

@@ -20,6 +20,7 @@ import (
 
 // Addons returns an Application for each rendered addon of a cluster, sorted by addon.
 func (g *Generator) Addons(hub Hub, cluster *render.ClusterOutput) []*model.Application {
+	hub.skipsOtherPaths = hub.skipsOtherPaths && g.fitsWebhook(cluster)
 	namespaces := renderedNamespaces(cluster)
 	nodes := make([]*node, len(cluster.Rendered))
 	for i, addon := range cluster.Rendered {

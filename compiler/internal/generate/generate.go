@@ -83,7 +83,7 @@ func (g *Generator) newApplication(hub Hub, name, project, folder string, to des
 	policy := syncPolicy{Automated: automated{Prune: true, SelfHeal: true}, Retry: hub.retry}
 	annotations := map[string]string{argo.WaveAnnotation: strconv.Itoa(applicationWave)}
 	if hub.skipsOtherPaths {
-		annotations["argocd.argoproj.io/manifest-generate-paths"] = "."
+		annotations[argo.GeneratePathsAnnotation] = "."
 	}
 	return object[applicationSpec]{
 		APIVersion: argo.APIVersion,

@@ -21,8 +21,8 @@ type Hub struct {
 	skipsOtherPaths bool
 }
 
-// NewHub describes a hub from what its addons render.
-func NewHub(cluster *render.ClusterOutput) Hub {
+// Hub describes a hub from what its addons render.
+func (g *Generator) Hub(cluster *render.ClusterOutput) Hub {
 	hub := Hub{name: cluster.Name, Version: argo.ParseVersion(cluster.ArgoCD)}
 	hasSyncTimeout := false
 	for _, addon := range cluster.Rendered {
@@ -40,8 +40,21 @@ func NewHub(cluster *render.ClusterOutput) Hub {
 		hub.retry.Refresh = false
 	}
 	// With that annotation, an older Argo CD would never sync a revert that arrives before the timeout.
-	hub.skipsOtherPaths = !hasSyncTimeout || !hub.Version.IsBefore(argo.LateCommitSince)
+	missesLateCommits := hasSyncTimeout && hub.Version.IsBefore(argo.LateCommitSince)
+	hub.skipsOtherPaths = !missesLateCommits && g.fitsWebhook(cluster)
 	return hub
+}
+
+// fitsWebhook reports whether a webhook could list every file of the fleet, if all clusters were of this one's size.
+// The true total is no measure, since a cluster's bytes must not depend on which others are rendered.
+func (g *Generator) fitsWebhook(cluster *render.ClusterOutput) bool {
+	const ownFiles = 3     // its Application, its Secret, and the index of its addons' Applications
+	const filesOfAddon = 2 // an Application and an index
+	files := ownFiles
+	for _, addon := range cluster.Rendered {
+		files += filesOfAddon + len(addon.Output.Resources)
+	}
+	return files*(len(g.fleet.Clusters)+len(g.fleet.Faulty)) <= argo.MostWebhookFiles
 }
 
 func setsSyncTimeout(object *model.Object) bool {

@@ -118,7 +118,7 @@ func (h *hubRun) openHub(ctx context.Context) *openHub {
 		return nil
 	}
 	open := &openHub{
-		Hub:      generate.NewHub(output),
+		Hub:      h.generator.Hub(output),
 		config:   &argo.Settings{},
 		draft:    &deployment.Hub{},
 		byServer: map[string]*member{},

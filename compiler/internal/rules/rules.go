@@ -35,6 +35,7 @@ func all() []rule {
 		unknownValue, missingkeyOption, unpinned, wideProject, validationOff, clusterAdmin, wavesIgnored,
 		danglingReference, syncDeadlock,
 		immutableChange, movedObject, scaleDown, stranded, spokeRole, baseline,
+		webhookLimit, unverifiedCommit,
 		perpetualDrift, podAdmission, neverHealthy, blocksDrain, dataLoss, excludedResource,
 		valueType, unresolvedSecret,
 		unusedEntry, notChecked,

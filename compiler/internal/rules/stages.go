@@ -126,6 +126,24 @@ var baseline = rule{
 		"and a branch that is missing although the fleet has been published.",
 }
 
+var webhookLimit = rule{
+	id:       ruleid.WebhookLimit,
+	severity: model.Warning,
+	summary:  "A commit has more files than a push webhook lists, and Argo CD would trust that list",
+	doc: "GitHub lists 3,000 files of a commit. Argo CD keeps the cached manifests of an Application that has " +
+		"`manifest-generate-paths` and none of the listed files. A large fleet's Applications lack that annotation, " +
+		"so `diff` and `publish` report this only for those that are published with it. " +
+		"Ignore the rule if no hub gets a webhook.",
+}
+
+var unverifiedCommit = rule{
+	id:       ruleid.UnverifiedCommit,
+	severity: model.Warning,
+	summary:  "A signed commit has no committer that a git host could verify",
+	doc: "A host verifies a signature only if the committer's address belongs to the account that has the key. " +
+		"An SSH key holds no address, so `publish --sign-key` needs `GIT_COMMITTER_EMAIL` or an author's.",
+}
+
 var notChecked = rule{
 	id:       ruleid.NotChecked,
 	severity: model.Warning,

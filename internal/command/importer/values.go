@@ -111,7 +111,7 @@ func ownAnnotations(object *model.Object) map[string]string {
 	own := maps.Clone(object.Annotations)
 	for _, key := range []string{
 		argo.WaveAnnotation,
-		"argocd.argoproj.io/manifest-generate-paths",
+		argo.GeneratePathsAnnotation,
 		"argocd.argoproj.io/tracking-id",
 		"kubectl.kubernetes.io/last-applied-configuration",
 	} {

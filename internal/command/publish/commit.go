@@ -30,19 +30,6 @@ const (
 	revertSubject  = "Go back to"
 )
 
-// Author is who commits. What is empty comes from git's settings, or else names garboard.
-type Author struct{ Name, Email string }
-
-// Check fails for text that a commit cannot hold.
-func (a Author) Check() error {
-	for _, text := range []string{a.Name, a.Email} {
-		if strings.ContainsAny(text, "<>\r\n\x00") {
-			return fmt.Errorf("%q cannot be part of a commit's author: it has an angle bracket or a line break", text)
-		}
-	}
-	return nil
-}
-
 // newCommit is a commit with every object that its parents lack.
 type newCommit struct {
 	hash  objects.Hash
@@ -69,14 +56,14 @@ func (p *publisher) commit(next nextCommit, outcome *Outcome, folder objects.Has
 		return nil, err
 	}
 
-	author := p.author()
-	if err := author.Check(); err != nil {
+	author, committer := p.author(), p.committer()
+	if err := cmp.Or(author.Check(), committer.Check()); err != nil {
 		return nil, err
 	}
-	signature := object.Signature{Name: author.Name, Email: author.Email, When: time.Now().UTC()}
+	now := time.Now().UTC()
 	encoded, err := p.encodeAndSign(&object.Commit{
-		Author:       signature,
-		Committer:    signature,
+		Author:       object.Signature{Name: author.Name, Email: author.Email, When: now},
+		Committer:    object.Signature{Name: committer.Name, Email: committer.Email, When: now},
 		TreeHash:     next.tree,
 		ParentHashes: next.parents,
 		Message:      p.message(outcome, owned),
@@ -92,7 +79,7 @@ func (p *publisher) encodeAndSign(commit *object.Commit) (objects.Object, error)
 	if err != nil || p.options.Signer == nil {
 		return unsigned, err
 	}
-	commit.PGPSignature, err = p.options.Signer(unsigned.Data)
+	commit.PGPSignature, err = p.options.Signer.sign(unsigned.Data)
 	if err != nil {
 		return objects.Object{}, fmt.Errorf("cannot sign the commit: %w", err)
 	}
@@ -105,17 +92,6 @@ func encode(commit *object.Commit) (objects.Object, error) {
 		return objects.Object{}, err
 	}
 	return objects.Decode(encoded)
-}
-
-func (p *publisher) author() Author {
-	var configured Author
-	if p.clone != nil {
-		configured = Author{Name: p.clone.User("name"), Email: p.clone.User("email")}
-	}
-	return Author{
-		Name:  cmp.Or(strings.TrimSpace(p.options.Author.Name), configured.Name, "garboard"),
-		Email: cmp.Or(strings.TrimSpace(p.options.Author.Email), configured.Email, "garboard@localhost"),
-	}
 }
 
 func (p *publisher) message(outcome *Outcome, owned objects.Hash) string {

@@ -20,7 +20,7 @@ func TestPublishesAnOrphanBranchAndTouchesNothingElse(t *testing.T) {
 	head := gittest.Git(t, root, "rev-parse", "HEAD")
 	index, _ := os.ReadFile(filepath.Join(root, ".git", "index"))
 	o := current(t, root)
-	o.Author = publish.Author{Name: "bot", Email: "bot@example.com"}
+	o.Author = publish.Identity{Name: "bot", Email: "bot@example.com"}
 	o.DryRun = true
 	run(t, o, publish.WouldPublish)
 	equal(t, "", gittest.Git(t, root, "branch", "--list", "hydrated"))

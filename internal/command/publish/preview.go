@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/garboard/garboard/internal/command/diff"
@@ -42,7 +43,11 @@ func Preview(ctx context.Context, options PreviewOptions) (*diff.Plan, error) {
 			return plan, nil
 		}
 		findings, err := c.checkBaseline(ctx, base.published, plan.Tree)
-		plan.Diagnostics = append(plan.Diagnostics, findings...)
+		if err != nil {
+			return nil, err
+		}
+		ofWebhook, err := c.checkWebhook(base.published, plan.Tree)
+		plan.Diagnostics = slices.Concat(plan.Diagnostics, findings, ofWebhook)
 		return plan, err
 	})
 }

@@ -40,9 +40,10 @@ type Options struct {
 	// Restore is an earlier tip of the branch, as in Outcome.Base. If it is set, what is selected goes back to what
 	// that held, under the same guards as any change.
 	Restore *string
-	Author  Author
+	// What Author lacks comes from git's settings, or else names garboard. What Committer lacks is the author's.
+	Author, Committer Identity
 	// Signer may be nil.
-	Signer Signer
+	Signer *Signer
 	// Blocks reports whether findings stop the commit. It may be called more than once.
 	Blocks func([]model.Diagnostic) bool
 }
@@ -212,7 +213,11 @@ func (p *publisher) build(ctx context.Context, baseTip, targetTip objects.Hash) 
 	if err != nil {
 		return nil, nil, err
 	}
-	outcome.Diagnostics = slices.Concat(p.source.findings, plan.Diagnostics, findings)
+	ofWebhook, err := p.checkWebhook(base, plan.Tree)
+	if err != nil {
+		return nil, nil, err
+	}
+	outcome.Diagnostics = slices.Concat(p.source.findings, plan.Diagnostics, findings, ofWebhook, p.checkCommitter())
 
 	switch {
 	case p.options.Blocks(outcome.Diagnostics):

@@ -6,7 +6,9 @@ import (
 	"crypto/sha512"
 	"encoding/pem"
 	"errors"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/ProtonMail/go-crypto/openpgp"
 	"golang.org/x/crypto/ssh"
@@ -17,8 +19,13 @@ import (
 // PassphraseVariable is the environment variable that unlocks the signing key.
 const PassphraseVariable = "GARBOARD_SIGN_PASSPHRASE"
 
-// Signer returns the armored signature of a commit's bytes.
-type Signer func(commit []byte) (string, error)
+// Signer is a key that signs commits.
+type Signer struct {
+	// sign returns the armored signature of a commit's bytes.
+	sign func(commit []byte) (string, error)
+	// addresses are those that an OpenPGP key is for, the primary one first.
+	addresses []string
+}
 
 var (
 	errNoKey      = errors.New("it is not an armored OpenPGP private key or an SSH private key")
@@ -26,7 +33,7 @@ var (
 )
 
 // NewSigner reads an armored OpenPGP private key or an SSH private key.
-func NewSigner(key []byte, passphrase string) (Signer, error) {
+func NewSigner(key []byte, passphrase string) (*Signer, error) {
 	key = manifest.Text(key)
 	if bytes.Contains(key, []byte("-----BEGIN PGP")) {
 		return openPGPSigner(key, passphrase)
@@ -41,10 +48,10 @@ func NewSigner(key []byte, passphrase string) (Signer, error) {
 	if err != nil {
 		return nil, errNoKey
 	}
-	return func(commit []byte) (string, error) { return signWithSSH(signer, commit) }, nil
+	return &Signer{sign: func(commit []byte) (string, error) { return signWithSSH(signer, commit) }}, nil
 }
 
-func openPGPSigner(key []byte, passphrase string) (Signer, error) {
+func openPGPSigner(key []byte, passphrase string) (*Signer, error) {
 	ring, err := openpgp.ReadArmoredKeyRing(bytes.NewReader(key))
 	if err != nil || len(ring) == 0 || ring[0].PrivateKey == nil {
 		return nil, errNoKey
@@ -52,11 +59,26 @@ func openPGPSigner(key []byte, passphrase string) (Signer, error) {
 	if ring[0].DecryptPrivateKeys([]byte(passphrase)) != nil {
 		return nil, errPassphrase
 	}
-	return func(commit []byte) (string, error) {
+	sign := func(commit []byte) (string, error) {
 		var signature strings.Builder
 		err := openpgp.ArmoredDetachSign(&signature, ring[0], bytes.NewReader(commit), nil)
 		return signature.String(), err
-	}, nil
+	}
+	return &Signer{sign: sign, addresses: addressesOf(ring[0])}, nil
+}
+
+func addressesOf(key *openpgp.Entity) []string {
+	var addresses []string
+	for _, identity := range key.Identities {
+		switch address := identity.UserId.Email; {
+		case address == "" || identity.Revoked(time.Now()):
+		case identity == key.PrimaryIdentity():
+			addresses = slices.Insert(addresses, 0, address)
+		default:
+			addresses = append(addresses, address)
+		}
+	}
+	return addresses
 }
 
 // signWithSSH writes OpenSSH's SSHSIG format, in the namespace that git uses.

@@ -18,18 +18,21 @@ import (
 
 const passphrase = "open sesame"
 
-func publishSigned(t *testing.T, key []byte) (root string) {
+func publishSigned(t *testing.T, key []byte, committer publish.Identity) (root string) {
 	t.Helper()
 	_, err := publish.NewSigner(key, "wrong")
 	equal(t, "its passphrase is missing or wrong; set GARBOARD_SIGN_PASSPHRASE", err.Error())
 	root = newFleet(t)
 	o := current(t, root)
+	o.Author = publish.Identity{Name: "ci", Email: "ci@example.com"}
+	o.Committer = committer
 	o.Signer, err = publish.NewSigner(key, passphrase)
 	if err != nil {
 		t.Fatal(err)
 	}
 	run(t, o, publish.Published)
 	gittest.Fsck(t, root)
+	equal(t, "ci@example.com bot@example.com", gittest.Git(t, root, "log", "--format=%ae %ce", "hydrated"))
 	return root
 }
 
@@ -44,7 +47,8 @@ func TestGitVerifiesSSHSignatures(t *testing.T) {
 		public, _ := os.ReadFile(file + ".pub")
 		testenv.Write(t, file+".allowed", "bot@example.com "+string(public))
 		allowed := "gpg.ssh.allowedSignersFile=" + file + ".allowed"
-		gittest.Git(t, publishSigned(t, private), "-c", allowed, "verify-commit", "hydrated")
+		root := publishSigned(t, private, publish.Identity{Email: "bot@example.com"})
+		gittest.Git(t, root, "-c", allowed, "verify-commit", "hydrated")
 
 		_, err := publish.NewSigner(public, "")
 		equal(t, "it is not an armored OpenPGP private key or an SSH private key", err.Error())
@@ -75,5 +79,23 @@ func TestGitVerifiesOpenPGPSignatures(t *testing.T) {
 	if output, err := command.CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, output)
 	}
-	gittest.Git(t, publishSigned(t, []byte(private.String())), "verify-commit", "hydrated")
+	// The key says who commits.
+	gittest.Git(t, publishSigned(t, []byte(private.String()), publish.Identity{}), "verify-commit", "hydrated")
+
+	o := current(t, newFleet(t))
+	o.Signer, _ = publish.NewSigner([]byte(private.String()), passphrase)
+	o.Committer.Email = "other@example.com"
+	run(t, o, publish.Published, unverified+"other@example.com")
+}
+
+const unverified = "unverified-commit: a git host cannot verify the signature, " +
+	"since the key does not belong to the committer "
+
+func TestASignatureNeedsAnAddress(t *testing.T) {
+	t.Setenv("HOME", t.TempDir())
+	file, _ := gittest.NewKey(t)
+	key, _ := os.ReadFile(file)
+	o := current(t, newFleet(t))
+	o.Signer, _ = publish.NewSigner(key, "")
+	run(t, o, publish.Published, unverified+"garboard@localhost")
 }
