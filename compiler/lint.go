@@ -12,6 +12,7 @@ import (
 
 	"github.com/garboard/garboard/compiler/internal/handwritten"
 	"github.com/garboard/garboard/compiler/internal/pipeline"
+	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/kube"
 	"github.com/garboard/garboard/internal/suggest"
@@ -28,6 +29,9 @@ type LintOptions struct {
 	Clusters string
 	// Kubernetes is the clusters' version; empty if it is not known.
 	Kubernetes string
+	// HelmVersion is the Helm that renders charts. Zero follows the Argo CD in the
+	// input, and is 4 if there is none. The result has the choice in Fleet.HelmVersion.
+	HelmVersion model.HelmVersion
 	// Ignore holds rules that are not reported.
 	Ignore []string
 }
@@ -45,6 +49,9 @@ func Lint(ctx context.Context, options LintOptions) (*Result, error) {
 		if len(options.Repos) > 0 || options.Clusters != "" || options.Kubernetes != "" {
 			return nil, errors.New("--repo, --clusters and --kubernetes describe hand-written files; " +
 				"give their path, as in `garboard lint .`")
+		}
+		if options.HelmVersion != 0 {
+			return nil, errors.New("--helm-version is for hand-written files; a fleet sets fleet.helmVersion")
 		}
 		return compile(ctx, options.Dir, settings)
 	}
@@ -80,6 +87,10 @@ func checkRuleNames(names []string) error {
 }
 
 func (o LintOptions) request() (request handwritten.Request, err error) {
+	if !slices.Contains([]model.HelmVersion{0, model.Helm3, model.Helm4}, o.HelmVersion) {
+		return request, fmt.Errorf("--helm-version takes 3 or 4, not %d", o.HelmVersion)
+	}
+	request.HelmVersion = o.HelmVersion
 	if o.Kubernetes != "" {
 		request.Kubernetes, err = kube.ParseVersion(o.Kubernetes)
 		if err != nil {

@@ -49,12 +49,16 @@ package schema
 	valuesFiles?: [...#File]
 	values?: {...}
 	skipCrds?: bool
+	// The Helm whose output the chart gives. Default: fleet.helmVersion.
+	helmVersion?: 3 | 4 @want("3 or 4")
 }
 
 // Later wins, maps merge, lists replace and null deletes; manifests and patches append.
 #Override: {
 	// The chart's version.
 	version?: string
+	// The Helm whose output the chart gives.
+	helmVersion?: 3 | 4 @want("3 or 4")
 	params?: {...}
 	valuesFiles?: [...#File]
 	values?: {...}

@@ -22,6 +22,8 @@ package schema
 	out?: #Path | null @want("a folder, or null")
 	// Argo CD's namespace on each hub. Default: "argocd".
 	argoNamespace?: #Name @want("a DNS label")
+	// The Helm whose output charts give. Default: 3.
+	helmVersion?: 3 | 4 @want("3 or 4")
 	// Layered over every addon's Application.
 	application?: #Application
 	// Globs over <cluster>/<addon> or <cluster>/<addon>/<Kind>/<name> whose removal is intended.

@@ -62,4 +62,6 @@ func handwrittenFlags(command *cobra.Command, options *compiler.LintOptions) {
 		"a git `URL` that means this repository, besides its remotes; may be repeated")
 	flags.StringVar(&options.Clusters, "clusters", "", "a `FILE` of cluster Secrets that the input lacks")
 	flags.StringVar(&options.Kubernetes, "kubernetes", "", "the clusters' Kubernetes `VERSION`")
+	flags.IntVar((*int)(&options.HelmVersion), "helm-version", 0,
+		"render charts as Helm `N` does, 3 or 4 (default: as the Argo CD in the input, else 4)")
 }

@@ -55,9 +55,10 @@ type Source struct {
 	Tool     Tool
 	Resolved string
 	Files    []string
-	// Release and Values are set for the chart of an addon or Application.
-	Release string
-	Values  []Layer
+	// Release, HelmVersion and Values are set for the chart of an addon or Application.
+	Release     string
+	HelmVersion HelmVersion
+	Values      []Layer
 }
 
 // Tool is how Argo CD renders a source.

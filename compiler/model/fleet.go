@@ -8,7 +8,9 @@ type Fleet struct {
 	// Out is the folder for the local copy, relative to the root; empty for none.
 	Out           string
 	ArgoNamespace string
-	AllowDelete   []Permission
+	// HelmVersion is the one that charts are rendered with, unless an addon names its own.
+	HelmVersion HelmVersion
+	AllowDelete []Permission
 	// Protect names further kinds that hold data, each as "group/Kind".
 	Protect []string
 	// Stages is empty, or has a stage for any cluster: the last one takes those that are left over.
@@ -64,3 +66,12 @@ type Project struct {
 	// Hubs are the clusters whose Argo CD has it; empty in hand-written files.
 	Hubs []string
 }
+
+// HelmVersion is a major version of Helm. Zero means that none is stated.
+type HelmVersion int
+
+// These are the versions whose output garboard gives.
+const (
+	Helm3 HelmVersion = 3
+	Helm4 HelmVersion = 4
+)

@@ -31,6 +31,8 @@ var (
 	// LateCommitSince syncs a commit that arrived during a sync which then failed,
 	// even if the Application has manifest-generate-paths. 3.4 does from its patch 5.
 	LateCommitSince = Version{3, 5}
+	// Helm4Since renders every chart with Helm 4, whatever an Application's helm.version says.
+	Helm4Since = Version{3, 5}
 )
 
 // ParseVersion reads a version such as "3.4" or "v3.5.1". Anything else, such as "latest", is unknown.
@@ -51,6 +53,15 @@ func ControllerVersion(object *model.Object) Version {
 	image := manifest.String(object.Body(), "spec", "template", "spec", "containers", "0", "image")
 	image, _, _ = strings.Cut(image, "@")
 	return ParseVersion(image[strings.LastIndex(image, ":")+1:])
+}
+
+// InstalledVersion returns the version of the Argo CD that an object installs:
+// an application controller, or the operator's ArgoCD. It is unknown for any other.
+func InstalledVersion(object *model.Object) Version {
+	if object.Kind == "ArgoCD" && object.Group() == Group {
+		return ParseVersion(manifest.String(object.Body(), "spec", "version"))
+	}
+	return ControllerVersion(object)
 }
 
 // IsKnown reports whether the version is not the zero value.

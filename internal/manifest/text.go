@@ -95,3 +95,12 @@ func (d Document) content() Document {
 	}
 	return d
 }
+
+// EndLine gives the last line of a text a newline if it has none, as Helm 4 does
+// with a values file. That shows in a block scalar at the end.
+func EndLine(text []byte) []byte {
+	if bytes.HasSuffix(text, []byte("\n")) {
+		return text
+	}
+	return append(text[:len(text):len(text)], '\n')
+}

@@ -4,6 +4,9 @@ package fleet
 // Where Argo CD reads the hydrated branch.
 fleet: repo: "https://git.example.com/acme/fleet.git"
 
+// Charts render as in Helm 4.
+fleet: helmVersion: 4
+
 // The order in which a change reaches the clusters. The hub is left over, and so comes last.
 fleet: stages: [
 	{name: "dev", selector: env: "dev", soak: "10m"},

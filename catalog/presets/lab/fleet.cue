@@ -4,6 +4,9 @@ package fleet
 // Where Argo CD reads the hydrated branch.
 fleet: repo: "https://git.example.com/acme/fleet.git"
 
+// Charts render as in Helm 4.
+fleet: helmVersion: 4
+
 // What the addons may deploy, and where. `garboard scope infra` prints the tightest form.
 projects: infra: {
 	description: "Cluster addons"

@@ -17,37 +17,58 @@ import (
 	"github.com/garboard/garboard/internal/ruleid"
 )
 
-// readDocument returns the one document of a file and its fields, as Helm reads them.
+// dataDocument is a document of a file, with its fields.
+type dataDocument struct {
+	manifest.Document
+	fields map[string]any
+}
+
+// readDocument returns the one document of a file and its fields, as Helm 3 reads them.
 func readDocument(space *workspace.Space, name string) (manifest.Document, map[string]any, error) {
-	data, err := space.ReadFile(name)
+	documents, err := readDocuments(space, name, model.Helm3)
 	if err != nil {
 		return manifest.Document{}, nil, err
+	}
+	return documents[0].Document, documents[0].fields, nil
+}
+
+// readDocuments returns the documents of a file that are not empty, or else one that is.
+// Only Helm 4 reads more than one, so for Helm 3 a second is a fault.
+func readDocuments(space *workspace.Space, name string, version model.HelmVersion) ([]dataDocument, error) {
+	data, err := space.ReadFile(name)
+	if err != nil {
+		return nil, err
 	}
 	failure := func(line int, message, hint string) error {
 		return &diag.Finding{Rule: ruleid.Schema, Message: message, Hint: hint, At: space.Position(name, line, 0)}
 	}
 
-	only := manifest.Document{Line: 1}
-	var fields map[string]any
-	for _, document := range manifest.Split(manifest.Text(data)) {
+	text := manifest.Text(data)
+	if version == model.Helm4 {
+		text = manifest.EndLine(text)
+	}
+	var documents []dataDocument
+	for _, document := range manifest.Split(text) {
 		value, err := manifest.DecodeWhole(document)
 		if invalid, ok := errors.AsType[*manifest.Error](err); ok {
-			return only, nil, failure(invalid.Line, invalid.Message, "")
+			return nil, failure(invalid.Line, invalid.Message, "")
 		}
-		next, isMap := value.(map[string]any)
+		fields, isMap := value.(map[string]any)
 		switch {
 		case value == nil:
 		case !isMap:
-			return only, nil, failure(document.FirstLine(), "the file must hold keys with values", "")
-		case fields != nil:
+			return nil, failure(document.FirstLine(), "the file must hold keys with values", "")
+		case documents != nil && version != model.Helm4:
 			const hint = "remove the --- line, or make it two files"
-			return only, nil, failure(document.FirstLine(), "the file holds more than one YAML document", hint)
+			return nil, failure(document.FirstLine(), "the file holds more than one YAML document", hint)
 		default:
-			only = document
-			fields = next
+			documents = append(documents, dataDocument{document, fields})
 		}
 	}
-	return only, fields, nil
+	if documents == nil {
+		documents = []dataDocument{{Document: manifest.Document{Line: 1}}}
+	}
+	return documents, nil
 }
 
 // readData returns a YAML or JSON file as plain data.

@@ -141,6 +141,8 @@ type Addon struct {
 	Resources                []model.Resource
 	Patches                  []Patch
 	APIs                     []string
+	// HelmVersion is the fleet's, which a kustomization's helmCharts follow.
+	HelmVersion model.HelmVersion
 	// Application holds the layers over the generated Application, in order.
 	Application []model.Layer
 	Orphan      bool
@@ -154,6 +156,7 @@ type Addon struct {
 type Helm struct {
 	Chart, Repo, Git, Version, Release string
 	SkipCRDs                           bool
+	HelmVersion                        model.HelmVersion
 	Values                             []model.Layer
 	// VersionOrigin is the addon's version, or the override that replaced it.
 	VersionOrigin model.Origin

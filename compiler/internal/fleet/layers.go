@@ -29,16 +29,17 @@ type addonBuilder struct {
 func (l *loader) applyLayers(d *definition, spec *addonSpec, matching []int, where scope) *Addon {
 	name, cluster := where.addon, where.cluster
 	addon := &Addon{
-		Name:      name,
-		Project:   spec.Project,
-		Namespace: cmp.Or(spec.Namespace, name),
-		Needs:     spec.Needs,
-		After:     spec.After,
-		First:     spec.First,
-		Kustomize: spec.Kustomize,
-		APIs:      spec.APIs,
-		Ignore:    l.withIgnoreOrigins(spec.Ignore, where, d.path...),
-		Origin:    l.origin(where, d.path...),
+		Name:        name,
+		Project:     spec.Project,
+		Namespace:   cmp.Or(spec.Namespace, name),
+		Needs:       spec.Needs,
+		After:       spec.After,
+		First:       spec.First,
+		Kustomize:   spec.Kustomize,
+		APIs:        spec.APIs,
+		HelmVersion: l.helmVersion,
+		Ignore:      l.withIgnoreOrigins(spec.Ignore, where, d.path...),
+		Origin:      l.origin(where, d.path...),
 	}
 	addon.unmatchedOverrides = func() []model.Note { return l.unmatchedOverrides(d, where) }
 	b := &addonBuilder{loader: l, where: where, addon: addon}
@@ -50,6 +51,12 @@ func (l *loader) applyLayers(d *definition, spec *addonSpec, matching []int, whe
 			Release:  cmp.Or(chart.Release, name),
 			SkipCRDs: chart.SkipCRDs,
 		}
+		// This comes before the layers, since it decides how their files are read.
+		addon.Helm.HelmVersion = cmp.Or(chart.HelmVersion, l.helmVersion)
+		for _, i := range matching {
+			addon.Helm.HelmVersion = cmp.Or(spec.Overrides[i].HelmVersion, addon.Helm.HelmVersion)
+		}
+		addon.Helm.HelmVersion = cmp.Or(cluster.overrides[name].HelmVersion, addon.Helm.HelmVersion)
 		b.addChart("the addon", chart.chartSpec, extend(d.path, "helm"))
 	}
 	b.addContent("the addon", spec.contentSpec, d.path)
@@ -99,6 +106,11 @@ func (b *addonBuilder) addChart(layerName string, spec chartSpec, path model.Pat
 				b.failAt(at, hint, "%s has no Helm chart, so %s has no effect", b.addon.Name, field)
 			}
 		}
+		if spec.HelmVersion != 0 {
+			const hint = "remove it; a kustomization's helmCharts follow fleet.helmVersion"
+			at := b.originOf(path, "helmVersion").At()
+			b.failAt(at, hint, "%s has no Helm chart, so helmVersion has no effect", b.addon.Name)
+		}
 		return
 	}
 	if spec.Version != "" || chart.VersionOrigin.Locate == nil {
@@ -106,9 +118,9 @@ func (b *addonBuilder) addChart(layerName string, spec chartSpec, path model.Pat
 		chart.VersionOrigin = b.originOf(path, "version")
 	}
 	for i, file := range spec.ValuesFiles {
-		layer, err := b.valuesFile(file.Path)
+		layers, err := b.valuesFile(file.Path, chart.HelmVersion)
 		if err == nil {
-			chart.Values = append(chart.Values, layer)
+			chart.Values = append(chart.Values, layers...)
 		} else if !file.Optional || !isNotExist(err) {
 			b.failed = true
 			b.reportFaults(err, b.originOf(path, "valuesFiles", strconv.Itoa(i)).At(), b.where.subject(nil))

@@ -29,6 +29,8 @@ type loader struct {
 	cue    *cue.Context
 	root   cue.Value
 	syntax *syntaxIndex
+	// helmVersion is fleet.helmVersion.
+	helmVersion model.HelmVersion
 	// clusterFiles holds the clusters that are written in YAML or JSON, by name.
 	clusterFiles map[string]model.Origin
 	// unreadClusters are those whose file has a fault.
@@ -42,7 +44,7 @@ type loader struct {
 
 	positions   memo.Map[string, located]
 	varsFiles   memo.Map[string, varLayer]
-	valuesFiles memo.Map[string, model.Layer]
+	valuesFiles memo.Map[valuesFileKey, []model.Layer]
 
 	// reported counts the findings so far.
 	reported atomic.Int64

@@ -12,17 +12,18 @@ import (
 )
 
 type fleetSpec struct {
-	Repo          string         `json:"repo"`
-	Branch        string         `json:"branch"`
-	Path          string         `json:"path"`
-	Name          string         `json:"name"`
-	Out           *string        `json:"out"`
-	ArgoNamespace string         `json:"argoNamespace"`
-	Application   map[string]any `json:"application"`
-	AllowDelete   []string       `json:"allowDelete"`
-	Ignore        []diag.Ignore  `json:"ignore"`
-	Protect       []string       `json:"protect"`
-	Stages        []stageSpec    `json:"stages"`
+	Repo          string            `json:"repo"`
+	Branch        string            `json:"branch"`
+	Path          string            `json:"path"`
+	Name          string            `json:"name"`
+	Out           *string           `json:"out"`
+	ArgoNamespace string            `json:"argoNamespace"`
+	HelmVersion   model.HelmVersion `json:"helmVersion"`
+	Application   map[string]any    `json:"application"`
+	AllowDelete   []string          `json:"allowDelete"`
+	Ignore        []diag.Ignore     `json:"ignore"`
+	Protect       []string          `json:"protect"`
+	Stages        []stageSpec       `json:"stages"`
 }
 
 const (
@@ -37,6 +38,7 @@ func (l *loader) readSettings(fleet *Fleet) bool {
 		Branch:        defaultBranch,
 		Name:          defaultName,
 		ArgoNamespace: defaultArgoNamespace,
+		HelmVersion:   model.Helm3,
 		Out:           new(defaultOut),
 	}
 	var stages []model.Stage
@@ -46,12 +48,14 @@ func (l *loader) readSettings(fleet *Fleet) bool {
 	}
 	ok = l.checkSettings(spec) && ok
 
+	l.helmVersion = spec.HelmVersion
 	origin := l.origin(scope{}, "fleet")
 	fleet.Settings = model.Fleet{
 		Name:          spec.Name,
 		Repo:          spec.Repo,
 		Branch:        spec.Branch,
 		ArgoNamespace: spec.ArgoNamespace,
+		HelmVersion:   spec.HelmVersion,
 		Protect:       spec.Protect,
 		Stages:        stages,
 		Path:          strings.Trim(path.Clean("/"+spec.Path), "/"),

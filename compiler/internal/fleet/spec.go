@@ -7,6 +7,7 @@ import (
 	kjson "sigs.k8s.io/json"
 
 	"github.com/garboard/garboard/compiler/internal/diag"
+	"github.com/garboard/garboard/compiler/model"
 )
 
 type addonSpec struct {
@@ -39,9 +40,10 @@ type overrideSpec struct {
 
 // chartSpec and contentSpec are the parts that an addon shares with an override.
 type chartSpec struct {
-	Version     string      `json:"version"`
-	ValuesFiles []fileSpec  `json:"valuesFiles"`
-	Values      *valuesSpec `json:"values"`
+	Version     string            `json:"version"`
+	HelmVersion model.HelmVersion `json:"helmVersion"`
+	ValuesFiles []fileSpec        `json:"valuesFiles"`
+	Values      *valuesSpec       `json:"values"`
 }
 
 type contentSpec struct {

@@ -23,20 +23,31 @@ func (f *fileSpec) UnmarshalJSON(data []byte) error {
 	return unmarshalTextOr(data, &f.Path, (*fields)(f))
 }
 
-// valuesFile reads a file of Helm values, as Helm does.
-func (l *loader) valuesFile(name string) (model.Layer, error) {
+type valuesFileKey struct {
+	name    string
+	version model.HelmVersion
+}
+
+// valuesFile reads a file of Helm values, as a version of Helm does. It returns a layer for each document.
+func (l *loader) valuesFile(name string, version model.HelmVersion) ([]model.Layer, error) {
 	name = path.Clean(name)
-	return l.valuesFiles.Do(name, func() (model.Layer, error) {
-		document, values, err := readDocument(l.space, name)
+	return l.valuesFiles.Do(valuesFileKey{name, version}, func() ([]model.Layer, error) {
+		documents, err := readDocuments(l.space, name, version)
 		if err != nil {
-			return model.Layer{}, err
+			return nil, err
 		}
-		var root yaml.Node
-		reader := dataReader{file: name, firstLine: document.Line, modeOf: valuesScalarMode}
-		if mayHoldID.Match(document.Text) && yaml.Unmarshal(document.Text, &root) == nil {
-			reader.checkScalars(root.Content[0], nil)
+		var layers []model.Layer
+		var faults []error
+		for _, document := range documents {
+			var root yaml.Node
+			reader := dataReader{file: name, firstLine: document.Line, modeOf: valuesScalarMode}
+			if mayHoldID.Match(document.Text) && yaml.Unmarshal(document.Text, &root) == nil {
+				reader.checkScalars(root.Content[0], nil)
+			}
+			layers = append(layers, model.Layer{Name: name, Values: document.fields, Origin: document.Origin(name)})
+			faults = append(faults, reader.faults...)
 		}
-		return model.Layer{Name: name, Values: values, Origin: document.Origin(name)}, errors.Join(reader.faults...)
+		return layers, errors.Join(faults...)
 	})
 }
 

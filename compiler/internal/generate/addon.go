@@ -169,11 +169,12 @@ func sourcesOf(addon *render.Addon) []model.Source {
 	var sources []model.Source
 	if chart := addon.Helm; chart != nil {
 		source := model.Source{
-			URL:     cmp.Or(chart.Repo, chart.Git),
-			Chart:   path.Base(chart.Chart),
-			Version: chart.Version,
-			Release: chart.Release,
-			Values:  chart.Values,
+			URL:         cmp.Or(chart.Repo, chart.Git),
+			Chart:       path.Base(chart.Chart),
+			Version:     chart.Version,
+			Release:     chart.Release,
+			Values:      chart.Values,
+			HelmVersion: chart.HelmVersion,
 		}
 		switch {
 		case chart.Repo != "":

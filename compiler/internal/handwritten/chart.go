@@ -64,6 +64,7 @@ func (j *job) publishedChart(ctx context.Context, spec *sourceSpec, source *mode
 	failure.At = spec.at("targetRevision")
 	// The values are the user's own, and can be checked without the chart.
 	source.Release = j.releaseName(spec)
+	source.HelmVersion = j.HelmVersion
 	source.Values, _, err = j.values(ctx, spec, chart)
 	if err != nil {
 		return render.Output{}, errors.Join(&failure, err)
@@ -82,18 +83,20 @@ func (j *job) chart(
 	release := helm.Release{
 		Name:         j.releaseName(spec),
 		Namespace:    cmp.Or(stated.Namespace, j.destinationNamespace(), "default"),
-		Capabilities: j.cluster.With(stated.KubeVersion, stated.APIVersions),
+		Capabilities: j.cluster.With(stated.KubeVersion, stated.APIVersions).WithoutSuffix(),
 		SkipCRDs:     stated.SkipCRDs,
 		SkipSchema:   stated.SkipSchemaValidation,
 		Vary:         j.vary,
 	}
 	var err error
 	source.Release = release.Name
+	source.HelmVersion = j.HelmVersion
 	source.Values, release.Set, err = j.values(ctx, spec, chart)
 	if err != nil {
 		return render.Output{}, err
 	}
 
+	chart.ref.HelmVersion = j.HelmVersion
 	request := render.ChartRequest{Ref: chart.ref, Release: release, Values: source.Values, At: source.At}
 	output, err := j.Renderer.Chart(ctx, request)
 	if chart.ref.Space != nil && chart.ref.Space.Local() {

@@ -40,6 +40,7 @@ func (r *reader) findEntries(ctx context.Context) []*entry {
 			folders.scanUpward(path.Dir(file), r.all[i].top)
 		}
 	}
+	r.argoCDs.named = folders.argoReleases
 	var entries []*entry
 	seen := map[string]bool{}
 	pending := folders.entries(slices.Sorted(maps.Keys(wanted)))

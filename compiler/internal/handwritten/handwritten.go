@@ -7,6 +7,7 @@
 package handwritten
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/garboard/garboard/compiler/internal/deployment"
@@ -28,6 +29,8 @@ type Request struct {
 	Clusters []argo.ClusterSecret
 	// Kubernetes is zero when it is not known.
 	Kubernetes kube.Version
+	// HelmVersion is zero to follow the Argo CD in the input.
+	HelmVersion model.HelmVersion
 }
 
 type reader struct {
@@ -35,6 +38,7 @@ type reader struct {
 	// clusters and crdAPIs grow between rounds, and do not change during one.
 	clusters registry
 	crdAPIs  crdAPIs
+	argoCDs  argoCDs
 
 	listings    memo.Map[location, []string]
 	directories memo.Map[directoryKey, directory]
@@ -49,6 +53,8 @@ type Result struct {
 	Applications []*deployment.Application
 	Projects     []*deployment.Project
 	Clusters     []argo.ClusterSecret
+	// HelmVersion is the one that the charts were rendered with.
+	HelmVersion model.HelmVersion
 }
 
 // maxRounds bounds how often Read starts over with the clusters and CRDs that it has found.
@@ -56,8 +62,31 @@ const maxRounds = 6
 
 // Read follows a repository, and reports what it cannot render or expand.
 func Read(ctx context.Context, request Request) Result {
+	r := newReader(request, cmp.Or(request.HelmVersion, model.Helm4))
+	trees, unsettled := r.followAll(ctx)
+	// Argo CD often comes from a chart itself, so its version is known only now.
+	if request.HelmVersion == 0 && r.argoCDs.useHelm3() {
+		r = newReader(request, model.Helm3)
+		trees, unsettled = r.followAll(ctx)
+	}
+	if ctx.Err() != nil {
+		return Result{}
+	}
+	if unsettled != nil {
+		r.reportUnsettled(unsettled)
+	}
+	return r.assemble(ctx, trees)
+}
+
+func newReader(request Request, version model.HelmVersion) *reader {
+	request.HelmVersion = version
 	r := &reader{Request: request, crdAPIs: crdAPIs{}}
 	r.clusters.add(request.Clusters)
+	return r
+}
+
+// followAll returns the trees of the root entries, and the Application that still changed them in the last round.
+func (r *reader) followAll(ctx context.Context) (_ []*appTree, unsettled *node) {
 	entries := r.findEntries(ctx)
 	for _, each := range entries {
 		r.clusters.add(ClustersIn(each.resources))
@@ -68,25 +97,23 @@ func Read(ctx context.Context, request Request) Result {
 		trees := make([]*appTree, len(entries))
 		parallel.Each(ctx, len(entries), func(i int) { trees[i] = r.follow(ctx, entries[i]) })
 		if ctx.Err() != nil {
-			return Result{}
+			return nil, nil
 		}
 		trees = rootTrees(trees)
 		changedBy := r.addDiscovered(trees)
-		if changedBy != nil && round == maxRounds {
-			r.reportUnsettled(changedBy)
-		}
 		if changedBy == nil || round == maxRounds {
-			return r.assemble(ctx, trees)
+			return trees, changedBy
 		}
 	}
 }
 
-// addDiscovered records the clusters and CRDs that a round found. It returns the first
-// Application that brought a new one, or nil.
+// addDiscovered records the clusters, CRDs and Argo CDs that a round found. It returns the first
+// Application that brought a new cluster or CRD, or nil.
 func (r *reader) addDiscovered(trees []*appTree) *node {
 	var first *node
 	for _, each := range trees {
 		for _, node := range each.nodes {
+			r.argoCDs.add(node.output.Resources)
 			hasNewCluster := r.clusters.add(ClustersIn(node.output.Resources))
 			hasNewKinds := r.crdAPIs.add(r.destinationOf(node), node, r.Renderer.Kinds)
 			if first == nil && (hasNewCluster || hasNewKinds) {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/garboard/garboard/compiler/internal/workspace"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/manifest"
 )
 
@@ -32,6 +33,8 @@ type layout struct {
 	// charts has every folder that was looked at, and says if it is a chart.
 	charts     map[string]bool
 	components []string
+	// argoReleases are the versions of Argo CD whose manifests the kustomizations name.
+	argoReleases []argo.Version
 }
 
 // scanUpward records the charts and kustomizations in a folder and those above it, up to top.
@@ -74,6 +77,9 @@ func (l *layout) readKustomization(folder string) {
 	// Some twenty fields can hold a path, so take any string that names an existing file.
 	manifest.EachLeaf(body, nil, func(at model.Path, value any) {
 		text := manifest.String(value)
+		if release := namedRelease(text); release.IsKnown() {
+			l.argoReleases = append(l.argoReleases, release)
+		}
 		text = text[strings.Index(text, "=")+1:]
 		isBase := len(at) > 0 && slices.Contains([]string{"resources", "bases", "components"}, at[0])
 		name := path.Join(folder, text)

@@ -1,6 +1,7 @@
 package handwritten
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io/fs"
@@ -48,7 +49,7 @@ func (r *reader) readFile(name string) (resources []model.Resource, err error) {
 		return nil, &diag.Finding{Rule: ruleid.NotChecked, Message: err.Error(), At: model.Position{File: name}}
 	}
 	text := manifest.Text(data)
-	if !mayHoldChecked.Match(text) {
+	if !mayHoldChecked.Match(text) && !bytes.Contains(text, []byte("argocd-application-controller")) {
 		return nil, nil
 	}
 	if templateLine.Match(text) && argoKind.Match(text) {
@@ -68,6 +69,7 @@ func (r *reader) readFile(name string) (resources []model.Resource, err error) {
 			err = errors.Join(err, &diag.Finding{Rule: ruleid.Schema, Message: invalid.Message, At: at})
 		}
 		for _, object := range objects {
+			r.argoCDs.addObject(object)
 			if isCheckedAlone(object) {
 				origin := document.ObjectOrigin(name, object)
 				resources = append(resources, model.Resource{Object: object, Origin: origin})
@@ -79,7 +81,9 @@ func (r *reader) readFile(name string) (resources []model.Resource, err error) {
 
 func (r *reader) buildAlone(ctx context.Context, folder, file string) ([]model.Resource, error) {
 	request := kustomize.Request{Space: r.Space, Dir: folder, Capabilities: r.capabilities(nil)}
+	request.HelmVersion = r.HelmVersion
 	output, err := r.Renderer.Kustomization(ctx, request, model.Position{File: file, Line: 1})
+	r.argoCDs.add(output.Resources)
 	return slices.DeleteFunc(slices.Clone(output.Resources), func(each model.Resource) bool {
 		return !isCheckedAlone(each.Object) || each.Origin.Via != "" && argo.IsSecret(each.Object)
 	}), pluginsAsNotChecked(err)
@@ -89,10 +93,11 @@ func (r *reader) buildAlone(ctx context.Context, folder, file string) ([]model.R
 func (r *reader) renderAlone(ctx context.Context, folder string) ([]model.Resource, error) {
 	at := model.Position{File: path.Join(folder, chartFile), Line: 1}
 	output, err := r.Renderer.Chart(ctx, render.ChartRequest{
-		Ref:     helm.Ref{Space: r.Space, Path: folder},
+		Ref:     helm.Ref{Space: r.Space, Path: folder, HelmVersion: r.HelmVersion},
 		At:      at,
 		Release: helm.Release{Name: "release", Namespace: defaultNamespace, Capabilities: r.capabilities(nil)},
 	})
+	r.argoCDs.add(output.Resources)
 	notChecked := func(at model.Position, reason string) error {
 		return &diag.Finding{
 			Rule:    ruleid.NotChecked,

@@ -141,7 +141,7 @@ func (j *job) render(ctx context.Context, spec *sourceSpec) (render.Output, erro
 
 // gitSource renders a folder of a git repository, with the tool that Argo CD would pick.
 func (j *job) gitSource(ctx context.Context, spec *sourceSpec, source *model.Source) (render.Output, error) {
-	source.Values = inlineLayers(spec)
+	source.Values = inlineLayers(spec, j.HelmVersion)
 	repository, err := j.repository(ctx, spec.RepoURL, spec.TargetRevision)
 	if err != nil {
 		return render.Output{}, diag.Place(err, spec.at("repoURL"))

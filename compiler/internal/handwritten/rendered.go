@@ -130,7 +130,7 @@ func (r *renderedReader) addApplication(
 	application.Parent = owner.Application
 	application.ReportedCluster = owner.Cluster
 	for _, path := range argo.SourcePaths(resource.Body()) {
-		values := inlineLayers(readSource(resource, path))
+		values := inlineLayers(readSource(resource, path), model.Helm4)
 		application.Sources = append(application.Sources, model.Source{Values: values})
 	}
 	r.Applications = append(r.Applications, application)

@@ -53,7 +53,7 @@ func (j *job) valueFileLayers(ctx context.Context, spec *sourceSpec, chart chart
 
 func (j *job) readInput(input chartInput) ([]model.Layer, error) {
 	if input.file.space == nil {
-		return valuesOrFault(input.name, input.data, "")
+		return j.valuesOrFault(input.name, input.data, "")
 	}
 	j.use(input.file)
 	return j.readValues(input.file)
@@ -65,12 +65,12 @@ func (r *reader) readValues(file location) ([]model.Layer, error) {
 		if err != nil {
 			return nil, err
 		}
-		return valuesOrFault(file.name, data, file.space.Position(file.name, 0, 0).File)
+		return r.valuesOrFault(file.name, data, file.space.Position(file.name, 0, 0).File)
 	})
 }
 
-func valuesOrFault(name string, data []byte, file string) ([]model.Layer, error) {
-	layers, err := decodeValues(name, data, file)
+func (r *reader) valuesOrFault(name string, data []byte, file string) ([]model.Layer, error) {
+	layers, err := decodeValues(name, data, file, r.HelmVersion)
 	invalid, ok := errors.AsType[*valuesError](err)
 	switch {
 	case !ok:
@@ -101,10 +101,16 @@ type valuesError struct {
 
 func (v *valuesError) Error() string { return v.message }
 
-// decodeValues returns a layer for each document of a text. file is its name if it is the user's.
-func decodeValues(name string, data []byte, file string) ([]model.Layer, error) {
+// decodeValues returns a layer for each document of a text that Helm reads. file is its name if it is the user's.
+func decodeValues(name string, data []byte, file string, version model.HelmVersion) ([]model.Layer, error) {
+	var documents []manifest.Document
+	if version == model.Helm4 {
+		documents = manifest.Split(manifest.EndLine(manifest.Text(data)))
+	} else if all := manifest.Split(manifest.Text(data)); len(all) > 0 {
+		documents = all[:1]
+	}
 	var layers []model.Layer
-	for _, document := range manifest.Split(manifest.Text(data)) {
+	for _, document := range documents {
 		value, err := manifest.DecodeWhole(document)
 		if invalid, ok := errors.AsType[*manifest.Error](err); ok {
 			return nil, &valuesError{invalid.Line, invalid.Message}

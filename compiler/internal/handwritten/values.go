@@ -22,7 +22,7 @@ func (j *job) values(
 		return nil, nil, nil
 	}
 	layers, err := j.valueFileLayers(ctx, spec, chart)
-	inline, invalid := inlineValues(spec)
+	inline, invalid := inlineValues(spec, j.HelmVersion)
 	layers = append(layers, inline...)
 	err = errors.Join(err, invalid)
 
@@ -61,11 +61,11 @@ func escapeText(text string) string {
 }
 
 // inlineLayers returns the values that a source holds itself, for when its chart cannot be had.
-func inlineLayers(spec *sourceSpec) []model.Layer {
+func inlineLayers(spec *sourceSpec, version model.HelmVersion) []model.Layer {
 	if spec.Helm == nil {
 		return nil
 	}
-	layers, _ := inlineValues(spec)
+	layers, _ := inlineValues(spec, version)
 	for i, each := range spec.Helm.Parameters {
 		parameter := helm.Parameter{Name: each.Name, Value: each.Value, String: each.ForceString}
 		layer, _ := parameterLayer(nil, parameter, func() model.Position {
@@ -77,11 +77,11 @@ func inlineLayers(spec *sourceSpec) []model.Layer {
 }
 
 // inlineValues returns valuesObject or, only if that is absent, values.
-func inlineValues(spec *sourceSpec) ([]model.Layer, error) {
+func inlineValues(spec *sourceSpec, version model.HelmVersion) ([]model.Layer, error) {
 	field, values := "valuesObject", spec.Helm.ValuesObject
 	if values == nil {
 		field = "values"
-		layers, err := decodeValues("helm.values", []byte(spec.Helm.Values), "")
+		layers, err := decodeValues("helm.values", []byte(spec.Helm.Values), "", version)
 		if invalid, ok := errors.AsType[*valuesError](err); ok {
 			at := spec.at("helm", field)
 			isBlock := strings.Contains(strings.TrimSpace(spec.Helm.Values), "\n")

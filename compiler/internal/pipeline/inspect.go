@@ -52,11 +52,7 @@ func (r *Run) ChartDefaults(cluster, addon string) map[string]any {
 	if chart == nil {
 		return nil
 	}
-	outline, err := chart.Outline()
-	if err != nil {
-		return nil
-	}
-	return outline.Defaults
+	return chart.DefaultValues()
 }
 
 // UnusedRights returns the entries of a project that admit nothing of what its Applications deploy.

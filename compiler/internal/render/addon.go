@@ -35,6 +35,7 @@ func (r *Renderer) renderSources(ctx context.Context, addon *fleet.Addon, with v
 			Space:        r.Space,
 			Dir:          addon.Kustomize,
 			Capabilities: with.capabilities,
+			HelmVersion:  addon.HelmVersion,
 			Vary:         with.vary,
 		}
 		add(r.Kustomization(ctx, request, addon.Origin.At("kustomize")))
@@ -71,6 +72,7 @@ func (r *Renderer) addonChart(ctx context.Context, addon *fleet.Addon, with vari
 		}
 		request.Ref.Space = space
 	}
+	request.Ref.HelmVersion = chart.HelmVersion
 	return r.Chart(ctx, request)
 }
 

@@ -101,6 +101,7 @@ func (c *conversion) kubernetes() string {
 func (d *drafter) fleetText() string {
 	var body block
 	body.field("repo", d.fleetRepo())
+	body.field("helmVersion", int64(d.original.Fleet.HelmVersion))
 	if name := uniqueLabel("garboard", d.isTaken); name != "garboard" {
 		body.field("name", name)
 	}

@@ -25,9 +25,11 @@ type Explanation struct {
 	Wave  int                `json:"wave"`
 	After []model.Dependency `json:"after,omitempty"`
 	// Manual is set when the addon has no automated sync.
-	Manual bool    `json:"manual,omitempty"`
-	Chart  string  `json:"chart,omitempty"`
-	Values []Value `json:"values,omitempty"`
+	Manual bool   `json:"manual,omitempty"`
+	Chart  string `json:"chart,omitempty"`
+	// HelmVersion is the Helm that renders the chart.
+	HelmVersion model.HelmVersion `json:"helmVersion,omitempty"`
+	Values      []Value           `json:"values,omitempty"`
 	// UnmatchedOverrides are the addon's overrides that do not select the cluster.
 	UnmatchedOverrides []model.Note `json:"unmatchedOverrides,omitempty"`
 }
@@ -88,6 +90,7 @@ func Explain(result *compiler.Result, clusterName, addon, key string) (Explanati
 		e.Manual = !argo.Automated(application.Body())
 		chart := chartOf(application)
 		e.Chart = strings.TrimSpace(chart.Chart + " " + chart.Version)
+		e.HelmVersion = chart.HelmVersion
 		e.Values, err = traceValues(application, result.ChartDefaults(clusterName, addon), key)
 	}
 	return e, err
@@ -130,7 +133,11 @@ func (e Explanation) String() string {
 	}
 
 	line("")
-	line("values of %s", e.Chart)
+	if e.HelmVersion == model.Helm4 {
+		line("values of %s, in Helm 4", e.Chart)
+	} else {
+		line("values of %s", e.Chart)
+	}
 	if len(e.Values) == 0 {
 		line("  none is set; the chart's defaults apply")
 	}

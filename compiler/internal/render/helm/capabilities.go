@@ -13,13 +13,20 @@ import (
 	"github.com/garboard/garboard/internal/memo"
 )
 
-// defaultAPIs is sorted, where Helm's list is in map order.
-var defaultAPIs = sync.OnceValue(func() []string { return slices.Sorted(slices.Values(chartutil.DefaultVersionSet)) })
+// defaultAPIs3 is sorted, where Helm's list is in map order.
+var defaultAPIs3 = sync.OnceValue(func() []string { return slices.Sorted(slices.Values(chartutil.DefaultVersionSet)) })
+
+func defaultAPIs(version model.HelmVersion) []string {
+	if version == model.Helm4 {
+		return defaultAPIs4()
+	}
+	return defaultAPIs3()
+}
 
 // apiUsage records what a render read of a cluster's APIs. The render's result
 // holds for any cluster that would have given the same answers.
 type apiUsage struct {
-	// Answers holds the result of each call of APIVersions.Has.
+	// Answers holds the result of each call of APIVersions.Has that Helm's defaults do not decide.
 	Answers map[string]bool
 	// List is the digest of the APIs, if a template read the whole list.
 	List *model.Digest
@@ -36,52 +43,69 @@ func (o *apiUsage) holdsFor(apis []string) bool {
 	return o.List == nil || *o.List == memo.Key(apis)
 }
 
-func hasAPI(apis []string, api string) bool {
-	_, isDefault := slices.BinarySearch(defaultAPIs(), api)
-	_, isAdded := slices.BinarySearch(apis, api)
-	return isDefault || isAdded
+func hasAPI(sorted []string, api string) bool {
+	_, found := slices.BinarySearch(sorted, api)
+	return found
 }
 
-// capabilities is Helm's Capabilities, but notes what templates read of the
-// APIs. Its fields are exported so that they survive a template's deepCopy.
-type capabilities struct {
-	KubeVersion chartutil.KubeVersion
+// capabilities is Helm's Capabilities, but notes what templates read of the APIs. Its fields
+// are exported so that they survive a template's deepCopy. K is the KubeVersion of one Helm.
+type capabilities[K any] struct {
+	KubeVersion K
 	HelmVersion any
-	// Whole records that the whole list of APIs was read, and Ask that one API was.
-	Whole func() *chartutil.Capabilities
-	Ask   question
+	// List records that the whole list of APIs was read, and Ask that one API was.
+	List func() chartutil.VersionSet
+	Ask  question
 }
 
 type question func(api string) bool
 
 func (q question) Has(api string) bool { return q(api) }
 
-func newCapabilities(cluster Capabilities, usage *apiUsage) (*capabilities, error) {
-	version, err := chartutil.ParseKubeVersion(cluster.Kubernetes)
+func parseKubernetes(text string) (chartutil.KubeVersion, error) {
+	version, err := chartutil.ParseKubeVersion(text)
 	if err != nil {
-		return nil, &diag.Finding{
-			Message: fmt.Sprintf("%q is not a Kubernetes version", cluster.Kubernetes),
+		return chartutil.KubeVersion{}, &diag.Finding{
+			Message: fmt.Sprintf("%q is not a Kubernetes version", text),
 			Hint:    `write it as in "1.32.8"`,
 		}
 	}
-	helmVersion := chartutil.DefaultCapabilities.HelmVersion
+	return *version, nil
+}
 
-	whole := func() *chartutil.Capabilities {
+// capabilities returns what templates see of a cluster, whose version has been parsed.
+func (p *program) capabilities(cluster Capabilities, kubernetes chartutil.KubeVersion, usage *apiUsage) any {
+	defaults := defaultAPIs(p.version)
+	list := func() chartutil.VersionSet {
 		if usage.List == nil {
 			usage.List = new(memo.Key(cluster.APIs))
 		}
-		apis := slices.Concat(defaultAPIs(), cluster.APIs)
-		return &chartutil.Capabilities{KubeVersion: *version, HelmVersion: helmVersion, APIVersions: apis}
+		return slices.Concat(defaults, cluster.APIs)
 	}
 	ask := func(api string) bool {
+		if hasAPI(defaults, api) {
+			return true
+		}
 		usage.Answers[api] = hasAPI(cluster.APIs, api)
 		return usage.Answers[api]
 	}
-	return &capabilities{KubeVersion: *version, HelmVersion: helmVersion, Whole: whole, Ask: ask}, nil
+	if p.version == model.Helm4 {
+		return &capabilities[kubeVersion4]{newKubeVersion4(cluster.Kubernetes, kubernetes), buildInfo4(), list, ask}
+	}
+	return &capabilities[chartutil.KubeVersion]{kubernetes, chartutil.DefaultCapabilities.HelmVersion, list, ask}
 }
 
-func (c *capabilities) Questions() any                    { return struct{ APIVersions question }{c.Ask} }
-func (c *capabilities) APIVersions() chartutil.VersionSet { return c.Whole().APIVersions }
-func (c *capabilities) MarshalJSON() ([]byte, error)      { return json.Marshal(c.Whole()) }
-func (c *capabilities) MarshalYAML() (any, error)         { return c.Whole(), nil }
-func (c *capabilities) String() string                    { return fmt.Sprint(*c.Whole()) }
+// whole returns the fields of Helm's own Capabilities, for printing.
+func (c *capabilities[K]) whole() any {
+	return struct {
+		KubeVersion K
+		APIVersions chartutil.VersionSet
+		HelmVersion any
+	}{c.KubeVersion, c.List(), c.HelmVersion}
+}
+
+func (c *capabilities[K]) Questions() any                    { return struct{ APIVersions question }{c.Ask} }
+func (c *capabilities[K]) APIVersions() chartutil.VersionSet { return c.List() }
+func (c *capabilities[K]) MarshalJSON() ([]byte, error)      { return json.Marshal(c.whole()) }
+func (c *capabilities[K]) MarshalYAML() (any, error)         { return c.whole(), nil }
+func (c *capabilities[K]) String() string                    { return fmt.Sprint(c.whole()) }

@@ -1,6 +1,7 @@
 package helm
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path"
@@ -18,6 +19,7 @@ import (
 // Chart is a chart with all its dependencies. It is unpacked on first use.
 type Chart struct {
 	bundle      *bundle
+	version     model.HelmVersion
 	digest      model.Digest
 	program     func() (*program, error)
 	reads       func() (*reads.Reads, error)
@@ -32,30 +34,32 @@ func (r *Renderer) Load(ctx context.Context, ref Ref) (*Chart, error) {
 	if ref.Repo == "" {
 		ref.Path = path.Clean(ref.Path)
 	}
+	ref.HelmVersion = cmp.Or(ref.HelmVersion, model.Helm3)
 	return r.charts.Do(ref, func() (_ *Chart, err error) {
 		defer recoverAsFault(&err)
 		bundle, err := r.read(ctx, ref, nil)
 		if err != nil {
 			return nil, err
 		}
-		chart := &Chart{bundle: bundle, digest: bundle.digest(), store: r.decoder.Store, slots: r.slots}
+		chart := &Chart{bundle: bundle, version: ref.HelmVersion, store: r.decoder.Store, slots: r.slots}
+		chart.digest = memo.Key(bundle.digest(), chart.version)
 		chart.reads = sync.OnceValues(chart.findReads)
 		chart.credentials = sync.OnceValue(bundle.findCredentials)
 		chart.renders.Clock = r.decoder.Clock
 		chart.program = sync.OnceValues(func() (_ *program, err error) {
 			defer recoverAsFault(&err)
-			root, err := new(unpacker).bundle(bundle)
+			root, err := (&unpacker{version: chart.version}).bundle(bundle)
 			if err != nil {
 				return nil, err
 			}
-			return newProgram(root, r.decoder), nil
+			return newProgram(root, chart.version, r.decoder), nil
 		})
 		return chart, nil
 	})
 }
 
-// Digest covers the bytes of the chart and its dependencies, and the place of
-// those files that are the user's.
+// Digest covers the bytes of the chart and its dependencies, the place of
+// those files that are the user's, and the version of Helm.
 func (c *Chart) Digest() model.Digest { return c.digest }
 
 // Name returns the chart's name.

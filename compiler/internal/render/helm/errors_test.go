@@ -190,7 +190,7 @@ func TestNoFunctionFollowsAMapThatHoldsItself(t *testing.T) {
 	}
 	builtins := []string{"and", "or", "not", "len", "slice", "call", "eq", "ne", "lt", "html", "js", "urlquery", "println"}
 	signatures := sprig.GenericFuncMap()
-	for _, function := range append(probe.FunctionNames(), builtins...) {
+	for _, function := range append(probe.FunctionNames(model.Helm4), builtins...) {
 		for call, arguments := range calls {
 			if !mayTakeAMap(signatures[function], arguments) {
 				continue

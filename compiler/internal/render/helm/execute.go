@@ -7,6 +7,7 @@ import (
 
 	"helm.sh/helm/v3/pkg/chartutil"
 	"helm.sh/helm/v3/pkg/engine"
+	"helm.sh/helm/v3/pkg/releaseutil"
 
 	"github.com/garboard/garboard/compiler/internal/render/helm/plain"
 	"github.com/garboard/garboard/compiler/internal/render/helm/probe"
@@ -24,6 +25,8 @@ type execution struct {
 	outputs map[string]string
 	// liveValues is the copy of the values that the templates saw.
 	liveValues map[string]any
+	// lastManifest is found when it is first needed.
+	lastManifest *releaseutil.Manifest
 }
 
 // execute runs the templates. With traced, it traces other people's templates as well as the user's.

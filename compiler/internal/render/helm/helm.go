@@ -1,14 +1,16 @@
 // Package helm renders Helm charts in-process, to the objects that
-// `helm template --include-crds --skip-tests` prints. It is the only package
-// that imports Helm.
+// `helm template --include-crds --skip-tests` prints in Helm 3 or Helm 4. It is
+// the only package that imports Helm, whose version 3 serves for both.
 package helm
 
 import (
 	"context"
 	"runtime"
 	"slices"
+	"strings"
 
 	"golang.org/x/sync/semaphore"
+	"helm.sh/helm/v3/pkg/chartutil"
 
 	"github.com/garboard/garboard/compiler/internal/render/decode"
 	"github.com/garboard/garboard/compiler/internal/workspace"
@@ -41,6 +43,8 @@ type Ref struct {
 	Space               *workspace.Space
 	Path                string
 	Repo, Name, Version string
+	// HelmVersion is the Helm that loads and renders it. The default is 3.
+	HelmVersion model.HelmVersion
 }
 
 // Capabilities is what a chart sees of a cluster.
@@ -61,6 +65,14 @@ func (c Capabilities) With(kubernetes string, apis []string) Capabilities {
 	}
 	if len(apis) > 0 {
 		c.APIs = slices.Sorted(slices.Values(apis))
+	}
+	return c
+}
+
+// WithoutSuffix drops what follows the numbers of the version, as Argo CD does before it calls Helm.
+func (c Capabilities) WithoutSuffix() Capabilities {
+	if parsed, err := chartutil.ParseKubeVersion(c.Kubernetes); err == nil {
+		c.Kubernetes = strings.TrimPrefix(parsed.Version, "v")
 	}
 	return c
 }

@@ -107,7 +107,7 @@ func TestImpurityInRemoteHelper(t *testing.T) {
 }
 
 func TestEachInterceptedFunctionHasAMethod(t *testing.T) {
-	for _, name := range append(probe.FunctionNames(), "fail") {
+	for _, name := range append(probe.FunctionNames(model.Helm4), "fail") {
 		_, found := reflect.TypeFor[probe.Call]().MethodByName(rewrite.MethodFor(name))
 		if found != rewrite.Intercepted(name) {
 			t.Errorf("%s: has a method: %t", name, found)

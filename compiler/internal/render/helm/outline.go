@@ -12,6 +12,8 @@ import (
 	"github.com/garboard/garboard/compiler/internal/cache"
 	"github.com/garboard/garboard/compiler/internal/render/helm/outline"
 	"github.com/garboard/garboard/compiler/internal/render/helm/reads"
+	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/manifest"
 	"github.com/garboard/garboard/internal/memo"
 )
 
@@ -22,6 +24,18 @@ func (c *Chart) Outline() (*outline.Chart, error) {
 		return nil, err
 	}
 	return program.root.outline(), nil
+}
+
+// DefaultValues returns what the chart's values.yaml sets, or nil if it cannot be loaded. It must not be changed.
+func (c *Chart) DefaultValues() map[string]any {
+	program, err := c.program()
+	if err != nil {
+		return nil
+	}
+	if c.version == model.Helm4 {
+		return manifest.Map(withoutNulls(program.root.chart.Values))
+	}
+	return program.root.chart.Values
 }
 
 func (c *parsedChart) outline() *outline.Chart {
@@ -65,24 +79,25 @@ func (c *parsedChart) satisfies(dependency *chart.Dependency) bool {
 
 // declare adds to a subchart what its parent's Chart.yaml says of it.
 func declare(subchart *outline.Chart, dependency *chart.Dependency) *outline.Chart {
-	isComma := func(r rune) bool { return r == ',' }
 	subchart.Name = cmp.Or(dependency.Alias, dependency.Name)
-	subchart.Conditions = strings.FieldsFunc(strings.TrimSpace(dependency.Condition), isComma)
+	subchart.Conditions = conditionsOf(dependency)
 	subchart.Tags = dependency.Tags
+	subchart.ImportValues = append(subchart.ImportValues, importsOf(dependency)...)
+	return subchart
+}
 
+func importsOf(dependency *chart.Dependency) []outline.Import {
+	var imports []outline.Import
 	for _, entry := range dependency.ImportValues {
-		var imported outline.Import
 		switch entry := entry.(type) {
 		case string:
-			imported = outline.Import{Child: "exports." + entry, Parent: "."}
+			imports = append(imports, outline.Import{Child: "exports." + entry, Parent: "."})
 		case map[string]any:
-			imported = outline.Import{Child: fmt.Sprint(entry["child"]), Parent: fmt.Sprint(entry["parent"])}
-		default:
-			continue
+			child, parent := fmt.Sprint(entry["child"]), fmt.Sprint(entry["parent"])
+			imports = append(imports, outline.Import{Child: child, Parent: parent})
 		}
-		subchart.ImportValues = append(subchart.ImportValues, imported)
 	}
-	return subchart
+	return imports
 }
 
 func texts(files []*chart.File) map[string]string {

@@ -22,14 +22,14 @@ type job struct {
 	// instance is a private copy of the chart, with only its enabled subcharts.
 	instance *chart.Chart
 	// values are final. Templates can change them, so each execution gets a copy.
-	values       map[string]any
-	capabilities *capabilities
+	values map[string]any
+	// capabilities is what templates see as .Capabilities.
+	capabilities any
 }
 
 // checkKubernetes compares the cluster's version with the range in Chart.yaml.
-func (j *job) checkKubernetes() error {
+func (j *job) checkKubernetes(version string) error {
 	wanted := j.instance.Metadata.KubeVersion
-	version := j.capabilities.KubeVersion.Version
 	if wanted == "" || chartutil.IsCompatibleRange(wanted, version) {
 		return nil
 	}
@@ -50,12 +50,16 @@ func (p *program) prepare(release Release, usage *apiUsage) (*job, error) {
 	if err := p.root.checkInstallable(release); err != nil {
 		return nil, err
 	}
-	capabilities, err := newCapabilities(release.Capabilities, usage)
+	if err := p.checkAPIVersion(); err != nil {
+		return nil, err
+	}
+	kubernetes, err := parseKubernetes(release.Capabilities.Kubernetes)
 	if err != nil {
 		return nil, err
 	}
-	j := &job{program: p, release: release, instance: p.root.instance(), capabilities: capabilities}
-	if err := j.checkKubernetes(); err != nil {
+	j := &job{program: p, release: release, instance: p.root.instance()}
+	j.capabilities = p.capabilities(release.Capabilities, kubernetes, usage)
+	if err := j.checkKubernetes(kubernetes.Version); err != nil {
 		return nil, err
 	}
 
@@ -63,10 +67,7 @@ func (p *program) prepare(release Release, usage *apiUsage) (*job, error) {
 	if err != nil {
 		return nil, err
 	}
-	err = chartutil.ProcessDependenciesWithMerge(j.instance, given)
-	if err == nil {
-		j.values, err = coalesce(j.instance, given)
-	}
+	j.values, err = p.settle(j.instance, given)
 	if err != nil {
 		// Helm's own message quotes the value, which may be secret.
 		return nil, notAMap(j.instance, given, nil)
@@ -75,7 +76,36 @@ func (p *program) prepare(release Release, usage *apiUsage) (*job, error) {
 	if release.SkipSchema {
 		return j, nil
 	}
-	return j, errors.Join(p.checkSchemas(j.instance, j.values, nil)...)
+	return j, errors.Join(j.checkSchemas(j.instance, j.values, nil)...)
+}
+
+// settle leaves an instance with only its enabled subcharts, and returns the final values.
+func (p *program) settle(instance *chart.Chart, given map[string]any) (map[string]any, error) {
+	if p.version == model.Helm4 {
+		if err := p.settleSubcharts4(instance, given); err != nil {
+			return nil, err
+		}
+		return coalesce4(instance, given)
+	}
+	if err := chartutil.ProcessDependenciesWithMerge(instance, given); err != nil {
+		return nil, err
+	}
+	return coalesce(instance, given)
+}
+
+// checkAPIVersion refuses the formats of a chart that Helm 4 cannot install. Helm 3 takes any for v2.
+func (p *program) checkAPIVersion() error {
+	format := p.root.chart.Metadata.APIVersion
+	if p.version != model.Helm4 || format == chart.APIVersionV1 || format == chart.APIVersionV2 {
+		return nil
+	}
+	line, _ := manifest.Document{Text: findRaw(p.root.chart, "Chart.yaml"), Line: 1}.Locate(model.Path{"apiVersion"})
+	message := fmt.Sprintf("Helm 4 installs no chart with the apiVersion %q", format)
+	return p.root.fault("Chart.yaml", line, message, "write apiVersion: v2")
+}
+
+func findRaw(loaded *chart.Chart, name string) []byte {
+	return loaded.Raw[slices.IndexFunc(loaded.Raw, func(file *chart.File) bool { return file.Name == name })].Data
 }
 
 func (c *parsedChart) checkInstallable(release Release) error {
@@ -138,34 +168,37 @@ func notAMap(instance *chart.Chart, given map[string]any, prefix model.Path) err
 }
 
 // checkSchemas checks the values of a chart and its subcharts. prefix is their path in the release's values.
-func (p *program) checkSchemas(instance *chart.Chart, values map[string]any, prefix model.Path) []error {
+func (j *job) checkSchemas(instance *chart.Chart, values map[string]any, prefix model.Path) []error {
 	var faults []error
-	if parsed := p.parsedOf(instance); parsed.chart.Schema != nil {
+	if parsed := j.parsedOf(instance); parsed.chart.Schema != nil {
 		compile := func() (*valueschema.Schema, error) { return valueschema.Compile(parsed.chart.Schema) }
-		schema, err := p.schemas.Do(parsed, compile)
+		schema, err := j.schemas.Do(parsed, compile)
 		if err != nil {
 			return []error{parsed.fault("values.schema.json", 1, "the schema cannot be used: "+err.Error(), "")}
 		}
 		for _, violation := range schema.Check(values) {
-			faults = append(faults, violationError(parsed.chart.Name(), prefix, violation))
+			faults = append(faults, j.violationError(parsed.chart.Name(), prefix, violation))
 		}
 	}
 
 	for _, subchart := range instance.Dependencies() {
 		if below := manifest.Map(values, subchart.Name()); below != nil {
 			at := append(slices.Clip(prefix), subchart.Name())
-			faults = append(faults, p.checkSchemas(subchart, below, at)...)
+			faults = append(faults, j.checkSchemas(subchart, below, at)...)
 		}
 	}
 	return faults
 }
 
-func violationError(chartName string, prefix model.Path, violation valueschema.Violation) error {
+func (j *job) violationError(chartName string, prefix model.Path, violation valueschema.Violation) error {
 	at := slices.Concat(prefix, violation.Path)
 	subject := "the map of values"
 	if len(at) > 0 {
 		subject = "the value " + at.String()
 	}
 	message := fmt.Sprintf("%s %s, says the schema of the chart %s", subject, violation.Problem, chartName)
+	if manifest.Get(j.values, at...) == nil && j.dropsDefault(at) {
+		violation.Hint = "the chart's default for it is null, which Helm 4 drops: set it, or render with Helm 3"
+	}
 	return &ValueError{Path: at, Message: message, Hint: violation.Hint}
 }

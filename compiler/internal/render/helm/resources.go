@@ -7,6 +7,7 @@ import (
 	"path"
 	"slices"
 
+	"github.com/garboard/garboard/compiler/internal/render/helm/rewrite"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/manifest"
 	"github.com/garboard/garboard/internal/memo"
@@ -21,6 +22,8 @@ type document struct {
 	line int
 	// secondObject is the template's line for an object that follows with no --- before it; 0 unless traced.
 	secondObject int
+	// untrimmed is the document with the space that follows it, where Helm 4 keeps that and it makes a difference.
+	untrimmed *document
 }
 
 // documents decodes a template's output. Long text is still a short mark in
@@ -30,20 +33,28 @@ func (e *execution) documents(name string) []document {
 	return template.outputs.Get(memo.Key(output), func() []document {
 		expanded := template.source.Expand(output)
 		var documents []document
-		for _, text := range splitOutput(expanded.Text) {
-			decoded := document{role: roleOf(text), line: expanded.Line(text.FirstLine())}
-			var err error
-			decoded.objects, err = e.decoder.Objects(text)
-			if errors.As(err, &decoded.failure) {
-				decoded.line = expanded.Line(decoded.failure.Line)
-			}
-			if line := manifest.LostSeparator(text); line > 0 {
-				decoded.secondObject = expanded.Line(line)
-			}
-			documents = append(documents, decoded)
+		texts := splitOutput(expanded.Text)
+		for _, text := range texts {
+			documents = append(documents, e.decode(text, expanded))
+		}
+		if last := len(texts) - 1; last >= 0 && e.version == model.Helm4 {
+			documents[last].untrimmed = e.decodeUntrimmed(texts[last], expanded, documents[last])
 		}
 		return documents
 	})
+}
+
+func (p *program) decode(text manifest.Document, expanded *rewrite.Expanded) document {
+	decoded := document{role: roleOf(text), line: expanded.Line(text.FirstLine())}
+	var err error
+	decoded.objects, err = p.decoder.Objects(text)
+	if errors.As(err, &decoded.failure) {
+		decoded.line = expanded.Line(decoded.failure.Line)
+	}
+	if line := manifest.LostSeparator(text); line > 0 {
+		decoded.secondObject = expanded.Line(line)
+	}
+	return decoded
 }
 
 // resources returns the objects that the templates printed.
@@ -58,6 +69,9 @@ func (e *execution) resources(ctx context.Context) ([]model.Resource, error) {
 		for _, document := range e.documents(name) {
 			if !document.role.keptIn(e.release) {
 				continue
+			}
+			if document.untrimmed != nil && !e.endsManifests(name) {
+				document = *document.untrimmed
 			}
 			if document.failure != nil {
 				message := "in what the template prints, " + document.failure.Message
@@ -130,7 +144,9 @@ func (e *execution) locate(resource model.Resource, field model.Path) model.Posi
 		expanded := template.source.Expand(e.outputs[name])
 		for _, text := range splitOutput(expanded.Text) {
 			objects, _ := e.decoder.Objects(text)
-			isResource := func(object *model.Object) bool { return object.Digest == resource.Digest }
+			isResource := func(object *model.Object) bool {
+				return object.String() == resource.String() && object.Namespace == resource.Namespace
+			}
 			if slices.ContainsFunc(objects, isResource) && expanded.Line(text.FirstLine()) == resource.Origin.Line {
 				printed := text.ObjectOrigin(name, resource.Object).Locate(field)
 				return template.position(template.name, expanded.Line(printed.Line))

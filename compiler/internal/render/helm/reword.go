@@ -77,7 +77,12 @@ func (e *execution) rewordValueFailure(f failure) (message, hint string) {
 // rewordCallFailure covers the calls of functions and templates. It returns "" for other failures.
 func (e *execution) rewordCallFailure(f failure) (message, hint string) {
 	if m := f.match(`function "(\w+)" not defined`); m != nil {
-		return fmt.Sprintf("Helm has no template function %s", m[1]), suggest.Hint(m[1], probe.FunctionNames())
+		name := m[1]
+		if rewrite.NeedsHelm4(name) {
+			const hint = "Helm 4 has it: set helmVersion: 4 in a fleet, or give --helm-version 4 with a path"
+			return "Helm 3 has no template function " + name, hint
+		}
+		return "Helm has no template function " + name, suggest.Hint(name, probe.FunctionNames(e.version))
 	}
 	if m := f.match(`no template "(.*?)" associated|^template "(.*?)" not defined`); m != nil {
 		name := cmp.Or(m[1], m[2])
@@ -127,7 +132,7 @@ func (e *execution) missingHint(parent, field string) string {
 	path := strings.Split(dotted, ".")
 	last := len(path) - 1
 	siblings := slices.Collect(maps.Keys(manifest.Map(e.values, path[:last]...)))
-	if hint := suggest.Hint(path[last], siblings); hint != "" {
+	if hint := suggest.Hint(path[last], siblings); hint != "" && !e.dropsDefault(path) {
 		return hint
 	}
 	const format = "set %s in the values or, if it is optional, write (%s).%s in the template"

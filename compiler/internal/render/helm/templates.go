@@ -20,6 +20,7 @@ import (
 // program is a whole chart, with what its renders have in common.
 type program struct {
 	root    *parsedChart
+	version model.HelmVersion
 	decoder *decode.Decoder
 	// owners finds the chart of a file. Helm copies charts for aliases, but not their files.
 	owners      map[*chart.File]*parsedChart
@@ -39,9 +40,10 @@ type templateFile struct {
 	outputs memo.Map[model.Digest, []document]
 }
 
-func newProgram(root *parsedChart, decoder *decode.Decoder) *program {
+func newProgram(root *parsedChart, version model.HelmVersion, decoder *decode.Decoder) *program {
 	p := &program{
 		root:      root,
+		version:   version,
 		decoder:   decoder,
 		owners:    map[*chart.File]*parsedChart{},
 		templates: map[*chart.File]*templateFile{},
@@ -58,10 +60,10 @@ func (p *program) add(parsed *parsedChart) {
 	for _, file := range parsed.chart.Templates {
 		template := &templateFile{location: parsed.location, id: strconv.Itoa(len(p.templates)), name: file.Name}
 		template.outputs.Clock = p.decoder.Clock
-		template.traced = template.rewriter(file.Data, rewrite.Traced)
+		template.traced = template.rewriter(file.Data, rewrite.Traced, p.version)
 		template.plain = template.traced
 		if !parsed.local {
-			template.plain = template.rewriter(file.Data, rewrite.File)
+			template.plain = template.rewriter(file.Data, rewrite.File, p.version)
 		}
 		p.templates[file] = template
 	}
@@ -73,9 +75,11 @@ func (p *program) add(parsed *parsedChart) {
 // parsedOf returns the parsed chart of which a chart is an instance.
 func (p *program) parsedOf(instance *chart.Chart) *parsedChart { return p.owners[instance.Raw[0]] }
 
-func (t *templateFile) rewriter(text []byte, mode rewrite.Mode) func() (*probe.Source, error) {
+func (t *templateFile) rewriter(
+	text []byte, mode rewrite.Mode, version model.HelmVersion,
+) func() (*probe.Source, error) {
 	return sync.OnceValues(func() (*probe.Source, error) {
-		rewritten, err := rewrite.New(t.id, string(text), mode)
+		rewritten, err := rewrite.New(t.id, string(text), mode, version)
 		if failure, ok := errors.AsType[*rewrite.SyntaxError](err); ok {
 			return nil, t.fault(t.name, failure.Line, "the template is not valid: "+failure.Message, "")
 		}

@@ -15,6 +15,7 @@ import (
 	"helm.sh/helm/v3/pkg/chart/loader"
 
 	"github.com/garboard/garboard/compiler/internal/diag"
+	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/manifest"
 )
 
@@ -27,8 +28,9 @@ type parsedChart struct {
 
 // unpacker holds nested archives to one limit, where Helm gives each its own.
 type unpacker struct {
-	size  int64
-	depth int
+	version model.HelmVersion
+	size    int64
+	depth   int
 }
 
 func (u *unpacker) bundle(b *bundle) (*parsedChart, error) {
@@ -45,7 +47,11 @@ func (u *unpacker) bundle(b *bundle) (*parsedChart, error) {
 	}
 	files, vendored := partition(b.location, files)
 	parsed := &parsedChart{location: b.location}
-	parsed.chart, err = loadFiles(b.location, files)
+	if u.version == model.Helm4 {
+		parsed.chart, err = loadFiles4(b.location, files)
+	} else {
+		parsed.chart, err = loadFiles(b.location, files)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -140,15 +146,20 @@ func loadFiles(where location, files []*loader.BufferedFile) (*chart.Chart, erro
 
 	name, _, _ := strings.Cut(rest, ":")
 	document := manifest.Document{Text: findFile(files, name), Line: 1}
-	_, cause := manifest.Decode(document)
-	if failure, ok := errors.AsType[*manifest.Error](cause); ok {
-		return nil, where.fault(name, failure.Line, failure.Message, "")
-	}
 	if _, field, ok := strings.Cut(rest, "Go struct field "); ok {
 		field, _, _ = strings.Cut(field, " ")
 		steps := strings.Split(field, ".")[1:]
 		line, _ := document.Locate(steps)
 		return nil, where.fault(name, line, strings.Join(steps, ".")+" has the wrong type", "")
 	}
-	return nil, where.fault(name, document.FirstLine(), "the file must hold a map of keys and values", "")
+	return nil, notValues(where, name, document)
+}
+
+// notValues says why a document of a chart's file gives no keys and values.
+func notValues(where location, name string, document manifest.Document) error {
+	_, cause := manifest.Decode(document)
+	if failure, ok := errors.AsType[*manifest.Error](cause); ok {
+		return where.fault(name, failure.Line, failure.Message, "")
+	}
+	return where.fault(name, document.FirstLine(), "the file must hold a map of keys and values", "")
 }

@@ -31,7 +31,8 @@ func (e *execution) unset() []Unset {
 			continue
 		}
 		path := pathOf(miss, paths)
-		if miss.AsData && (miss.Null() || e.isRemoved(path)) {
+		isNull := miss.Null() || e.dropsDefault(path)
+		if miss.AsData && (isNull || isNullAt(e.release.Values, path)) {
 			continue
 		}
 		reported[miss.Site] = true
@@ -39,7 +40,7 @@ func (e *execution) unset() []Unset {
 			Expression: miss.Site.Text,
 			Path:       path,
 			At:         model.Position{File: miss.Source.Name, Line: miss.Site.Line, Column: miss.Site.Column},
-			Hint:       unsetHint(miss, path),
+			Hint:       unsetHint(miss, path, isNull),
 		})
 	}
 
@@ -61,10 +62,10 @@ func (e *execution) sourcesWithObjects() map[*probe.Source]bool {
 	return sources
 }
 
-// isRemoved reports whether the release deletes a default with a null.
-func (j *job) isRemoved(path model.Path) bool {
+// isNullAt reports whether some values say null at a path, or above it.
+func isNullAt(values map[string]any, path model.Path) bool {
 	for i, key := range path {
-		if value, isGiven := manifest.Map(j.release.Values, path[:i]...)[key]; isGiven && value == nil {
+		if value, isGiven := manifest.Map(values, path[:i]...)[key]; isGiven && value == nil {
 			return true
 		}
 	}
@@ -96,8 +97,8 @@ func pathOf(miss probe.Miss, paths map[uintptr]model.Path) model.Path {
 	return nil
 }
 
-func unsetHint(miss probe.Miss, path model.Path) string {
-	if len(miss.Rest) > 0 && !miss.Null() {
+func unsetHint(miss probe.Miss, path model.Path, isNull bool) string {
+	if len(miss.Rest) > 0 && !isNull {
 		if hint := suggest.Hint(miss.Rest[0], slices.Collect(maps.Keys(miss.Parent))); hint != "" {
 			return hint
 		}

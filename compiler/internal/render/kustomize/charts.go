@@ -62,6 +62,7 @@ func (g *gatherer) render(ctx context.Context, l *layer, entry chartEntry, at si
 	if err != nil {
 		return nil, err
 	}
+	ref.HelmVersion = g.request.HelmVersion
 	chart, err := g.charts.Load(ctx, ref)
 	if err != nil {
 		return nil, err

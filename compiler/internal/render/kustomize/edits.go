@@ -54,7 +54,7 @@ func (e *Edits) capabilities(base helm.Capabilities) helm.Capabilities {
 	if e == nil {
 		return base
 	}
-	return base.With(e.KubeVersion, e.APIVersions)
+	return base.With(e.KubeVersion, e.APIVersions).WithoutSuffix()
 }
 
 // apply does what Argo CD's `kustomize edit` commands do.

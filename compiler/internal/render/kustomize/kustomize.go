@@ -52,6 +52,8 @@ type Request struct {
 	Dir   string
 	// Capabilities is what helmCharts see, unless an entry sets its own.
 	Capabilities helm.Capabilities
+	// HelmVersion is the Helm that renders them.
+	HelmVersion model.HelmVersion
 	// Vary is passed on to every helm.Release.
 	Vary string
 	// Edits may be nil.
@@ -67,7 +69,7 @@ type Output struct {
 	Impurities []helm.Impurity
 	// Charts are the entries of helmCharts, with the values that the user's own files give them.
 	Charts []helm.Use
-	// UsesCluster is false if Request.Capabilities and Request.Vary make no difference.
+	// UsesCluster is false if the request's Capabilities, HelmVersion and Vary make no difference.
 	UsesCluster bool
 }
 
@@ -92,7 +94,7 @@ type outcome struct {
 func (b *Builder) Build(ctx context.Context, request Request) (*Output, error) {
 	request.Dir = path.Clean(request.Dir)
 	key := requestKey{space: request.Space, dir: request.Dir, edits: memo.Key(request.Edits)}
-	forCharts := func() model.Digest { return memo.Key(request.Capabilities, request.Vary) }
+	forCharts := func() model.Digest { return memo.Key(request.Capabilities, request.HelmVersion, request.Vary) }
 	compute := func() outcome {
 		g := &gatherer{Builder: b, request: request, tree: tree{}}
 		g.written = map[int]manifest.Document{}

@@ -33,12 +33,14 @@ func (g *gatherer) chartValues(
 		return given
 	}
 
+	// With valuesInline, kustomize reads the first file itself, and hands Helm the result.
+	isHelm4 := ref.HelmVersion == model.Helm4
+	helm4ReadsFirst := isHelm4 && len(entry.ValuesInline) == 0
 	if entry.ValuesFile != "" {
-		values = addLayer(g.valuesFile(ctx, l, entry.ValuesFile, at.field("valuesFile")))
+		values = addLayer(g.valuesFile(ctx, l, entry.ValuesFile, at.field("valuesFile"), helm4ReadsFirst))
 	} else {
-		// kustomize passes the chart's own values.yaml as if it were the user's. Helm reports one that is broken.
-		defaults, _ := manifest.Decode(manifest.Document{Text: manifest.Text(g.defaultValues(ctx, ref))})
-		values = manifest.Map(defaults)
+		// kustomize passes the chart's own values.yaml as if it were the user's.
+		values = decodeDefaults(manifest.Text(g.defaultValues(ctx, ref)), helm4ReadsFirst)
 	}
 
 	inline := addLayer(entry.ValuesInline, at.field("valuesInline"))
@@ -55,10 +57,24 @@ func (g *gatherer) chartValues(
 	}
 
 	for i, name := range entry.AdditionalValuesFiles {
-		additional := addLayer(g.valuesFile(ctx, l, name, at.item("additionalValuesFiles", i)))
+		additional := addLayer(g.valuesFile(ctx, l, name, at.item("additionalValuesFiles", i), isHelm4))
 		values = manifest.Merge(values, additional)
 	}
 	return values, layers
+}
+
+// decodeDefaults reads a chart's values.yaml. Helm reports one that is broken.
+func decodeDefaults(text []byte, asHelm4 bool) map[string]any {
+	documents := []manifest.Document{{Text: text}}
+	if asHelm4 {
+		documents = manifest.Split(manifest.EndLine(text))
+	}
+	var values map[string]any
+	for _, document := range documents {
+		decoded, _ := manifest.Decode(document)
+		values = manifest.Merge(values, manifest.Map(decoded))
+	}
+	return values
 }
 
 // overlay merges as kustomize does: a null on top removes the key, and so never
@@ -80,15 +96,21 @@ func overlay(base, top map[string]any) map[string]any {
 }
 
 // valuesFile returns the merged documents of a values file, and the site of the first.
-func (g *gatherer) valuesFile(ctx context.Context, l *layer, written string, at site) (map[string]any, site) {
+func (g *gatherer) valuesFile(
+	ctx context.Context, l *layer, written string, at site, asHelm4 bool,
+) (map[string]any, site) {
 	loaded := g.load(ctx, l, written, at)
 	if loaded == nil || !g.isReadWhole(loaded) {
 		return nil, site{}
 	}
 
+	text := manifest.Text(loaded.data)
+	if asHelm4 {
+		text = manifest.EndLine(text)
+	}
 	var layers []map[string]any
 	var first site
-	for i, document := range manifest.Split(manifest.Text(loaded.data)) {
+	for i, document := range manifest.Split(text) {
 		here := site{file: loaded, document: document}
 		if i == 0 {
 			first = here

@@ -16,6 +16,7 @@ import (
 	"sync/atomic"
 
 	"github.com/garboard/garboard/compiler/internal/render/helm/rewrite"
+	"github.com/garboard/garboard/compiler/model"
 )
 
 // Source is a rewritten file of a chart, or a string passed to tpl.
@@ -123,7 +124,7 @@ func (c Call) Tpl(text string, data any) (string, error) {
 		return "", err
 	}
 	id := "tpl" + strconv.Itoa(len(f.run.sources))
-	template, err := rewrite.New(id, text, rewrite.Inline)
+	template, err := rewrite.New(id, text, rewrite.Inline, f.source.Version)
 	if err != nil {
 		return "", fmt.Errorf("the text is not a valid template: %w", err)
 	}
@@ -163,10 +164,13 @@ func (Call) Required(message string, value any) (any, error) {
 }
 
 // FunctionNames returns the functions that a template may have meant.
-func FunctionNames() []string {
+func FunctionNames(version model.HelmVersion) []string {
 	names := []string{
 		"include", "tpl", "required", "lookup", "printf", "print", "index",
 		"toYaml", "toYamlPretty", "fromYaml", "fromYamlArray", "fromJsonArray", "toToml", "fromToml",
+	}
+	if version == model.Helm4 {
+		names = append(names, "mustToYaml", "mustToToml")
 	}
 	return slices.AppendSeq(names, maps.Keys(sprigFunctions()))
 }

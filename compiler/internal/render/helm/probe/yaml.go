@@ -1,6 +1,7 @@
 package probe
 
 import (
+	"errors"
 	"reflect"
 	"strings"
 	"sync"
@@ -64,6 +65,17 @@ func (c Call) FromYaml(text string) map[string]any {
 
 // ToYaml is Helm's toYaml, with a memory.
 func (c Call) ToYaml(value any) (string, error) {
+	text, err := c.MustToYaml(value)
+	if errors.Is(err, errNoYAML) {
+		return "", nil
+	}
+	return text, err
+}
+
+var errNoYAML = errors.New("its argument cannot be written as YAML")
+
+// MustToYaml is Helm 4's mustToYaml, with a memory.
+func (c Call) MustToYaml(value any) (string, error) {
 	if table, ok := AsTable(reflect.ValueOf(value)); ok {
 		value = table
 	}
@@ -85,7 +97,10 @@ func (c Call) ToYaml(value any) (string, error) {
 		}
 	}
 
-	data, _ := yaml.Marshal(value) // Helm prints nothing for a value that has no YAML
+	data, err := yaml.Marshal(value)
+	if err != nil {
+		return "", errNoYAML
+	}
 	text := strings.TrimSuffix(string(data), "\n")
 	// Equal is false for a value with a type that YAML does not decode to, which could never be found again.
 	isPlain := plain.Equal(value, value)

@@ -21,8 +21,11 @@ func Intercepted(function string) bool {
 		"tpl", "required", "fail", "toYaml", "fromYaml":
 		return true
 	}
-	return false
+	return NeedsHelm4(function)
 }
+
+// NeedsHelm4 reports whether a template function is one that Helm 3 lacks.
+func NeedsHelm4(function string) bool { return function == "mustToYaml" || function == "mustToToml" }
 
 // MethodFor returns the name of the probe's method for an intercepted function.
 func MethodFor(function string) string {
@@ -90,7 +93,7 @@ func argumentUse(function string, result use) use {
 func encodes(function string) bool {
 	switch function {
 	case "toYaml", "toYamlPretty", "toToml", "toJson", "toPrettyJson", "toRawJson",
-		"mustToJson", "mustToPrettyJson", "mustToRawJson":
+		"mustToYaml", "mustToToml", "mustToJson", "mustToPrettyJson", "mustToRawJson":
 		return true
 	}
 	return false
@@ -131,8 +134,8 @@ func grows(function string) bool {
 // givesText names common functions whose result needs no check before it is walked.
 func givesText(function string) bool {
 	switch function {
-	case "include", "tpl", "toYaml", "toJson", "toString", "printf", "join", "b64enc", "trimSuffix", "replace",
-		"indent", "nindent", "quote", "trim", "trunc", "sha256sum":
+	case "include", "tpl", "toYaml", "mustToYaml", "toJson", "toString", "printf", "join", "b64enc", "trimSuffix",
+		"replace", "indent", "nindent", "quote", "trim", "trunc", "sha256sum":
 		return true
 	}
 	return false

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"text/template/parse"
+
+	"github.com/garboard/garboard/compiler/model"
 )
 
 // use is what becomes of an expression's value.
@@ -119,7 +121,8 @@ func (p *printer) function(node *parse.IdentifierNode, arguments []parse.Node, r
 	}
 
 	orderIsIgnored := result == unordered && (name == "keys" || name == "values")
-	if !Intercepted(name) || isHarmless(name, arguments) || orderIsIgnored {
+	isUndefined := NeedsHelm4(name) && p.Version != model.Helm4
+	if !Intercepted(name) || isHarmless(name, arguments) || orderIsIgnored || isUndefined {
 		return name
 	}
 	return "(" + method("At", p.site(node, Site{Text: name})) + ")." + MethodFor(name)

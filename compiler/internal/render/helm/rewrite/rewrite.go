@@ -12,6 +12,8 @@ import (
 	"strconv"
 	"strings"
 	"text/template/parse"
+
+	"github.com/garboard/garboard/compiler/model"
 )
 
 // A rewritten template calls `lookup` with ProbeAPI as the API version and its
@@ -39,6 +41,8 @@ const (
 // Template is a rewritten template. It is never changed.
 type Template struct {
 	Text []byte
+	// Version is the Helm that it is to behave as.
+	Version model.HelmVersion
 	// Sites and Blocks are what Text refers to by index.
 	Sites  []Site
 	Blocks []string
@@ -73,7 +77,7 @@ func (t *Template) Line(rewritten int) int {
 }
 
 // New rewrites a template. A failure is a *SyntaxError.
-func New(id, text string, mode Mode) (*Template, error) {
+func New(id, text string, mode Mode, version model.HelmVersion) (*Template, error) {
 	// No chart gives a define this name.
 	const rootName = "\x00"
 	trees := map[string]*parse.Tree{}
@@ -83,7 +87,7 @@ func New(id, text string, mode Mode) (*Template, error) {
 		return nil, syntaxError(strings.TrimPrefix(err.Error(), "template: "+rootName+":"), rootName)
 	}
 
-	p := &printer{Template: &Template{lines: []int32{1}}, id: id, mode: mode, lineStarts: []int{0}}
+	p := &printer{Template: &Template{Version: version, lines: []int32{1}}, id: id, mode: mode, lineStarts: []int{0}}
 	for line := range strings.Lines(text) {
 		p.lineStarts = append(p.lineStarts, p.lineStarts[len(p.lineStarts)-1]+len(line))
 	}

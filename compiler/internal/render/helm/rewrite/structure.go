@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 	"text/template/parse"
+
+	"github.com/garboard/garboard/compiler/model"
 )
 
 const (
@@ -30,6 +32,9 @@ func (p *printer) tree(body *parse.ListNode, isFile bool) {
 	p.assigned = map[string]bool{}
 
 	p.action(body, fmt.Sprintf(`%s := (lookup %q "" "" %q).%s`, Frame, ProbeAPI, p.id, FrameKey))
+	if p.isFile && p.Version == model.Helm4 {
+		p.action(body, method("ChartAsMap", "."))
+	}
 	if p.marksLines() {
 		p.action(body, direct+" := "+method("Direct"))
 	}
