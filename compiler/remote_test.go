@@ -94,7 +94,7 @@ addons: {a: manifests: ["a.yaml"], empty: {}}`, map[string]string{"a.yaml": acco
 	dir := testenv.WriteFiles(t, treeOf(result))
 	for _, application := range result.Applications {
 		output, err := exec.Command(kustomize, "build", filepath.Join(dir, application.Folder)).CombinedOutput()
-		if err != nil || len(decodeAsClient(t, output)) != len(application.Resources) {
+		if err != nil || len(testenv.DecodeAsClient(t, output)) != len(application.Resources) {
 			t.Errorf("%s: %v\n%s", application.Folder, err, output)
 		}
 	}

@@ -3,8 +3,6 @@ package compiler_test
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
-	"io"
 	"os"
 	"path"
 	"path/filepath"
@@ -13,10 +11,10 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
-	k8syaml "k8s.io/apimachinery/pkg/util/yaml"
 	kjson "sigs.k8s.io/json"
 
 	"github.com/garboard/garboard/compiler"
+	"github.com/garboard/garboard/internal/testenv"
 )
 
 func TestRenderCases(t *testing.T) {
@@ -28,7 +26,7 @@ func TestRenderCases(t *testing.T) {
 			lowerCase := map[string]bool{}
 			for _, file := range mustCompile(t, compiler.Options{Dir: dir}).Files {
 				if path.Dir(file.Path) == "clusters/one/addons/demo" && path.Base(file.Path) != "kustomization.yaml" {
-					got = append(got, decodeAsClient(t, file.Data)...)
+					got = append(got, testenv.DecodeAsClient(t, file.Data)...)
 					lowerCase[strings.ToLower(file.Path)] = true
 				}
 			}
@@ -44,24 +42,6 @@ func TestRenderCases(t *testing.T) {
 				t.Errorf("%d objects have %d distinct file names", len(want), len(lowerCase))
 			}
 		})
-	}
-}
-
-// decodeAsClient reads a stream with client-go's decoder, not with garboard's own.
-func decodeAsClient(t *testing.T, data []byte) []any {
-	t.Helper()
-	var objects []any
-	for decoder := k8syaml.NewYAMLOrJSONDecoder(bytes.NewReader(data), 4096); ; {
-		var raw json.RawMessage
-		var object any
-		if err := decoder.Decode(&raw); errors.Is(err, io.EOF) {
-			return objects
-		} else if err != nil {
-			t.Fatal(err)
-		}
-		if kjson.UnmarshalCaseSensitivePreserveInts(raw, &object) == nil && object != nil {
-			objects = append(objects, object)
-		}
 	}
 }
 

@@ -1,6 +1,7 @@
 package handwritten
 
 import (
+	"context"
 	"regexp"
 	"slices"
 	"sync"
@@ -14,6 +15,8 @@ type argoCDs struct {
 	mutex sync.Mutex
 	// rendered come from objects. named come from the addresses of bases, which an overlay may give another image.
 	rendered, named []argo.Version
+	// charts are folders with a chart of Argo CD, which nothing else may have rendered.
+	charts []string
 }
 
 func (a *argoCDs) add(resources []model.Resource) {
@@ -40,11 +43,18 @@ func namedRelease(address string) argo.Version {
 	return argo.Version{}
 }
 
-// useHelm3 reports whether any of them renders with Helm 3. Call it when all are added.
-func (a *argoCDs) useHelm3() bool {
-	versions := a.rendered
+var namesArgoChart = regexp.MustCompile(`\bname: *["']?argo-cd\b`)
+
+// findsHelm3 reports whether any Argo CD in the input renders with Helm 3. Call it when all has been followed.
+func (r *reader) findsHelm3(ctx context.Context) bool {
+	if len(r.argoCDs.rendered) == 0 {
+		for _, folder := range r.argoCDs.charts {
+			_, _ = r.renderAlone(ctx, folder) // it notes the version, and a chart that fails tells none
+		}
+	}
+	versions := r.argoCDs.rendered
 	if len(versions) == 0 {
-		versions = a.named
+		versions = r.argoCDs.named
 	}
 	return slices.ContainsFunc(versions, func(version argo.Version) bool { return version.IsBefore(argo.Helm4Since) })
 }

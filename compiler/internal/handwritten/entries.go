@@ -40,10 +40,11 @@ func (r *reader) findEntries(ctx context.Context) []*entry {
 			folders.scanUpward(path.Dir(file), r.all[i].top)
 		}
 	}
-	r.argoCDs.named = folders.argoReleases
 	var entries []*entry
 	seen := map[string]bool{}
 	pending := folders.entries(slices.Sorted(maps.Keys(wanted)))
+	r.argoCDs.named = folders.argoReleases
+	r.argoCDs.charts = folders.argoCharts
 	for len(pending) > 0 && ctx.Err() == nil {
 		r.readEntries(ctx, folders, pending)
 		entries = append(entries, pending...)

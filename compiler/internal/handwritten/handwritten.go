@@ -65,7 +65,7 @@ func Read(ctx context.Context, request Request) Result {
 	r := newReader(request, cmp.Or(request.HelmVersion, model.Helm4))
 	trees, unsettled := r.followAll(ctx)
 	// Argo CD often comes from a chart itself, so its version is known only now.
-	if request.HelmVersion == 0 && r.argoCDs.useHelm3() {
+	if request.HelmVersion == 0 && r.findsHelm3(ctx) {
 		r = newReader(request, model.Helm3)
 		trees, unsettled = r.followAll(ctx)
 	}

@@ -35,6 +35,8 @@ type layout struct {
 	components []string
 	// argoReleases are the versions of Argo CD whose manifests the kustomizations name.
 	argoReleases []argo.Version
+	// argoCharts are the folders whose chart is Argo CD's, or depends on it.
+	argoCharts []string
 }
 
 // scanUpward records the charts and kustomizations in a folder and those above it, up to top.
@@ -142,6 +144,9 @@ func (l *layout) entries(files []string) []*entry {
 		}
 	}
 	for chart := range charts {
+		if data, _ := l.space.ReadFile(path.Join(chart, chartFile)); namesArgoChart.Match(data) {
+			l.argoCharts = append(l.argoCharts, chart)
+		}
 		found := l.mentionsArgo(path.Join(chart, chartFile))
 		_ = l.space.Walk(path.Join(chart, "templates"), func(name string, _ bool) error {
 			found = found || l.mentionsArgo(name)

@@ -27,7 +27,7 @@ type Explanation struct {
 	// Manual is set when the addon has no automated sync.
 	Manual bool   `json:"manual,omitempty"`
 	Chart  string `json:"chart,omitempty"`
-	// HelmVersion is the Helm that renders the chart.
+	// HelmVersion is set if the chart is not rendered with the default, Helm 3.
 	HelmVersion model.HelmVersion `json:"helmVersion,omitempty"`
 	Values      []Value           `json:"values,omitempty"`
 	// UnmatchedOverrides are the addon's overrides that do not select the cluster.
@@ -90,7 +90,9 @@ func Explain(result *compiler.Result, clusterName, addon, key string) (Explanati
 		e.Manual = !argo.Automated(application.Body())
 		chart := chartOf(application)
 		e.Chart = strings.TrimSpace(chart.Chart + " " + chart.Version)
-		e.HelmVersion = chart.HelmVersion
+		if chart.HelmVersion != model.Helm3 {
+			e.HelmVersion = chart.HelmVersion
+		}
 		e.Values, err = traceValues(application, result.ChartDefaults(clusterName, addon), key)
 	}
 	return e, err
@@ -133,8 +135,8 @@ func (e Explanation) String() string {
 	}
 
 	line("")
-	if e.HelmVersion == model.Helm4 {
-		line("values of %s, in Helm 4", e.Chart)
+	if e.HelmVersion != 0 {
+		line("values of %s, in Helm %d", e.Chart, e.HelmVersion)
 	} else {
 		line("values of %s", e.Chart)
 	}

@@ -3,6 +3,7 @@ package helm_test
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -12,18 +13,24 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/garboard/garboard/compiler/internal/render/decode"
 	"github.com/garboard/garboard/compiler/internal/render/helm"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/manifest"
 	"github.com/garboard/garboard/internal/testenv"
 )
 
-// sameAsHelm compares an output with that of the helm program. Of an object
-// that an impurity changes, only the name is compared.
-func sameAsHelm(t *testing.T, path string, chart *helm.Chart, release helm.Release) {
+// forEachHelm runs a test for each version of Helm.
+func forEachHelm(t *testing.T, test func(t *testing.T, version model.HelmVersion)) {
+	for _, version := range []model.HelmVersion{model.Helm3, model.Helm4} {
+		t.Run(fmt.Sprint("helm", version), func(t *testing.T) { test(t, version) })
+	}
+}
+
+// runHelm runs `helm template`. Helm 4 is the program helm4.
+func runHelm(t *testing.T, version model.HelmVersion, path string, release helm.Release) ([]byte, error) {
 	t.Helper()
-	command := exec.Command(testenv.Program(t, "helm"), "template", release.Name, path,
+	program := map[model.HelmVersion]string{model.Helm3: "helm", model.Helm4: "helm4"}[version]
+	command := exec.Command(testenv.Program(t, program), "template", release.Name, path,
 		"--namespace", release.Namespace, "--kube-version", release.Capabilities.Kubernetes,
 		"--include-crds", "--skip-tests", "--values", "-")
 	for _, api := range release.Capabilities.APIs {
@@ -34,8 +41,24 @@ func sameAsHelm(t *testing.T, path string, chart *helm.Chart, release helm.Relea
 	command.Stderr = &stderr
 	text, err := command.Output()
 	if err != nil {
-		t.Fatalf("helm: %v\n%s", err, &stderr)
+		return nil, fmt.Errorf("%s: %w\n%s", program, err, &stderr)
 	}
+	return text, nil
+}
+
+// sameAsHelm compares an output with that of the helm program.
+func sameAsHelm(t *testing.T, version model.HelmVersion, path string, chart *helm.Chart, release helm.Release) {
+	t.Helper()
+	text, err := runHelm(t, version, path, release)
+	if err != nil {
+		t.Fatal(err)
+	}
+	sameAsText(t, text, chart, release)
+}
+
+// sameAsText reads both sides as a client would. Of an object that an impurity changes, only the name is compared.
+func sameAsText(t *testing.T, text []byte, chart *helm.Chart, release helm.Release) {
+	t.Helper()
 	output := render(t, chart, release)
 	impure := map[string]bool{}
 	for _, impurity := range output.Impurities {
@@ -48,21 +71,30 @@ func sameAsHelm(t *testing.T, path string, chart *helm.Chart, release helm.Relea
 			}
 		}
 	}
-	texts := func(resources []model.Resource) []string {
-		var all []string
-		for _, resource := range resources {
-			if impure[resource.String()] {
-				all = append(all, resource.String())
-			} else {
-				all = append(all, resource.String()+"\n"+string(resource.YAML))
-			}
-		}
-		return slices.Sorted(slices.Values(all))
+	var objects []any
+	for _, resource := range output.Resources {
+		objects = append(objects, testenv.DecodeAsClient(t, resource.YAML)...)
 	}
-	fromHelm := must(new(decode.Decoder).File(text, "helm", false))
-	if diff := cmp.Diff(texts(fromHelm), texts(output.Resources)); diff != "" {
+	if diff := cmp.Diff(asJSON(testenv.DecodeAsClient(t, text), impure), asJSON(objects, impure)); diff != "" {
 		t.Errorf("-helm +garboard:\n%s", diff)
 	}
+}
+
+// asJSON returns objects as sorted JSON, with the items of a list in its place.
+func asJSON(objects []any, onlyNamed map[string]bool) []string {
+	var all []string
+	for _, object := range objects {
+		name := manifest.String(object, "kind") + "/" + manifest.String(object, "metadata", "name")
+		switch items := manifest.List(object, "items"); {
+		case items != nil:
+			all = append(all, asJSON(items, onlyNamed)...)
+		case onlyNamed[name]:
+			all = append(all, name)
+		default:
+			all = append(all, name+"\n"+string(must(json.Marshal(object))))
+		}
+	}
+	return slices.Sorted(slices.Values(all))
 }
 
 func mirrorArchives(t testing.TB) map[string]string {
@@ -126,16 +158,25 @@ func TestMirrorMatchesHelm(t *testing.T) {
 	for name, path := range mirrorArchives(t) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			chart := remoteChart(must(os.ReadFile(path)))
+			archive := must(os.ReadFile(path))
 			plain := release(requiredValues(name))
-			sameAsHelm(t, path, chart, plain)
-			plain.Capabilities.APIs = []string{
+			full := plain
+			full.Capabilities.APIs = []string{
 				"cert-manager.io/v1",
 				"monitoring.coreos.com/v1",
 				"monitoring.coreos.com/v1/ServiceMonitor",
 				"policy/v1/PodDisruptionBudget",
 			}
-			sameAsHelm(t, path, chart, switchOn(t, chart, plain))
+			forEachHelm(t, func(t *testing.T, version model.HelmVersion) {
+				chart := remoteChartAs(version, archive)
+				sameAsHelm(t, version, path, chart, plain)
+				// Helm 4 starts from the switches that Helm 3 accepted, which saves the search.
+				if _, err := chart.Render(t.Context(), full); version == model.Helm3 || err != nil {
+					full.Values = plain.Values
+					full = switchOn(t, chart, full)
+				}
+				sameAsHelm(t, version, path, chart, full)
+			})
 		})
 	}
 }
@@ -147,33 +188,45 @@ func TestMirrorAsFolderCharts(t *testing.T) {
 			t.Parallel()
 			root := t.TempDir()
 			must(exec.Command(testenv.Program(t, "tar"), "-xzf", path, "-C", root).Output())
-			folder := must(loadPath(root, must(os.ReadDir(root))[0].Name(), nil))
-			got := render(t, folder, release(requiredValues(name)))
-			want := render(t, remoteChart(must(os.ReadFile(path))), release(requiredValues(name)))
-			if len(got.Resources) != len(want.Resources) || len(got.Impurities) != len(want.Impurities) {
-				t.Fatalf("%d objects and %d impurities, want %d and %d",
-					len(got.Resources), len(got.Impurities), len(want.Resources), len(want.Impurities))
-			}
-			for i, resource := range got.Resources {
-				differs := len(want.Impurities) == 0 && resource.Digest != want.Resources[i].Digest
-				if differs || resource.Origin.Line == 0 {
-					t.Errorf("%s at %s differs or has no line", resource, resource.Origin.Position)
+			forEachHelm(t, func(t *testing.T, version model.HelmVersion) {
+				folder := must(loadPathAs(version, root, must(os.ReadDir(root))[0].Name(), nil))
+				got := render(t, folder, release(requiredValues(name)))
+				want := render(t, remoteChartAs(version, must(os.ReadFile(path))), release(requiredValues(name)))
+				if len(got.Resources) != len(want.Resources) || len(got.Impurities) != len(want.Impurities) {
+					t.Fatalf("%d objects and %d impurities, want %d and %d",
+						len(got.Resources), len(got.Impurities), len(want.Resources), len(want.Impurities))
 				}
-			}
-			for _, unset := range got.Unset {
-				t.Errorf("%s: %s is reported as not set", unset.At, unset.Expression)
-			}
+				for i, resource := range got.Resources {
+					differs := len(want.Impurities) == 0 && resource.Digest != want.Resources[i].Digest
+					if differs || resource.Origin.Line == 0 {
+						t.Errorf("%s at %s differs or has no line", resource, resource.Origin.Position)
+					}
+				}
+				for _, unset := range got.Unset {
+					t.Errorf("%s: %s is reported as not set", unset.At, unset.Expression)
+				}
+			})
 		})
 	}
 }
 
 func TestCasesMatchHelm(t *testing.T) {
-	cases := testenv.Shared(t, "cases", "render")
+	matchCases(t, filepath.Join(testenv.Root(), "compiler", "testdata", "render"))
+}
+
+func TestSharedCasesMatchHelm(t *testing.T) {
+	matchCases(t, testenv.Shared(t, "cases", "render"))
+}
+
+func matchCases(t *testing.T, cases string) {
 	for _, file := range must(filepath.Glob(filepath.Join(cases, "*", "chart", "Chart.yaml"))) {
 		root := filepath.Dir(filepath.Dir(file))
 		t.Run(filepath.Base(root), func(t *testing.T) {
 			values, _ := os.ReadFile(filepath.Join(root, "values.yaml"))
-			sameAsHelm(t, filepath.Dir(file), must(loadPath(root, "chart", nil)), release(string(values)))
+			forEachHelm(t, func(t *testing.T, version model.HelmVersion) {
+				chart := must(loadPathAs(version, root, "chart", nil))
+				sameAsHelm(t, version, filepath.Dir(file), chart, release(string(values)))
+			})
 		})
 	}
 }
@@ -181,13 +234,15 @@ func TestCasesMatchHelm(t *testing.T) {
 func TestNewChartIsClean(t *testing.T) {
 	root := t.TempDir()
 	must(exec.Command(testenv.Program(t, "helm"), "create", filepath.Join(root, "web")).Output())
-	chart := must(loadPath(root, "web", nil))
-	for _, release := range []helm.Release{release("{}"), switchOn(t, chart, release("{}"))} {
-		sameAsHelm(t, filepath.Join(root, "web"), chart, release)
-		if output := render(t, chart, release); output.Unset != nil || output.Impurities != nil {
-			t.Errorf("found %v and %v", output.Unset, output.Impurities)
+	forEachHelm(t, func(t *testing.T, version model.HelmVersion) {
+		chart := must(loadPathAs(version, root, "web", nil))
+		for _, release := range []helm.Release{release("{}"), switchOn(t, chart, release("{}"))} {
+			sameAsHelm(t, version, filepath.Join(root, "web"), chart, release)
+			if output := render(t, chart, release); output.Unset != nil || output.Impurities != nil {
+				t.Errorf("found %v and %v", output.Unset, output.Impurities)
+			}
 		}
-	}
+	})
 }
 
 // Each of these templates could tell that it was rewritten, if the rewriting were careless.
@@ -228,10 +283,13 @@ func TestRewritingIsInvisible(t *testing.T) {
 		"charts/sub/templates/set.yaml": `{{ $_ := set .Values.global.a.b "c" "from the subchart" }}`,
 	}
 	root := writeChart(t, content)
-	for _, chart := range []*helm.Chart{must(loadPath(root, "web", nil)), remoteChart(pack(content))} {
-		if found := render(t, chart, release("{}")).Impurities; found != nil {
-			t.Errorf("found %v", found)
+	forEachHelm(t, func(t *testing.T, version model.HelmVersion) {
+		folder := must(loadPathAs(version, root, "web", nil))
+		for _, chart := range []*helm.Chart{folder, remoteChartAs(version, pack(content))} {
+			if found := render(t, chart, release("{}")).Impurities; found != nil {
+				t.Errorf("found %v", found)
+			}
+			sameAsHelm(t, version, filepath.Join(root, "web"), chart, release("{}"))
 		}
-		sameAsHelm(t, filepath.Join(root, "web"), chart, release("{}"))
-	}
+	})
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/garboard/garboard/compiler/internal/render/helm/probe"
+	"github.com/garboard/garboard/compiler/model"
 )
 
 func TestTemplateErrors(t *testing.T) {
@@ -188,7 +189,9 @@ func TestNoFunctionFollowsAMapThatHoldsItself(t *testing.T) {
 		"F $m": 1, "$l | F": 1, "F (chunk 1 $l)": 1, "$m | F $m": 2, "F $l $l": 2, "F $l $m": 2,
 		"F 1 $l": 2, `F "m" $l`: 2, `F $m "m"`: 2, `F $m "m" $m`: 3,
 	}
-	builtins := []string{"and", "or", "not", "len", "slice", "call", "eq", "ne", "lt", "html", "js", "urlquery", "println"}
+	builtins := []string{
+		"and", "or", "not", "len", "slice", "call", "eq", "ne", "lt", "html", "js", "urlquery", "println",
+	}
 	signatures := sprig.GenericFuncMap()
 	for _, function := range append(probe.FunctionNames(model.Helm4), builtins...) {
 		for call, arguments := range calls {
@@ -196,7 +199,7 @@ func TestNoFunctionFollowsAMapThatHoldsItself(t *testing.T) {
 				continue
 			}
 			template := prelude + "{{ " + strings.Replace(call, "F", function, 1) + " }}"
-			chart := folderChart(t, files{"templates/a.yaml": template})
+			chart := folderChartAs(t, model.Helm4, files{"templates/a.yaml": template})
 			if output, err := chart.Render(t.Context(), release("")); err == nil && len(output.Resources) > 0 {
 				t.Errorf("%s renders an object", template)
 			}

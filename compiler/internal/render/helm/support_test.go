@@ -61,7 +61,11 @@ func pack(content files) []byte {
 }
 
 func loadPath(root, path string, sources helm.Sources) (*helm.Chart, error) {
-	ref := helm.Ref{Space: must(workspace.Open(root)), Path: path}
+	return loadPathAs(model.Helm3, root, path, sources)
+}
+
+func loadPathAs(version model.HelmVersion, root, path string, sources helm.Sources) (*helm.Chart, error) {
+	ref := helm.Ref{Space: must(workspace.Open(root)), Path: path, HelmVersion: version}
 	return helm.New(sources, new(decode.Decoder)).Load(context.Background(), ref)
 }
 
@@ -78,8 +82,14 @@ func folderChart(t *testing.T, content files) *helm.Chart {
 	return must(loadPath(writeChart(t, content), "web", nil))
 }
 
-func remoteChart(archive []byte) *helm.Chart {
-	ref := helm.Ref{Repo: "https://charts.example.com", Name: "web", Version: "1.0.0"}
+func folderChartAs(t *testing.T, version model.HelmVersion, content files) *helm.Chart {
+	return must(loadPathAs(version, writeChart(t, content), "web", nil))
+}
+
+func remoteChart(archive []byte) *helm.Chart { return remoteChartAs(model.Helm3, archive) }
+
+func remoteChartAs(version model.HelmVersion, archive []byte) *helm.Chart {
+	ref := helm.Ref{Repo: "https://charts.example.com", Name: "web", Version: "1.0.0", HelmVersion: version}
 	return must(helm.New(repository{"web 1.0.0": archive}, new(decode.Decoder)).Load(context.Background(), ref))
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/testenv"
 )
 
@@ -52,6 +53,25 @@ func chartFiles(dir string) files {
 			"  annotations: {helm.sh/hook: pre-install}\n",
 		dir + "/templates/test.yaml": configMap("{{ .Release.Name }}-test") + "  annotations: {helm.sh/hook: test}\n",
 	}
+}
+
+func TestChartsMatchTheBinaryWithHelm4(t *testing.T) {
+	helm4 := testenv.Program(t, "helm4")
+	content := chartFiles("charts/demo")
+	content["charts/demo/values.yaml"] = "a: first\nb: {c: null}\nd:\n---\na: |\n  second"
+	content["own.yaml"] = "e: 1\n---\nf: |\n  no end"
+	content["kustomization.yaml"] = `helmCharts:
+- {name: demo, releaseName: defaults}
+- {name: demo, releaseName: inline, valuesInline: {g: 1}}
+- {name: demo, releaseName: file, valuesFile: own.yaml}
+- {name: demo, releaseName: both, valuesFile: own.yaml, valuesInline: {g: 1}}
+- {name: demo, releaseName: more, valuesInline: {g: 1}, additionalValuesFiles: [own.yaml]}
+`
+	root := testenv.WriteFiles(t, content)
+	want := objectsOf(run(t, root, "kustomize", "build", "--enable-helm", "--helm-command", helm4))
+	asked := request(root, ".")
+	asked.HelmVersion = model.Helm4
+	equal(t, bodies(want), bodies(build(t, "", asked).Resources))
 }
 
 func TestFeaturesMatchTheBinary(t *testing.T) {

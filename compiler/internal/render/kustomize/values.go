@@ -33,14 +33,21 @@ func (g *gatherer) chartValues(
 		return given
 	}
 
-	// With valuesInline, kustomize reads the first file itself, and hands Helm the result.
-	isHelm4 := ref.HelmVersion == model.Helm4
-	helm4ReadsFirst := isHelm4 && len(entry.ValuesInline) == 0
+	split := valuesSplitter(ref.HelmVersion, false)
+	splitFirst := valuesSplitter(ref.HelmVersion, len(entry.ValuesInline) > 0)
 	if entry.ValuesFile != "" {
-		values = addLayer(g.valuesFile(ctx, l, entry.ValuesFile, at.field("valuesFile"), helm4ReadsFirst))
+		values = addLayer(g.valuesFile(ctx, l, entry.ValuesFile, at.field("valuesFile"), splitFirst))
 	} else {
-		// kustomize passes the chart's own values.yaml as if it were the user's.
-		values = decodeDefaults(manifest.Text(g.defaultValues(ctx, ref)), helm4ReadsFirst)
+		// kustomize passes the chart's own values.yaml as if it were the user's. Helm reports one that is broken.
+		text := manifest.Text(g.defaultValues(ctx, ref))
+		documents := []manifest.Document{{Text: text}}
+		if ref.HelmVersion == model.Helm4 {
+			documents = splitFirst(text)
+		}
+		for _, document := range documents {
+			defaults, _ := manifest.Decode(document)
+			values = manifest.Merge(values, manifest.Map(defaults))
+		}
 	}
 
 	inline := addLayer(entry.ValuesInline, at.field("valuesInline"))
@@ -57,24 +64,27 @@ func (g *gatherer) chartValues(
 	}
 
 	for i, name := range entry.AdditionalValuesFiles {
-		additional := addLayer(g.valuesFile(ctx, l, name, at.item("additionalValuesFiles", i), isHelm4))
+		additional := addLayer(g.valuesFile(ctx, l, name, at.item("additionalValuesFiles", i), split))
 		values = manifest.Merge(values, additional)
 	}
 	return values, layers
 }
 
-// decodeDefaults reads a chart's values.yaml. Helm reports one that is broken.
-func decodeDefaults(text []byte, asHelm4 bool) map[string]any {
-	documents := []manifest.Document{{Text: text}}
-	if asHelm4 {
-		documents = manifest.Split(manifest.EndLine(text))
+// splitter returns those documents of a values file that count.
+type splitter func(text []byte) []manifest.Document
+
+// valuesSplitter returns how a values file is read. With valuesInline, kustomize reads the first file itself.
+func valuesSplitter(version model.HelmVersion, byKustomize bool) splitter {
+	switch {
+	case version != model.Helm4:
+		return manifest.Split
+	case byKustomize:
+		return func(text []byte) []manifest.Document {
+			documents := manifest.Split(text)
+			return documents[:min(len(documents), 1)]
+		}
 	}
-	var values map[string]any
-	for _, document := range documents {
-		decoded, _ := manifest.Decode(document)
-		values = manifest.Merge(values, manifest.Map(decoded))
-	}
-	return values
+	return func(text []byte) []manifest.Document { return manifest.Split(manifest.EndLine(text)) }
 }
 
 // overlay merges as kustomize does: a null on top removes the key, and so never
@@ -97,20 +107,16 @@ func overlay(base, top map[string]any) map[string]any {
 
 // valuesFile returns the merged documents of a values file, and the site of the first.
 func (g *gatherer) valuesFile(
-	ctx context.Context, l *layer, written string, at site, asHelm4 bool,
+	ctx context.Context, l *layer, written string, at site, split splitter,
 ) (map[string]any, site) {
 	loaded := g.load(ctx, l, written, at)
 	if loaded == nil || !g.isReadWhole(loaded) {
 		return nil, site{}
 	}
 
-	text := manifest.Text(loaded.data)
-	if asHelm4 {
-		text = manifest.EndLine(text)
-	}
 	var layers []map[string]any
 	var first site
-	for i, document := range manifest.Split(text) {
+	for i, document := range split(manifest.Text(loaded.data)) {
 		here := site{file: loaded, document: document}
 		if i == 0 {
 			first = here
