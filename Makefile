@@ -5,8 +5,9 @@ PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 
 .PHONY: build test race e2e lint fuzz golden bench dist
 
+# `garboard init` needs the commit in the program, whatever GOFLAGS says.
 build:
-	go build -o bin/garboard ./cmd/garboard
+	go build -buildvcs=auto -o bin/garboard ./cmd/garboard
 
 test:
 	go test -timeout 30m ./...
@@ -53,8 +54,8 @@ dist:
 		os=$${platform%/*}; arch=$${platform#*/}; program=dist/build/garboard; format=tar.gz; \
 		if [ $$os = windows ]; then program=$$program.exe; format=zip; fi; \
 		echo "$$platform"; \
-		CGO_ENABLED=0 GOOS=$$os GOARCH=$$arch go build -trimpath -ldflags '-s -w -X main.release=$(VERSION) -X main.repository=$(REPOSITORY)' \
-			-o $$program ./cmd/garboard; \
+		CGO_ENABLED=0 GOOS=$$os GOARCH=$$arch go build -buildvcs=true -trimpath \
+			-ldflags '-s -w -X main.release=$(VERSION) -X main.repository=$(REPOSITORY)' -o $$program ./cmd/garboard; \
 		git archive --add-file $$program -o dist/garboard_$(VERSION)_$${os}_$$arch.$$format HEAD README.md docs; \
 	done
 	rm -r dist/build

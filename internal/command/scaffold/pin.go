@@ -95,7 +95,7 @@ func (p Pin) steps() []string {
 		steps = append(steps, replace+"all 40 digits of garboard's commit "+p.Abbreviated+".")
 	case p.Ref == "":
 		steps = append(steps, replace+"a full commit of garboard, as --garboard-ref does.\n"+
-			"     This program does not know its own; one that `go install ./cmd/garboard` builds in a clone does.")
+			"     This program does not know its own; one that is built in a clone, with -buildvcs=true, does.")
 	case p.Modified:
 		steps = append(steps, "This program was built from "+p.Ref+" with uncommitted changes,\n"+
 			"     which the hook and CI will lack. If they matter, commit them and put that commit in the files.")
