@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"sync"
@@ -23,6 +24,7 @@ type branchAccess struct {
 	*app
 	remote, sshKey string
 	allowDelete    []string
+	unusedKey      sync.Once
 }
 
 func (a *app) branchFlags(command *cobra.Command) *branchAccess {
@@ -30,7 +32,7 @@ func (a *app) branchFlags(command *cobra.Command) *branchAccess {
 	command.Flags().StringVar(&b.remote, "remote", "",
 		"use the branch at `URL`, a path or a remote's name, instead of at fleet.repo")
 	command.Flags().StringVar(&b.sshKey, "ssh-key", "",
-		"authenticate with the private key in `FILE` instead of the SSH agent")
+		"authenticate with the private key in `FILE`, for an SSH remote")
 	command.Flags().StringArrayVar(&b.allowDelete, "allow-delete", nil,
 		"permit the deletions that match `GLOB`, as fleet.allowDelete does; may be repeated")
 	return b
@@ -51,6 +53,7 @@ func (b *branchAccess) source(root string, fleet model.Fleet) publish.Source {
 		Root:        root,
 		Remote:      b.remote,
 		Credentials: gitauth.Options{Token: os.Getenv(remote.TokenVariable), SSHKey: b.path(b.sshKey)},
+		OnUnusedKey: b.warnOfUnusedKey,
 	}
 	// A remote's name may also be a folder's, so only a folder that is a repository counts.
 	for _, sign := range []string{"HEAD", ".git"} {
@@ -59,6 +62,12 @@ func (b *branchAccess) source(root string, fleet model.Fleet) publish.Source {
 		}
 	}
 	return source
+}
+
+func (b *branchAccess) warnOfUnusedKey(url string) {
+	b.unusedKey.Do(func() {
+		fmt.Fprintf(b.stderr, "warning: --ssh-key is not used, as %s is not an SSH URL; pass one as --remote\n", url)
+	})
 }
 
 // compileToPublish compiles what is selected, and fills in the options' source. A fleet with errors gives no error.

@@ -29,8 +29,8 @@ on a deletion that is not permitted, and when the branch has a newer source.
 With a selection it moves only that; without one, all that is not held, for which
 a fleet with stages needs --all-stages.
 
-With --push it builds on the remote's tip and never forces. HTTPS uses
-GARBOARD_GIT_TOKEN; SSH uses the agent or --ssh-key, and checks the host's key.`,
+With --push it builds on the remote's tip and never forces. It signs in as git
+does, unless GARBOARD_GIT_TOKEN or --ssh-key is given.`,
 		Example: `  garboard publish                           # move the local branch
   garboard publish --push
   garboard publish --push --stage dev

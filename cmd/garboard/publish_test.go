@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"path/filepath"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -40,10 +41,48 @@ func TestPublishTakesItsTokenFromTheEnvironment(t *testing.T) {
 	runInFleet(t, dir, 2, "diff")
 
 	t.Setenv("GARBOARD_GIT_TOKEN", "the-right-one")
-	runInFleet(t, dir, 0, "publish", "--push")
+	_, stderr = runInFleet(t, dir, 0, "publish", "--push", "--ssh-key", "key")
+	if strings.Count(stderr, "warning: --ssh-key is not used, as "+url+" is not an SSH URL") != 1 {
+		t.Error(stderr)
+	}
 	if stdout, _ := runInFleet(t, dir, 0, "diff"); !strings.HasPrefix(stdout, "No changes against hydrated of "+url) {
 		t.Error(stdout)
 	}
+}
+
+func TestSubmoduleIsVendoredFromAWarmCache(t *testing.T) {
+	t.Setenv("GARBOARD_CACHE", t.TempDir())
+	t.Setenv("GARBOARD_MIRROR", "")
+	const configMap = "{apiVersion: v1, kind: ConfigMap, metadata: {name: %s}}"
+	inner := gittest.Init(t, map[string]string{
+		"chart/Chart.yaml":        "{apiVersion: v2, name: web, version: 1.0.0}",
+		"chart/templates/a.yaml":  fmt.Sprintf(configMap, "of-the-chart"),
+		"base/kustomization.yaml": "resources: [a.yaml]",
+		"base/a.yaml":             fmt.Sprintf(configMap, "of-the-base"),
+	})
+	serve := func(dir string) string { return gittest.Serve(t, gittest.Handler(t, gittest.Bare(t, dir), "")) }
+	outer := gittest.Init(t, nil)
+	gittest.Git(t, outer, "submodule", "add", serve(inner), "sub")
+	gittest.Commit(t, outer, nil)
+	url := serve(outer)
+	dir := gittest.Init(t, map[string]string{
+		"clusters/dev.yaml":       `kubernetes: "1.33"`,
+		"base/kustomization.yaml": "resources: ['" + url + "//sub/base?ref=main']",
+		"fleet.cue": fmt.Sprintf(`package fleet
+fleet: repo: "https://git.example.com/acme/fleet.git"
+projects: apps: {sourceRepos: [%[1]q], destinations: [{server: "*", namespace: "default"}]}
+addons: [string]: {namespace: "default", project: "apps"}
+addons: chart: {helm: {git: %[1]q, version: "main", chart: "sub/chart"}}
+addons: base: {kustomize: "base"}
+`, url),
+	})
+	runInFleet(t, dir, 0, "compile")
+	mirror := t.TempDir()
+	runInFleet(t, dir, 0, "vendor", mirror)
+
+	t.Setenv("GARBOARD_CACHE", t.TempDir())
+	t.Setenv("GARBOARD_MIRROR", mirror)
+	runInFleet(t, dir, 0, "compile", "--check", "--offline")
 }
 
 func TestDiffOfAKarpenterUpgradeThatSkipsTheMigration(t *testing.T) {

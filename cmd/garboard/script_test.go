@@ -9,10 +9,15 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/garboard/garboard/internal/git/gittest"
 	"github.com/garboard/garboard/internal/testenv"
 )
 
 func TestMain(m *testing.M) {
+	// A script sets up the environment of its own commands.
+	if filepath.Base(os.Args[0]) != "garboard" {
+		gittest.Isolate()
+	}
 	testscript.Main(m, map[string]func(){"garboard": main})
 }
 

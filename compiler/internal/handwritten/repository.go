@@ -46,7 +46,7 @@ func (r *reader) repository(ctx context.Context, url, revision string) (reposito
 	case len(guessed.roots) > 0:
 		return guessed, nil
 	}
-	space, err := r.Renderer.Sources.Git(ctx, url, revision)
+	space, err := r.Renderer.Sources.TargetRevision(ctx, url, revision)
 	if err != nil {
 		failure := diag.All(err)[0]
 		failure.Cause = model.CauseUnavailable

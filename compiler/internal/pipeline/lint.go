@@ -20,7 +20,7 @@ import (
 func Lint(ctx context.Context, request handwritten.Request, isWholeFolder bool, options Options) (*Run, error) {
 	run := newRun(request.Space, options)
 	run.Fleet.Repo = request.Repo
-	sources, err := options.newResolver(nil, request.Repo)
+	sources, err := options.newResolver(request.Space, nil, request.Repo)
 	if err != nil {
 		return nil, err
 	}

@@ -24,7 +24,7 @@ func (r *Run) openLock() bool {
 	text, err := r.space.ReadFile(source.LockName)
 	if err == nil || errors.Is(err, fs.ErrNotExist) {
 		r.lock.text = text
-		r.sources, err = r.options.newResolver(text, r.Fleet.Repo)
+		r.sources, err = r.options.newResolver(r.space, text, r.Fleet.Repo)
 	}
 	r.Collector.ReportFatal(diag.Place(err, model.Position{File: source.LockName}), diag.Subject{})
 	return err == nil

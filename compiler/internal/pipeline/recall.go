@@ -145,7 +145,7 @@ func recall(ctx context.Context, root string, options Options, store *cache.Stor
 func hasRemoteInputs(ctx context.Context, space *workspace.Space, options Options) bool {
 	options.Offline = true
 	lock, _ := space.ReadFile(source.LockName)
-	sources, err := options.newResolver(lock, "")
+	sources, err := options.newResolver(space, lock, "")
 	return err == nil && sources.HasAll(ctx)
 }
 

@@ -156,8 +156,8 @@ func (o Options) openResults(purpose, folder string, clock *memo.Clock) *cache.S
 	return cache.Open(o.CacheDir, purpose+"\x00"+folder, clock)
 }
 
-// newResolver returns the resolver for a lock. repo is the URL whose host may have the token.
-func (o Options) newResolver(lock []byte, repo string) (*source.Resolver, error) {
+// newResolver returns the resolver for a space and its lock. repo is the URL whose host may have the token.
+func (o Options) newResolver(space *workspace.Space, lock []byte, repo string) (*source.Resolver, error) {
 	return source.New(source.Options{
 		Lock:        lock,
 		Update:      o.Update,
@@ -166,6 +166,7 @@ func (o Options) newResolver(lock []byte, repo string) (*source.Resolver, error)
 		Mirror:      o.Mirror,
 		GitToken:    o.GitToken,
 		GitTokenURL: repo,
+		GitDir:      space.Root(),
 		Progress: func(activity string) func() {
 			o.progress(activity)
 			return func() {}

@@ -31,7 +31,8 @@ func parseChartRepo(text string) (address, error) {
 	return parseAddress(strings.TrimRight(text, "/"), "a chart repository", "https", "http", "oci")
 }
 
-var scpLike = regexp.MustCompile(`^((?:[\w.-]+@)?[\w.-]{2,}):/?([^/].*)$`)
+// scpLike matches user@host:path, but neither an option nor git's transport::address.
+var scpLike = regexp.MustCompile(`^((?:\w[\w.-]*@)?\w[\w.-]+):/?([^/:-].*)$`)
 
 func parseGitURL(text string) (address, error) {
 	text = strings.TrimRight(text, "/")
@@ -71,6 +72,16 @@ func parseAddress(text, what string, schemes ...string) (address, error) {
 func (a address) account() account {
 	password, _ := a.user.Password()
 	return account{origin: originOf(a.url), Username: a.user.Username(), Password: password}
+}
+
+// withLogin returns the address with the credentials that were written in it.
+func (a address) withLogin() string {
+	if a.user == nil {
+		return a.canonical
+	}
+	whole := *a.url
+	whole.User = a.user
+	return whole.String()
 }
 
 // originOf returns the scheme, host and port, which bound where credentials go.

@@ -20,7 +20,7 @@ func (n *network) client(a account) (*http.Client, error) {
 			return nil, err
 		}
 		transport := byOrigin{origin: a.origin, own: n.transport(own), others: n.transport(others)}
-		return &http.Client{Transport: transport, CheckRedirect: checkRedirect}, nil
+		return &http.Client{Transport: n.retries.Transport(transport), CheckRedirect: checkRedirect}, nil
 	})
 }
 

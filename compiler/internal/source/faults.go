@@ -12,9 +12,11 @@ import (
 	"net/url"
 	"os"
 	"strings"
+	"unicode"
 
 	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/git/remote"
 	"github.com/garboard/garboard/internal/ruleid"
 )
 
@@ -26,6 +28,14 @@ type statusError int
 func (s statusError) Error() string {
 	return strings.TrimSpace(fmt.Sprintf("the server answered %d %s", int(s), http.StatusText(int(s))))
 }
+
+// refusal is a status with the reason that the server or a credential helper gave, on lines of its own.
+type refusal struct {
+	statusError
+	said string
+}
+
+func (r refusal) Unwrap() error { return r.statusError }
 
 // tooLarge is the limit, in bytes, that a download went past.
 type tooLarge int64
@@ -72,7 +82,7 @@ func explain(err error, wanted input) error {
 		return missing("", "%s does not exist: %v", wanted, cause(err))
 	}
 
-	failure := environmentFault("cannot fetch %s: %s", wanted, cause(err))
+	failure := environmentFault("cannot fetch %s: %s%s", wanted, cause(err), reasonGiven(err))
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
 	switch {
 	case errors.Is(err, errOffline):
@@ -80,6 +90,8 @@ func explain(err error, wanted input) error {
 		failure.Hint = "run once without --offline, or set GARBOARD_MIRROR"
 	case errors.Is(err, statusError(http.StatusUnauthorized)), errors.Is(err, statusError(http.StatusForbidden)):
 		failure.Hint = loginHint(wanted)
+	case isGitFailure(err, remote.Untrusted):
+		failure.Hint = "if the server has a private CA, name its certificate in git's http.sslCAInfo"
 	case untrusted:
 		failure.Hint = "if the server has a private CA, name its certificate in SSL_CERT_FILE"
 	case isUnreachable(err) || isTimeout(err):
@@ -97,9 +109,27 @@ func loginHint(wanted input) string {
 	case wanted.kind == chartKind:
 		return "give Helm the credentials: helm repo add NAME " + Redact(wanted.url) + " --username USER"
 	case wanted.kind == gitKind:
-		return "check the URL; a private repository needs an SSH URL or, on the host of fleet.repo, GARBOARD_GIT_TOKEN"
+		return "check the URL; a private repository needs git's credentials or, " +
+			"on the host of fleet.repo, GARBOARD_GIT_TOKEN"
 	}
 	return ""
+}
+
+// reasonGiven returns, on one line, what a server or a program said of a failure.
+func reasonGiven(err error) string {
+	var said string
+	if refused, ok := errors.AsType[refusal](err); ok {
+		said = refused.said
+	} else if failure, ok := errors.AsType[*remote.Error](err); ok {
+		said = failure.Said
+	}
+	words := strings.FieldsFunc(strings.ReplaceAll(said, "\nremote: ", " "), func(c rune) bool {
+		return unicode.IsSpace(c) || unicode.IsControl(c)
+	})
+	if len(words) == 0 {
+		return ""
+	}
+	return ": " + Redact(strings.Join(words, " "))
 }
 
 // cause words an error without the URLs, local ports and paths that its wrappers add.
@@ -133,10 +163,12 @@ func cause(err error) string {
 
 func isTimeout(err error) bool {
 	failure, ok := errors.AsType[net.Error](err)
-	return ok && failure.Timeout() || errors.Is(err, os.ErrDeadlineExceeded)
+	return ok && failure.Timeout() || errors.Is(err, os.ErrDeadlineExceeded) || isGitFailure(err, remote.TimedOut)
 }
 
 func isUnreachable(err error) bool {
 	failure, ok := errors.AsType[*net.OpError](err)
-	return ok && (failure.Op == "dial" || failure.Op == "proxyconnect")
+	return ok && (failure.Op == "dial" || failure.Op == "proxyconnect") || isGitFailure(err, remote.Unreachable)
 }
+
+func isGitFailure(err error, kind remote.Kind) bool { return errors.Is(err, &remote.Error{Kind: kind}) }

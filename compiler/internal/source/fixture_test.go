@@ -14,7 +14,13 @@ import (
 
 	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/git/gittest"
 )
+
+func TestMain(m *testing.M) {
+	gittest.Isolate()
+	m.Run()
+}
 
 func must[T any](value T, err error) T {
 	if err != nil {
@@ -42,7 +48,7 @@ func isolate(t *testing.T) string {
 
 func newResolver(options Options) *Resolver {
 	r := must(New(options))
-	r.network.pauses = []time.Duration{time.Millisecond, time.Millisecond}
+	r.network.retries.FirstPause = time.Millisecond
 	return r
 }
 

@@ -20,6 +20,8 @@ import (
 const (
 	head         = "HEAD"
 	commitDigits = 40
+	// tagRange is the name of an input whose ref is tried as a range of tags first. No lock holds one.
+	tagRange = "range"
 )
 
 func isCommit(ref string) bool { return len(ref) == commitDigits && isHex(ref) }
@@ -45,6 +47,18 @@ type objectStore interface {
 // Git returns the files of a repository at a tag, a branch, a full or short
 // commit, or HEAD, which an empty ref also means.
 func (r *Resolver) Git(ctx context.Context, url, ref string) (*workspace.Space, error) {
+	return r.git(ctx, url, ref, "")
+}
+
+// TargetRevision is Git as Argo CD reads a revision: a version range means the newest tag in it.
+func (r *Resolver) TargetRevision(ctx context.Context, url, revision string) (*workspace.Space, error) {
+	if isRange(revision) && !isCommit(strings.ToLower(revision)) {
+		return r.git(ctx, url, revision, tagRange)
+	}
+	return r.Git(ctx, url, revision)
+}
+
+func (r *Resolver) git(ctx context.Context, url, ref, name string) (*workspace.Space, error) {
 	from, err := parseGitURL(url)
 	if err != nil {
 		return nil, err
@@ -52,7 +66,7 @@ func (r *Resolver) Git(ctx context.Context, url, ref string) (*workspace.Space, 
 	if lower := strings.ToLower(ref); isCommit(lower) {
 		ref = lower
 	}
-	wanted := input{kind: gitKind, url: from.canonical, version: cmp.Or(ref, head)}
+	wanted := input{kind: gitKind, url: from.canonical, name: name, version: cmp.Or(ref, head)}
 	found, err := r.resolve(wanted, from, func(pinned pin) (content, error) {
 		found, err := r.fetchGit(ctx, from, wanted, pinned)
 		return found, explain(err, wanted)
@@ -60,8 +74,11 @@ func (r *Resolver) Git(ctx context.Context, url, ref string) (*workspace.Space, 
 	if err != nil {
 		return nil, err
 	}
+	submodule := func(parent checkout, name string, commit plumbing.Hash) (*checkout, error) {
+		return r.submodule(ctx, parent, name, commit)
+	}
 	return r.spaces.Get(input{url: wanted.url, version: found.digest}, func() *workspace.Space {
-		return workspace.Remote(found.snapshot, Redact(wanted.url), found.digest)
+		return workspace.Remote(gitFS{checkout{found.snapshot, from}, submodule}, Redact(wanted.url), found.digest)
 	}), nil
 }
 
@@ -72,7 +89,7 @@ func (r *Resolver) fetchGit(ctx context.Context, from address, wanted input, pin
 	}
 	commit := plumbing.NewHash(pinned.digest)
 	if commit.IsZero() {
-		commit, err = findCommit(ctx, repo, wanted.version, where)
+		commit, err = findCommit(ctx, repo, wanted, where)
 		if err != nil {
 			return content{}, err
 		}
@@ -117,13 +134,19 @@ func (r *Resolver) repository(from address) (repository, string, error) {
 }
 
 // findCommit resolves a ref in git's order: a full name, a tag, a branch, a short commit.
-func findCommit(ctx context.Context, repo repository, ref, where string) (plumbing.Hash, error) {
+func findCommit(ctx context.Context, repo repository, wanted input, where string) (plumbing.Hash, error) {
+	ref := wanted.version
 	if isCommit(ref) {
 		return plumbing.NewHash(ref), nil
 	}
 	refs, err := repo.refs(ctx)
 	if err != nil {
 		return plumbing.ZeroHash, err
+	}
+	if wanted.name == tagRange {
+		if tag, ok := newest(ref, parseVersions(tagsOf(refs))); ok {
+			return refs["refs/tags/"+tag], nil
+		}
 	}
 	for _, prefix := range []string{"", "refs/", "refs/tags/", "refs/heads/"} {
 		if commit, ok := refs[prefix+ref]; ok {
@@ -144,6 +167,10 @@ func findCommit(ctx context.Context, repo repository, ref, where string) (plumbi
 		}
 	}
 
+	if wanted.name == tagRange {
+		hint := nearestVersions(ref, parseVersions(tagsOf(refs)))
+		return plumbing.ZeroHash, missing(hint, "%s has no tag in the range %s", where, ref)
+	}
 	var names []string
 	for name := range refs {
 		if full := plumbing.ReferenceName(name); full.IsBranch() || full.IsTag() {
@@ -151,6 +178,15 @@ func findCommit(ctx context.Context, repo repository, ref, where string) (plumbi
 		}
 	}
 	return plumbing.ZeroHash, missing(suggest.Hint(ref, names), "%s has no tag, branch or commit %s", where, ref)
+}
+
+func tagsOf(refs map[string]plumbing.Hash) (tags []string) {
+	for name := range refs {
+		if tag, ok := strings.CutPrefix(name, "refs/tags/"); ok {
+			tags = append(tags, tag)
+		}
+	}
+	return tags
 }
 
 func commitsWithPrefix(ctx context.Context, repo repository, prefix string) (matches []plumbing.Hash, err error) {

@@ -113,6 +113,9 @@ func TestGitRefs(t *testing.T) {
 
 	tip := git(t, dir, "rev-parse", "HEAD~")
 	git(t, dir, "reset", "--hard", first)
+	git(t, dir, "update-ref", "-d", "ORIG_HEAD")
+	git(t, dir, "reflog", "expire", "--expire=now", "--all")
+	git(t, dir, "prune")
 	want := "lock: garboard.lock pins HEAD to commit " + tip[:12] + ", which " + url + " does not have" +
 		" | find out why its history changed; to accept the new commit, run: garboard compile --update"
 	equal(t, want, versionAt(t, newResolver(Options{Lock: lock}), url, ""))
@@ -124,7 +127,8 @@ func TestGitTokenGoesToOneHost(t *testing.T) {
 	url := s.URL + "/repo"
 	equal(t, "1", versionAt(t, newResolver(Options{GitToken: "hunter2", GitTokenURL: s.URL + "/fleet"}), url, ""))
 	want := "environment: cannot fetch " + url + " at HEAD: the server answered 401 Unauthorized" +
-		" | check the URL; a private repository needs an SSH URL or, on the host of fleet.repo, GARBOARD_GIT_TOKEN"
+		" | check the URL; a private repository needs git's credentials or, " +
+		"on the host of fleet.repo, GARBOARD_GIT_TOKEN"
 	equal(
 		t,
 		want,

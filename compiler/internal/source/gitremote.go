@@ -6,16 +6,14 @@ import (
 	"io"
 	"maps"
 	"net/http"
-	"os"
 	"slices"
-	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing"
-	"github.com/go-git/go-git/v5/plumbing/transport"
-	githttp "github.com/go-git/go-git/v5/plumbing/transport/http"
 
 	"github.com/garboard/garboard/internal/git/gitauth"
+	"github.com/garboard/garboard/internal/git/program"
 	"github.com/garboard/garboard/internal/git/remote"
+	"github.com/garboard/garboard/internal/retry"
 )
 
 // remoteRepository is a git repository on the network.
@@ -27,7 +25,11 @@ type remoteRepository struct {
 // offer lists the repository's refs, once in a run.
 func (g remoteRepository) offer(ctx context.Context) (remote.Offer, error) {
 	return g.resolver.offers.Do(g.canonical, func() (remote.Offer, error) {
-		offer, _, err := g.fetch(ctx, remote.Request{})
+		var offer remote.Offer
+		err := g.try(ctx, func(ctx context.Context, client *remote.Client) (err error) {
+			offer, err = client.Fetch(ctx, func(remote.Offer) remote.Request { return remote.Request{} }, nil)
+			return err
+		})
 		if isNotFound(err) {
 			const hint = "check the URL; some hosts also say this of a private repository"
 			return offer, missing(hint, "there is no git repository at %s", Redact(g.canonical))
@@ -84,106 +86,72 @@ func (g remoteRepository) objects(ctx context.Context, commit plumbing.Hash) (ob
 	}
 	if offer.AnyCommit {
 		objects, err := g.download(ctx, remote.Request{Wants: []plumbing.Hash{commit}, Depth: 1})
-		if err == nil {
-			return objects, nil
+		// A server that does not give the commit so says that in its own words.
+		if err == nil || errors.Is(err, tooLarge(maxPack)) || isTimeout(err) {
+			return objects, err
 		}
 	}
 	return g.history(ctx)
 }
 
 func (g remoteRepository) download(ctx context.Context, request remote.Request) (*pack, error) {
-	_, data, err := g.fetch(ctx, request)
+	var data []byte
+	err := g.try(ctx, func(ctx context.Context, client *remote.Client) error {
+		// An attempt that timed out may still be running, so each has a variable of its own.
+		var received []byte
+		err := client.Download(ctx, request, func(pack io.Reader) (err error) {
+			received, err = readAtMost(pack, -1, maxPack)
+			if errors.Is(err, tooLarge(maxPack)) {
+				return &remote.Error{Kind: remote.TooLarge}
+			}
+			return err
+		})
+		if err == nil {
+			data = received
+		}
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}
 	return indexPack(data)
 }
 
-// fetch lists the refs and downloads the pack that a request wants, if any, with the network's retries.
-func (g remoteRepository) fetch(ctx context.Context, request remote.Request) (remote.Offer, []byte, error) {
-	var offer remote.Offer
-	var data []byte
-	err := g.resolver.network.try(ctx, g.url, func(ctx context.Context) error {
-		client, err := g.client()
+// try gives an attempt the repository's client, and the network's retries.
+func (g remoteRepository) try(ctx context.Context, attempt func(context.Context, *remote.Client) error) error {
+	// git may have a proxy or a mirror for a host that other downloads cannot reach.
+	target := *g.url
+	target.Scheme = "git+" + target.Scheme
+	return g.resolver.network.try(ctx, &target, func(ctx context.Context) error {
+		client, err := g.resolver.remotes.Do(g.withLogin(), g.newClient)
 		if err != nil {
 			return err
 		}
-
-		// An attempt that timed out may still be running, so each has a variable of its own.
-		var received []byte
-		receive := func(pack io.Reader) (err error) {
-			received, err = readAtMost(pack, -1, maxPack)
+		err = attempt(ctx, client)
+		failure, ok := errors.AsType[*remote.Error](err)
+		switch {
+		case !ok:
 			return err
+		case failure.Kind == remote.TooLarge:
+			return tooLarge(maxPack)
+		case failure.Kind == remote.Status && !retry.MayPass(failure.Status):
+			return refusal{statusError(failure.Status), failure.Said}
 		}
-		offer, err = client.Fetch(ctx, func(remote.Offer) remote.Request { return request }, receive)
-		if err != nil {
-			return gitError(err)
-		}
-		data = received
-		return nil
+		return failure.ForRetry()
 	})
-	return offer, data, err
 }
 
-func (g remoteRepository) client() (*remote.Client, error) {
+func (g remoteRepository) newClient() (*remote.Client, error) {
 	network := g.resolver.network
-	auth, err := g.auth()
-	if err != nil {
-		return nil, err
+	run := g.resolver.options
+	options := remote.Options{
+		Dir:    run.GitDir,
+		Limits: program.Limits{Connect: network.connect, Answer: network.stall, Stall: network.stall, Bytes: maxPack},
+		HTTP:   &http.Client{Transport: network.transport(nil), CheckRedirect: checkRedirect},
 	}
-	httpClient, err := network.client(g.account())
-	if err != nil {
-		return nil, err
+	// A password in the URL wins over the run's token.
+	if g.account().Password == "" && gitauth.SameHost(g.canonical, run.GitTokenURL) {
+		options.Credentials.Token = run.GitToken
 	}
-	return remote.NewClient(g.canonical, remote.ClientOptions{
-		Auth:          auth,
-		HTTP:          httpClient,
-		AnswerTimeout: network.stall,
-		StallTimeout:  network.stall,
-	})
-}
-
-// auth prefers a password in the URL to the run's token.
-func (g remoteRepository) auth() (transport.AuthMethod, error) {
-	options := g.resolver.options
-	written := g.account()
-	hasToken := options.GitToken != "" && gitauth.SameHost(g.canonical, options.GitTokenURL)
-	switch {
-	case g.url.Scheme == "git":
-		return nil, nil // the git protocol has no authentication
-	case written.Password != "" || written.Username != "" && !hasToken:
-		return &githttp.BasicAuth{Username: written.Username, Password: written.Password}, nil
-	case hasToken:
-		return gitauth.For(g.canonical, gitauth.Options{Token: options.GitToken})
-	}
-	return gitauth.For(g.canonical, gitauth.Options{})
-}
-
-// gitError puts go-git's errors in the terms of the other downloads.
-func gitError(err error) error {
-	if unexpected, ok := errors.AsType[*plumbing.UnexpectedError](err); ok {
-		err = unexpected.Err
-	}
-	if response, ok := errors.AsType[*githttp.Err](err); ok {
-		return statusError(response.StatusCode())
-	}
-	switch {
-	case errors.Is(err, remote.ErrTimeout):
-		return os.ErrDeadlineExceeded
-	case errors.Is(err, transport.ErrAuthenticationRequired):
-		return statusError(http.StatusUnauthorized)
-	case errors.Is(err, transport.ErrAuthorizationFailed):
-		return statusError(http.StatusForbidden)
-	case errors.Is(err, transport.ErrRepositoryNotFound):
-		return statusError(http.StatusNotFound)
-	case strings.Contains(err.Error(), "knownhosts: key is unknown"):
-		return errors.New("the host's SSH key is not in known_hosts")
-	case strings.Contains(err.Error(), "knownhosts: key mismatch"):
-		return errors.New("the host's SSH key differs from the one in known_hosts")
-	case strings.Contains(err.Error(), "unable to authenticate"):
-		return errors.New("the server accepts none of the SSH agent's keys")
-	case strings.Contains(err.Error(), "pkt-l"):
-		return errors.New("the server does not answer in git's protocol")
-	}
-	return err
+	return remote.NewClient(g.withLogin(), options)
 }

@@ -14,19 +14,19 @@ import (
 	"oras.land/oras-go/v2/registry/remote/auth"
 
 	"github.com/garboard/garboard/internal/memo"
+	"github.com/garboard/garboard/internal/retry"
 )
 
 // timeouts says how long the network is waited for.
 type timeouts struct {
 	// connect and stall bound a silence; total bounds one attempt.
 	connect, stall, total time.Duration
-	// pauses come before the second and later attempts.
-	pauses []time.Duration
 }
 
 // network makes every connection of a run.
 type network struct {
 	timeouts
+	retries  retry.Policy
 	offline  bool
 	progress func(activity string) (done func())
 
@@ -39,10 +39,8 @@ type network struct {
 
 func newNetwork(options Options) *network {
 	return &network{
-		timeouts: timeouts{
-			connect: 10 * time.Second, stall: 30 * time.Second, total: 10 * time.Minute,
-			pauses: []time.Duration{200 * time.Millisecond, 800 * time.Millisecond, 2 * time.Second},
-		},
+		timeouts: timeouts{connect: 10 * time.Second, stall: 30 * time.Second, total: 10 * time.Minute},
+		retries:  retry.Default,
 		offline:  options.Offline,
 		progress: options.Progress,
 		accounts: sync.OnceValues(helmAccounts),
@@ -50,6 +48,7 @@ func newNetwork(options Options) *network {
 }
 
 // try runs attempt until it succeeds, fails for good or has failed too often.
+// It is for failures of the connection: the HTTP clients themselves repeat a request that gets a passing status.
 func (n *network) try(ctx context.Context, target *url.URL, attempt func(context.Context) error) error {
 	if n.offline {
 		return errOffline
@@ -58,43 +57,33 @@ func (n *network) try(ctx context.Context, target *url.URL, attempt func(context
 		defer n.progress("fetching " + target.Host + target.Path)()
 	}
 	host := target.Scheme + "://" + target.Host
-	for failures := 0; ; failures++ {
+	wasOutOfReach := false
+	return n.retries.Do(ctx, func() error {
 		if err, down := n.down.Load(host); down {
 			return err.(error)
 		}
 		bounded, cancel := context.WithTimeout(ctx, n.total)
+		defer cancel()
 		err := attempt(bounded)
-		cancel()
-		if err != nil && ctx.Err() != nil {
-			return ctx.Err()
-		}
-		if !isTransient(err) {
-			return err
-		}
+
 		// A host that is silent or absent gets one more chance, and a busy one several.
-		if failures > 0 && (isUnreachable(err) || isTimeout(err)) {
-			n.down.Store(host, err)
-			return err
-		}
-		if failures == len(n.pauses) {
-			return err
-		}
-		select {
-		case <-time.After(n.pauses[failures]):
-		case <-ctx.Done():
+		isOutOfReach := isUnreachable(err) || isTimeout(err)
+		switch {
+		case err != nil && ctx.Err() != nil:
 			return ctx.Err()
+		case isOutOfReach && wasOutOfReach:
+			n.down.Store(host, err)
+		case isOutOfReach || isBroken(err):
+			wasOutOfReach = wasOutOfReach || isOutOfReach
+			return &retry.Passing{Err: err}
 		}
-	}
+		return err
+	})
 }
 
-func isTransient(err error) bool {
-	if status, ok := errors.AsType[statusError](err); ok {
-		return status >= http.StatusInternalServerError ||
-			status == http.StatusTooManyRequests ||
-			status == http.StatusRequestTimeout
-	}
+func isBroken(err error) bool {
 	_, broken := errors.AsType[*net.OpError](err)
-	return broken || isTimeout(err) || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
+	return broken || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
 }
 
 type request struct {

@@ -37,7 +37,7 @@ func TestFiles(t *testing.T) {
 		fileOf(t, r, s.URL+"/absent?token=hunter2"),
 	)
 	equal(t, "input: "+s.URL+"/huge is larger than the limit of 100 MiB", fileOf(t, r, s.URL+"/huge"))
-	equal(t, map[string]int{"/busy": 3, "/down": 3, "/absent": 1, "/huge": 1}, s.take())
+	equal(t, map[string]int{"/busy": 3, "/down": 6, "/absent": 1, "/huge": 1}, s.take())
 
 	mirror := t.TempDir()
 	for _, r := range []*Resolver{r, newResolver(Options{Mirror: mirror})} {
@@ -53,6 +53,7 @@ func TestEndlessDownloadIsCut(t *testing.T) {
 }
 
 func TestStalledHostFailsFastAfterwards(t *testing.T) {
+	t.Parallel()
 	s := serve(t, httptest.NewServer, func(w http.ResponseWriter, r *http.Request) {
 		_, _ = w.Write([]byte("0"))
 		w.(http.Flusher).Flush()

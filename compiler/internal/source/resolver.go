@@ -28,6 +28,8 @@ type Options struct {
 	CacheDir, Mirror string
 	// GitToken is sent to the host of GitTokenURL and to no other.
 	GitToken, GitTokenURL string
+	// GitDir is the folder whose git settings apply.
+	GitDir string
 	// Progress is told of each download. It may be nil.
 	Progress func(activity string) (done func())
 }
@@ -41,17 +43,21 @@ type Resolver struct {
 	mirror  mirror
 	network *network
 
-	contents  memo.Map[input, content]
-	archives  memo.Map[input, []byte]
-	indexes   memo.Map[string, *index]
-	tags      memo.Map[input, []string]
-	offers    memo.Map[string, remote.Offer]
-	histories memo.Map[string, *pack]
-	commits   memo.Map[input, *snapshot]
-	spaces    memo.Map[input, *workspace.Space]
+	contents   memo.Map[input, content]
+	archives   memo.Map[input, []byte]
+	indexes    memo.Map[string, *index]
+	tags       memo.Map[input, []string]
+	remotes    memo.Map[string, *remote.Client]
+	offers     memo.Map[string, remote.Offer]
+	histories  memo.Map[string, *pack]
+	commits    memo.Map[input, *snapshot]
+	submodules memo.Map[input, content]
+	spaces     memo.Map[input, *workspace.Space]
 
 	mutex sync.Mutex
 	used  map[input]content
+	// usedSubmodules go into a mirror, but not into the lock.
+	usedSubmodules map[input]content
 }
 
 // content is what an input resolved to.
@@ -77,6 +83,8 @@ func New(options Options) (*Resolver, error) {
 		mirror:  mirror(options.Mirror),
 		network: newNetwork(options),
 		used:    map[input]content{},
+
+		usedSubmodules: map[input]content{},
 	}, nil
 }
 
@@ -121,7 +129,11 @@ func (r *Resolver) HasAll(ctx context.Context) bool {
 // mirror or the network for it, at the lock's pin if there is one.
 func (r *Resolver) resolve(wanted input, from address, fetch func(pin) (content, error)) (content, error) {
 	return r.contents.Do(wanted, func() (content, error) {
-		found, err := r.obtain(wanted, fetch)
+		var pinned pin
+		if !r.options.Update {
+			pinned = r.locked[wanted]
+		}
+		found, err := r.obtain(wanted, pinned, fetch)
 		if err != nil {
 			// The entry is still in use, so the failure does not also make the lock stale.
 			found = content{pin: r.locked[wanted]}
@@ -136,11 +148,7 @@ func (r *Resolver) resolve(wanted input, from address, fetch func(pin) (content,
 	})
 }
 
-func (r *Resolver) obtain(wanted input, fetch func(pin) (content, error)) (content, error) {
-	var pinned pin
-	if !r.options.Update {
-		pinned = r.locked[wanted]
-	}
+func (r *Resolver) obtain(wanted input, pinned pin, fetch func(pin) (content, error)) (content, error) {
 	if r.mirror == "" {
 		if cached, ok := r.cache.load(wanted, r.expected(wanted, pinned)); ok {
 			return cached, nil

@@ -17,7 +17,7 @@ import (
 	"github.com/garboard/garboard/internal/memo"
 )
 
-// snapshot is one commit. It is an fs.FS, and is safe for concurrent use.
+// snapshot is one commit. It is safe for concurrent use.
 type snapshot struct {
 	commit object.Commit
 	trees  memo.Map[plumbing.Hash, map[string]object.TreeEntry]

@@ -9,18 +9,54 @@ import (
 	"strings"
 	"time"
 
+	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 	"github.com/go-git/go-git/v5/plumbing/object"
 
 	"github.com/garboard/garboard/compiler/internal/workspace"
 )
 
-var errSubmodule = workspace.UnreadableError("is in a git submodule, and submodules are not fetched")
+// checkout is a commit with the address of its repository.
+type checkout struct {
+	*snapshot
+	from address
+}
+
+// gitFS is the fs.FS of a commit with its submodules. It is safe for concurrent use.
+type gitFS struct {
+	top checkout
+	// submodule fetches one. That happens only when it is entered, as most have nothing to do with the manifests.
+	submodule func(parent checkout, name string, commit plumbing.Hash) (*checkout, error)
+}
+
+// place is an entry, with the repository that holds it and its path there.
+type place struct {
+	object.TreeEntry
+	in   checkout
+	path string
+}
+
+func topOf(repository checkout) place {
+	return place{object.TreeEntry{Mode: filemode.Dir, Hash: repository.commit.TreeHash}, repository, "."}
+}
+
+// enter lists a folder or a submodule. It returns the place that the entries are in.
+func (g gitFS) enter(folder place) (place, map[string]object.TreeEntry, error) {
+	if folder.Mode == filemode.Submodule {
+		inner, err := g.submodule(folder.in, folder.path, folder.Hash)
+		if inner == nil {
+			return folder, nil, err
+		}
+		folder = topOf(*inner)
+	}
+	entries, err := folder.in.tree(folder.Hash)
+	return folder, entries, err
+}
 
 // lookUp finds a name, following the symbolic links that stay inside the commit.
-func (s *snapshot) lookUp(name string) (object.TreeEntry, error) {
+func (g gitFS) lookUp(name string) (place, error) {
 	const maxLinks = 40
-	trail := []object.TreeEntry{{Name: ".", Mode: filemode.Dir, Hash: s.commit.TreeHash}}
+	trail := []place{topOf(g.top)}
 	steps := strings.Split(name, "/")
 	links := 0
 	for len(steps) > 0 {
@@ -28,9 +64,7 @@ func (s *snapshot) lookUp(name string) (object.TreeEntry, error) {
 		step := steps[0]
 		steps = steps[1:]
 		switch {
-		case here.Mode == filemode.Submodule:
-			return here, errSubmodule
-		case here.Mode != filemode.Dir:
+		case here.Mode != filemode.Dir && here.Mode != filemode.Submodule:
 			return here, fs.ErrNotExist
 		case step == "" || step == ".":
 			continue
@@ -41,7 +75,7 @@ func (s *snapshot) lookUp(name string) (object.TreeEntry, error) {
 			continue
 		}
 
-		entries, err := s.tree(here.Hash)
+		here, entries, err := g.enter(here)
 		if err != nil {
 			return here, err
 		}
@@ -50,12 +84,12 @@ func (s *snapshot) lookUp(name string) (object.TreeEntry, error) {
 			return here, fs.ErrNotExist
 		}
 		if entry.Mode != filemode.Symlink {
-			trail = append(trail, entry)
+			trail = append(trail, place{entry, here.in, path.Join(here.path, step)})
 			continue
 		}
 
 		links++
-		target, err := s.blob(entry.Hash)
+		target, err := here.in.blob(entry.Hash)
 		switch {
 		case err != nil:
 			return here, err
@@ -70,11 +104,11 @@ func (s *snapshot) lookUp(name string) (object.TreeEntry, error) {
 }
 
 // Open implements fs.FS.
-func (s *snapshot) Open(name string) (fs.File, error) {
-	entry, err := s.lookUp(name)
+func (g gitFS) Open(name string) (fs.File, error) {
+	entry, err := g.lookUp(name)
 	var data []byte
 	if err == nil && entry.Mode.IsFile() {
-		data, err = s.blob(entry.Hash)
+		data, err = entry.in.blob(entry.Hash)
 	}
 	if err != nil {
 		return nil, &fs.PathError{Op: "open", Path: name, Err: err}
@@ -82,12 +116,12 @@ func (s *snapshot) Open(name string) (fs.File, error) {
 	return gitFile{bytes.NewReader(data), gitInfo{path.Base(name), entry.Mode, int64(len(data))}}, nil
 }
 
-// ReadDir implements fs.ReadDirFS. A submodule is an empty folder, as in a plain clone.
-func (s *snapshot) ReadDir(name string) ([]fs.DirEntry, error) {
-	dir, err := s.lookUp(name)
+// ReadDir implements fs.ReadDirFS.
+func (g gitFS) ReadDir(name string) ([]fs.DirEntry, error) {
+	dir, err := g.lookUp(name)
 	var entries map[string]object.TreeEntry
-	if err == nil && dir.Mode != filemode.Submodule {
-		entries, err = s.tree(dir.Hash)
+	if err == nil {
+		_, entries, err = g.enter(dir)
 	}
 	if err != nil {
 		return nil, &fs.PathError{Op: "readdir", Path: name, Err: err}

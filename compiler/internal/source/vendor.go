@@ -26,6 +26,9 @@ func (r *Resolver) Vendor(ctx context.Context, dir string) (written int, err err
 	}
 
 	used := r.usedSoFar()
+	r.mutex.Lock()
+	maps.Copy(used, r.usedSubmodules)
+	r.mutex.Unlock()
 	inLockOrder := func(a, b input) int { return cmp.Compare(formatEntry(a, pin{}), formatEntry(b, pin{})) }
 	for _, wanted := range slices.SortedFunc(maps.Keys(used), inLockOrder) {
 		err := ctx.Err()

@@ -20,8 +20,24 @@ func chooseVersion(name, wanted string, available []string, where string) (strin
 	if wanted != "" && slices.Contains(available, wanted) {
 		return wanted, nil
 	}
+	sorted := parseVersions(available)
+	wanted = cmp.Or(wanted, "*")
+	if version, ok := newest(wanted, sorted); ok {
+		return version, nil
+	}
+	return "", missing(nearestVersions(wanted, sorted), "%s has no version %s of chart %s", where, wanted, name)
+}
+
+// isRange reports whether Argo CD takes a revision for a range. To it, "1.2" is a name.
+func isRange(revision string) bool {
+	_, err := semver.NewConstraint(revision)
+	return err == nil && revision != "" && !isVersion(revision)
+}
+
+// parseVersions returns the texts that are versions, oldest first.
+func parseVersions(texts []string) []*semver.Version {
 	var sorted []*semver.Version
-	for _, text := range available {
+	for _, text := range texts {
 		if version, err := semver.NewVersion(text); err == nil {
 			sorted = append(sorted, version)
 		}
@@ -29,15 +45,18 @@ func chooseVersion(name, wanted string, available []string, where string) (strin
 	slices.SortFunc(sorted, func(a, b *semver.Version) int {
 		return cmp.Or(a.Compare(b), cmp.Compare(a.Original(), b.Original()))
 	})
-	wanted = cmp.Or(wanted, "*")
-	if admitted, err := semver.NewConstraint(wanted); err == nil {
+	return sorted
+}
+
+func newest(inRange string, sorted []*semver.Version) (string, bool) {
+	if admitted, err := semver.NewConstraint(inRange); err == nil {
 		for _, version := range slices.Backward(sorted) {
 			if admitted.Check(version) {
-				return version.Original(), nil
+				return version.Original(), true
 			}
 		}
 	}
-	return "", missing(nearestVersions(wanted, sorted), "%s has no version %s of chart %s", where, wanted, name)
+	return "", false
 }
 
 func nearestVersions(wanted string, sorted []*semver.Version) string {

@@ -26,6 +26,8 @@ type Source struct {
 	// Remote replaces fleet.repo: a URL, a path or the name of one of the clone's remotes.
 	Remote      string
 	Credentials gitauth.Options
+	// OnUnusedKey is told of a remote that is not reached over SSH, although there is a key. It may be nil.
+	OnUnusedKey func(url string)
 }
 
 // checkout is a compiled fleet with the git repository around it. Both diff and publish start from one.

@@ -106,6 +106,7 @@ func TestTwentyRacingPublishers(t *testing.T) {
 
 // TestMain lets the test binary be a publisher, so that there is a process to kill.
 func TestMain(m *testing.M) {
+	gittest.Isolate()
 	if os.Getenv("BE_A_PUBLISHER") == "" {
 		os.Exit(m.Run())
 	}
@@ -130,6 +131,10 @@ func publishInProcess(t *testing.T, root, version string, to target, killAfter t
 	command.Env = append(os.Environ(), "BE_A_PUBLISHER=1",
 		"SSL_CERT_FILE="+to.certificate, "SSL_CERT_DIR="+filepath.Dir(to.certificate),
 		"SSH_KNOWN_HOSTS="+to.knownHosts, "GORACE=atexit_sleep_ms=0")
+	// A publisher that is killed leaves its scratch repository behind.
+	scratch, _ := os.MkdirTemp("", "killed-")
+	t.Cleanup(func() { os.RemoveAll(scratch) })
+	command.Env = append(command.Env, "TMPDIR="+scratch)
 	stdout, _ := command.StdoutPipe()
 	if err := command.Start(); err != nil {
 		t.Fatal(err)

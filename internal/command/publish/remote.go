@@ -19,9 +19,16 @@ type remoteBranches struct {
 
 // useRemote makes the checkout read and write the server's branches from now on.
 func (c *checkout) useRemote() (*remote.Remote, error) {
-	server, err := remote.Open(c.remoteURL(), c.Credentials)
+	options := remote.Options{Credentials: c.Credentials, Dir: c.Root}
+	if c.clone != nil {
+		options.CloneObjects = c.clone.ObjectFolder()
+	}
+	server, err := remote.Open(c.remoteURL(), options)
 	if err != nil {
 		return nil, err
+	}
+	if c.Credentials.SSHKey != "" && c.OnUnusedKey != nil && !server.MayUseSSH() {
+		c.OnUnusedKey(server.String())
 	}
 	c.draft.Existing = objects.Layers{server.Fetched, c.draft.Existing}
 	c.branches = &remoteBranches{checkout: c, remote: server, loaded: map[string]objects.Hash{}}

@@ -41,6 +41,9 @@ func openDatabase(folder string) *database {
 	return &database{folders: folders, packs: map[string]*packfile.Packfile{}}
 }
 
+// ObjectFolder returns the folder of the repository's own objects.
+func (d *database) ObjectFolder() string { return d.folders[0] }
+
 // Close releases the open packs.
 func (d *database) Close() {
 	for _, pack := range d.packs {

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"net/netip"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing/transport"
@@ -20,7 +21,7 @@ import (
 type Options struct {
 	// Token is the password for HTTPS. Set it only for the host that it belongs to: see SameHost.
 	Token string
-	// SSHKey is the path of a private key. Without one, the SSH agent is used.
+	// SSHKey is the path of a private key. Without one, the SSH agent and the keys in ~/.ssh are used.
 	SSHKey string
 }
 
@@ -41,11 +42,18 @@ func For(url string, o Options) (transport.AuthMethod, error) {
 	case endpoint.Protocol == "http" && !Loopback(endpoint.Host):
 		return nil, fmt.Errorf("the git token is not sent to %s over plain HTTP; use an https:// URL", endpoint.Host)
 	}
-	user := "x-access-token"
-	if strings.EqualFold(endpoint.Host, "bitbucket.org") {
-		user = "x-token-auth"
+	return &githttp.BasicAuth{Username: cmp.Or(endpoint.User, loginFor(endpoint.Host, token)), Password: token}, nil
+}
+
+// loginFor returns the user name that goes with a token. Most hosts take any.
+func loginFor(host, token string) string {
+	switch {
+	case token == os.Getenv("CI_JOB_TOKEN") || strings.HasPrefix(token, "glcbt-"):
+		return "gitlab-ci-token"
+	case strings.EqualFold(host, "bitbucket.org"):
+		return "x-token-auth"
 	}
-	return &githttp.BasicAuth{Username: cmp.Or(endpoint.User, user), Password: token}, nil
+	return "x-access-token"
 }
 
 // SameHost reports whether two git URLs name one server, so that a token for
@@ -77,26 +85,49 @@ func Loopback(host string) bool {
 }
 
 func forSSH(user, keyFile string) (transport.AuthMethod, error) {
-	if keyFile == "" {
-		agent, err := gitssh.NewSSHAgentAuth(user)
+	if keyFile != "" {
+		signer, err := readKey(keyFile)
 		if err != nil {
-			return nil, errors.New("no SSH agent is running; start one and add a key with ssh-add")
+			return nil, err
 		}
-		return knownHostsOnly{agent}, nil
+		return knownHostsOnly{&gitssh.PublicKeys{User: user, Signer: signer}}, nil
 	}
-	pem, err := os.ReadFile(keyFile)
+
+	var signers []ssh.Signer
+	if agent, err := gitssh.NewSSHAgentAuth(user); err == nil {
+		signers, _ = agent.Callback()
+	}
+	home, _ := os.UserHomeDir()
+	for _, name := range []string{"id_rsa", "id_ecdsa", "id_ed25519"} {
+		if signer, err := readKey(filepath.Join(home, ".ssh", name)); err == nil && home != "" {
+			signers = append(signers, signer)
+		}
+	}
+	if len(signers) == 0 {
+		return nil, errors.New("there is no SSH key in an agent or in ~/.ssh; add one with ssh-add")
+	}
+	all := func() ([]ssh.Signer, error) { return signers, nil }
+	return knownHostsOnly{&gitssh.PublicKeysCallback{User: user, Callback: all}}, nil
+}
+
+func readKey(file string) (ssh.Signer, error) {
+	pem, err := os.ReadFile(file)
 	if failure, ok := errors.AsType[*fs.PathError](err); ok {
-		return nil, fmt.Errorf("the SSH key %s cannot be read: %w", keyFile, failure.Err)
+		return nil, fmt.Errorf("the SSH key %s cannot be read: %w", file, failure.Err)
 	}
 	signer, err := ssh.ParsePrivateKey(pem)
 	if _, locked := errors.AsType[*ssh.PassphraseMissingError](err); locked {
-		return nil, fmt.Errorf("the SSH key %s has a passphrase; add it to the agent with ssh-add instead", keyFile)
+		return nil, fmt.Errorf("the SSH key %s has a passphrase; add it to the agent with ssh-add instead", file)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s is not an SSH private key", keyFile)
+		return nil, fmt.Errorf("%s is not an SSH private key", file)
 	}
-	return knownHostsOnly{&gitssh.PublicKeys{User: user, Signer: signer}}, nil
+	return signer, nil
 }
+
+// ErrNoKnownHosts is the failure of an SSH connection whose host key cannot be checked.
+var ErrNoKnownHosts = errors.New("no known_hosts file can be read; " +
+	"add the host's key to ~/.ssh/known_hosts, or set SSH_KNOWN_HOSTS")
 
 type knownHostsOnly struct{ gitssh.AuthMethod }
 
@@ -106,8 +137,7 @@ type knownHostsOnly struct{ gitssh.AuthMethod }
 func (k knownHostsOnly) ClientConfig() (*ssh.ClientConfig, error) {
 	config, err := k.AuthMethod.ClientConfig()
 	if err != nil {
-		return nil, errors.New("no known_hosts file can be read; " +
-			"add the host's key to ~/.ssh/known_hosts, or set SSH_KNOWN_HOSTS")
+		return nil, ErrNoKnownHosts
 	}
 	config.HostKeyCallback = nil
 	return config, nil

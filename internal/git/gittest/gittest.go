@@ -26,6 +26,23 @@ func Environment() []string {
 	}
 }
 
+// Isolate keeps the machine's git and SSH settings from the git that garboard runs. It is for TestMain.
+func Isolate() {
+	for _, variable := range os.Environ() {
+		name, _, _ := strings.Cut(variable, "=")
+		if strings.HasPrefix(name, "GIT_") || strings.HasPrefix(name, "SSH_") && name != "SSH_KNOWN_HOSTS" {
+			os.Unsetenv(name)
+		}
+	}
+	os.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
+	os.Setenv("GIT_CONFIG_NOSYSTEM", "1")
+	os.Setenv("GIT_SSH_COMMAND", SSHCommand)
+	os.Setenv("no_proxy", "127.0.0.1,localhost")
+}
+
+// SSHCommand is ssh without the machine's configuration, keys or known hosts.
+const SSHCommand = "ssh -F none -o IdentityFile=none -o GlobalKnownHostsFile=none"
+
 // Git runs a command that must succeed, and returns what it printed.
 func Git(t testing.TB, dir string, args ...string) string {
 	t.Helper()
@@ -99,6 +116,7 @@ func Handler(t testing.TB, bare, token string) http.Handler {
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if _, given, _ := r.BasicAuth(); given != token {
+			w.Header().Set("WWW-Authenticate", `Basic realm="git"`)
 			// Some servers do repeat what they were given.
 			http.Error(w, "bad credentials: "+given, http.StatusUnauthorized)
 			return

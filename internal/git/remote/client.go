@@ -5,107 +5,130 @@ import (
 	"errors"
 	"io"
 	"net/http"
-	"time"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"unicode"
 
-	"github.com/go-git/go-git/v5/plumbing/protocol/packp"
 	"github.com/go-git/go-git/v5/plumbing/transport"
-	"github.com/go-git/go-git/v5/plumbing/transport/client"
-	githttp "github.com/go-git/go-git/v5/plumbing/transport/http"
+
+	"github.com/garboard/garboard/internal/git/gitauth"
+	"github.com/garboard/garboard/internal/git/objects"
+	"github.com/garboard/garboard/internal/git/program"
 )
 
-// ErrTimeout is returned when the server has been silent for too long.
-var ErrTimeout = errors.New("it did not answer in time")
+// Options configure a Client.
+type Options struct {
+	Credentials gitauth.Options
+	// Dir is the folder whose git settings apply.
+	Dir string
+	// CloneObjects is the object folder of the clone there, if it has one.
+	CloneObjects string
+	Limits       program.Limits
+	// HTTP serves go-git; nil means the default.
+	HTTP *http.Client
 
-// Client speaks git's protocol with one repository. Its errors are go-git's own,
-// and may repeat credentials: the caller words them.
-type Client struct {
-	options   ClientOptions
-	endpoint  *transport.Endpoint
-	transport transport.Transport
+	// fetched holds, with CloneObjects, the objects of a request's Haves and of a pushed commit's parents.
+	fetched objects.Memory
 }
 
-// ClientOptions configure a Client.
-type ClientOptions struct {
-	// Auth is nil for anonymous access.
-	Auth transport.AuthMethod
-	// HTTP serves http and https URLs; nil means go-git's default.
-	HTTP *http.Client
-	// AnswerTimeout bounds the wait for the server's list of refs, and StallTimeout any silence after it.
-	AnswerTimeout, StallTimeout time.Duration
+// route is one way to a repository: a transport, a URL and credentials. Its errors are an *Error or the context's.
+type route interface {
+	fetch(ctx context.Context, choose func(Offer) Request, receive func(io.Reader) error) (Offer, error)
+	download(ctx context.Context, request Request, receive func(io.Reader) error) error
+	push(ctx context.Context, u update) error
+}
+
+// Client reaches one repository by the first route that lets it in. It is safe for concurrent use.
+type Client struct {
+	endpoint *transport.Endpoint
+	plan     func() routePlan
+	// current is the index of the route that worked last.
+	current atomic.Int32
 }
 
 // NewClient contacts nothing yet.
-func NewClient(url string, options ClientOptions) (*Client, error) {
-	endpoint, err := transport.NewEndpoint(url)
+func NewClient(url string, options Options) (*Client, error) {
+	endpoint, err := parseURL(url)
 	if err != nil {
 		return nil, err
 	}
-	c := &Client{options: options, endpoint: endpoint}
-	isWeb := endpoint.Protocol == "https" || endpoint.Protocol == "http"
-	if isWeb && options.HTTP != nil {
-		c.transport = githttp.NewClient(options.HTTP)
-		return c, nil
+	// A key is read once, as its file may be a pipe.
+	auth := sync.OnceValues(func() (transport.AuthMethod, error) { return gitauth.For(url, options.Credentials) })
+	// Without a key of garboard's, ssh has its own ways to find one.
+	if endpoint.Protocol != "ssh" || options.Credentials.SSHKey != "" {
+		if _, err := auth(); err != nil {
+			return nil, err
+		}
 	}
-	c.transport, err = client.NewClient(endpoint)
-	return c, err
+	goGit := &builtin{options: options, endpoint: endpoint, auth: auth}
+	plan := sync.OnceValue(func() routePlan { return planRoutes(url, goGit) })
+	return &Client{endpoint: endpoint, plan: plan}, nil
 }
 
-// session is an upload-pack or receive-pack session in which the server has listed its refs.
-type session[S transport.Session] struct {
-	server     S
-	advertised *packp.AdvRefs
-	// keepAlive restarts the stall timeout.
-	keepAlive func()
+// Fetch lists the refs, and fetches what choose asks for. choose may be called again, with a newer offer.
+// receive gets the packfile, unless nothing is needed. After an error it may still be running, so
+// what it wrote must not be read.
+func (c *Client) Fetch(ctx context.Context, choose func(Offer) Request, receive func(io.Reader) error) (Offer, error) {
+	var offer Offer
+	err := c.use(func(r route) (err error) {
+		offer, err = r.fetch(ctx, choose, receive)
+		return err
+	})
+	return offer, err
 }
 
-// runSession opens a session and uses it within the client's timeouts. It does not
-// wait for a session that is cut off, because go-git's SSH handshake cannot be
-// interrupted. So after an error, use may still be running.
-func runSession[S transport.Session](
-	ctx context.Context,
-	c *Client,
-	open func(*transport.Endpoint, transport.AuthMethod) (S, error),
-	use func(context.Context, session[S]) error,
-) error {
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	timer := time.AfterFunc(c.options.AnswerTimeout, func() { cancel(ErrTimeout) })
-	defer timer.Stop()
-	keepAlive := func() { timer.Reset(c.options.StallTimeout) }
+// Download is Fetch for a request that is known beforehand.
+func (c *Client) Download(ctx context.Context, request Request, receive func(io.Reader) error) error {
+	return c.use(func(r route) error { return r.download(ctx, request, receive) })
+}
 
-	run := func() error {
-		server, err := open(c.endpoint, c.options.Auth)
-		if err != nil {
+// use tries the routes until one is let in. If none is, it reports the first that the server turned away.
+func (c *Client) use(attempt func(route) error) error {
+	plan := c.plan()
+	var reported *Error
+	for i := int(c.current.Load()); i < len(plan.routes); i++ {
+		if _, isBuiltin := plan.routes[i].(*builtin); isBuiltin && reported != nil && !reported.isOfThisMachine() {
+			break
+		}
+		err := attempt(plan.routes[i])
+		if err == nil {
+			c.current.Store(int32(i))
+		}
+		failure, ok := errors.AsType[*Error](err)
+		if !ok {
 			return err
 		}
-		defer server.Close()
-		advertised, err := server.AdvertisedReferencesContext(ctx)
-		if err != nil {
-			return err
-		}
-		keepAlive()
-		return use(ctx, session[S]{server, advertised, keepAlive})
-	}
 
-	done := make(chan error, 1)
-	go func() { done <- run() }()
-	select {
-	case err := <-done:
-		if err == nil || ctx.Err() == nil {
-			return err
+		isShut := failure.isDenial() || failure.isOfThisMachine()
+		isOutOfReach := failure.Kind == Unreachable || failure.Kind == TimedOut
+		switch {
+		case !isShut && (reported == nil || !isOutOfReach):
+			return hide(failure, plan.secrets)
+		case reported == nil, reported.Kind == Unusable, reported.Kind == Untrusted && failure.isDenial():
+			reported = failure
 		}
-	case <-ctx.Done():
 	}
-	return context.Cause(ctx)
+	return hide(reported, plan.secrets)
 }
 
-// keepAliveReader restarts a session's stall timeout at each read.
-type keepAliveReader struct {
-	io.Reader
-	keepAlive func()
-}
-
-func (r keepAliveReader) Read(p []byte) (int, error) {
-	r.keepAlive()
-	return r.Reader.Read(p)
+// hide leaves out credentials even where the server repeats them.
+func hide(failure *Error, secrets []string) *Error {
+	secrets = slices.SortedFunc(slices.Values(secrets), func(a, b string) int { return len(b) - len(a) })
+	for _, text := range []*string{&failure.Text, &failure.Said} {
+		*text = withoutCredentials(*text)
+		for _, secret := range secrets {
+			if secret != "" {
+				*text = strings.ReplaceAll(*text, secret, "(hidden)")
+			}
+		}
+		*text = strings.Map(func(c rune) rune {
+			if unicode.IsControl(c) && c != '\n' {
+				return ' '
+			}
+			return c
+		}, *text)
+	}
+	return failure
 }

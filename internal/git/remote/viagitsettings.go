@@ -1,0 +1,98 @@
+package remote
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/garboard/garboard/internal/git/gitauth"
+	"github.com/garboard/garboard/internal/git/program"
+)
+
+// loginHelper is a credential helper that answers from the environment.
+const loginHelper = `!f() { test "$1" != get || ` +
+	`printf 'username=%s\npassword=%s\n' "$GARBOARD_LOGIN" "$GARBOARD_PASSWORD"; }; f`
+
+// settings returns the user's, and then the route's. A login goes in a header at once, since not every server asks
+// for one. git would send that header on to wherever it is redirected, so after a redirect only the helper has it.
+func (v *viaGit) settings(loginAtOnce bool) program.Settings {
+	url, origin := splitLogin(v.url)
+	settings := v.git.Settings.ForScratch()
+	set := func(key, value string) { settings = append(settings, program.Setting{Key: key, Value: value}) }
+
+	set("remote."+remoteName+".url", url)
+	for _, setting := range v.git.Settings {
+		name, ok := setting.Is("remote", "proxy")
+		if ok && Same(v.git.Settings.Get("remote."+name+".url"), url) {
+			set("remote."+remoteName+".proxy", setting.Value)
+		}
+	}
+	if v.user != "" {
+		set("credential."+origin+".username", v.user)
+	}
+	if v.login == nil {
+		return settings
+	}
+
+	settings = slices.DeleteFunc(settings, func(setting program.Setting) bool {
+		scope, isHeader := setting.Is("http", "extraheader")
+		isLogin := isHeader && strings.HasPrefix(strings.ToLower(setting.Value), "authorization:")
+		return isLogin && (scope == "" || gitauth.SameHost(scope, url))
+	})
+	// The empty value drops the user's helpers, which would store the login.
+	set("credential."+origin+".helper", "")
+	set("credential."+origin+".helper", loginHelper)
+	if loginAtOnce {
+		set("http."+url+".extraheader", "Authorization: Basic "+basicCredential(v.login))
+		set("http."+url+".followredirects", "false")
+	}
+	return settings
+}
+
+func (v *viaGit) environment() []string {
+	var environment []string
+	if v.login != nil {
+		environment = []string{"GARBOARD_LOGIN=" + v.login.Username, "GARBOARD_PASSWORD=" + v.login.Password}
+	}
+	if command := v.sshCommand(); command != "" {
+		environment = append(environment, "GIT_SSH_COMMAND="+command)
+	}
+	return environment
+}
+
+// sshCommand adds garboard's key and known hosts to the user's command. It is empty if git's own choice stands.
+func (v *viaGit) sshCommand() string {
+	var options string
+	if key := v.options.Credentials.SSHKey; key != "" {
+		options += " -o IdentitiesOnly=yes -o " + shellQuote("IdentityFile="+sshPath(key))
+	}
+	if files := filepath.SplitList(os.Getenv("SSH_KNOWN_HOSTS")); len(files) > 0 {
+		for i, file := range files {
+			files[i] = sshPath(file)
+		}
+		options += " -o " + shellQuote("UserKnownHostsFile="+strings.Join(files, " "))
+	}
+
+	command := cmp.Or(os.Getenv("GIT_SSH_COMMAND"), v.git.Settings.Get("core.sshcommand"))
+	switch executable := os.Getenv("GIT_SSH"); {
+	case command != "":
+		return command + options
+	case executable == "":
+		return "ssh -o BatchMode=yes" + options
+	case options != "":
+		return shellQuote(executable) + options
+	}
+	return ""
+}
+
+// sshPath writes a path as ssh_config wants it.
+func sshPath(path string) string {
+	if absolute, err := filepath.Abs(path); err == nil {
+		path = absolute
+	}
+	return `"` + strings.NewReplacer("%", "%%", `"`, `\"`).Replace(filepath.ToSlash(path)) + `"`
+}
+
+func shellQuote(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
