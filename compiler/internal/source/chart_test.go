@@ -150,6 +150,10 @@ func TestIndexStyles(t *testing.T) {
 			"            version: 1.0\r\n            urls: [a/b]\r\ngenerated: now\r\n",
 		"entries:\n  base: &all\n  - {version: 1.0, urls: [a/b]}\n  demo: *all\n",
 		"entries: {demo: [{version: 1.0, urls: [a/b]}]}\n",
+		"entries:\n  base:\n  - description: 'a\n\n'\n  demo:\n  - {version: 1.0, urls: [a/b]}\n",
+		"entries:\n  base:\n  - description: \"a\nnote: b\"\n  demo:\n  - {version: 1.0, urls: [a/b]}\n",
+		"entries:\n  demo:\n  - description: 'a\n\n'\n    version: 1.0\n    urls: [a/b]\n",
+		"entries:\n  demo:\n  - {version: 1.0, urls: [a/b]}\n  z:\n  - description: 'a\n  demo:\n  b'\n",
 	} {
 		releases, _, _ := newIndex([]byte(text)).releases("demo")
 		equal(t, []release{{"1.0", []string{"a/b"}}}, releases)

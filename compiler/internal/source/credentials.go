@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 
 	yaml "go.yaml.in/yaml/v3"
 	"oras.land/oras-go/v2/registry/remote/auth"
@@ -85,22 +86,29 @@ func helmFile(variable, name string) string {
 	return cmp.Or(os.Getenv(variable), filepath.Join(dir, filepath.FromSlash(name)))
 }
 
-// registryLogin returns what `helm registry login` or else `docker login` has
-// stored. A broken store counts as empty, as public charts need none.
-func registryLogin(ctx context.Context, host string) auth.Credential {
-	lookUp := func(store *credentials.DynamicStore, err error) auth.Credential {
-		if err != nil {
-			return auth.EmptyCredential
+// registryLogin returns what `helm registry login` or else `docker login` has stored.
+func registryLogin(ctx context.Context, host string) (auth.Credential, error) {
+	lookUp := func(store *credentials.DynamicStore, err error) (auth.Credential, error) {
+		login := auth.EmptyCredential
+		if err == nil {
+			login, err = credentials.Credential(store)(ctx, host)
 		}
-		login, _ := credentials.Credential(store)(ctx, host)
-		return login
+		// ORAS does not export this error, whose text may quote the login.
+		if err != nil && strings.Contains(err.Error(), "invalid config format") {
+			err = errors.New("the config.json of Helm or Docker is damaged")
+		}
+		return login, err
 	}
 	var options credentials.StoreOptions
-	helmConfig := helmFile("HELM_REGISTRY_CONFIG", "registry/config.json")
-	if login := lookUp(credentials.NewStore(helmConfig, options)); login != auth.EmptyCredential {
-		return login
+	login, helmErr := lookUp(credentials.NewStore(helmFile("HELM_REGISTRY_CONFIG", "registry/config.json"), options))
+	if login != auth.EmptyCredential {
+		return login, nil
 	}
-	return lookUp(credentials.NewStoreFromDocker(options))
+	login, dockerErr := lookUp(credentials.NewStoreFromDocker(options))
+	if login != auth.EmptyCredential {
+		return login, nil
+	}
+	return login, cmp.Or(helmErr, dockerErr)
 }
 
 // tlsConfigs returns the settings for the account's own server, and for those that it points to.

@@ -29,7 +29,7 @@ func (s statusError) Error() string {
 	return strings.TrimSpace(fmt.Sprintf("the server answered %d %s", int(s), http.StatusText(int(s))))
 }
 
-// refusal is a status with the reason that the server or a credential helper gave, on lines of its own.
+// refusal is a status with the reason that the server or a credential helper gave.
 type refusal struct {
 	statusError
 	said string
@@ -90,6 +90,8 @@ func explain(err error, wanted input) error {
 		failure.Hint = "run once without --offline, or set GARBOARD_MIRROR"
 	case errors.Is(err, statusError(http.StatusUnauthorized)), errors.Is(err, statusError(http.StatusForbidden)):
 		failure.Hint = loginHint(wanted)
+	case errors.Is(err, statusError(http.StatusTooManyRequests)):
+		failure.Hint = "the server limits its rate: sign in to it, try again later, or set GARBOARD_MIRROR"
 	case isGitFailure(err, remote.Untrusted):
 		failure.Hint = "if the server has a private CA, name its certificate in git's http.sslCAInfo"
 	case untrusted:

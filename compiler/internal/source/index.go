@@ -25,11 +25,12 @@ type release struct {
 type index struct {
 	// sections holds the text of each chart's entry, if the file is in the usual block style.
 	sections map[string][]byte
+	data     []byte
 	whole    func() (map[string][]release, error)
 }
 
 func newIndex(data []byte) *index {
-	return &index{sections: splitEntries(data), whole: sync.OnceValues(func() (map[string][]release, error) {
+	whole := sync.OnceValues(func() (map[string][]release, error) {
 		var file struct{ Entries map[string][]release }
 		unmarshal := yaml.Unmarshal
 		if json.Valid(data) {
@@ -37,7 +38,8 @@ func newIndex(data []byte) *index {
 		}
 		err := unmarshal(data, &file)
 		return file.Entries, err
-	})}
+	})
+	return &index{sections: splitEntries(data), data: data, whole: whole}
 }
 
 // splitEntries cuts the "entries" map at the lines that hold its keys.
@@ -58,7 +60,8 @@ func splitEntries(data []byte) map[string][]byte {
 		if len(text) == 0 || text[0] == '#' {
 			continue
 		}
-		if indent == 0 {
+		// The quote that closes a text of several lines may stand in column 0.
+		if indent == 0 && bytes.Contains(text, []byte(":")) {
 			inEntries = string(text) == "entries:"
 			continue
 		}
@@ -80,12 +83,13 @@ func splitEntries(data []byte) map[string][]byte {
 // releases returns a chart's releases or, if it has none, the names of all the charts.
 func (x *index) releases(name string) (releases []release, names []string, ok bool) {
 	section, listed := x.sections[name]
-	if !listed && len(x.sections) > 0 {
+	// Such a text can also look like a key, so only a name that is nowhere in the file is known to be absent.
+	if !listed && len(x.sections) > 0 && !bytes.Contains(x.data, []byte(name)) {
 		return nil, slices.Collect(maps.Keys(x.sections)), true
 	}
 	var entries map[string][]release
 	// A section fails alone if it has an alias of an anchor in another.
-	if !listed || yaml.Unmarshal(section, &entries) != nil {
+	if !listed || yaml.Unmarshal(section, &entries) != nil || len(entries[name]) == 0 {
 		var err error
 		entries, err = x.whole()
 		if err != nil || entries == nil {
@@ -137,7 +141,7 @@ func (r *Resolver) openIndexedChart(ctx context.Context, repo address, login acc
 }
 
 func (s indexedChart) resolveVersion(_ context.Context, version string) (string, error) {
-	return chooseVersion(s.name, version, slices.Collect(maps.Keys(s.releases)), Redact(s.repo.canonical))
+	return chooseVersion(s.name, version, slices.Collect(maps.Keys(s.releases)), s.repo, Redact(s.repo.canonical))
 }
 
 func (s indexedChart) archive(ctx context.Context, version string) ([]byte, error) {

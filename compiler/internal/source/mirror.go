@@ -100,9 +100,10 @@ func (m mirror) file(from address) ([]byte, error) {
 
 // mirroredChart is a chart's archives in the mirror: <prefix><version>.tgz.
 type mirroredChart struct {
-	mirror             mirror
-	repo, name, prefix string
-	versions           []string
+	mirror       mirror
+	repo         address
+	name, prefix string
+	versions     []string
 }
 
 var archiveName = regexp.MustCompile(`^(.+?)-v?\d+\.\d.*\.tgz$`)
@@ -113,7 +114,7 @@ func (m mirror) openChart(repo address, name string) (chartStore, error) {
 	if !ok {
 		dir = dirs[0]
 	}
-	found := mirroredChart{mirror: m, repo: Redact(repo.canonical), name: name, prefix: path.Join(dir, name) + "-"}
+	found := mirroredChart{mirror: m, repo: repo, name: name, prefix: path.Join(dir, name) + "-"}
 	var others []string
 	for _, file := range m.list(path.Dir(found.prefix)) {
 		rest, isOurs := strings.CutPrefix(file, path.Base(found.prefix))
@@ -125,13 +126,13 @@ func (m mirror) openChart(repo address, name string) (chartStore, error) {
 	}
 	if len(found.versions) == 0 {
 		hint := suggest.Hint(path.Base(name), others)
-		return nil, m.lacks("chart "+name+" from "+found.repo, found.prefix+"<version>.tgz", hint)
+		return nil, m.lacks("chart "+name+" from "+Redact(repo.canonical), found.prefix+"<version>.tgz", hint)
 	}
 	return found, nil
 }
 
 func (s mirroredChart) resolveVersion(_ context.Context, version string) (string, error) {
-	return chooseVersion(s.name, version, s.versions, "the mirror of "+s.repo)
+	return chooseVersion(s.name, version, s.versions, s.repo, "the mirror of "+Redact(s.repo.canonical))
 }
 
 func (s mirroredChart) archive(_ context.Context, version string) ([]byte, error) {

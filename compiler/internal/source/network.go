@@ -2,12 +2,14 @@ package source
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
 	"net"
 	"net/http"
 	"net/url"
+	"strings"
 	"sync"
 	"time"
 
@@ -35,6 +37,8 @@ type network struct {
 	registries memo.Map[account, *auth.Client]
 	// down holds, by host, the error that showed it to be out of reach.
 	down sync.Map
+	// loginFailures holds, by registry, why its stored login could not be read.
+	loginFailures sync.Map
 }
 
 func newNetwork(options Options) *network {
@@ -117,12 +121,37 @@ func (n *network) get(ctx context.Context, r request) (data []byte, err error) {
 		}
 		defer response.Body.Close()
 		if response.StatusCode != http.StatusOK {
-			return statusError(response.StatusCode)
+			return refusalOf(response, r.account)
 		}
 		data, err = readAtMost(response.Body, response.ContentLength, r.limit)
 		return err
 	})
 	return data, err
+}
+
+// refusalOf quotes a 403 in plain text, which may say what to do.
+func refusalOf(response *http.Response, login account) refusal {
+	const mostBytes = 2000
+	refused := refusal{statusError: statusError(response.StatusCode)}
+	isText := strings.HasPrefix(response.Header.Get("Content-Type"), "text/plain")
+	if response.StatusCode != http.StatusForbidden || !isText {
+		return refused
+	}
+	text, _ := readAtMost(response.Body, response.ContentLength, mostBytes)
+	refused.said = string(text)
+
+	// Some servers repeat what they were given.
+	secrets := []string{strings.TrimPrefix(response.Request.Header.Get("Authorization"), "Basic ")}
+	secrets = append(secrets, cmp.Or(login.Password, login.Username))
+	for _, values := range response.Request.URL.Query() {
+		secrets = append(secrets, values...)
+	}
+	for _, secret := range secrets {
+		if secret != "" {
+			refused.said = strings.ReplaceAll(refused.said, secret, "(hidden)")
+		}
+	}
+	return refused
 }
 
 // readAtMost reads everything, up to a limit. size is negative if it is not known.

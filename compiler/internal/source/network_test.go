@@ -81,3 +81,15 @@ func TestRedact(t *testing.T) {
 		equal(t, want, Redact(text))
 	}
 }
+
+func TestTextOfA403IsShown(t *testing.T) {
+	s := serve(t, httptest.NewServer, func(w http.ResponseWriter, r *http.Request) {
+		http.Error(w, "Use SSO.\nhunter2 is not enough.", http.StatusForbidden)
+	})
+	url := strings.Replace(s.URL, "//", "//u:hunter2@", 1) + "/a"
+	r := newResolver(Options{})
+	const reason = ": the server answered 403 Forbidden: Use SSO. (hidden) is not enough."
+	equal(t, "environment: cannot fetch "+s.URL+"/a"+reason, fileOf(t, r, url))
+	got, _, _ := strings.Cut(versionAt(t, r, url, ""), " | ")
+	equal(t, "environment: cannot fetch "+s.URL+"/a at HEAD"+reason, got)
+}

@@ -24,6 +24,8 @@ const (
 	chartLayer       = "application/vnd.cncf.helm.chart.content.v1.tar+gzip"
 	legacyChartLayer = "application/tar+gzip"
 	maxManifest      = 4 << 20
+	// mostManifests bounds those that are read for one tag.
+	mostManifests = 64
 )
 
 // registryChart is a chart in an OCI registry. A tag has "_" where its version has "+".
@@ -47,7 +49,12 @@ func (s registryChart) resolveVersion(ctx context.Context, version string) (stri
 	if isExact(version) {
 		return version, nil
 	}
-	return s.resolveAmongTags(ctx, version)
+	resolved, err := s.resolveAmongTags(ctx, version)
+	cannotList := err != nil && !isFault(err)
+	if cannotList && isVersion(version) {
+		return version, nil // Helm would only ever have asked for this tag
+	}
+	return resolved, err
 }
 
 func (s registryChart) resolveAmongTags(ctx context.Context, version string) (string, error) {
@@ -60,7 +67,7 @@ func (s registryChart) resolveAmongTags(ctx context.Context, version string) (st
 	if err != nil {
 		return "", err
 	}
-	return chooseVersion(s.name, version, versions, s.repo.canonical)
+	return chooseVersion(s.name, version, versions, s.repo, s.repo.canonical)
 }
 
 func (s registryChart) listVersions(ctx context.Context) ([]string, error) {
@@ -103,30 +110,47 @@ func (n *network) pullLink(ctx context.Context, link *url.URL, version string) (
 
 func (n *network) pull(ctx context.Context, target *url.URL, login account, version string) (data []byte, err error) {
 	err = n.withRegistry(ctx, target, login, func(ctx context.Context, chart *remote.Repository) error {
-		descriptor, body, err := chart.FetchReference(ctx, strings.ReplaceAll(version, "+", "_"))
-		if err != nil {
+		layer, err := findChartLayer(ctx, chart, strings.ReplaceAll(version, "+", "_"))
+		switch {
+		case err != nil:
 			return err
+		case layer == nil:
+			return missing("", "%s:%s is not a Helm chart", target, version)
+		case layer.Size > maxDownload:
+			return tooLarge(maxDownload)
 		}
-		defer body.Close()
-		text, err := readAtMost(body, descriptor.Size, maxManifest)
-		if err != nil {
-			return err
-		}
-		var manifest ocispec.Manifest
-		_ = json.Unmarshal(text, &manifest) // what is not a manifest has no chart layer
-		for _, layer := range manifest.Layers {
-			if layer.MediaType != chartLayer && layer.MediaType != legacyChartLayer {
-				continue
-			}
-			if layer.Size > maxDownload {
-				return tooLarge(maxDownload)
-			}
-			data, err = orascontent.FetchAll(ctx, chart, layer)
-			return err
-		}
-		return missing("", "%s:%s is not a Helm chart", target, version)
+		data, err = orascontent.FetchAll(ctx, chart, *layer)
+		return err
 	})
 	return data, err
+}
+
+// findChartLayer looks in a tag's manifest or, if that is an image index, in those that it lists.
+func findChartLayer(ctx context.Context, chart *remote.Repository, tag string) (*ocispec.Descriptor, error) {
+	references := []string{tag}
+	for i := 0; i < min(len(references), mostManifests); i++ {
+		descriptor, body, err := chart.FetchReference(ctx, references[i])
+		if err != nil {
+			return nil, err
+		}
+		text, err := readAtMost(body, descriptor.Size, maxManifest)
+		body.Close()
+		if err != nil {
+			return nil, err
+		}
+
+		var manifest struct{ Layers, Manifests []ocispec.Descriptor }
+		_ = json.Unmarshal(text, &manifest) // what is not a manifest has no chart layer
+		for _, layer := range manifest.Layers {
+			if layer.MediaType == chartLayer || layer.MediaType == legacyChartLayer {
+				return &layer, nil
+			}
+		}
+		for _, listed := range manifest.Manifests {
+			references = append(references, listed.Digest.String())
+		}
+	}
+	return nil, nil
 }
 
 func referenceTo(target *url.URL) registry.Reference {
@@ -146,7 +170,12 @@ func (n *network) withRegistry(
 				if login.hasLogin() && host == referenceTo(target).Host() {
 					return auth.Credential{Username: login.Username, Password: login.Password}, nil
 				}
-				return registryLogin(ctx, host), nil
+				// A store that fails counts as empty, as public charts need none. A refusal then names the failure.
+				stored, err := registryLogin(ctx, host)
+				if err != nil {
+					n.loginFailures.Store(host, cause(err))
+				}
+				return stored, nil
 			},
 		}, err
 	})
@@ -159,20 +188,30 @@ func (n *network) withRegistry(
 		if errors.Is(err, http.ErrSchemeMismatch) && gitauth.Loopback(target.Hostname()) {
 			err = use(ctx, &remote.Repository{Client: client, Reference: referenceTo(target), PlainHTTP: true})
 		}
-		return registryError(err)
+		return n.registryError(err, referenceTo(target).Host())
 	})
 }
 
 // registryError puts the errors of ORAS in the terms of the other downloads.
-func registryError(err error) error {
-	if response, ok := errors.AsType[*errcode.ErrorResponse](err); ok {
-		return statusError(response.StatusCode)
-	}
+func (n *network) registryError(err error, host string) error {
+	var refused refusal
+	response, hasResponse := errors.AsType[*errcode.ErrorResponse](err)
 	switch {
+	case hasResponse:
+		refused.statusError = statusError(response.StatusCode)
 	case errors.Is(err, errdef.ErrNotFound):
 		return statusError(http.StatusNotFound)
 	case errors.Is(err, auth.ErrBasicCredentialNotFound):
-		return statusError(http.StatusUnauthorized)
+		refused.statusError = http.StatusUnauthorized
+	default:
+		return err
 	}
-	return err
+
+	isDenial := refused.statusError == http.StatusUnauthorized || refused.statusError == http.StatusForbidden
+	if failure, ok := n.loginFailures.Load(host); ok && isDenial {
+		refused.said = "the stored login cannot be read: " + failure.(string)
+	} else if refused.statusError == http.StatusForbidden && len(response.Errors) > 0 {
+		refused.said = response.Errors[0].Message
+	}
+	return refused
 }

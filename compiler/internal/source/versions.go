@@ -8,24 +8,36 @@ import (
 	"github.com/Masterminds/semver/v3"
 )
 
-// isExact reports whether a version names one release. To Helm, "1.2" is a range.
+// isExact reports whether a version names one release, as "1.2.3" and "v2021.07.13-r2" do. "1.2" may be a range.
 func isExact(version string) bool {
-	_, err := semver.StrictNewVersion(strings.TrimPrefix(version, "v"))
-	return err == nil
+	numbers, _, _ := strings.Cut(strings.ReplaceAll(version, "+", "-"), "-")
+	return isVersion(version) && strings.Count(numbers, ".") == 2
 }
 
 // chooseVersion picks as Helm does: the version that is spelt the same, or else
 // the newest that the range admits. where names the repository for a fault.
-func chooseVersion(name, wanted string, available []string, where string) (string, error) {
+func chooseVersion(name, wanted string, available []string, repo address, where string) (string, error) {
 	if wanted != "" && slices.Contains(available, wanted) {
 		return wanted, nil
 	}
 	sorted := parseVersions(available)
+	candidates := sorted
+	// A registry may hold images under the same name, with tags such as 20250101 or v0.0.19.
+	if repo.url.Scheme == "oci" {
+		candidates = slices.DeleteFunc(slices.Clone(sorted), func(version *semver.Version) bool {
+			_, err := semver.StrictNewVersion(version.Original())
+			return err != nil
+		})
+	}
 	wanted = cmp.Or(wanted, "*")
-	if version, ok := newest(wanted, sorted); ok {
+	if version, ok := newest(wanted, candidates); ok {
 		return version, nil
 	}
-	return "", missing(nearestVersions(wanted, sorted), "%s has no version %s of chart %s", where, wanted, name)
+	hint := nearestVersions(wanted, sorted)
+	if version, ok := newest(wanted, sorted); ok {
+		hint = "it has " + version + ", which Helm takes from a registry only if it is written exactly so"
+	}
+	return "", missing(hint, "%s has no version %s of chart %s", where, wanted, name)
 }
 
 // isRange reports whether Argo CD takes a revision for a range. To it, "1.2" is a name.
