@@ -43,8 +43,9 @@ func planRoutes(url string, goGit *builtin) routePlan {
 	}
 	urls := []string{url}
 	for _, setting := range git.Settings {
-		_, isRemote := setting.Is("remote", "url")
-		if isRemote && Same(setting.Value, url) && !slices.Contains(urls, setting.Value) {
+		_, isURL := setting.Is("remote", "url")
+		_, isPushURL := setting.Is("remote", "pushurl")
+		if (isURL || isPushURL) && Same(setting.Value, url) && !slices.Contains(urls, setting.Value) {
 			urls = append(urls, setting.Value)
 		}
 		if _, ok := setting.Is("http", "extraheader"); ok {

@@ -77,6 +77,10 @@ func TestWaysToSignIn(t *testing.T) {
 			m.config("remote.origin.url", withLogin(url, "gitlab-ci-token:"+token))
 			return url
 		},
+		"a login in the remote's pushurl": func(m *machine, url, _ string) string {
+			m.config("remote.origin.pushurl", withLogin(url, "u:"+token))
+			return url
+		},
 		"the token over the checkout's header": func(m *machine, url, origin string) string {
 			m.config("http."+origin+".extraheader", header("of-the-workflow"))
 			m.credentials.Token = token
@@ -133,6 +137,22 @@ func TestPrivateCAAndClientCertificate(t *testing.T) {
 	os.Unsetenv("GIT_SSL_CAINFO")
 	m.config("http.sslCAInfo", certificate)
 	m.want("", m.publish(server.URL+"/fleet.git"))
+}
+
+func TestRedirectToPlainHTTPIsRefused(t *testing.T) {
+	m := newMachine(t)
+	m.config("http.sslVerify", "false")
+	plain := gittest.Serve(t, gittest.Handler(t, m.bare, "")) + "/info/refs?service=git-upload-pack"
+	server := gittest.ServeTLS(t, http.RedirectHandler(plain, http.StatusFound))
+	m.want("cannot read URL: the server redirects from HTTPS to plain HTTP", m.publish(server.URL+"/fleet.git"))
+}
+
+func TestMachineWithoutGit(t *testing.T) {
+	m := newMachine(t)
+	m.credentials.Token = token
+	url := gittest.Serve(t, m.backend)
+	t.Setenv("PATH", t.TempDir())
+	m.want("", m.publish(url))
 }
 
 func TestSSHConfig(t *testing.T) {

@@ -63,6 +63,9 @@ func gitFailure(err error, report *program.Report) error {
 			return new(known.failure)
 		}
 	}
+	if find(`Protocol "?http"? (is disabled|not supported)`) != nil {
+		return &Error{Text: "the server redirects from HTTPS to plain HTTP"}
+	}
 	if match := find(unknownName); match != nil {
 		return unreachable("the host " + match[1] + " was not found")
 	}

@@ -29,6 +29,9 @@ func (v *viaGit) settings(loginAtOnce bool) program.Settings {
 			set("remote."+remoteName+".proxy", setting.Value)
 		}
 	}
+	if strings.HasPrefix(url, "https:") && !v.git.Settings.Rewrites(url) {
+		set("protocol.http.allow", "never") // no redirect may drop TLS
+	}
 	if v.user != "" {
 		set("credential."+origin+".username", v.user)
 	}
