@@ -29,8 +29,8 @@ on a deletion that is not permitted, and when the branch has a newer source.
 With a selection it moves only that; without one, all that is not held, for which
 a fleet with stages needs --all-stages.
 
-With --push it builds on the remote's tip and never forces. HTTPS uses
-GARBOARD_GIT_TOKEN; SSH uses the agent or --ssh-key, and checks the host's key.`,
+With --push it builds on the remote's tip and never forces. It signs in as git
+does, unless GARBOARD_GIT_TOKEN or --ssh-key is given.`,
 		Example: `  garboard publish                           # move the local branch
   garboard publish --push
   garboard publish --push --stage dev
@@ -111,14 +111,16 @@ func (a *app) commitFlags(command *cobra.Command, options *publish.Options) (che
 	return func() (err error) {
 		options.Author.Name = cmp.Or(options.Author.Name, os.Getenv("GIT_AUTHOR_NAME"))
 		options.Author.Email = cmp.Or(options.Author.Email, os.Getenv("GIT_AUTHOR_EMAIL"))
+		options.Committer.Name = os.Getenv("GIT_COMMITTER_NAME")
+		options.Committer.Email = os.Getenv("GIT_COMMITTER_EMAIL")
 		if signKey != "" {
 			options.Signer, err = a.readSigner(signKey)
 		}
-		return cmp.Or(err, options.Author.Check())
+		return cmp.Or(err, options.Author.Check(), options.Committer.Check())
 	}
 }
 
-func (a *app) readSigner(name string) (publish.Signer, error) {
+func (a *app) readSigner(name string) (*publish.Signer, error) {
 	key, err := os.ReadFile(a.path(name))
 	if err != nil {
 		// The name is left out in case it is the key itself.

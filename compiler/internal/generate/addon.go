@@ -20,6 +20,7 @@ import (
 
 // Addons returns an Application for each rendered addon of a cluster, sorted by addon.
 func (g *Generator) Addons(hub Hub, cluster *render.ClusterOutput) []*model.Application {
+	hub.skipsOtherPaths = hub.skipsOtherPaths && g.fitsWebhook(cluster)
 	namespaces := renderedNamespaces(cluster)
 	nodes := make([]*node, len(cluster.Rendered))
 	for i, addon := range cluster.Rendered {
@@ -168,11 +169,12 @@ func sourcesOf(addon *render.Addon) []model.Source {
 	var sources []model.Source
 	if chart := addon.Helm; chart != nil {
 		source := model.Source{
-			URL:     cmp.Or(chart.Repo, chart.Git),
-			Chart:   path.Base(chart.Chart),
-			Version: chart.Version,
-			Release: chart.Release,
-			Values:  chart.Values,
+			URL:         cmp.Or(chart.Repo, chart.Git),
+			Chart:       path.Base(chart.Chart),
+			Version:     chart.Version,
+			Release:     chart.Release,
+			Values:      chart.Values,
+			HelmVersion: chart.HelmVersion,
 		}
 		switch {
 		case chart.Repo != "":

@@ -43,6 +43,8 @@ func (r *reader) findEntries(ctx context.Context) []*entry {
 	var entries []*entry
 	seen := map[string]bool{}
 	pending := folders.entries(slices.Sorted(maps.Keys(wanted)))
+	r.argoCDs.named = folders.argoReleases
+	r.argoCDs.charts = folders.argoCharts
 	for len(pending) > 0 && ctx.Err() == nil {
 		r.readEntries(ctx, folders, pending)
 		entries = append(entries, pending...)

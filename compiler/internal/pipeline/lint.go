@@ -20,7 +20,7 @@ import (
 func Lint(ctx context.Context, request handwritten.Request, isWholeFolder bool, options Options) (*Run, error) {
 	run := newRun(request.Space, options)
 	run.Fleet.Repo = request.Repo
-	sources, err := options.newResolver(nil, request.Repo)
+	sources, err := options.newResolver(request.Space, nil, request.Repo)
 	if err != nil {
 		return nil, err
 	}
@@ -63,6 +63,7 @@ func Lint(ctx context.Context, request handwritten.Request, isWholeFolder bool, 
 }
 
 func (r *Run) gatherHandwritten(found handwritten.Result) {
+	r.Fleet.HelmVersion = found.HelmVersion
 	for _, secret := range found.Clusters {
 		cluster := model.Cluster{Name: secret.Name, Server: secret.Server, Labels: secret.Labels, Origin: secret.Origin}
 		r.Clusters = append(r.Clusters, cluster)

@@ -37,7 +37,7 @@ func TestFiles(t *testing.T) {
 		fileOf(t, r, s.URL+"/absent?token=hunter2"),
 	)
 	equal(t, "input: "+s.URL+"/huge is larger than the limit of 100 MiB", fileOf(t, r, s.URL+"/huge"))
-	equal(t, map[string]int{"/busy": 3, "/down": 3, "/absent": 1, "/huge": 1}, s.take())
+	equal(t, map[string]int{"/busy": 3, "/down": 6, "/absent": 1, "/huge": 1}, s.take())
 
 	mirror := t.TempDir()
 	for _, r := range []*Resolver{r, newResolver(Options{Mirror: mirror})} {
@@ -53,6 +53,7 @@ func TestEndlessDownloadIsCut(t *testing.T) {
 }
 
 func TestStalledHostFailsFastAfterwards(t *testing.T) {
+	t.Parallel()
 	s := serve(t, httptest.NewServer, func(w http.ResponseWriter, r *http.Request) {
 		_, _ = w.Write([]byte("0"))
 		w.(http.Flusher).Flush()
@@ -79,4 +80,16 @@ func TestRedact(t *testing.T) {
 	} {
 		equal(t, want, Redact(text))
 	}
+}
+
+func TestTextOfA403IsShown(t *testing.T) {
+	s := serve(t, httptest.NewServer, func(w http.ResponseWriter, r *http.Request) {
+		http.Error(w, "Use SSO.\nhunter2 is not enough.", http.StatusForbidden)
+	})
+	url := strings.Replace(s.URL, "//", "//u:hunter2@", 1) + "/a"
+	r := newResolver(Options{})
+	const reason = ": the server answered 403 Forbidden: Use SSO. (hidden) is not enough."
+	equal(t, "environment: cannot fetch "+s.URL+"/a"+reason, fileOf(t, r, url))
+	got, _, _ := strings.Cut(versionAt(t, r, url, ""), " | ")
+	equal(t, "environment: cannot fetch "+s.URL+"/a at HEAD"+reason, got)
 }
