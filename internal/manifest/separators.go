@@ -66,7 +66,8 @@ func CheckWhole(document Document) *Error {
 		return nil
 	}
 	decoder := yaml.NewDecoder(bytes.NewReader(document.Text))
-	if decoder.Decode(new(yaml.Node)) != nil {
+	firstIsValid := decoder.Decode(new(yaml.Node)) == nil
+	if !firstIsValid {
 		return nil // Decode reports it
 	}
 	err := decoder.Decode(new(yaml.Node))

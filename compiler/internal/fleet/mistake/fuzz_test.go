@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"cuelang.org/go/cue/parser"
+
+	"github.com/garboard/garboard/compiler/internal/diag"
 )
 
 func FuzzFindingsStayInTheFile(f *testing.F) {
@@ -16,16 +18,19 @@ func FuzzFindingsStayInTheFile(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		source := Source{Name: "a.cue", Text: text}
-		if file, err := parser.ParseFile(source.Name, text); err == nil {
-			source.Misread(file)
-		}
-		for offset := range min(len(text), 100) + 1 {
-			source.WordAt(offset).AsText()
-			source.WordAt(offset).AsReference()
-			finding := source.BehindSyntaxError(offset)
+		check := func(finding *diag.Finding) {
 			if finding != nil && (finding.At.Column < 1 || finding.At.Line > strings.Count(text, "\n")+1) {
 				t.Errorf("%q is reported at %s", finding.Message, finding.At)
 			}
+		}
+
+		if file, err := parser.ParseFile(source.Name, text); err == nil {
+			check(source.Misread(file))
+		}
+		for offset := range min(len(text), 100) + 1 {
+			check(source.WordAt(offset).AsText())
+			check(source.WordAt(offset).AsReference())
+			check(source.BehindSyntaxError(offset))
 		}
 	})
 }
