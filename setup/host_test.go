@@ -58,6 +58,9 @@ func newHost(t *testing.T) *host {
 	repository := gittest.Handler(t, gittest.Bare(t, h.source), "")
 	routes := http.NewServeMux()
 	routes.Handle(release, http.StripPrefix(release, http.FileServer(http.Dir(h.assets))))
+	routes.HandleFunc("/fleet.git/private/", func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = fmt.Fprint(w, "<!DOCTYPE html>\n<title>Sign in</title>\n")
+	})
 	routes.Handle("/fleet.git/", repository)
 	routes.Handle("/fleet/", repository)
 	h.url = gittest.Serve(t, routes)

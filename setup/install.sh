@@ -55,6 +55,9 @@ tags() {
 
 fetch() { curl --fail --silent --location --proto-redir =https --retry 3 --connect-timeout 20 --output "$2" "$1/$2"; }
 
+# A host may answer any address with its sign-in page, and call that a success.
+fetch_checksums() { fetch "$1" checksums.txt && ! grep -q '<' checksums.txt; }
+
 sha256() {
 	if command -v sha256sum >/dev/null; then sha256sum "$1"; else shasum -a 256 "$1"; fi | cut -d ' ' -f 1
 }
@@ -76,7 +79,7 @@ download() {
 	fi
 	for tag in $(tags); do
 		archive=garboard_${tag}_${os}_$arch.$format
-		if fetch "$releases/$tag" checksums.txt && fetch "$releases/$tag" "$archive"; then
+		if fetch_checksums "$releases/$tag" && fetch "$releases/$tag" "$archive"; then
 			unpack "$archive"
 			return
 		fi

@@ -33,6 +33,7 @@ func TestInstallDownloadsAReleaseAndBuildsAnythingElse(t *testing.T) {
 		{"main", "", building},
 		{h.released, "none", building},
 		{h.released, h.url + "/elsewhere", missing + building},
+		{h.released, h.url + "/private", missing + building},
 	} {
 		got, _, err := h.install(t, "GARBOARD_REF="+test.ref, "GARBOARD_RELEASES="+test.releases)
 		if err != nil || got != test.want {
