@@ -32,6 +32,7 @@ type newFleet struct {
 	Start
 	// checkout is nil outside a repository.
 	checkout *clone.Clone
+	remote   clone.Remote
 	branch   string
 }
 
@@ -47,10 +48,11 @@ func Init(start Start) (string, error) {
 			catalog.PlaceholderRepo)
 	}
 	checkout, _ := clone.Open(nearestFolder(dir))
-	if repo == "" && checkout != nil {
-		repo, _ = gitURL(mainRemote(checkout).URL)
+	remote := mainRemote(checkout)
+	if repo == "" {
+		repo, _ = gitURL(remote.URL)
 	}
-	fleet := newFleet{Start: start, checkout: checkout, branch: defaultBranch(checkout)}
+	fleet := newFleet{Start: start, checkout: checkout, remote: remote, branch: defaultBranch(checkout, remote.Name)}
 	fleet.Dir = dir
 	fleet.Repo = repo
 	automation, err := fleet.automationFiles()
@@ -86,6 +88,9 @@ func nearestFolder(dir string) string {
 
 // mainRemote returns origin, or else the first remote, if there is one.
 func mainRemote(checkout *clone.Clone) clone.Remote {
+	if checkout == nil {
+		return clone.Remote{}
+	}
 	remotes := checkout.Remotes()
 	if len(remotes) == 0 {
 		return clone.Remote{}

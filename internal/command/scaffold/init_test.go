@@ -58,7 +58,8 @@ func TestFilesArePinnedToTheProgramsCommit(t *testing.T) {
 	} {
 		pin := scaffold.PinOf(&test.info)
 		pin.Repo = "https://bot:hunter2@git.test/acme/tools.git"
-		said, hook := initIn(t, scaffold.Start{Dir: t.TempDir(), CI: "auto", Garboard: pin}, ".pre-commit-config.yaml")
+		start := scaffold.Start{Dir: t.TempDir(), CI: "github", Garboard: pin}
+		said, hook := initIn(t, start, ".pre-commit-config.yaml")
 		want := "repo: https://git.test/acme/tools.git\n    rev: " + test.ref + "\n"
 		if !strings.Contains(hook, want) || !strings.Contains(said, test.step) {
 			t.Errorf("%v: want %s and %q:\n%s\n%s", test.info.Main, test.ref, test.step, hook, said)
@@ -72,6 +73,7 @@ func TestFilesSuitTheHost(t *testing.T) {
 	for repo, file := range map[string]string{
 		"git@github.com:gitlab/_git/bitbucket.git":         github,
 		"https://git.example.com/acme/gitlab.git":          github,
+		"https://github.example.com/scm/fleet.git":         github,
 		"ssh://git@GitLab.example.com:2222/acme/fleet.git": ".gitlab-ci.yml",
 		"https://acme@dev.azure.com/acme/infra/_git/fleet": azure,
 		"git@ssh.dev.azure.com:v3/acme/infra/fleet":        azure,
@@ -94,6 +96,7 @@ func TestFilesFollowTheDefaultBranch(t *testing.T) {
 	for want, commands := range map[string][]string{
 		"unborn": {"init -q -b unborn"},
 		"master": {"init -q -b master", commitOne, "switch -q -c side"},
+		"trunk":  {"init -q -b trunk", commitOne, "switch -q -c side"},
 		"main":   {"init -q -b other", commitOne, "switch -q --detach"},
 		"release/1": {
 			"init -q -b main", commitOne, "remote add origin https://git.test/fleet.git",
@@ -109,6 +112,50 @@ func TestFilesFollowTheDefaultBranch(t *testing.T) {
 		if !strings.Contains(text, `- "`+want+`"`) || !strings.Contains(text, `"refs/heads/`+want+`"`) ||
 			!strings.Contains(beforePublish, " "+want) {
 			t.Errorf("want %s:\n%s\n%s", want, said, text)
+		}
+	}
+}
+
+func TestARemoteThatArgoCDCannotReadStillTellsTheHost(t *testing.T) {
+	dir := t.TempDir()
+	gittest.Git(t, dir, "init", "-q", "-b", "r&d")
+	gittest.Git(t, dir, "remote", "add", "origin", "work-gitlab:acme/fleet.git")
+	said, _ := initIn(t, scaffold.Start{Dir: dir, CI: "auto"}, ".gitlab-ci.yml")
+	for _, want := range []string{"Set fleet.repo", "git push --set-upstream origin 'r&d'\n"} {
+		if !strings.Contains(said, want) {
+			t.Errorf("want %q:\n%s", want, said)
+		}
+	}
+}
+
+// As OWNER/NAME, such a repository would be a stranger's on github.com.
+func TestNoWorkflowNamesAGarboardOnAnotherService(t *testing.T) {
+	start := scaffold.Start{Dir: t.TempDir(), Preset: "lab", CI: "github"}
+	start.Garboard.Repo = "https://gitlab.com/acme/garboard.git"
+	if said, err := scaffold.Init(start); err == nil || !strings.Contains(err.Error(), "cannot use an action from") {
+		t.Errorf("got %v:\n%s", err, said)
+	}
+	start.CI = "auto"
+	if _, text := initIn(t, start, ".gitlab-ci.yml"); !strings.Contains(text, start.Garboard.Repo) {
+		t.Errorf("want %s:\n%s", start.Garboard.Repo, text)
+	}
+}
+
+func TestInitSaysWhatItCouldNotSettle(t *testing.T) {
+	const guess, key = "The CI files are GitHub's", "Give the jobs an SSH key"
+	for _, test := range []struct{ repo, garboard, want string }{
+		{"https://git.test/acme/fleet.git", "", guess},
+		{"https://github.com/acme/fleet.git", "git@github.com:acme/garboard.git", ""},
+		{"git@gitlab.com:acme/fleet.git", "git@gitlab.com:acme/garboard.git", key},
+		{"git@gitlab.com:acme/fleet.git", "https://gitlab.com/acme/garboard.git", ""},
+	} {
+		start := scaffold.Start{Dir: t.TempDir(), CI: "auto", Repo: test.repo}
+		start.Garboard.Repo = test.garboard
+		said, _ := initIn(t, start, "fleet.cue")
+		for _, step := range []string{guess, key} {
+			if strings.Contains(said, step) != (step == test.want) {
+				t.Errorf("%v:\n%s", test, said)
+			}
 		}
 	}
 }

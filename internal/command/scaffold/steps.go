@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"path/filepath"
 	"strings"
+
+	"github.com/garboard/garboard/internal/shell"
 )
 
 // report says what was written, and what to do next.
@@ -19,11 +21,8 @@ func (f newFleet) report(written []string) string {
 
 func (f newFleet) nextSteps() []string {
 	var steps []string
-	remote := "origin"
 	if f.checkout == nil {
 		steps = append(steps, "git init --initial-branch "+f.branch+", and add your repository as the remote origin.")
-	} else {
-		remote = cmp.Or(mainRemote(f.checkout).Name, remote)
 	}
 	if f.Repo == "" {
 		steps = append(steps, "Set fleet.repo in fleet.cue: it is a placeholder.")
@@ -38,7 +37,8 @@ func (f newFleet) nextSteps() []string {
 		steps = append(steps, "Replace the placeholders in clusters/ and terraform/.")
 	}
 	// A host makes the first branch that it gets the default, which must not be the hydrated one.
-	push := "Commit, then: git push --set-upstream " + remote + " " + f.branch
+	remote := cmp.Or(f.remote.Name, "origin")
+	push := "Commit, then: git push --set-upstream " + shell.Quote(remote) + " " + shell.Quote(f.branch)
 	if f.checkout != nil && f.checkout.Head() != f.branch {
 		push = "Commit, push, and merge into " + f.branch + "."
 	}
@@ -55,14 +55,23 @@ func (f newFleet) automationSteps() []string {
 		const move = "Move the hook and CI files to the top of the repository, and point garboard here with -C."
 		steps = append(steps, move)
 	}
-	switch f.service() {
-	case "":
+	service := f.service()
+	fetchesWithGit := service == gitLab || service == azure || service == bitbucket
+	if fetchesWithGit && parseGitURL(f.Garboard.Repo).Scheme == "ssh" {
+		steps = append(steps, "Give the jobs an SSH key for garboard's repository, or name its HTTPS URL instead.")
+	}
+	switch service {
+	case gitHub:
+		if home := f.home(); f.CI == "auto" && home.Host != "" && serviceAt(home) == "" {
+			steps = append(steps, "The CI files are GitHub's. If "+home.Hostname()+" is another service, --ci chooses.")
+		}
+	case bitbucketDataCenter:
 		steps = append(steps, "Bitbucket Data Center has no pipelines: docs/ci.md says what your own CI must run.")
-	case "gitlab":
+	case gitLab:
 		steps = append(steps, "Add the token that the top of .gitlab-ci.yml describes.")
-	case "azure":
+	case azure:
 		steps = append(steps, "Create the pipeline and its branch policy, as the top of azure-pipelines.yml says.")
-	case "bitbucket":
+	case bitbucket:
 		steps = append(steps, "Enable Pipelines in the repository's settings.")
 	}
 	return steps
