@@ -98,3 +98,13 @@ done`
 		}
 	}
 }
+
+// install.sh keeps a program that it finds, and this is the folder that an agent empties after each job.
+func TestAzureInstallsWhereNoEarlierJobHasWritten(t *testing.T) {
+	var template any
+	decode(t, setup.Options{}.Azure()[".azure-pipelines/garboard-job.yml"], &template)
+	bin := manifest.String(template, "jobs", "0", "variables", "GARBOARD_BIN")
+	if !strings.HasPrefix(bin, "$(Agent.TempDirectory)/") {
+		t.Errorf("got %q", bin)
+	}
+}

@@ -15,7 +15,8 @@ jobs:
     variables:
       GARBOARD_REPO: "https://github.com/garboard/garboard"
       GARBOARD_REF: "REPLACE_WITH_COMMIT"
-      GARBOARD_BIN: $(Pipeline.Workspace)/garboard-bin
+      # A self-hosted agent keeps its workspace, where an earlier job's program would outlive a new GARBOARD_REF.
+      GARBOARD_BIN: $(Agent.TempDirectory)/garboard-bin
       REPORTS: $(Build.ArtifactStagingDirectory)
     steps:
       - checkout: self
