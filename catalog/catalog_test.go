@@ -229,6 +229,9 @@ func TestSettings(t *testing.T) {
 		certificatePath = "metadata annotations alb.ingress.kubernetes.io/certificate-arn"
 		rolePath        = "metadata annotations eks.amazonaws.com/role-arn"
 		affinityPath    = "spec template spec affinity nodeAffinity requiredDuringSchedulingIgnoredDuringExecution"
+		variablePath    = "spec template spec containers 0 env 0 name"
+
+		distrustWebhook = "ARGOCD_WEBHOOK_MANIFEST_CACHE_WARM_DISABLED"
 	)
 	for _, each := range []struct{ cluster, object, path, want string }{
 		{"all", "Ingress/argocd-server", "spec rules 0 host", "argocd.example.com"},
@@ -236,6 +239,8 @@ func TestSettings(t *testing.T) {
 		{"all", "Ingress/argocd-server", certificatePath, certificate},
 		{"all", "ConfigMap/argocd-cmd-params-cm", "data server.insecure", "true"},
 		{"upstream", "ConfigMap/argocd-cmd-params-cm", "data server.insecure", "true"},
+		{"plain", "Deployment/argocd-server", variablePath, distrustWebhook},
+		{"upstream", "Deployment/argocd-server", variablePath, distrustWebhook},
 		{"sso-helm", "ConfigMap/argocd-cm", "data url", "https://cd.acme.io"},
 		{"sso-upstream", "ConfigMap/argocd-cm", "data url", "https://argocd.example.com"},
 		{"all", "ConfigMap/argocd-cm", "data admin.enabled", "false"},

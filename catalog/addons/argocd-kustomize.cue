@@ -116,6 +116,16 @@ addons: "argocd-kustomize": {
 		{patch: {apiVersion: "v1", kind: "ConfigMap", metadata: name: "argocd-cm", data: settings}},
 		{patch: {apiVersion: "v1", kind: "ConfigMap", metadata: name: "argocd-rbac-cm", data: access}},
 		{patch: {apiVersion: "v1", kind: "ConfigMap", metadata: name: "argocd-cmd-params-cm", data: flags}},
+		// A push webhook may list only some of the changed files, so it is no reason to keep cached manifests.
+		{patch: {
+			apiVersion: "apps/v1"
+			kind:       "Deployment"
+			metadata: name: "argocd-server"
+			spec: template: spec: containers: [{
+				name: "argocd-server"
+				env: [{name: "ARGOCD_WEBHOOK_MANIFEST_CACHE_WARM_DISABLED", value: "true"}]
+			}]
+		}},
 		if params.roleArn != "" for account in ["argocd-application-controller", "argocd-server"] {
 			patch: {
 				apiVersion: "v1"

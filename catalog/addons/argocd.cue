@@ -117,6 +117,8 @@ addons: argocd: {
 			server:         monitored
 			repoServer:     monitored
 			applicationSet: monitored
+			// A push webhook may list only some of the changed files, so it is no reason to keep cached manifests.
+			server: env: [{name: "ARGOCD_WEBHOOK_MANIFEST_CACHE_WARM_DISABLED", value: "true"}]
 			if params.highAvailability {
 				"redis-ha": enabled: true
 				for part in ["server", "repoServer", "applicationSet"] {

@@ -52,11 +52,12 @@ func guideScript(page string) string {
 		for line := range strings.Lines(block[2]) {
 			line = strings.TrimSpace(line)
 			// No command may reach the repository that the page names.
-			if strings.HasPrefix(line, "garboard publish") || strings.HasPrefix(line, "garboard diff") {
+			switch {
+			case strings.HasPrefix(line, "garboard publish"), strings.HasPrefix(line, "garboard diff"):
 				line += ` --remote "$WORK/remote.git"`
-			} else if strings.HasPrefix(line, "git push") {
+			case strings.HasPrefix(line, "git push"):
 				line = strings.Replace(line, " origin ", ` "$WORK/remote.git" `, 1)
-			} else if strings.HasPrefix(line, "garboard ") {
+			case strings.HasPrefix(line, "garboard "):
 				line += " --offline"
 			}
 			if strings.HasPrefix(line, "garboard ") || strings.HasPrefix(line, "git ") {

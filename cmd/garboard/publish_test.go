@@ -2,8 +2,8 @@ package main
 
 import (
 	"encoding/json"
-	"path/filepath"
 	"fmt"
+	"path/filepath"
 	"strings"
 	"testing"
 
