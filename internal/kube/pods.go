@@ -85,7 +85,10 @@ type PodTemplate struct {
 func (t *PodTemplate) Field(steps ...string) model.Path { return slices.Concat(t.Path, steps) }
 
 // RunsPods reports whether objects of this one's kind describe pods. It does not decode the object.
-func RunsPods(object *model.Object) bool { return podSources()[KindOf(object)] != nil }
+func RunsPods(object *model.Object) bool { return KindOf(object).RunsPods() }
+
+// RunsPods reports whether objects of the kind describe pods.
+func (k GroupKind) RunsPods() bool { return podSources()[k] != nil }
 
 // RawPodTemplate is a pod template as it is written, for a caller that needs too little of it to pay for decoding.
 type RawPodTemplate struct {

@@ -33,6 +33,8 @@ type Summary struct {
 	Images   []Upgrade              `json:"images"`
 	Restarts []Restart              `json:"restarts"`
 	Dangers  []Danger               `json:"dangers"`
+	// UnmanagedCRDs stay on their clusters, but no addon has them any more.
+	UnmanagedCRDs []UnmanagedCRD `json:"unmanagedCRDs,omitempty"`
 	// Stages is filled in for a preview of a fleet with stages.
 	Stages []StageChange `json:"stages,omitempty"`
 	Held   []Held        `json:"held,omitempty"`
@@ -77,6 +79,13 @@ type Upgrade struct {
 type Restart struct {
 	Addon    string   `json:"addon"`
 	Object   string   `json:"object"`
+	Clusters []string `json:"clusters"`
+}
+
+// UnmanagedCRD is a CRD that leaves an addon, and that no other takes over.
+type UnmanagedCRD struct {
+	Addon    string   `json:"addon"`
+	Name     string   `json:"name"`
 	Clusters []string `json:"clusters"`
 }
 

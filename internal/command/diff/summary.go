@@ -20,6 +20,8 @@ func (c *comparison) report(hazards []hazard) Report {
 		Images:   c.images(),
 		Restarts: c.restarts(),
 		Dangers:  dangers(hazards),
+
+		UnmanagedCRDs: c.unmanagedCRDs(),
 	}
 	for _, p := range c.pairs {
 		summary.Objects.count(p.action())

@@ -141,15 +141,15 @@ func TestMarkdownDropsDetailBeforeSummary(t *testing.T) {
 		addons, objects, fields int
 		want                    string
 	}{
-		{1, 1, 10, "+     data.field009: néw\n```\n\n</details>\n"},
-		{3, 15, 40, dropped("the fields of `addon-1, addon-2`")},
+		{1, 1, 10, "+     data.field009: néw0-0\n```\n\n</details>\n"},
+		{3, 14, 40, dropped("the fields of `addon-1, addon-2`")},
 		{2, 2000, 1, dropped("the fields of `addon-0`, and all detail of `addon-1`")},
 	} {
 		fleet := New().Addon("dev", "small", Object("v1", "ConfigMap", "small", "data: {a: öld}"))
 		for addon := range test.addons {
 			var objects []string
 			for i := range test.objects {
-				data := "data:" + manyFields(test.fields, "öld")
+				data := "data:" + manyFields(test.fields, fmt.Sprint("öld", addon, "-", i))
 				objects = append(objects, Object("v1", "ConfigMap", fmt.Sprint("c", i), data))
 			}
 			fleet.Addon("dev", fmt.Sprint("addon-", addon), objects...)

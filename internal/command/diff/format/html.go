@@ -29,6 +29,8 @@ type page struct {
 type row struct {
 	Cluster string
 	Cells   []*diff.Cell
+	// Changes and Danger say whether any cell has that.
+	Changes, Danger bool
 }
 
 // HTML writes one page that loads nothing. With full, nothing is folded.
@@ -43,24 +45,37 @@ func HTML(out io.Writer, report diff.Report, diagnostics []model.Diagnostic, ful
 		Title:    title(report),
 		Against:  report.Against,
 		Findings: findings(diagnostics),
-		Facts:    facts(report.Summary),
+		Facts:    facts(report.Summary, full),
 		Addons:   addons,
 		Rows:     rows(report.Grid, addons),
 		Sections: outline(report.Changes, full),
 	})
 }
 
-// rows takes a grid that is sorted by cluster.
+// rows takes a grid that is sorted by cluster. It puts the clusters with a danger first, then the others that change.
 func rows(grid []diff.Cell, addons []string) []row {
 	var found []row
 	for i, cell := range grid {
 		if i == 0 || grid[i-1].Cluster != cell.Cluster {
 			found = append(found, row{Cluster: cell.Cluster, Cells: make([]*diff.Cell, len(addons))})
 		}
-		current := found[len(found)-1]
+		current := &found[len(found)-1]
 		current.Cells[slices.Index(addons, cell.Addon)] = &grid[i]
+		current.Changes = current.Changes || cell.Action != ""
+		current.Danger = current.Danger || cell.Danger
 	}
+	slices.SortStableFunc(found, func(a, b row) int { return a.place() - b.place() })
 	return found
+}
+
+func (r row) place() int {
+	switch {
+	case r.Danger:
+		return 0
+	case r.Changes:
+		return 1
+	}
+	return 2
 }
 
 // columns puts the addons that change first, where they show without scrolling.

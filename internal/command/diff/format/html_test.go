@@ -17,6 +17,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/garboard/garboard/internal/command/diff"
+	. "github.com/garboard/garboard/internal/command/diff/difftest"
 	"github.com/garboard/garboard/internal/command/diff/format"
 	"github.com/garboard/garboard/internal/testenv"
 )
@@ -86,15 +87,69 @@ func TestGridOpensIntoChanges(t *testing.T) {
 		log(shown("summary"));`)
 	want := `|cache|web|Argo CD|dns
 dev|! −2|~3|·|·
-hub|||·|
 prd||~3|·|·
 stg||~3|·|·
+hub|||·|
 at first:
 dev: + spec.template.spec.containers[name=web].image: web:1.1.0 | + stringData.login: (hidden)
 prd: + spec.template.spec.containers[name=web].image: web:1.1.0 | + spec.replicas: 3 | + stringData.login: (hidden)
 - Application/dev-cache in argocd dev | - Service/cache dev
 → deleted: its Application prunes it | → deleted: it goes with its Application
 cache dev | web dev, prd, stg`
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
+// hundredClusters changes web and dns alike on every tenth cluster, and removes cache from the last.
+func hundredClusters(t *testing.T) diff.Report {
+	before := New()
+	after := New()
+	for i := range 100 {
+		cluster := fmt.Sprintf("c%02d", i)
+		labels := ""
+		if i%10 == 5 {
+			labels = "  labels: {team: edge}"
+		}
+		for _, addon := range []string{"web", "dns"} {
+			before.Addon(cluster, addon, Object("v1", "Service", addon), Object("v1", "ConfigMap", addon))
+			after.Addon(cluster, addon,
+				Object("v1", "Service", addon, labels), Object("v1", "ConfigMap", addon, labels))
+		}
+		before.Addon(cluster, "audit", Object("v1", "Service", "audit"))
+		after.Addon(cluster, "audit", Object("v1", "Service", "audit"))
+	}
+	before.Addon("c99", "cache", Object("v1", "Service", "cache"))
+	return Compare(t, before, after).Report
+}
+
+func TestGridOfAHundredClusters(t *testing.T) {
+	got := browse(t, hundredClusters(t), `
+		const type = (selector, text) => {
+			document.querySelector(selector).value = text;
+			document.querySelector(selector).dispatchEvent(new Event("input", {bubbles: true}));
+		};
+		const grid = () => log(shown("#count") + ": " + shown("thead th") + "; " + shown("tbody th").slice(0, 33));
+		grid();
+		type("#clusters", "C1 c2");
+		grid();
+		log(shown("summary"));
+		type("#clusters", "");
+		type("#addons", "cache");
+		grid();
+		log(shown("summary"));
+		type("#addons", "");
+		document.querySelector("#unchanged").click();
+		grid();
+		await click('a[href="#dns/c35"]');
+		log(shown("h3").slice(0, 24) + "; " + shown(".member") + "; " + shown("[data-sign='+']"));`)
+	want := `11 of 101 clusters, 3 of 4 addons: cache | dns | web; c99 | c05 | c15 | c25 | c35 | c45
+2 of 101 clusters, 2 of 4 addons: dns | web; c15 | c25
+Several addons c05, c15, c25, c35, c45, c55 and 4 more
+1 of 101 clusters, 1 of 4 addons: cache; c99
+cache c99
+101 of 101 clusters, 4 of 4 addons: cache | dns | web | Argo CD | audit; c99 | c05 | c15 | c25 | c35 | c45
+~ 4 objects of 2 addons ; ConfigMap/dns | Service/dns; + metadata.labels.team: edge`
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}

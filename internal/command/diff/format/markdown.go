@@ -27,9 +27,9 @@ const (
 // then parts of the summary.
 func Markdown(report diff.Report, diagnostics []model.Diagnostic, full bool) string {
 	room := MarkdownLimit - noticeRoom
-	head := markdownHead(report, diagnostics, room)
+	head := markdownHead(report, diagnostics, full, room)
 	for limit := 256; len(head) > room; limit /= 2 {
-		head = markdownHead(report, diagnostics, limit)
+		head = markdownHead(report, diagnostics, full, limit)
 	}
 
 	sections := outline(report.Changes, full)
@@ -88,7 +88,7 @@ func droppedNotice(withoutFields, withoutObjects []string) string {
 }
 
 // markdownHead writes the summary and the findings, at most limit items to a list.
-func markdownHead(report diff.Report, diagnostics []model.Diagnostic, limit int) string {
+func markdownHead(report diff.Report, diagnostics []model.Diagnostic, full bool, limit int) string {
 	var out strings.Builder
 	fmt.Fprintf(&out, "%s### garboard: %s\n", markdownMarker, title(report))
 	if report.Compared() {
@@ -105,7 +105,7 @@ func markdownHead(report diff.Report, diagnostics []model.Diagnostic, limit int)
 	}
 	writeList(&out, "Findings", found, limit)
 
-	for _, f := range facts(report.Summary) {
+	for _, f := range facts(report.Summary, full) {
 		var items []string
 		for _, each := range f.Items {
 			items = append(items, code(each.String()))

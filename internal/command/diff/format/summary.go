@@ -49,7 +49,7 @@ func Headline(summary diff.Summary) string {
 }
 
 // facts returns the parts of the summary that have something to say, dangers first.
-func facts(summary diff.Summary) []fact {
+func facts(summary diff.Summary, full bool) []fact {
 	all := []fact{
 		dangers(summary.Dangers),
 		stages("Now", summary.Stages, true),
@@ -60,7 +60,8 @@ func facts(summary diff.Summary) []fact {
 		namesByAction("Addons", summary.Addons),
 		upgrades("Charts", summary.Charts),
 		upgrades("Images", summary.Images),
-		restarts(summary.Restarts),
+		restarts(summary.Restarts, full),
+		unmanagedCRDs(summary.UnmanagedCRDs),
 	}
 	return slices.DeleteFunc(all, func(f fact) bool { return len(f.Items) == 0 })
 }
@@ -118,10 +119,26 @@ func Holds(summary diff.Summary) []string {
 	return lines
 }
 
-func restarts(list []diff.Restart) fact {
+// restarts counts the workloads of a change that reaches too many to read.
+func restarts(list []diff.Restart, full bool) fact {
+	const mostNamed = 12
 	found := fact{Label: "Restarts"}
+	var addons, clusters []string
 	for _, restart := range list {
 		found.Items = append(found.Items, item{plain(restart.Addon + ": " + restart.Object), restart.Clusters})
+		addons = append(addons, restart.Addon)
+		clusters = union(clusters, restart.Clusters)
+	}
+	if len(list) > mostNamed && !full {
+		found.Items = []item{{words.Count(len(list), "workload") + " of " + names(union(addons)), clusters}}
+	}
+	return found
+}
+
+func unmanagedCRDs(list []diff.UnmanagedCRD) fact {
+	found := fact{Label: "CRDs"}
+	for _, crd := range list {
+		found.Items = append(found.Items, item{plain(crd.Addon + " no longer manages " + crd.Name), crd.Clusters})
 	}
 	return found
 }
@@ -160,8 +177,8 @@ func shortDigest(image string) string {
 const unlimited = -1
 
 // writeFacts writes a label and its items in two columns, at most limit items to a label.
-func writeFacts(out *strings.Builder, summary diff.Summary, limit int) {
-	for _, f := range facts(summary) {
+func writeFacts(out *strings.Builder, list []fact, limit int) {
+	for _, f := range list {
 		label := f.Label
 		for i, each := range f.Items {
 			if i == limit {
@@ -182,7 +199,7 @@ func CommitMessage(summary diff.Summary) string {
 	}
 	var message strings.Builder
 	message.WriteString(subject(summary) + "\n\n" + Headline(summary) + "\n\n")
-	writeFacts(&message, summary, mostItems)
+	writeFacts(&message, facts(summary, false), mostItems)
 	return message.String()
 }
 

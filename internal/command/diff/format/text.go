@@ -16,11 +16,11 @@ func Text(report diff.Report, full bool) string {
 	var out strings.Builder
 	if len(report.Changes) == 0 {
 		fmt.Fprintf(&out, "No changes against %s\n", plain(report.Against))
-		writeFacts(&out, report.Summary, unlimited)
+		writeFacts(&out, facts(report.Summary, full), unlimited)
 		return out.String()
 	}
 	fmt.Fprintf(&out, "Against %s\n%s\n\n", plain(report.Against), Headline(report.Summary))
-	writeFacts(&out, report.Summary, unlimited)
+	writeFacts(&out, facts(report.Summary, full), unlimited)
 
 	folded := false
 	for _, s := range outline(report.Changes, full) {
@@ -39,8 +39,11 @@ func Text(report diff.Report, full bool) string {
 // lines lists the section's objects with their effects and, if asked, their fields.
 func (s section) lines(withFields, full bool) []line {
 	var lines []line
-	for _, o := range s.Objects {
+	for _, o := range s.Entries {
 		lines = append(lines, line{sign(o.Action), fmt.Sprintf("%s (%s)", o.Title, clusterList(o.Clusters, full))})
+		if len(o.Members) > 0 {
+			lines = append(lines, line{remark, "  " + memberList(o.Members)})
+		}
 		for _, e := range o.Effects {
 			text := "  → " + e.Text
 			if e.Partial {
