@@ -31,9 +31,9 @@ linters:
             - {pkg: github.com/garboard/garboard/compiler/internal/fleet, desc: rules read the model}
             - {pkg: github.com/garboard/garboard/compiler/internal/handwritten, desc: rules read the model}
         cue:
-          files: ["!**/compiler/internal/fleet/**", "!$test"]
+          files: ["!**/compiler/internal/fleet/**", "!**/internal/edit/**", "!$test"]
           deny:
-            - {pkg: cuelang.org/go, desc: only the package fleet imports CUE}
+            - {pkg: cuelang.org/go, desc: only fleet evaluates CUE and only edit changes it}
         helm:
           files: ["!**/compiler/internal/render/helm/**", "!$test"]
           deny:

@@ -53,6 +53,7 @@ const (
 )
 
 // Edit replaces the text from Position up to, but not including, EndLine and EndColumn.
+// Its columns count characters, and a byte order mark is not one.
 type Edit struct {
 	Position
 	EndLine   int    `json:"endLine"`

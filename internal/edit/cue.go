@@ -1,0 +1,78 @@
+package edit
+
+import (
+	"fmt"
+	"strings"
+
+	"cuelang.org/go/cue/ast"
+	"cuelang.org/go/cue/literal"
+	"cuelang.org/go/cue/parser"
+)
+
+func (d *Document) parseCUE() error {
+	// The parser drops the carriage returns of a multi-line string, and would then misplace its end.
+	file, err := parser.ParseFile(d.name, strings.ReplaceAll(d.content, "\r\n", "\n"))
+	if err != nil {
+		return fmt.Errorf("%s is not valid CUE: %w", d.name, err)
+	}
+	root := &Node{document: d, kind: mapping, value: span{0, len(d.content)}}
+	for _, declaration := range file.Decls {
+		root.adopt(d.cueNode(declaration))
+	}
+	d.roots = []*Node{root}
+	return nil
+}
+
+func (d *Document) cueSpan(syntax ast.Node) span {
+	start, _ := d.offset(syntax.Pos().Line(), syntax.Pos().Column(), true)
+	end, _ := d.offset(syntax.End().Line(), syntax.End().Column(), true)
+	return span{start, end}
+}
+
+func (d *Document) cueNode(syntax ast.Node) *Node {
+	node := &Node{document: d, value: d.cueSpan(syntax)}
+	node.start = node.value.start
+	switch syntax := syntax.(type) {
+	case *ast.Field:
+		node = d.cueNode(syntax.Value)
+		node.label = d.cueSpan(syntax.Label)
+		node.start = node.label.start
+		// A pattern or an interpolated label has no name.
+		node.name, _, _ = ast.LabelName(syntax.Label)
+	case *ast.StructLit:
+		node.kind = mapping
+		node.isEnclosed = syntax.Lbrace.IsValid()
+		for _, declaration := range syntax.Elts {
+			node.adopt(d.cueNode(declaration))
+		}
+	case *ast.ListLit:
+		node.kind = list
+		node.isEnclosed = true
+		for _, item := range syntax.Elts {
+			node.adopt(d.cueNode(item))
+		}
+	case *ast.BasicLit:
+		node.kind = scalar
+		node.literal = syntax.Value
+		if unquoted, err := literal.Unquote(syntax.Value); err == nil {
+			node.literal = unquoted
+		}
+	default:
+		d.adoptOperands(node, syntax)
+	}
+	return node
+}
+
+// adoptOperands gives an expression the outermost structs, lists and literals within it.
+func (d *Document) adoptOperands(node *Node, expression ast.Node) {
+	ast.Walk(expression, func(part ast.Node) bool {
+		switch part.(type) {
+		case *ast.StructLit, *ast.ListLit, *ast.BasicLit:
+			node.adopt(d.cueNode(part))
+			return false
+		case *ast.Interpolation:
+			return false
+		}
+		return true
+	}, nil)
+}
