@@ -60,6 +60,8 @@ package schema
 	// The Helm whose output the chart gives.
 	helmVersion?: 3 | 4 @want("3 or 4")
 	params?: {...}
+	// Helm values to take back from the earlier layers, such as "logs" or "a.b".
+	unset?: [...=~"\\S"] @want("the key of a value, such as \"a.b\"")
 	valuesFiles?: [...#File]
 	values?: {...}
 	manifests?: [...#Manifests]

@@ -3,10 +3,11 @@ package schema
 // The top level of a fleet. Helpers are _hidden fields or #Definitions.
 #Root: {
 	fleet!: #Fleet
-	projects?: [string]: #Project
-	clusters?: [string]: #Cluster
-	addons?: [string]:   #Addon
-	policies?: [string]: #Policy
+	projects?: [string]:   #Project
+	clusters?: [string]:   #Cluster
+	addons?: [string]:     #Addon
+	policies?: [string]:   #Policy
+	transforms?: [string]: #Transform
 }
 
 #Fleet: {

@@ -23,6 +23,10 @@ type addonBuilder struct {
 	addon     *Addon
 	resources []model.Layer
 	failed    bool
+	// unsetKeys are those that the layers so far have taken back.
+	unsetKeys []string
+	// skippedOverride is set once an override that does not match has been passed over.
+	skippedOverride bool
 }
 
 // applyLayers applies an addon, its matching overrides and the cluster's, in that order.
@@ -61,7 +65,8 @@ func (l *loader) applyLayers(d *definition, spec *addonSpec, matching []int, whe
 	}
 	b.addContent("the addon", spec.contentSpec, d.path)
 
-	for _, i := range matching {
+	for applied, i := range matching {
+		b.skippedOverride = i > applied
 		path := extend(d.path, "overrides", strconv.Itoa(i))
 		b.addOverride(fmt.Sprintf("the addon's overrides[%d]", i), spec.Overrides[i], path)
 	}
@@ -87,6 +92,7 @@ func (b *addonBuilder) originOf(path model.Path, steps ...string) model.Origin {
 }
 
 func (b *addonBuilder) addOverride(layerName string, spec overrideSpec, path model.Path) {
+	b.unset(spec.Unset, path)
 	b.addChart(layerName, spec.chartSpec, path)
 	b.addContent(layerName, spec.contentSpec, path)
 }

@@ -34,6 +34,7 @@ type addonSpec struct {
 type overrideSpec struct {
 	// Params keeps its numbers as they were written, so it is not decoded with the rest.
 	Params map[string]any `json:"-"`
+	Unset  []string       `json:"unset"`
 	chartSpec
 	contentSpec
 }
