@@ -27,13 +27,15 @@ package schema
 	onRemove?: "delete" | "orphan" @want("\"delete\" or \"orphan\"")
 	// Why what is published of this cluster must stay as it is.
 	hold?: =~"\\S" @want("a reason")
-	addons?: [string]: {
-		// Turns the addon on or off, whatever its selector says.
-		enabled?: bool
-		// Why what is published of this addon must stay as it is.
-		hold?: =~"\\S" @want("a reason")
-		#Override
-	}
+	addons?: [string]: #ClusterAddon
+}
+
+#ClusterAddon: {
+	// Turns the addon on or off, whatever its selector says.
+	enabled?: bool
+	// Why what is published of this addon must stay as it is.
+	hold?: =~"\\S" @want("a reason")
+	#Override
 }
 
 // How the hub authenticates: one of aws, exec and externalSecret, or none for a hub itself.

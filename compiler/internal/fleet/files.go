@@ -69,6 +69,7 @@ func (l *loader) findFiles() (cueFiles, dataFiles []string) {
 		case strings.HasPrefix(base, ".") || base == "cue.mod":
 			return fs.SkipDir
 		case isDir:
+		case IsSchemaCopy(l.space, name):
 		case extension == ".cue" && !strings.HasSuffix(base, "_tool.cue"):
 			cueFiles = append(cueFiles, name)
 		case path.Dir(name) == "clusters" && slices.Contains(dataExtensions, extension):

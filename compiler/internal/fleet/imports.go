@@ -45,6 +45,7 @@ func (l *loader) importer() build.LoadFunc {
 }
 
 func (l *loader) packageFiles(parts ast.ImportPath) []*ast.File {
+	l.hasImports = true
 	root, module, ok := l.findModule()
 	if !ok {
 		return nil
@@ -91,7 +92,7 @@ func (l *loader) findModule() (root, module string, ok bool) {
 			return "", "", false
 		}
 	}
-	name := path.Join(root, "cue.mod", "module.cue")
+	name := path.Join(root, ModuleFile)
 	if data, err := l.space.ReadFile(name); err == nil {
 		defer l.beginFile(name)()
 		module, _ = l.cue.CompileBytes(data).LookupPath(cue.ParsePath("module")).String()

@@ -38,6 +38,8 @@ type loader struct {
 	unreadClusters []string
 	// versionedClusters is findVersionedClusters, worked out once.
 	versionedClusters func() []string
+	// hasImports is set when a file imports a package that is not CUE's own.
+	hasImports bool
 	// sourceSize is the bytes of the files that CUE evaluates.
 	sourceSize int
 	// otherFiles are those under clusters/ and addons/ that are neither CUE nor a cluster.

@@ -41,7 +41,8 @@ func (l *loader) warnOfUnusedFiles(fleet *Fleet) {
 	for _, name := range nested {
 		folder := path.Dir(name)
 		isOtherFleet := slices.Contains(nested, path.Join(folder, FileName))
-		if folder == "addons" || folder == "clusters" || isOtherFleet || l.syntax.files[name] != nil {
+		isRead := folder == "addons" || folder == "clusters" || l.syntax.files[name] != nil
+		if isRead || isOtherFleet || name == ModuleFile {
 			continue
 		}
 		if data, _ := l.space.ReadFile(name); fleetClause.Match(manifest.Text(data)) {

@@ -55,6 +55,15 @@ func (r *Run) ChartDefaults(cluster, addon string) map[string]any {
 	return chart.DefaultValues()
 }
 
+// ChartValues describes the values of an addon's chart, or returns nil.
+func (r *Run) ChartValues(cluster, addon string) (*model.ValueSchema, error) {
+	chart := r.charts[addonKey{cluster, addon}]
+	if chart == nil {
+		return nil, nil
+	}
+	return chart.DescribeValues()
+}
+
 // UnusedRights returns the entries of a project that admit nothing of what its Applications deploy.
 func (r *Run) UnusedRights(name string) []model.Note {
 	i := slices.IndexFunc(r.Projects, func(project model.Project) bool { return project.Name == name })

@@ -9,6 +9,7 @@ import (
 
 	"github.com/garboard/garboard/compiler/internal/cache"
 	"github.com/garboard/garboard/compiler/internal/diag"
+	"github.com/garboard/garboard/compiler/internal/fleet"
 	"github.com/garboard/garboard/compiler/internal/render/helm"
 	"github.com/garboard/garboard/compiler/internal/rules"
 	"github.com/garboard/garboard/compiler/internal/source"
@@ -99,7 +100,9 @@ func (r *Run) Inputs() []string {
 	for _, read := range r.space.Reads() {
 		switch read.Question {
 		case workspace.Content:
-			inputs = append(inputs, read.Name)
+			if !fleet.IsSchemaCopy(r.space, read.Name) {
+				inputs = append(inputs, read.Name)
+			}
 		case workspace.Listing:
 			inputs = append(inputs, read.Name+"/")
 		}

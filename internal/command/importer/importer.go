@@ -11,6 +11,7 @@ import (
 	"github.com/garboard/garboard/compiler"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
+	"github.com/garboard/garboard/internal/command/editor"
 	"github.com/garboard/garboard/internal/refusal"
 )
 
@@ -95,7 +96,13 @@ func Import(ctx context.Context, options Options) (*Report, error) {
 	if err := writeNew(options.Dir, files); err != nil {
 		return nil, err
 	}
-	return c.report(slices.Sorted(maps.Keys(files))), nil
+	forEditors, err := editor.WriteSchema(options.Dir)
+	if err != nil {
+		return nil, err
+	}
+	written := slices.AppendSeq(forEditors, maps.Keys(files))
+	slices.Sort(written)
+	return c.report(written), nil
 }
 
 // sortApplications tells parents from the Applications that become addons.

@@ -11,7 +11,9 @@ import (
 	"strings"
 
 	"github.com/garboard/garboard/catalog"
+	"github.com/garboard/garboard/compiler"
 	"github.com/garboard/garboard/internal/command/cuetext"
+	"github.com/garboard/garboard/internal/command/editor"
 	"github.com/garboard/garboard/internal/git/clone"
 	"github.com/garboard/garboard/internal/refusal"
 )
@@ -66,6 +68,9 @@ func Init(start Start) (string, error) {
 		files["fleet.cue"] = strings.Replace(files["fleet.cue"], placeholder, cuetext.Value(repo), 1)
 	}
 
+	// The real text needs the fleet on disk. This keeps its place, so that all files are written or none.
+	files[compiler.SchemaFile] = compiler.SchemaMark
+
 	fleetIsFree := len(obstacles(dir, files)) == 0
 	maps.Copy(files, automation)
 	written, err := create(dir, files)
@@ -75,7 +80,13 @@ func Init(start Start) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return fleet.report(written), nil
+	forEditors, err := editor.WriteSchema(dir)
+	if err != nil {
+		return "", err
+	}
+	written = append(written, forEditors...)
+	slices.Sort(written)
+	return fleet.report(slices.Compact(written)), nil
 }
 
 // nearestFolder returns dir or, if that is still to be made, the folder that will hold it.

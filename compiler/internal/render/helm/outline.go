@@ -46,6 +46,8 @@ func (c *parsedChart) outline() *outline.Chart {
 		Files:     texts(c.chart.Files),
 		Defaults:  c.chart.Values,
 		Schema:    c.chart.Schema,
+
+		DefaultsText: c.defaultsText,
 	}
 	declared := c.chart.Metadata.Dependencies
 	for _, dependency := range declared {
@@ -110,6 +112,19 @@ func texts(files []*chart.File) map[string]string {
 
 // Reads returns the values that the chart can read.
 func (c *Chart) Reads() (*reads.Reads, error) { return c.reads() }
+
+// DescribeValues returns the values that the chart reads or gives a default.
+func (c *Chart) DescribeValues() (*model.ValueSchema, error) {
+	outline, err := c.Outline()
+	if err != nil {
+		return nil, err
+	}
+	reads, err := c.Reads()
+	if err != nil {
+		return nil, err
+	}
+	return reads.Describe(outline), nil
+}
 
 func (c *Chart) findReads() (*reads.Reads, error) {
 	return cache.Value(c.store, memo.Key("reads", c.digest), func() (*reads.Reads, error) {

@@ -24,6 +24,8 @@ type parsedChart struct {
 	location
 	chart     *chart.Chart
 	subcharts []*parsedChart
+	// defaultsText is values.yaml, with its comments.
+	defaultsText []byte
 }
 
 // unpacker holds nested archives to one limit, where Helm gives each its own.
@@ -46,7 +48,7 @@ func (u *unpacker) bundle(b *bundle) (*parsedChart, error) {
 		return nil, err
 	}
 	files, vendored := partition(b.location, files)
-	parsed := &parsedChart{location: b.location}
+	parsed := &parsedChart{location: b.location, defaultsText: findFile(files, valuesFile)}
 	if u.version == model.Helm4 {
 		parsed.chart, err = loadFiles4(b.location, files)
 	} else {

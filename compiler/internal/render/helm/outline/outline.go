@@ -14,6 +14,8 @@ type Chart struct {
 	// Defaults is values.yaml, with float64 numbers. Schema is values.schema.json, or nil.
 	Defaults map[string]any
 	Schema   []byte
+	// DefaultsText is values.yaml as it is written, with its comments.
+	DefaultsText []byte
 	// Conditions, Tags and ImportValues are what the parent declares for this
 	// subchart. A condition is a dotted path in the parent's values, and a tag is
 	// a key under "tags" in the top chart's.
