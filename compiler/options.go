@@ -10,6 +10,8 @@ type Options struct {
 	// Dir is where to start; empty for the current folder. A fleet's root is the
 	// nearest folder, from there upward, that holds fleet.cue.
 	Dir string
+	// Edited holds content that is read in place of some of the fleet's files, by their names as in Result.Inputs.
+	Edited map[string][]byte
 	// CacheDir keeps downloads and results between runs; empty for none.
 	CacheDir string
 	// NoResults neither uses nor keeps the results of earlier runs. Downloads are still kept.
@@ -53,6 +55,7 @@ const (
 
 func (o Options) forPipeline() pipeline.Options {
 	return pipeline.Options{
+		Edited:           o.Edited,
 		CacheDir:         o.CacheDir,
 		NoResults:        o.NoResults,
 		Mirror:           o.Mirror,
@@ -63,7 +66,7 @@ func (o Options) forPipeline() pipeline.Options {
 		Progress:         o.Progress,
 		Selection:        o.Select,
 		Published:        o.Published,
-		MayRecall:        o.FilesOnly,
+		MayRecall:        o.FilesOnly && len(o.Edited) == 0,
 		KeepFiles:        o.Keep != KeepNothing,
 		KeepApplications: o.Keep == KeepAll,
 	}

@@ -39,7 +39,7 @@ type Options struct {
 // PreCommit returns the configuration for pre-commit.
 func (o Options) PreCommit() map[string]string { return o.fill("pre-commit-config.yaml", ".") }
 
-// GitHub returns the workflows that gate, comment and roll out.
+// GitHub returns the workflows that gate, comment, roll out and propose upgrades.
 func (o Options) GitHub() map[string]string { return o.fill("github/*", ".github/workflows/") }
 
 // GitLab returns a pipeline that gates, diffs and rolls out.

@@ -28,6 +28,7 @@ func TestFilesArePinned(t *testing.T) {
 		".github/workflows/garboard-check.yml",
 		".github/workflows/garboard-diff.yml",
 		".github/workflows/garboard-publish.yml",
+		".github/workflows/garboard-upgrade.yml",
 		".gitlab-ci.yml",
 		".pre-commit-config.yaml",
 		"azure-pipelines.yml",

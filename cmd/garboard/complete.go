@@ -1,6 +1,8 @@
 package main
 
 import (
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -16,6 +18,16 @@ func (a *app) completeClusters(command *cobra.Command, args []string, _ string) 
 		for _, cluster := range outline.Clusters {
 			names = append(names, cluster.Name)
 		}
+	}
+	return names, cobra.ShellCompDirectiveNoFileComp
+}
+
+// completeAddonNames completes a command's first argument with the fleet's addons.
+func (a *app) completeAddonNames(_ *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
+	var names []string
+	if len(args) == 0 {
+		addons, _ := compiler.Addons(a.dir)
+		names = slices.Sorted(maps.Keys(addons))
 	}
 	return names, cobra.ShellCompDirectiveNoFileComp
 }

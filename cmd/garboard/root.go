@@ -76,6 +76,7 @@ or the environment failed.`,
 		}},
 		{"Start a fleet:", []*cobra.Command{newInit(a), newAdd(a), newImport(a)}},
 		{"See the fleet:", []*cobra.Command{newLs(a), newRender(a), newExplain(a), newScope(a), newGraph(a)}},
+		{"Keep up to date:", []*cobra.Command{newOutdated(a), newUpgrade(a)}},
 		{"Operate:", []*cobra.Command{newBootstrap(a), newTeardown(a), newVendor(a), newCache(a)}},
 		{"Reference:", []*cobra.Command{newRules(a), newSchema(a), newVersion(a)}},
 	} {

@@ -149,7 +149,9 @@ type Addon struct {
 	Ignore      []diag.Ignore
 	Origin      model.Origin
 
-	unmatchedOverrides func() []model.Note
+	// loader and where answer questions about how it is written.
+	loader *loader
+	where  scope
 }
 
 // Helm is a chart with its values.
@@ -160,6 +162,8 @@ type Helm struct {
 	Values                             []model.Layer
 	// VersionOrigin is the addon's version, or the override that replaced it.
 	VersionOrigin model.Origin
+
+	versionField model.Path
 }
 
 // Manifests names a file, folder or URL, or a path in a git repository.
@@ -168,6 +172,8 @@ type Manifests struct {
 	Git    string       `json:"git"`
 	Ref    string       `json:"ref"`
 	Origin model.Origin `json:"-"`
+
+	field model.Path
 }
 
 // Patch is a kustomize patch, with its file already read.

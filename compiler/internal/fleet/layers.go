@@ -44,8 +44,9 @@ func (l *loader) applyLayers(d *definition, spec *addonSpec, matching []int, whe
 		HelmVersion: l.helmVersion,
 		Ignore:      l.withIgnoreOrigins(spec.Ignore, where, d.path...),
 		Origin:      l.origin(where, d.path...),
+		loader:      l,
+		where:       where,
 	}
-	addon.unmatchedOverrides = func() []model.Note { return l.unmatchedOverrides(d, where) }
 	b := &addonBuilder{loader: l, where: where, addon: addon}
 	if chart := spec.Helm; chart != nil {
 		addon.Helm = &Helm{
@@ -122,6 +123,7 @@ func (b *addonBuilder) addChart(layerName string, spec chartSpec, path model.Pat
 	if spec.Version != "" || chart.VersionOrigin.Locate == nil {
 		chart.Version = spec.Version
 		chart.VersionOrigin = b.originOf(path, "version")
+		chart.versionField = extend(path, "version")
 	}
 	for i, file := range spec.ValuesFiles {
 		layers, err := b.valuesFile(file.Path, chart.HelmVersion)
@@ -169,7 +171,8 @@ func (b *addonBuilder) checkChart() {
 
 func (b *addonBuilder) addContent(layerName string, spec contentSpec, path model.Path) {
 	for i, manifests := range spec.Manifests {
-		manifests.Origin = b.originOf(path, "manifests", strconv.Itoa(i))
+		manifests.field = extend(path, "manifests", strconv.Itoa(i))
+		manifests.Origin = b.originOf(manifests.field)
 		b.addon.Manifests = append(b.addon.Manifests, manifests)
 	}
 	for i, patch := range spec.Patches {

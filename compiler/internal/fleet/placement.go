@@ -30,7 +30,8 @@ func (l *loader) placeAddons(spec *ClusterSpec, definitions []*definition) *Eval
 			evaluation.Enabled = append(evaluation.Enabled, addon)
 			placement.Orphan = addon.Orphan
 			placement.Needs = addon.Needs
-			placement.UnmatchedOverrides = addon.unmatchedOverrides
+			where := addon.where // so that the placement does not keep the addon alive
+			placement.UnmatchedOverrides = func() []model.Note { return l.unmatchedOverrides(d, where) }
 		} else if placement.On {
 			evaluation.Partial = true
 		}

@@ -21,6 +21,7 @@ import (
 
 // Options are the settings of a run. compiler.Options explains those that it has too.
 type Options struct {
+	Edited     map[string][]byte
 	CacheDir   string
 	NoResults  bool
 	Mirror     string
@@ -86,6 +87,7 @@ type Run struct {
 type addonKey struct{ cluster, addon string }
 
 func newRun(space *workspace.Space, options Options) *Run {
+	space.Substitute(options.Edited)
 	collector := diag.NewCollector(space, rules.Descriptions())
 	collector.Skip(options.Skip)
 	return &Run{Collector: collector, options: options, space: space, keptFiles: map[model.Digest][]model.File{}}

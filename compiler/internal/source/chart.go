@@ -6,6 +6,8 @@ import (
 	"context"
 	"io/fs"
 	"strings"
+
+	"github.com/garboard/garboard/compiler/model"
 )
 
 // chartStore holds the versions of one chart: in a repository, a registry or the mirror.
@@ -13,6 +15,7 @@ type chartStore interface {
 	// resolveVersion returns the version that a version or range stands for.
 	resolveVersion(ctx context.Context, version string) (string, error)
 	archive(ctx context.Context, version string) ([]byte, error)
+	list(ctx context.Context) ([]model.Release, error)
 }
 
 // Chart returns a chart's archive and its version. repo is an http, https or
@@ -23,8 +26,8 @@ func (r *Resolver) Chart(ctx context.Context, repo, name, version string) ([]byt
 	if err != nil {
 		return nil, "", err
 	}
-	if !fs.ValidPath(name) || name == "." || strings.ContainsAny(name, `\:`) {
-		return nil, "", missing("", "%q is not the name of a chart", Redact(name))
+	if err := checkChartName(name); err != nil {
+		return nil, "", err
 	}
 	wanted := input{kind: chartKind, url: from.canonical, name: name, version: strings.TrimSpace(version)}
 	found, err := r.resolve(wanted, from, func(pinned pin) (content, error) {
@@ -35,6 +38,13 @@ func (r *Resolver) Chart(ctx context.Context, repo, name, version string) ([]byt
 		return nil, "", err
 	}
 	return found.data, found.version, nil
+}
+
+func checkChartName(name string) error {
+	if !fs.ValidPath(name) || name == "." || strings.ContainsAny(name, `\:`) {
+		return missing("", "%q is not the name of a chart", Redact(name))
+	}
+	return nil
 }
 
 func (r *Resolver) fetchChart(ctx context.Context, from address, wanted input, version string) (content, error) {

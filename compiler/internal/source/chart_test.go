@@ -156,7 +156,7 @@ func TestIndexStyles(t *testing.T) {
 		"entries:\n  demo:\n  - {version: 1.0, urls: [a/b]}\n  z:\n  - description: 'a\n  demo:\n  b'\n",
 	} {
 		releases, _, _ := newIndex([]byte(text)).releases("demo")
-		equal(t, []release{{"1.0", []string{"a/b"}}}, releases)
+		equal(t, []release{{Version: "1.0", URLs: []string{"a/b"}}}, releases)
 	}
 }
 

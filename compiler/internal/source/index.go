@@ -18,6 +18,9 @@ import (
 type release struct {
 	Version string
 	URLs    []string
+	// These may have any type, so that a sloppy entry does not spoil the index.
+	Deprecated  any
+	KubeVersion any `yaml:"kubeVersion"`
 }
 
 // index is a chart repository's index.yaml. Parsing all of a large one takes

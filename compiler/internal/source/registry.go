@@ -58,16 +58,22 @@ func (s registryChart) resolveVersion(ctx context.Context, version string) (stri
 }
 
 func (s registryChart) resolveAmongTags(ctx context.Context, version string) (string, error) {
-	key := input{url: s.repo.canonical, name: s.name}
-	versions, err := s.resolver.tags.Do(key, func() ([]string, error) { return s.listVersions(ctx) })
-	if isNotFound(err) {
-		const hint = "the repository is the address without the chart's name"
-		return "", missing(hint, "%s has no chart %s", s.repo.canonical, s.name)
-	}
+	versions, err := s.versions(ctx)
 	if err != nil {
 		return "", err
 	}
 	return chooseVersion(s.name, version, versions, s.repo, s.repo.canonical)
+}
+
+// versions lists the chart's tags, once in a run.
+func (s registryChart) versions(ctx context.Context) ([]string, error) {
+	key := input{url: s.repo.canonical, name: s.name}
+	versions, err := s.resolver.tags.Do(key, func() ([]string, error) { return s.listVersions(ctx) })
+	if isNotFound(err) {
+		const hint = "the repository is the address without the chart's name"
+		return nil, missing(hint, "%s has no chart %s", s.repo.canonical, s.name)
+	}
+	return versions, err
 }
 
 func (s registryChart) listVersions(ctx context.Context) ([]string, error) {

@@ -30,6 +30,8 @@ type Space struct {
 	boundary    string
 	url, commit string
 	reads       *readLog
+	// substitutes is read in place of the files of these names.
+	substitutes map[string][]byte
 }
 
 // Open returns the space around a folder on disk. The boundary is the folder's
@@ -102,6 +104,9 @@ func (s *Space) Position(name string, line, column int) model.Position {
 	return model.Position{File: path.Clean(name), Line: line, Column: column}
 }
 
+// Substitute has some files that exist read with other content. It must come before any read.
+func (s *Space) Substitute(files map[string][]byte) { s.substitutes = files }
+
 // ReadFile returns a file's bytes.
 func (s *Space) ReadFile(name string) ([]byte, error) {
 	data, err := s.readFile(name)
@@ -120,6 +125,9 @@ func (s *Space) readFile(name string) ([]byte, error) {
 		return nil, UnreadableError("is not a regular file")
 	case info.Size() > MaxFileSize:
 		return nil, UnreadableError(fmt.Sprintf("is larger than the limit of %d MiB", MaxFileSize>>20))
+	}
+	if data, ok := s.substitutes[path.Clean(name)]; ok {
+		return data, nil
 	}
 	return fs.ReadFile(s.files, resolved)
 }

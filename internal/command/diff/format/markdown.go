@@ -94,7 +94,12 @@ func markdownHead(report diff.Report, diagnostics []model.Diagnostic, full bool,
 	if report.Compared() {
 		fmt.Fprintf(&out, "\nAgainst %s\n", code(plain(report.Against)))
 	}
+	writeFindings(&out, diagnostics, limit)
+	writeMarkdownFacts(&out, report.Summary, full, limit)
+	return out.String()
+}
 
+func writeFindings(out *strings.Builder, diagnostics []model.Diagnostic, limit int) {
 	var found []string
 	for _, f := range findings(diagnostics) {
 		text := fmt.Sprintf("**%s** %s", f.Severity, code(f.String()))
@@ -103,16 +108,17 @@ func markdownHead(report diff.Report, diagnostics []model.Diagnostic, full bool,
 		}
 		found = append(found, text)
 	}
-	writeList(&out, "Findings", found, limit)
+	writeList(out, "Findings", found, limit)
+}
 
-	for _, f := range facts(report.Summary, full) {
+func writeMarkdownFacts(out *strings.Builder, summary diff.Summary, full bool, limit int) {
+	for _, f := range facts(summary, full) {
 		var items []string
 		for _, each := range f.Items {
 			items = append(items, code(each.String()))
 		}
-		writeList(&out, f.Label, items, limit)
+		writeList(out, f.Label, items, limit)
 	}
-	return out.String()
 }
 
 func writeList(out *strings.Builder, label string, items []string, limit int) {
