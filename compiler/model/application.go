@@ -28,6 +28,17 @@ type Application struct {
 	// Wave orders the addons of one cluster, and After gives the reasons.
 	Wave  int
 	After []Dependency
+	// Transformations are the steps by which the fleet's transforms arrived at Resources, in order.
+	Transformations []Transformation
+}
+
+// Transformation is one change that a transform has made to one object.
+type Transformation struct {
+	Transform string
+	// Origin is the transform, or its patch.
+	Origin Origin
+	// After is nil if a patch has deleted the object.
+	Before, After *Object
 }
 
 // Destination is where an Application deploys. Server and Name are both set

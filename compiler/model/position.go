@@ -69,6 +69,8 @@ type Origin struct {
 	Position
 	// Via names the remote template or URL that produced it, if any.
 	Via string
+	// ViaLine is where the document starts, if Via is a file. A remote template is not traced, so it has none.
+	ViaLine int
 	// Locate finds a field, or the nearest parent that exists. It may be nil,
 	// and it may read or evaluate a file, so call it only to report something.
 	Locate func(Path) Position `json:"-"`

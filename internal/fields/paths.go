@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/manifest"
 )
 
 // Paths returns the fields that differ, without their values. Unlike Compare it
@@ -42,6 +43,14 @@ func FirstChanged(before, after any) model.Path {
 		}
 	}
 	return nil
+}
+
+// ChangedAt reports whether a field itself differs between two bodies, and not just a field of the map that it holds.
+func ChangedAt(before, after any, field model.Path) bool {
+	was := manifest.Get(before, field...)
+	is := manifest.Get(after, field...)
+	bothMaps := manifest.Map(was) != nil && manifest.Map(is) != nil
+	return len(field) > 0 && !bothMaps && !reflect.DeepEqual(was, is)
 }
 
 // child is an entry of two maps, or the item at one index of two lists.

@@ -141,6 +141,8 @@ type Addon struct {
 	Resources                []model.Resource
 	Patches                  []Patch
 	APIs                     []string
+	// Transforms are those of the fleet that apply, in order.
+	Transforms []*Transform
 	// HelmVersion is the fleet's, which a kustomization's helmCharts follow.
 	HelmVersion model.HelmVersion
 	// Application holds the layers over the generated Application, in order.

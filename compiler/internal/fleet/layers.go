@@ -41,6 +41,7 @@ func (l *loader) applyLayers(d *definition, spec *addonSpec, matching []int, whe
 		First:       spec.First,
 		Kustomize:   spec.Kustomize,
 		APIs:        spec.APIs,
+		Transforms:  l.transformsFor(name, cluster),
 		HelmVersion: l.helmVersion,
 		Ignore:      l.withIgnoreOrigins(spec.Ignore, where, d.path...),
 		Origin:      l.origin(where, d.path...),
@@ -175,8 +176,10 @@ func (b *addonBuilder) addContent(layerName string, spec contentSpec, path model
 		manifests.Origin = b.originOf(manifests.field)
 		b.addon.Manifests = append(b.addon.Manifests, manifests)
 	}
-	for i, patch := range spec.Patches {
-		b.addPatch(patch, b.originOf(path, "patches", strconv.Itoa(i)))
+	for i, written := range spec.Patches {
+		patch, ok := b.readPatch(written, b.originOf(path, "patches", strconv.Itoa(i)), b.where)
+		b.addon.Patches = append(b.addon.Patches, patch)
+		b.failed = b.failed || !ok
 	}
 	if spec.Resources != nil {
 		layer := model.Layer{Name: layerName, Values: spec.Resources, Origin: b.originOf(path, "resources")}
@@ -191,22 +194,25 @@ func (b *addonBuilder) addContent(layerName string, spec contentSpec, path model
 	}
 }
 
-func (b *addonBuilder) addPatch(spec patchSpec, origin model.Origin) {
+// readPatch returns a patch with its text, which may be in a file.
+func (l *loader) readPatch(spec patchSpec, origin model.Origin, where scope) (_ Patch, ok bool) {
 	patch := Patch{Target: spec.Target, Text: spec.Patch, Optional: spec.Optional, Origin: origin}
 	var text string
 	switch {
 	case (spec.Path == "") == (spec.Patch == nil):
-		b.failAt(origin.At(), "", "a patch needs exactly one of patch and path")
+		finding := diag.Finding{At: origin.At(), Message: "a patch needs exactly one of patch and path"}
+		l.report(where.annotate(finding, nil))
+		return patch, false
 	case spec.Path != "":
-		data, err := b.space.ReadFile(spec.Path)
+		data, err := l.space.ReadFile(spec.Path)
 		if err != nil {
-			b.failed = true
 			finding := diag.Finding{Rule: ruleid.Render, At: origin.At("path"), Message: err.Error()}
-			b.report(b.where.annotate(finding, nil))
+			l.report(where.annotate(finding, nil))
+			return patch, false
 		}
 		patch.Text = manifest.Text(data)
 	case json.Unmarshal(spec.Patch, &text) == nil:
 		patch.Text = []byte(text)
 	}
-	b.addon.Patches = append(b.addon.Patches, patch)
+	return patch, true
 }

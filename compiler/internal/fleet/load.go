@@ -32,6 +32,8 @@ type loader struct {
 	syntax *syntaxIndex
 	// helmVersion is fleet.helmVersion.
 	helmVersion model.HelmVersion
+	// transforms is sorted by name.
+	transforms []*Transform
 	// clusterFiles holds the clusters that are written in YAML or JSON, by name.
 	clusterFiles map[string]model.Origin
 	// unreadClusters are those whose file has a fault.
@@ -125,6 +127,7 @@ func (l *loader) readFleet(ctx context.Context) *Fleet {
 	fleet.Settings.Holds = l.readHolds(fleet)
 	fleet.Projects = l.readProjects(l.validNames(top, "projects"), manifest.Keys(top, "clusters"), fleet)
 	fleet.Policies = l.readPolicies(manifest.Keys(top, "policies"))
+	l.transforms = l.readTransforms(manifest.Keys(top, "transforms"), addons)
 	for _, name := range l.validNames(top, "addons") {
 		each := l.readDefinition(name, addons)
 		fleet.definitions = append(fleet.definitions, each)

@@ -29,7 +29,7 @@ type shape struct {
 }
 
 type schemaShapes struct {
-	root, name, fleet, project, cluster, addon, policy *shape
+	root, name, fleet, project, cluster, addon, policy, transform *shape
 }
 
 var shapes = sync.OnceValue(func() schemaShapes {
@@ -42,13 +42,14 @@ var shapes = sync.OnceValue(func() schemaShapes {
 	root := builder.shape(definitions.LookupPath(cue.ParsePath("#Root")), "")
 	fleet := root.fields["fleet"]
 	return schemaShapes{
-		root:    root,
-		fleet:   fleet,
-		name:    fleet.fields["name"],
-		project: root.fields["projects"].rest,
-		cluster: root.fields["clusters"].rest,
-		addon:   root.fields["addons"].rest,
-		policy:  root.fields["policies"].rest,
+		root:      root,
+		fleet:     fleet,
+		name:      fleet.fields["name"],
+		project:   root.fields["projects"].rest,
+		cluster:   root.fields["clusters"].rest,
+		addon:     root.fields["addons"].rest,
+		policy:    root.fields["policies"].rest,
+		transform: root.fields["transforms"].rest,
 	}
 })
 

@@ -43,6 +43,10 @@ func (l *loader) warnOfUnusedSelectors(fleet *Fleet) {
 	for _, policy := range fleet.Policies {
 		c.checkSelector(policy.Selector, "the policy "+policy.Name, model.Path{"policies", policy.Name, "selector"})
 	}
+	for _, transform := range l.transforms {
+		path := model.Path{"transforms", transform.Name, "selector"}
+		c.checkSelector(transform.selector, "the transform "+transform.Name, path)
+	}
 	for _, d := range fleet.definitions {
 		if !d.broken {
 			c.checkSelector(d.selector, d.declared.Name, extend(d.path, "selector"))

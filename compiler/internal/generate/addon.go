@@ -51,6 +51,8 @@ func (g *Generator) Addons(hub Hub, cluster *render.ClusterOutput) []*model.Appl
 			Resources: each.Output.Resources,
 			Wave:      each.wave,
 			After:     each.dependencies(),
+
+			Transformations: each.Transformations,
 		}
 		body := withHookFinalizers(each.body, each.Output.Resources, hub.Version)
 		if manifest.Get(body, wavePath...) == nil {

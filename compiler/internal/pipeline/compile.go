@@ -178,11 +178,14 @@ func (c *compilation) handOnFolder(application *model.Application) {
 
 // finishChecks reports what is known only when every cluster is done.
 func (c *compilation) finishChecks(hubs []*hubRun) {
-	c.spec.Finish()
-	c.checkIdleAddons(hubs)
-	// What was left out, or has failed, may be what an ignore or a window is for.
+	// What was left out, or has failed, may be what a patch, an ignore or a window is for.
 	hasFailedHold := slices.ContainsFunc(c.Fleet.Holds, func(hold model.Hold) bool { return hold.Failed })
 	isWhole := c.selection == nil && !c.isPartial.Load() && !hasFailedHold
+	if isWhole {
+		c.spec.WarnOfIdlePatches()
+	}
+	c.spec.Finish()
+	c.checkIdleAddons(hubs)
 	if isWhole && !c.Collector.Failed() {
 		c.checker.CheckWindows()
 	}

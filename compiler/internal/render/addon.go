@@ -8,6 +8,7 @@ import (
 	"github.com/garboard/garboard/compiler/internal/fleet"
 	"github.com/garboard/garboard/compiler/internal/render/helm"
 	"github.com/garboard/garboard/compiler/internal/render/kustomize"
+	"github.com/garboard/garboard/compiler/internal/render/transform"
 	"github.com/garboard/garboard/compiler/internal/validate/kinds"
 	"github.com/garboard/garboard/compiler/model"
 )
@@ -76,25 +77,41 @@ func (r *Renderer) addonChart(ctx context.Context, addon *fleet.Addon, with vari
 	return r.Chart(ctx, request)
 }
 
-// patch sets the namespaces of an addon's resources, and applies its patches.
-func (r *Renderer) patch(addon *fleet.Addon, resources []model.Resource, table *kinds.Table) ([]model.Resource, error) {
-	resources, err := r.Settle(resources, addon.Namespace, table)
-	if err != nil || len(addon.Patches) == 0 {
+// adjust sets the namespaces of an addon's resources, and applies its patches and then the fleet's transforms.
+func (r *Renderer) adjust(
+	ctx context.Context, addon *fleet.Addon, resources []model.Resource, table *kinds.Table,
+) (transform.Result, error) {
+	patch := func(resources []model.Resource, patches []fleet.Patch) ([]model.Resource, error) {
+		return r.patch(resources, addon.Namespace, patches, table)
+	}
+	resources, err := patch(resources, addon.Patches)
+	if err != nil {
+		return transform.Result{}, err
+	}
+	return r.transformer.Apply(ctx, addon.Transforms, resources, patch)
+}
+
+// patch sets the namespaces of resources, and applies patches.
+func (r *Renderer) patch(
+	resources []model.Resource, namespace string, patches []fleet.Patch, table *kinds.Table,
+) ([]model.Resource, error) {
+	resources, err := r.Settle(resources, namespace, table)
+	if err != nil || len(patches) == 0 {
 		return resources, err
 	}
-	patches := make([]kustomize.Patch, len(addon.Patches))
-	for i, patch := range addon.Patches {
-		patches[i] = kustomize.Patch{
+	converted := make([]kustomize.Patch, len(patches))
+	for i, patch := range patches {
+		converted[i] = kustomize.Patch{
 			Target:   (*kustomize.Target)(patch.Target),
 			Text:     patch.Text,
 			Optional: patch.Optional,
 			Origin:   patch.Origin,
 		}
-		patches[i].Origin.Position = patch.Origin.At()
+		converted[i].Origin.Position = patch.Origin.At()
 	}
-	resources, err = r.kustomize.Patch(resources, patches)
+	resources, err = r.kustomize.Patch(resources, converted)
 	if err != nil {
 		return nil, err
 	}
-	return r.Settle(resources, addon.Namespace, table)
+	return r.Settle(resources, namespace, table)
 }

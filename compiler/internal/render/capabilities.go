@@ -35,16 +35,23 @@ func (r *Renderer) apiSetsOf(addons []*Addon, table *kinds.Table) []apiSet {
 	apiSets := make([]apiSet, len(addons))
 	for i, addon := range addons {
 		apiSets[i] = r.apiSetOf(addon.Output.Resources, addon.APIs)
-		if len(apiSets[i].crds) == 0 || len(addon.Patches) == 0 {
+		if len(apiSets[i].crds) == 0 {
 			continue
 		}
 		// A patch may delete a CRD. Its target may not exist until the second pass.
-		lenient := *addon.Addon
-		lenient.Patches = slices.Clone(addon.Patches)
-		for j := range lenient.Patches {
-			lenient.Patches[j].Optional = true
+		lenient := slices.Clone(addon.Patches)
+		for _, transform := range addon.Transforms {
+			for _, each := range transform.Patches {
+				lenient = append(lenient, each.Patch)
+			}
 		}
-		if patched, err := r.patch(&lenient, addon.Output.Resources, table); err == nil {
+		if len(lenient) == 0 {
+			continue
+		}
+		for j := range lenient {
+			lenient[j].Optional = true
+		}
+		if patched, err := r.patch(addon.Output.Resources, addon.Namespace, lenient, table); err == nil {
 			apiSets[i] = r.apiSetOf(patched, addon.APIs)
 		}
 	}

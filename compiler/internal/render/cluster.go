@@ -8,6 +8,7 @@ import (
 	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/internal/fleet"
 	"github.com/garboard/garboard/compiler/internal/render/helm"
+	"github.com/garboard/garboard/compiler/internal/render/transform"
 	"github.com/garboard/garboard/compiler/internal/validate/kinds"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/kube"
@@ -30,8 +31,9 @@ type ClusterOutput struct {
 // Addon is an addon as rendered for one cluster. With Err, it has no objects.
 type Addon struct {
 	*fleet.Addon
-	Output Output
-	Err    error
+	Output          Output
+	Transformations []model.Transformation
+	Err             error
 }
 
 // Complete reports whether everything that the cluster gets is known.
@@ -110,10 +112,13 @@ func (r *Renderer) kindsOf(cluster *ClusterOutput) *kinds.Table {
 	return table
 }
 
-// finish settles an addon's namespaces, applies its patches, and looks for drift in the result.
+// finish settles an addon's namespaces, applies its patches and transforms, and looks for drift in the result.
 func (r *Renderer) finish(ctx context.Context, addon *Addon, capabilities helm.Capabilities, table *kinds.Table) {
 	if addon.Err == nil {
-		addon.Output.Resources, addon.Err = r.patch(addon.Addon, addon.Output.Resources, table)
+		var result transform.Result
+		result, addon.Err = r.adjust(ctx, addon.Addon, addon.Output.Resources, table)
+		addon.Output.Resources = result.Resources
+		addon.Transformations = result.Changes
 	}
 	if addon.Err != nil {
 		addon.Output.Resources = nil
@@ -125,6 +130,7 @@ func (r *Renderer) finish(ctx context.Context, addon *Addon, capabilities helm.C
 		if err != nil {
 			return nil, err
 		}
-		return r.patch(addon.Addon, varied.Resources, table)
+		result, err := r.adjust(ctx, addon.Addon, varied.Resources, table)
+		return result.Resources, err
 	})
 }

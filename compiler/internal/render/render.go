@@ -9,6 +9,7 @@ import (
 	"github.com/garboard/garboard/compiler/internal/render/decode"
 	"github.com/garboard/garboard/compiler/internal/render/helm"
 	"github.com/garboard/garboard/compiler/internal/render/kustomize"
+	"github.com/garboard/garboard/compiler/internal/render/transform"
 	"github.com/garboard/garboard/compiler/internal/source"
 	"github.com/garboard/garboard/compiler/internal/validate/kinds"
 	"github.com/garboard/garboard/compiler/internal/workspace"
@@ -26,6 +27,7 @@ type Renderer struct {
 
 	charts       *helm.Renderer
 	kustomize    *kustomize.Builder
+	transformer  *transform.Transformer
 	manifests    memo.Map[manifestsKey, []model.Resource]
 	unread       memo.Map[string, []string]
 	namespaces   memo.Map[namespaceKey, *model.Object]
@@ -44,6 +46,8 @@ func New(space *workspace.Space, sources *source.Resolver, store *cache.Store, c
 		Kinds:     kinds.NewReader(store, clock),
 		charts:    charts,
 		kustomize: kustomize.New(sources, charts, decoder),
+
+		transformer: transform.New(sources, store, clock),
 	}
 	r.manifests.Clock = clock
 	r.namespaces.Clock = clock
@@ -96,6 +100,7 @@ func withOrigins(resources []model.Resource, place func(model.Resource) model.Or
 		if resource.Origin.File == "" {
 			result[i].Origin = place(resource)
 			result[i].Origin.Via = resource.Origin.Via
+			result[i].Origin.ViaLine = resource.Origin.ViaLine
 		}
 	}
 	return result

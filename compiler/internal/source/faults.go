@@ -105,6 +105,9 @@ func explain(err error, wanted input) error {
 func loginHint(wanted input) string {
 	registry, isOCI := strings.CutPrefix(wanted.url, "oci://")
 	switch {
+	case wanted.kind == imageKind:
+		host, _, _ := strings.Cut(wanted.url, "/")
+		return "check the image's name; if it is private, run: docker login " + host
 	case isOCI:
 		host, _, _ := strings.Cut(registry, "/")
 		return "check the chart's name; if it is private, run: helm registry login " + host

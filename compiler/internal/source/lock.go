@@ -21,10 +21,11 @@ const (
 	chartKind kind = "chart"
 	fileKind  kind = "file"
 	gitKind   kind = "git"
+	imageKind kind = "image"
 )
 
 // input is a remote input as it was asked for. version is a chart's version
-// or range, or a git ref.
+// or range, a git ref, or an image's tag.
 type input struct {
 	kind               kind
 	url, name, version string
@@ -36,6 +37,8 @@ func (i input) String() string {
 		return strings.TrimSpace("chart "+i.name+" "+i.version) + " from " + Redact(i.url)
 	case gitKind:
 		return Redact(i.url) + " at " + i.version
+	case imageKind:
+		return "image " + i.url + ":" + i.version
 	}
 	return Redact(i.url)
 }

@@ -22,7 +22,7 @@ func TestDamagedLocks(t *testing.T) {
 		{fileEntry("a", ""), `1: garboard.lock does not begin with "# garboard lock, format 1"`},
 		{
 			header + "\nfile https://files.test/a sha256:12\n",
-			"3: garboard.lock has a line that is not a chart, file or git entry",
+			"3: garboard.lock has a line that is not a chart, file, git or image entry",
 		},
 		{
 			header + fileEntry("a", "1") + fileEntry("a", "2"),

@@ -60,6 +60,9 @@ func parseEntry(line string) (input, pin, bool) {
 	case wanted.kind == gitKind && count == 4:
 		wanted.version = fields[2]
 		return wanted, pinned, isCommit(pinned.digest)
+	case wanted.kind == imageKind && count == 4:
+		wanted.version = fields[2]
+		return wanted, pinned, isDigest(pinned.digest)
 	case wanted.kind == chartKind && (count == 5 || count == 6):
 		wanted.name = fields[2]
 		wanted.version = fields[3]
@@ -91,7 +94,7 @@ func parseLock(data []byte) (map[input]pin, error) {
 		case format < 1:
 			return nil, damagedLock(i+1, fmt.Sprintf("does not begin with %q", lockHeader+strconv.Itoa(lockFormat)), "")
 		case !ok:
-			return nil, damagedLock(i+1, "has a line that is not a chart, file or git entry", "")
+			return nil, damagedLock(i+1, "has a line that is not a chart, file, git or image entry", "")
 		case cmp.Or(entries[wanted], pinned) != pinned:
 			problem := fmt.Sprintf("has two different entries for %s", wanted)
 			return nil, damagedLock(i+1, problem, "delete the wrong one")

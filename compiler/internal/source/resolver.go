@@ -1,4 +1,4 @@
-// Package source gets the charts, files and git commits that a run needs from
+// Package source gets the charts, files, git commits and image digests that a run needs from
 // the cache, the mirror or the network, and keeps the lock that pins them.
 package source
 
@@ -64,7 +64,7 @@ type Resolver struct {
 type content struct {
 	pin
 	from address
-	// data is set for a chart or file, and snapshot for git. An input that
+	// data is set for a chart, file or image, and snapshot for git. An input that
 	// failed has neither.
 	data     []byte
 	snapshot *snapshot
@@ -115,6 +115,8 @@ func (r *Resolver) HasAll(ctx context.Context) bool {
 			_, _, err = r.Chart(ctx, wanted.url, wanted.name, wanted.version)
 		case gitKind:
 			_, err = r.Git(ctx, wanted.url, wanted.version)
+		case imageKind:
+			// The lock itself holds all that is needed.
 		default:
 			_, err = r.File(ctx, wanted.url)
 		}
@@ -149,6 +151,10 @@ func (r *Resolver) resolve(wanted input, from address, fetch func(pin) (content,
 }
 
 func (r *Resolver) obtain(wanted input, pinned pin, fetch func(pin) (content, error)) (content, error) {
+	// An image is not downloaded, so there is nothing to cache or to verify.
+	if wanted.kind == imageKind {
+		return fetch(pinned)
+	}
 	if r.mirror == "" {
 		if cached, ok := r.cache.load(wanted, r.expected(wanted, pinned)); ok {
 			return cached, nil

@@ -54,6 +54,8 @@ func (m mirror) add(wanted input, found content) error {
 			return errors.New("its version is not a semantic version")
 		}
 		name = path.Join(name, wanted.name+"-"+found.version+".tgz")
+	case imageKind:
+		name = digestFile(name, wanted.version)
 	case gitKind:
 		if existing, ok := m.findRepository(found.from); ok {
 			name = existing

@@ -32,6 +32,8 @@ type Explanation struct {
 	Values      []Value           `json:"values,omitempty"`
 	// UnmatchedOverrides are the addon's overrides that do not select the cluster.
 	UnmatchedOverrides []model.Note `json:"unmatchedOverrides,omitempty"`
+	// Transforms is what the fleet's transforms have changed. It is left out when one value is asked for.
+	Transforms []TransformChange `json:"transforms,omitempty"`
 }
 
 // FindCluster returns a cluster by name, or an error that suggests one.
@@ -93,6 +95,9 @@ func Explain(result *compiler.Result, clusterName, addon, key string) (Explanati
 		if chart.HelmVersion != model.Helm3 {
 			e.HelmVersion = chart.HelmVersion
 		}
+		if key == "" {
+			e.Transforms = transformChanges(application.Transformations)
+		}
 		e.Values, err = traceValues(application, result.ChartDefaults(clusterName, addon), key)
 	}
 	return e, err
@@ -129,6 +134,18 @@ func (e Explanation) String() string {
 	}
 	for _, override := range e.UnmatchedOverrides {
 		line("  %s (%s)", override.Message, shortPlace(override.Position))
+	}
+	heading := ""
+	for _, change := range e.Transforms {
+		if change.heading() != heading {
+			heading = change.heading()
+			line("")
+			line("%s", heading)
+		}
+		line("  %s", change.Object)
+		for _, text := range change.lines() {
+			line("    %s", text)
+		}
 	}
 	if e.Chart == "" {
 		return out.String()

@@ -6,7 +6,7 @@ import (
 
 	"github.com/garboard/garboard/compiler"
 	"github.com/garboard/garboard/compiler/model"
-	"github.com/garboard/garboard/internal/manifest"
+	"github.com/garboard/garboard/internal/image"
 	"github.com/garboard/garboard/internal/words"
 )
 
@@ -32,13 +32,13 @@ func ListImages(result *compiler.Result) ImageListing {
 		for _, application := range addons[cluster.Name] {
 			for _, resource := range application.Resources {
 				if _, known := imagesOf[resource.Object]; !known {
-					imagesOf[resource.Object] = manifest.Images(resource.Object)
+					imagesOf[resource.Object] = imagesIn(resource.Object)
 				}
-				for _, image := range imagesOf[resource.Object] {
-					listed := byName[image]
+				for _, name := range imagesOf[resource.Object] {
+					listed := byName[name]
 					listed.Addons = append(listed.Addons, application.Addon)
 					listed.Clusters = append(listed.Clusters, cluster.Name)
-					byName[image] = listed
+					byName[name] = listed
 				}
 			}
 		}
@@ -46,21 +46,32 @@ func ListImages(result *compiler.Result) ImageListing {
 
 	listing := ImageListing{Images: []ListedImage{}}
 	for _, name := range slices.Sorted(maps.Keys(byName)) {
-		image := byName[name]
-		slices.Sort(image.Addons)
+		listed := byName[name]
+		slices.Sort(listed.Addons)
 		listing.Images = append(listing.Images, ListedImage{
 			Image:    name,
-			Addons:   slices.Compact(image.Addons),
-			Clusters: slices.Compact(image.Clusters),
+			Addons:   slices.Compact(listed.Addons),
+			Clusters: slices.Compact(listed.Clusters),
 		})
 	}
 	return listing
 }
 
+// imagesIn returns what can be pulled, which a bare registry cannot.
+func imagesIn(object *model.Object) []string {
+	var names []string
+	for _, use := range image.Uses(object) {
+		if use.Form != image.Prefix {
+			names = append(names, use.Text)
+		}
+	}
+	return names
+}
+
 func (l ImageListing) String() string {
 	rows := [][]string{{"IMAGE", "ADDONS", "CLUSTERS"}}
-	for _, image := range l.Images {
-		rows = append(rows, []string{image.Image, words.List(image.Addons), words.List(image.Clusters)})
+	for _, listed := range l.Images {
+		rows = append(rows, []string{listed.Image, words.List(listed.Addons), words.List(listed.Clusters)})
 	}
 	return table(rows)
 }

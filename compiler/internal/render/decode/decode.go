@@ -60,7 +60,7 @@ func (d *Decoder) File(data []byte, name string, local bool) ([]model.Resource, 
 			faults = append(faults, describe(failure, name, local))
 		}
 		for _, object := range objects {
-			origin := model.Origin{Via: name}
+			origin := model.Origin{Via: name, ViaLine: document.Line}
 			if local {
 				origin = document.ObjectOrigin(name, object)
 			}

@@ -2,29 +2,21 @@ package kustomize
 
 import (
 	"fmt"
-	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/fields"
 	"github.com/garboard/garboard/internal/manifest"
 )
 
 // A field that a patch or an overlay set is reported there, and not in the base.
 
-// changedAt reports whether a field itself differs between two bodies, and not just a field of the map that it holds.
-func changedAt(before, after any, field model.Path) bool {
-	was := manifest.Get(before, field...)
-	is := manifest.Get(after, field...)
-	bothMaps := manifest.Map(was) != nil && manifest.Map(is) != nil
-	return len(field) > 0 && !bothMaps && !reflect.DeepEqual(was, is)
-}
-
 // afterPatch returns the origin of an object that a patch has changed.
 func afterPatch(before model.Resource, after *model.Object, patch Patch) model.Origin {
 	origin := before.Origin
 	origin.Locate = func(field model.Path) model.Position {
-		if changedAt(before.Body(), after.Body(), field) {
+		if fields.ChangedAt(before.Body(), after.Body(), field) {
 			return patch.Origin.Position
 		}
 		return before.Origin.At(field...)
@@ -39,7 +31,7 @@ func afterBuild(origin model.Origin, written manifest.Document, object *model.Ob
 	origin.Locate = func(field model.Path) model.Position {
 		before, _ := manifest.Decode(written)
 		// Prefixes, suffixes and hashes change names without being written out.
-		if changedAt(before, object.Body(), field) && field[len(field)-1] != "name" {
+		if fields.ChangedAt(before, object.Body(), field) && field[len(field)-1] != "name" {
 			if at := findEdit(editors, field[len(field)-1], manifest.Get(object.Body(), field...)); at.File != "" {
 				return at
 			}
