@@ -13,7 +13,7 @@ fleet: stages: [
 	{name: "prd", selector: env: "prd", batch: 10},
 ]
 
-// Exactly what the addons need. After a change, `garboard scope infra` prints it afresh.
+// What the addons need. After a change to them, `garboard scope --write` brings it up to date.
 projects: infra: {
 	description: "Cluster addons"
 	sourceRepos: [
@@ -27,12 +27,11 @@ projects: infra: {
 		"https://kubernetes-sigs.github.io/metrics-server",
 		"oci://public.ecr.aws/karpenter",
 	]
-	let everywhere = ["cert-manager", "external-dns", "external-secrets", "kube-system"]
 	destinations: [
-		for cluster in ["mgmt", "dev", "prd"] for each in everywhere {name: cluster, namespace: each},
+		// These are open on every cluster of the hub, so that a new spoke needs no entry.
+		for each in ["cert-manager", "external-dns", "external-secrets", "kube-system"] {server: "*", namespace: each},
+		for each in ["argo-rollouts", "istio-egress", "istio-ingress", "istio-system"] {server: "*", namespace: each},
 		for each in ["actions-runner-system", "argocd"] {name: "mgmt", namespace: each},
-		for cluster in ["dev", "prd"] for each in ["argo-rollouts", "istio-ingress", "istio-system"] {name: cluster, namespace: each},
-		{name: "prd", namespace: "istio-egress"},
 	]
 	clusterResourceWhitelist: [
 		{group: "", kind: "Namespace"},
