@@ -54,4 +54,16 @@ func (r *Result) ChartDefaults(cluster, addon string) map[string]any {
 }
 
 // UnusedRights returns the entries of a project that admit nothing of what its Applications deploy.
-func (r *Result) UnusedRights(name string) []model.Note { return r.run.UnusedRights(name) }
+func (r *Result) UnusedRights(name string) []model.Note {
+	return r.RightsUnusedBy(name, r.Applications)
+}
+
+// RightsUnusedBy is UnusedRights for other Applications, such as the fleet's together with the published ones.
+func (r *Result) RightsUnusedBy(name string, applications []*model.Application) []model.Note {
+	return r.run.UnusedRights(name, applications)
+}
+
+// Address returns the name and server by which Argo CD knows an Application's cluster.
+func (r *Result) Address(application *model.Application) model.Destination {
+	return r.run.Address(application)
+}

@@ -27,12 +27,18 @@ type branchAccess struct {
 	unusedKey      sync.Once
 }
 
-func (a *app) branchFlags(command *cobra.Command) *branchAccess {
+// remoteFlags adds the flags that say where the branch is.
+func (a *app) remoteFlags(command *cobra.Command) *branchAccess {
 	b := &branchAccess{app: a}
 	command.Flags().StringVar(&b.remote, "remote", "",
 		"use the branch at `URL`, a path or a remote's name, instead of at fleet.repo")
 	command.Flags().StringVar(&b.sshKey, "ssh-key", "",
 		"authenticate with the private key in `FILE`, for an SSH remote")
+	return b
+}
+
+func (a *app) branchFlags(command *cobra.Command) *branchAccess {
+	b := a.remoteFlags(command)
 	command.Flags().StringArrayVar(&b.allowDelete, "allow-delete", nil,
 		"permit the deletions that match `GLOB`, as fleet.allowDelete does; may be repeated")
 	return b

@@ -1,16 +1,20 @@
 package main
 
 import (
+	"context"
+	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"github.com/garboard/garboard/compiler"
+	"github.com/garboard/garboard/internal/command/fix"
 	"github.com/garboard/garboard/internal/words"
 )
 
 func newLint(a *app) *cobra.Command {
 	var options compiler.LintOptions
+	var fixes bool
 	command := &cobra.Command{
 		Use:   "lint [PATH...]",
 		Short: "Check the fleet, or hand-written Argo CD files",
@@ -18,8 +22,12 @@ func newLint(a *app) *cobra.Command {
 
 With paths it needs no fleet. It finds the Applications, ApplicationSets,
 AppProjects and cluster Secrets there, renders what they deploy as Argo CD would,
-and checks all of it. What cannot be had or evaluated is a not-checked warning.`,
+and checks all of it. What cannot be had or evaluated is a not-checked warning.
+
+With --fix, it applies the edits that findings carry to your CUE and YAML. It keeps
+an edit only if that mends the finding and makes nothing worse.`,
 		Example: `  garboard lint
+  garboard lint --fix
   garboard lint --cluster prd --addon cilium
   garboard lint .                                  # a hand-written repository
   garboard lint apps --kubernetes 1.33 --clusters clusters.yaml
@@ -29,15 +37,14 @@ and checks all of it. What cannot be had or evaluated is a not-checked warning.`
 	selected := a.selectionFlags(command)
 	handwrittenFlags(command, &options)
 	command.Flags().StringSliceVar(&options.Ignore, "ignore", nil, "do not report `RULE`; may be repeated")
+	command.Flags().BoolVar(&fixes, "fix", false, "edit the files to mend what can be mended, and report the rest")
 	command.RunE = func(command *cobra.Command, paths []string) error {
 		options.Paths = paths
 		options.Options = a.options()
 		options.Select = selected.selection()
 		options.FilesOnly = true
 		options.Keep = compiler.KeepNothing
-		status := a.showProgress(&options.Options)
-		result, err := compiler.Lint(command.Context(), options)
-		status.Close()
+		result, err := a.lint(command.Context(), options, fixes)
 		if err == nil && result.Unmatched != nil {
 			return c.conclude(nil, result.Unmatched)
 		}
@@ -53,6 +60,24 @@ and checks all of it. What cannot be had or evaluated is a not-checked warning.`
 		return nil
 	}
 	return command
+}
+
+// lint returns the findings that are left after any fixes, which it reports on stderr.
+func (a *app) lint(ctx context.Context, options compiler.LintOptions, fixes bool) (*compiler.Result, error) {
+	check := func() (*compiler.Result, error) {
+		defer a.showProgress(&options.Options).Close()
+		return compiler.Lint(ctx, options)
+	}
+	if !fixes {
+		return check()
+	}
+	if !options.Select.IsEverything() {
+		return nil, errors.New("--fix checks each edit on the whole fleet, since clusters share files; " +
+			"leave out --cluster, --addon, --selector and --stage")
+	}
+	outcome, err := fix.Run(check)
+	fmt.Fprint(a.stderr, outcome)
+	return outcome.Result, err
 }
 
 // handwrittenFlags adds the flags for facts that a hand-written repository does not state.

@@ -32,6 +32,14 @@ func (n *Node) ReplaceString(value string) model.Edit {
 	return n.Replace(n.document.stringLike(n.Text(), value))
 }
 
+// Enclose puts text on both sides of the value, in place of as many bytes at each end as width says.
+func (n *Node) Enclose(opening, closing string, width int) []model.Edit {
+	return []model.Edit{
+		n.document.edit(span{n.value.start, n.value.start + width}, opening),
+		n.document.edit(span{n.value.end - width, n.value.end}, closing),
+	}
+}
+
 // Rename gives a field another label.
 func (n *Node) Rename(name string) model.Edit {
 	d := n.document
@@ -63,6 +71,8 @@ func (n *Node) Add(name, value string) (model.Edit, error) {
 	switch {
 	case n.kind != mapping:
 		return model.Edit{}, n.isNot("a struct")
+	case d.isCUE && n.parent != nil && strings.Contains(field, "\n") && !strings.Contains(n.Text(), "\n"):
+		return n.unfoldWith(field), nil
 	case n.isEnclosed:
 		return n.addEnclosed(field), nil
 	case !d.isCUE:
@@ -150,6 +160,15 @@ func (n *Node) addEnclosed(entry string) model.Edit {
 		return d.edit(span{at, at}, line+",\n")
 	}
 	return d.edit(span{last.value.end, at}, ","+d.content[last.value.end:at]+line+"\n")
+}
+
+// unfoldWith spreads a CUE struct of one line over several, to make room for a field that has several.
+func (n *Node) unfoldWith(field string) model.Edit {
+	var lines string
+	for _, child := range n.children {
+		lines += "\n" + n.document.content[child.start:child.value.end]
+	}
+	return n.Replace("{" + indent(lines+"\n"+field, "\t") + "\n}")
 }
 
 // addLine adds an entry to a YAML block, in the column of its first.

@@ -2,6 +2,7 @@ package edit
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"cuelang.org/go/cue/ast"
@@ -15,12 +16,32 @@ func (d *Document) parseCUE() error {
 	if err != nil {
 		return fmt.Errorf("%s is not valid CUE: %w", d.name, err)
 	}
+	ast.Walk(file, func(syntax ast.Node) bool {
+		// The parser links an identifier to what it refers to, and leaves labels without a link.
+		if identifier, ok := syntax.(*ast.Ident); ok && identifier.Node != nil && identifier.Scope != nil {
+			d.references = append(d.references, reference{identifier.Name, d.cueSpan(identifier).start})
+		}
+		return true
+	}, nil)
 	root := &Node{document: d, kind: mapping, value: span{0, len(d.content)}}
 	for _, declaration := range file.Decls {
 		root.adopt(d.cueNode(declaration))
 	}
 	d.roots = []*Node{root}
 	return nil
+}
+
+// reference is the use of a field or let clause of the same file.
+type reference struct {
+	name   string
+	offset int
+}
+
+// Refers reports whether a CUE value uses a name that its file declares.
+func (n *Node) Refers(name string) bool {
+	return slices.ContainsFunc(n.document.references, func(each reference) bool {
+		return each.name == name && each.offset >= n.value.start && each.offset < n.value.end
+	})
 }
 
 func (d *Document) cueSpan(syntax ast.Node) span {

@@ -16,7 +16,8 @@ type Document struct {
 	name  string
 	isCUE bool
 	// roots has one node for CUE, and one for each document of a YAML stream.
-	roots []*Node
+	roots      []*Node
+	references []reference
 }
 
 // Parse reads a file as CUE if its name ends in .cue, and otherwise as YAML, which includes JSON.

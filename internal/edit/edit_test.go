@@ -72,7 +72,8 @@ func TestChanges(t *testing.T) {
 		{"a.cue", "a", removeChild(1), "a: [{\n\tb: 1\n}, {\n\tb: 2\n}]\n", "a: [{\n\tb: 1\n}]\n"},
 		{"a.cue", "a", removeChild(0), "a: [\n\tfor x in y {x},\n\t2,\n]\n", "a: [\n\t2,\n]\n"},
 
-		{"a.yaml", "a.v", set("1.10"), "---\n---\na: {é: 1, v: x} # why\n", "---\n---\na: {é: 1, v: \"1.10\"} # why\n"},
+		{"a.yaml", "a.v", set("1.10"), "---\n---\na: {é: 1, v: x} # why\n",
+			"---\n---\na: {é: 1, v: \"1.10\"} # why\n"},
 		{"a.yaml", "a", set("1.2.3"), "a: &x 'it''s'\nb: *x\n", "a: &x '1.2.3'\nb: *x\n"},
 		{"a.yaml", "a", set("x"), "a: # none\nb: 1\n", "a: x # none\nb: 1\n"},
 		{"a.yaml", "a", set("x"), "a: |\n  b: 1\n  # text\nb: 1\n", "a: x\nb: 1\n"},

@@ -7,6 +7,7 @@ import (
 
 	"github.com/garboard/garboard/compiler/internal/workspace"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/edit"
 	"github.com/garboard/garboard/internal/memo"
 	"github.com/garboard/garboard/internal/ruleid"
 	"github.com/garboard/garboard/internal/secret"
@@ -14,10 +15,11 @@ import (
 
 // Collector gathers the findings of one run. It is safe for concurrent use.
 type Collector struct {
-	space   *workspace.Space
-	rules   map[ruleid.ID]model.Rule
-	lines   memo.Map[string, []string]
-	ignores ignoreList
+	space     *workspace.Space
+	rules     map[ruleid.ID]model.Rule
+	lines     memo.Map[string, []string]
+	documents memo.Map[string, *edit.Document]
+	ignores   ignoreList
 
 	mutex sync.Mutex
 	// covers is nil when the run has no selection.

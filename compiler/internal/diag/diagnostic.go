@@ -43,13 +43,14 @@ func (c *Collector) diagnostic(finding Finding) model.Diagnostic {
 		diagnostic.EndLine = finding.At.Line
 		diagnostic.EndColumn = end
 	}
-	if edit, ok := editFor(finding.Correction, finding.At, line); ok {
-		diagnostic.Edits = []model.Edit{edit}
+	diagnostic.Edits = c.rewriteEdits(finding.At, finding.Rewrites)
+	if diagnostic.Edits == nil {
+		diagnostic.Edits = c.correctionEdits(finding.Correction, finding.At)
 	}
 	if edit, ok := finding.Replacement.edit(finding.At, line); ok {
 		diagnostic.Edits = []model.Edit{edit}
-		diagnostic.EndLine = edit.EndLine
-		diagnostic.EndColumn = edit.EndColumn
+		diagnostic.EndLine = finding.At.Line
+		diagnostic.EndColumn = finding.At.Column + finding.Replacement.Length
 	}
 	return diagnostic
 }

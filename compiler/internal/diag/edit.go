@@ -35,17 +35,42 @@ func endOfToken(line string, column int) int {
 // edit returns the edit that makes a replacement on the line at a position.
 func (r Replacement) edit(at model.Position, line string) (model.Edit, bool) {
 	end := at.Column - 1 + r.Length
-	if r.Length == 0 || end > len(line) || !isASCII(line[:end]) {
+	if r.Length == 0 || end > len(line) {
 		return model.Edit{}, false
 	}
-	return model.Edit{Position: at, EndLine: at.Line, EndColumn: end + 1, NewText: r.NewText}, true
+	return lineEdit(at, line, at.Column-1, end, r.NewText), true
+}
+
+// lineEdit replaces some bytes of the line at a position.
+func lineEdit(at model.Position, line string, start, end int, newText string) model.Edit {
+	column := func(offset int) int { return utf8.RuneCountInString(line[:offset]) + 1 }
+	at.Column = column(start)
+	return model.Edit{Position: at, EndLine: at.Line, EndColumn: column(end), NewText: newText}
+}
+
+// correctionEdits looks for the word on the line, since it may be a part of a string, or in a file that does not
+// parse. Where the line leaves doubt, it takes the label or the value that starts at the position.
+func (c *Collector) correctionEdits(correction suggest.Correction, at model.Position) []model.Edit {
+	if correction.Written == "" {
+		return nil
+	}
+	if edit, ok := editFor(correction, at, c.Line(at)); ok {
+		return []model.Edit{edit}
+	}
+	for _, action := range []Action{Set, Rename} {
+		rewrite := Rewrite{Action: action, From: correction.Written, To: correction.Meant}
+		if edits := c.rewriteEdits(at, []Rewrite{rewrite}); edits != nil {
+			return edits
+		}
+	}
+	return nil
 }
 
 // editFor returns the edit that makes a correction on the line at a position.
 // There is one only if the word stands exactly once from that column on.
 func editFor(correction suggest.Correction, at model.Position, line string) (model.Edit, bool) {
 	from := max(at.Column-1, 0)
-	if correction.Written == "" || from > len(line) {
+	if from > len(line) || !isCUE(at.File) && !isASCII(line[:from]) {
 		return model.Edit{}, false
 	}
 	wholeWord := regexp.MustCompile(`(?:^|[^\w-])(` + regexp.QuoteMeta(correction.Written) + `)(?:[^\w-]|$)`)
@@ -55,19 +80,11 @@ func editFor(correction suggest.Correction, at model.Position, line string) (mod
 	}
 	start := from + matches[0][2]
 	end := from + matches[0][3]
-	if !isASCII(line[:end]) {
-		return model.Edit{}, false
-	}
 
 	newText := correction.Meant
 	isQuoted := strings.Count(line[:start], `"`)%2 == 1
-	if strings.HasSuffix(at.File, ".cue") && !isQuoted && !cueIdentifier.MatchString(newText) {
+	if isCUE(at.File) && !isQuoted && !cueIdentifier.MatchString(newText) {
 		newText = strconv.Quote(newText)
 	}
-	return model.Edit{
-		Position:  model.Position{File: at.File, Line: at.Line, Column: start + 1},
-		EndLine:   at.Line,
-		EndColumn: end + 1,
-		NewText:   newText,
-	}, true
+	return lineEdit(at, line, start, end, newText), true
 }

@@ -28,6 +28,8 @@ type Finding struct {
 	Correction suggest.Correction
 	// Replacement mends the text that starts at At, if that is known. It becomes an edit.
 	Replacement Replacement `json:",omitzero"`
+	// Rewrites mend the finding together, if that is certain. They become edits.
+	Rewrites []Rewrite `json:",omitempty"`
 
 	// At is the user's line. A stage that does not know it leaves it empty, and
 	// its caller fills it in with Place.

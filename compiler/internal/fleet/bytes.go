@@ -28,10 +28,11 @@ func (l *loader) warnOfBytes(value cue.Value, path model.Path, where scope) {
 		if data, _ := value.Bytes(); isText(data) {
 			// One evaluation may serve many clusters, so the finding names none.
 			l.warn(scope{}.annotate(diag.Finding{
-				Rule:    ruleid.ValueType,
-				At:      l.locateIn(where, path),
-				Message: fieldName(path) + " is in single quotes, which make bytes in CUE, so it is written as base64",
-				Hint:    "put text in double quotes",
+				Rule:     ruleid.ValueType,
+				At:       l.locateIn(where, path),
+				Message:  fieldName(path) + " is in single quotes, which make bytes in CUE, so it is written as base64",
+				Hint:     "put text in double quotes",
+				Rewrites: diag.Quote.Rewrites(),
 			}, path))
 		}
 		return

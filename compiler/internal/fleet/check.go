@@ -21,11 +21,16 @@ func (l *loader) check(plain any, expected *shape, path model.Path, where scope)
 	if _, skip := plain.(incomplete); skip || expected.kinds == cue.TopKind {
 		return true
 	}
-	mismatch := func(want, hint string) bool {
-		return l.reject(where, path, hint, "%s must be %s, not %s", path, want, describe(plain, path))
+	mismatchMessage := func(want string) string {
+		return fmt.Sprintf("%s must be %s, not %s", path, want, describe(plain, path))
 	}
+	mismatch := func(want, hint string) bool { return l.reject(where, path, hint, "%s", mismatchMessage(want)) }
 	if expected.kinds&kindOf(plain) == 0 {
-		return mismatch(kindWords(expected.kinds), typeHint(plain, expected, path))
+		finding := typeAdvice(plain, expected, path)
+		finding.At = l.locateIn(where, path)
+		finding.Message = mismatchMessage(kindWords(expected.kinds))
+		l.report(where.annotate(finding, path))
+		return false
 	}
 
 	ok := true
@@ -109,14 +114,17 @@ func commonMistakeHint(name string, expected *shape, path model.Path) string {
 	return ""
 }
 
-func typeHint(plain any, expected *shape, path model.Path) string {
+// typeAdvice returns a finding that has only the hint and rewrite for a value of the wrong type.
+func typeAdvice(plain any, expected *shape, path model.Path) diag.Finding {
 	switch kind := kindOf(plain); {
 	case expected.kinds&cue.StringKind != 0 && kind&(cue.NumberKind|cue.BoolKind) != 0 && !isSensitive(path):
-		return fmt.Sprintf(`put it in quotes: "%v"`, plain)
+		return diag.Finding{Hint: fmt.Sprintf(`put it in quotes: "%v"`, plain), Rewrites: diag.Quote.Rewrites()}
 	case expected.kinds&cue.ListKind != 0 && expected.item.kinds&kind != 0:
-		return "put it in brackets: [...]"
+		return diag.Finding{Hint: "put it in brackets: [...]", Rewrites: diag.Bracket.Rewrites()}
 	case expected.kinds == cue.BoolKind:
-		return "write true or false, without quotes"
+		return diag.Finding{Hint: "write true or false, without quotes", Rewrites: diag.Unquote.Rewrites()}
+	case expected.kinds&cue.NumberKind != 0 && kind == cue.StringKind:
+		return diag.Finding{Rewrites: diag.Unquote.Rewrites()}
 	}
-	return ""
+	return diag.Finding{}
 }

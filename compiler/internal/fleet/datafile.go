@@ -102,9 +102,12 @@ type dataReader struct {
 }
 
 func (r *dataReader) fail(node *yaml.Node, hint, format string, args ...any) {
+	r.faults = append(r.faults, r.finding(node, hint, fmt.Sprintf(format, args...)))
+}
+
+func (r *dataReader) finding(node *yaml.Node, hint, message string) *diag.Finding {
 	at := model.Position{File: r.file, Line: r.firstLine + node.Line - 1, Column: node.Column}
-	finding := &diag.Finding{Rule: ruleid.Schema, Message: fmt.Sprintf(format, args...), Hint: hint, At: at}
-	r.faults = append(r.faults, finding)
+	return &diag.Finding{Rule: ruleid.Schema, Message: message, Hint: hint, At: at}
 }
 
 func (r *dataReader) value(node *yaml.Node, path model.Path) any {

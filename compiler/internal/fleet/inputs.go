@@ -121,6 +121,7 @@ func (l *loader) reportInvalidInput(d *definition, where scope, inAddon model.Pa
 	switch {
 	case lacksQuotes && !isSensitive(inAddon):
 		finding.Hint = fmt.Sprintf(`put it in quotes: "%v"`, value)
+		finding.Rewrites = diag.Quote.Rewrites()
 	case inAddon[0] == "params" && declared.IsConcrete() && declared.Kind() == kind:
 		example := fmt.Sprintf("`%s | *%s`", declared.Kind(), constraint)
 		finding.Hint = "a param that may be overridden is declared with a default, as in " + example

@@ -64,13 +64,32 @@ func (l *loader) reportMissing() {
 			who = fmt.Sprintf("%d clusters do not set (%s)", len(names), words.List(names))
 		}
 		l.report(diag.Finding{
-			Rule:    ruleid.MissingKey,
-			At:      use.at,
-			Message: fmt.Sprintf("%s needs %s, which %s", key.addon, key.field, who),
-			Hint:    use.hint(names),
-			Subject: diag.Subject{Addon: key.addon, Clusters: names, NamesClusters: true},
+			Rule:     ruleid.MissingKey,
+			At:       use.at,
+			Message:  fmt.Sprintf("%s needs %s, which %s", key.addon, key.field, who),
+			Hint:     use.hint(names),
+			Rewrites: use.renames(names),
+			Subject:  diag.Subject{Addon: key.addon, Clusters: names, NamesClusters: true},
 		})
 	}
+}
+
+// renames gives the key its right name in each cluster that misspells it. JSON is left alone: Terraform writes it.
+func (use *missingUse) renames(clusters []string) []diag.Rewrite {
+	parent := use.field[:len(use.field)-1]
+	name := use.field[len(use.field)-1]
+	var rewrites []diag.Rewrite
+	for _, each := range clusters {
+		cluster := use.clusters[each]
+		near, isNear := suggest.Closest(name, manifest.Keys(cluster.input, parent...))
+		if !isNear || len(parent) == 0 {
+			continue
+		}
+		if at := cluster.locateInput(extend(parent, near)); !strings.HasSuffix(at.File, ".json") {
+			rewrites = append(rewrites, diag.Rewrite{Action: diag.Rename, From: near, To: name, At: at})
+		}
+	}
+	return rewrites
 }
 
 func (use *missingUse) hint(clusters []string) string {

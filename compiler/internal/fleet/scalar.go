@@ -8,6 +8,7 @@ import (
 
 	yaml "go.yaml.in/yaml/v3"
 
+	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/manifest"
 )
@@ -92,5 +93,7 @@ func (r *dataReader) failNumber(node *yaml.Node, path model.Path, how string) {
 		shown = "..."
 	}
 	hint := fmt.Sprintf(`put it in quotes: "%s"`, shown)
-	r.fail(node, hint, "%s is %s, which YAML reads as a number %s", path, shown, how)
+	finding := r.finding(node, hint, fmt.Sprintf("%s is %s, which YAML reads as a number %s", path, shown, how))
+	finding.Rewrites = diag.Quote.Rewrites()
+	r.faults = append(r.faults, finding)
 }

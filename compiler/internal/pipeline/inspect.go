@@ -64,8 +64,8 @@ func (r *Run) ChartValues(cluster, addon string) (*model.ValueSchema, error) {
 	return chart.DescribeValues()
 }
 
-// UnusedRights returns the entries of a project that admit nothing of what its Applications deploy.
-func (r *Run) UnusedRights(name string) []model.Note {
+// UnusedRights returns the entries of a project that admit nothing of what some Applications deploy.
+func (r *Run) UnusedRights(name string, applications []*model.Application) []model.Note {
 	i := slices.IndexFunc(r.Projects, func(project model.Project) bool { return project.Name == name })
 	if i < 0 {
 		return nil
@@ -77,12 +77,20 @@ func (r *Run) UnusedRights(name string) []model.Note {
 	}
 	var usage argo.Usage
 	usage.AddSource(r.Fleet.Repo)
-	for _, application := range r.Applications {
+	for _, application := range applications {
 		if application.Project == name {
-			usage.Add(application, r.addresses[application.Cluster])
+			usage.Add(application, r.Address(application))
 		}
 	}
 	return usage.Unused(policy, project.Origin)
+}
+
+// Address returns the name and server by which Argo CD knows an Application's cluster, which the fleet may have lost.
+func (r *Run) Address(application *model.Application) model.Destination {
+	if address, isKnown := r.addresses[application.Cluster]; isKnown {
+		return address
+	}
+	return model.Destination{Name: application.Cluster, Server: application.Destination.Server}
 }
 
 // Vendor lays the remote inputs of the run out in dir, for use as a mirror, and counts them.

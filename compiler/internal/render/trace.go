@@ -27,7 +27,8 @@ func blameValues(err error, layers []model.Layer) error {
 		return err
 	}
 	layer, _ := fleet.Winner(layers, value.Path)
-	return &diag.Finding{Message: value.Message, Hint: value.Hint, At: layer.Origin.At(value.Path...)}
+	at := layer.Origin.At(value.Path...)
+	return &diag.Finding{Message: value.Message, Hint: value.Hint, Rewrites: value.Rewrites, At: at}
 }
 
 // traceToValue finds the value that a field of a rendered object was copied

@@ -65,6 +65,7 @@ func folded(held []heldFinding) []diag.Finding {
 		if each.betterHint != nil && each.betterHint() != "" {
 			each.Hint = each.betterHint()
 			each.Correction = suggest.Correction{}
+			each.Rewrites = nil
 		}
 		key := foldKey{ruleAt{each.Rule, each.At}, each.anonymous}
 		switch {

@@ -48,6 +48,7 @@ func checkSchema(p clusterPass, item deployment.Item) {
 			message:    describeProblem(item, problem),
 			hint:       problem.Hint,
 			correction: problem.Correction,
+			rewrites:   problem.Rewrites,
 		})
 	}
 }

@@ -78,6 +78,7 @@ func whyMissing(item deployment.Item, elsewhere *providers) (f finding, isMissin
 		f.message = sayf("%s uses %s, which an API server serves only when told to", item, item.APIVersion)
 	case served.Replacement != "":
 		f.message = sayf("Kubernetes has no %s in %s", item.Kind, item.APIVersion)
+		f.rewrites = setAPIVersion(item, served.Replacement)
 	default:
 		f.message = sayf("nothing provides the kind %s of %s, which %s needs", item.Kind, item.APIVersion, item)
 		f = withNearKind(f, item)
@@ -104,6 +105,7 @@ func withNearKind(f finding, item deployment.Item) finding {
 			names = append(names, kind)
 		} else if kind == item.Kind && !strings.Contains(item.Group(), ".") {
 			f.hint = "use apiVersion: " + apiVersion
+			f.rewrites = setAPIVersion(item, apiVersion)
 			return f
 		}
 	}

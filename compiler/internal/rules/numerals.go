@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/garboard/garboard/compiler/internal/deployment"
+	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/kube"
 	"github.com/garboard/garboard/internal/manifest"
@@ -89,9 +90,10 @@ func respelt(subject message, written model.Numeral, number float64, isSecret bo
 		return finding{}, false
 	}
 	f := finding{
-		at:      written.Origin.At(),
-		message: sayf("%s is a number, so it does not stay as it is written", subject),
-		hint:    "put it in quotes",
+		at:       written.Origin.At(),
+		message:  sayf("%s is a number, so it does not stay as it is written", subject),
+		hint:     "put it in quotes",
+		rewrites: diag.Quote.Rewrites(),
 	}
 	if !isSecret {
 		f.message = sayf("%s is a number, so %s becomes %s", subject, written.Text, digitsOf(number))

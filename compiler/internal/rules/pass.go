@@ -41,6 +41,8 @@ type finding struct {
 	// hint is used when there is no correction.
 	hint       string
 	correction suggest.Correction
+	// rewrites mend the field at fault, where that is certain.
+	rewrites []diag.Rewrite
 	// betterHint is asked once every cluster has been seen. It may return "".
 	betterHint func() string
 	notes      []model.Note
@@ -84,6 +86,7 @@ func (p pass) reportOn(subject deployment.Subject, f finding) {
 		Message:    f.message.String(),
 		Hint:       cmp.Or(f.correction.Hint(), f.hint),
 		Correction: f.correction,
+		Rewrites:   f.rewrites,
 		Notes:      f.notes,
 		At:         f.at,
 		Subject:    subject.Subject,
@@ -92,6 +95,8 @@ func (p pass) reportOn(subject deployment.Subject, f finding) {
 		found.At = p.findLine(subject.Origin.At(f.path...), f.line)
 		if via := subject.Origin.Via; via != "" {
 			found.Notes = append(slices.Clip(found.Notes), model.Note{Message: "it comes from " + via})
+			// The position is of the line that names the chart or URL, and the field is not the user's.
+			found.Rewrites = nil
 		}
 	}
 	switch {

@@ -1,8 +1,13 @@
 package rules
 
 import (
+	"slices"
+
+	"github.com/garboard/garboard/compiler/internal/deployment"
+	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/kube"
+	"github.com/garboard/garboard/internal/manifest"
 	"github.com/garboard/garboard/internal/ruleid"
 )
 
@@ -22,9 +27,28 @@ func checkRemovedAPIs(p clusterPass) {
 			continue
 		}
 		p.report(item, finding{
-			path:    model.Path{"apiVersion"},
-			message: sayf("%s uses %s, which Kubernetes removed in %s", item, item.APIVersion, served.Since.Release()),
-			hint:    useInstead(served, "the kind has no successor; remove the object"),
+			path:     model.Path{"apiVersion"},
+			message:  sayf("%s uses %s, which Kubernetes removed in %s", item, item.APIVersion, served.Since.Release()),
+			hint:     useInstead(served, "the kind has no successor; remove the object"),
+			rewrites: moveToSuccessor(item, served),
 		})
 	}
+}
+
+// moveToSuccessor changes the apiVersion, unless the same fields would then mean something else.
+func moveToSuccessor(item deployment.Item, served kube.Availability) []diag.Rewrite {
+	// An empty selector picks no pod in policy/v1beta1, and every pod in policy/v1.
+	if item.Kind == "PodDisruptionBudget" && len(manifest.Map(item.Body(), "spec", "selector")) == 0 {
+		return nil
+	}
+	// These have other defaults in their successors.
+	if slices.Contains(changedDefaults, item.Kind) {
+		return nil
+	}
+	return diag.SetString(item.APIVersion, served.Replacement)
+}
+
+var changedDefaults = []string{
+	"CustomResourceDefinition", "DaemonSet", "Deployment", "StatefulSet",
+	"MutatingWebhookConfiguration", "ValidatingWebhookConfiguration",
 }

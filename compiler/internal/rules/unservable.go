@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/garboard/garboard/compiler/internal/deployment"
+	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/kube"
@@ -29,6 +30,14 @@ func checkClusterConfig(object *model.Object) []finding {
 	}}
 }
 
+// setAPIVersion returns the rewrite of an object's apiVersion, for a finding that stands at its kind.
+func setAPIVersion(item deployment.Item, apiVersion string) []diag.Rewrite {
+	if apiVersion == "" {
+		return nil
+	}
+	return []diag.Rewrite{{Action: diag.Set, From: item.APIVersion, To: apiVersion, At: item.Origin.At("apiVersion")}}
+}
+
 // checkUnservable reports what no cluster would accept, whatever else it has.
 func checkUnservable(p clusterPass, item deployment.Item) {
 	if item.Cluster.Described {
@@ -42,9 +51,10 @@ func checkUnservable(p clusterPass, item deployment.Item) {
 	switch {
 	case (argo.IsOwnKind(item.Object) || meantKind != "") && item.APIVersion != argo.APIVersion:
 		p.report(item, finding{
-			path:    model.Path{"apiVersion"},
-			message: sayf("Argo CD has no %s in %s", item.Kind, item.APIVersion),
-			hint:    "use apiVersion: " + argo.APIVersion,
+			path:     model.Path{"apiVersion"},
+			message:  sayf("Argo CD has no %s in %s", item.Kind, item.APIVersion),
+			hint:     "use apiVersion: " + argo.APIVersion,
+			rewrites: diag.SetString(item.APIVersion, argo.APIVersion),
 		})
 	case meantKind != "":
 		p.report(item, finding{
@@ -54,9 +64,10 @@ func checkUnservable(p clusterPass, item deployment.Item) {
 		})
 	case served.State == kube.Unknown && isBuiltinGroup:
 		f := finding{
-			path:    model.Path{"kind"},
-			message: sayf("Kubernetes has no %s in %s", item.Kind, item.APIVersion),
-			hint:    useInstead(served, ""),
+			path:     model.Path{"kind"},
+			message:  sayf("Kubernetes has no %s in %s", item.Kind, item.APIVersion),
+			hint:     useInstead(served, ""),
+			rewrites: setAPIVersion(item, served.Replacement),
 		}
 		if f.hint == "" {
 			f = withNearKind(f, item)

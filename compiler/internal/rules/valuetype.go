@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/garboard/garboard/compiler/internal/deployment"
+	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/internal/render/helm/reads"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/manifest"
@@ -71,10 +72,11 @@ func judgeSwitch(value helmValue, text string) (finding, bool) {
 	}
 	const format = "the value %s is the text %q, which does not switch anything off in the chart %s"
 	return finding{
-		at:      value.position(),
-		message: sayf(format, value.path, text, value.use.Chart.Name()),
-		hint:    "any text counts as true; make it the boolean false, without quotes",
-		notes:   value.inputs(),
+		at:       value.position(),
+		message:  sayf(format, value.path, text, value.use.Chart.Name()),
+		hint:     "any text counts as true; make it the boolean false, without quotes",
+		rewrites: []diag.Rewrite{{Action: diag.SwitchOff, From: text}},
+		notes:    value.inputs(),
 	}, true
 }
 
@@ -143,9 +145,10 @@ func judgeExponent(application *deployment.Application, value helmValue, number 
 		return finding{}, false
 	}
 	f := finding{
-		at:      value.position(),
-		message: sayf("the value %s is a number, which the chart prints with an exponent", value.path),
-		hint:    "put it in quotes",
+		at:       value.position(),
+		message:  sayf("the value %s is a number, which the chart prints with an exponent", value.path),
+		hint:     "put it in quotes",
+		rewrites: diag.Quote.Rewrites(),
 	}
 	if !mayBeSecret(layer.Values, value.path) {
 		f.notes = value.inputs()

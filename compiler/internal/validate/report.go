@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/kube"
 	"github.com/garboard/garboard/internal/manifest"
@@ -125,18 +126,21 @@ func (p place) unknownField(key string, known fields) {
 func (p place) wrongType(want string) {
 	p.malformed = true
 	got := typeOf(p.value())
-	var hint string
+	problem := Problem{Path: p.path, Message: fmt.Sprintf("must be %s, not %s", want, got)}
 	switch {
 	case want == aString && got == aBoolean:
-		hint = "put the value in quotes; YAML also reads yes, no, on and off as booleans"
+		problem.Hint = "put the value in quotes; YAML also reads yes, no, on and off as booleans"
+		problem.Rewrites = diag.Quote.Rewrites()
 	case want == aString && (got == anInteger || got == aFraction):
-		hint = "put the value in quotes"
+		problem.Hint = "put the value in quotes"
+		problem.Rewrites = diag.Quote.Rewrites()
 	case got == aString && readsAs(p.value().(string), want):
-		hint = "remove the quotes around the value"
+		problem.Hint = "remove the quotes around the value"
+		problem.Rewrites = diag.Unquote.Rewrites()
 	case want == aList && got != aNull:
-		hint = `start each item with "- "`
+		problem.Hint = `start each item with "- "`
 	}
-	p.failWithHint(hint, "must be %s, not %s", want, got)
+	p.problems = append(p.problems, problem)
 }
 
 // The types of JSON, in a message's words.

@@ -5,6 +5,7 @@
 package validate
 
 import (
+	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/kube"
 	"github.com/garboard/garboard/internal/memo"
@@ -19,6 +20,8 @@ type Problem struct {
 	Message, Hint string
 	// Correction is set when the field's key or value is probably a misspelling. Hint then says the same in words.
 	Correction suggest.Correction `json:",omitzero"`
+	// Rewrites is set when quotes are all that is wrong.
+	Rewrites []diag.Rewrite `json:",omitempty"`
 }
 
 // Validator checks objects. It may be used from many goroutines.

@@ -23,35 +23,46 @@ type Scope struct {
 	Name   string       `json:"name"`
 	Spec   scope.Spec   `json:"spec"`
 	Unused []model.Note `json:"unused"`
+	// Published holds the entries that only published objects still need.
+	Published []model.Note `json:"published"`
 }
 
-// Scoped returns the scope of a project or, with no name, of every one that an addon uses or the fleet declares.
-func Scoped(result *compiler.Result, name string) (Scopes, error) {
-	users := map[string][]*model.Application{}
-	for _, project := range result.Projects {
-		if project.Name != result.Fleet.Name {
-			users[project.Name] = nil
-		}
+// ProjectNames returns a project's name or, with no name, those of all that an addon uses or the fleet declares.
+func ProjectNames(result *compiler.Result, name string) ([]string, error) {
+	names := slices.Sorted(maps.Keys(scope.Users(result, nil)))
+	switch {
+	case name == "":
+		return names, nil
+	case !slices.Contains(names, name):
+		return nil, Unknown("project", name, names)
 	}
-	for _, application := range result.Applications {
-		if application.Addon != "" {
-			users[application.Project] = append(users[application.Project], application)
-		}
+	return []string{name}, nil
+}
+
+// Scoped returns the scope of the projects that ProjectNames gives. It admits the published Applications too.
+func Scoped(result *compiler.Result, published []*model.Application, name string) (Scopes, error) {
+	names, err := ProjectNames(result, name)
+	if err != nil {
+		return Scopes{}, err
 	}
-	names := slices.Sorted(maps.Keys(users))
-	if name != "" {
-		if !slices.Contains(names, name) {
-			return Scopes{}, Unknown("project", name, names)
-		}
-		names = []string{name}
-	}
+	users := scope.Users(result, published)
 	scopes := Scopes{Projects: []Scope{}}
 	for _, name := range names {
-		scopes.Projects = append(scopes.Projects, Scope{
-			Name:   name,
-			Spec:   scope.Tightest(users[name]),
-			Unused: append([]model.Note{}, result.UnusedRights(name)...),
-		})
+		project := Scope{Name: name, Spec: scope.Tightest(users[name])}
+		project.Unused = []model.Note{}
+		project.Published = []model.Note{}
+		unused := result.RightsUnusedBy(name, slices.Concat(result.Applications, published))
+		for _, right := range result.UnusedRights(name) {
+			switch {
+			case result.Failed():
+				// An addon that could not be rendered may need it.
+			case slices.Contains(unused, right):
+				project.Unused = append(project.Unused, right)
+			default:
+				project.Published = append(project.Published, right)
+			}
+		}
+		scopes.Projects = append(scopes.Projects, project)
 	}
 	return scopes, nil
 }
@@ -60,15 +71,22 @@ func Scoped(result *compiler.Result, name string) (Scopes, error) {
 func (s Scopes) String() string {
 	var blocks []string
 	for _, project := range s.Projects {
-		block := fmt.Sprintf("projects: %s: %s\n", cuetext.Label(project.Name), project.Spec.CUE())
-		if len(project.Unused) > 0 {
-			block += "\n// Granted but unused:\n"
-		}
-		for _, right := range project.Unused {
-			place := strings.ReplaceAll(shortPlace(right.Position), "\n", " ")
-			block += fmt.Sprintf("//   %s (%s)\n", right.Message, report.Printable(place))
-		}
+		block := fmt.Sprintf("projects: %s: %s\n", cuetext.Label(project.Name), project.Spec.Compact())
+		block += rightsComment("Granted but unused:", project.Unused)
+		block += rightsComment("Needed until Argo CD has deleted what is published:", project.Published)
 		blocks = append(blocks, block)
 	}
 	return strings.Join(blocks, "\n")
+}
+
+func rightsComment(heading string, rights []model.Note) string {
+	if len(rights) == 0 {
+		return ""
+	}
+	comment := "\n// " + heading + "\n"
+	for _, right := range rights {
+		place := strings.ReplaceAll(shortPlace(right.Position), "\n", " ")
+		comment += fmt.Sprintf("//   %s (%s)\n", right.Message, report.Printable(place))
+	}
+	return comment
 }

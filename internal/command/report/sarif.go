@@ -29,7 +29,8 @@ type sarifRun struct {
 	Invocations [1]struct {
 		Successful bool `json:"executionSuccessful"`
 	} `json:"invocations"`
-	Results []sarifResult `json:"results"`
+	ColumnKind string        `json:"columnKind"`
+	Results    []sarifResult `json:"results"`
 }
 
 type sarifRule struct {
@@ -96,6 +97,7 @@ func (r Report) sarif() sarifLog {
 	log := sarifLog{Schema: "https://json.schemastore.org/sarif-2.1.0.json", Version: "2.1.0"}
 	run := &log.Runs[0]
 	run.Invocations[0].Successful = r.Failure == ""
+	run.ColumnKind = "unicodeCodePoints"
 
 	driver := &run.Tool.Driver
 	driver.Name = "garboard"

@@ -27,14 +27,18 @@ func Tightest(applications []*model.Application) Spec {
 func (s Spec) CUE() string {
 	var text strings.Builder
 	text.WriteString("{\n")
-	writeList(&text, "sourceRepos", s.SourceRepos, func(repo string) string { return cuetext.Value(repo) })
-	writeList(&text, "destinations", s.Destinations, destinationText)
-	writeList(&text, "clusterResourceWhitelist", s.ClusterResourceWhitelist, kindText)
-	writeList(&text, "namespaceResourceWhitelist", s.NamespaceResourceWhitelist, kindText)
+	writeList(&text, sourceRepos, s.SourceRepos, func(repo string) string { return cuetext.Value(repo) })
+	writeList(&text, destinations, s.Destinations, destinationText)
+	writeList(&text, clusterKinds, s.ClusterResourceWhitelist, kindText)
+	writeList(&text, namespaceKinds, s.NamespaceResourceWhitelist, kindText)
 	return text.String() + "}"
 }
 
 func destinationText(destination model.Destination) string {
+	if destination.Server != "" && destination.Name != "" {
+		return fmt.Sprintf("{server: %s, name: %s, namespace: %s}",
+			cuetext.Value(destination.Server), cuetext.Value(destination.Name), cuetext.Value(destination.Namespace))
+	}
 	field, cluster := "server", destination.Server
 	if cluster == "" {
 		field, cluster = "name", destination.Name
@@ -43,6 +47,10 @@ func destinationText(destination model.Destination) string {
 }
 
 func kindText(kind argo.GroupKind) string {
+	if kind.Name != "" {
+		return fmt.Sprintf("{group: %s, kind: %s, name: %s}",
+			cuetext.Value(kind.Group), cuetext.Value(kind.Kind), cuetext.Value(kind.Name))
+	}
 	return fmt.Sprintf("{group: %s, kind: %s}", cuetext.Value(kind.Group), cuetext.Value(kind.Kind))
 }
 

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/semaphore"
 	"helm.sh/helm/v3/pkg/chartutil"
 
+	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/internal/render/decode"
 	"github.com/garboard/garboard/compiler/internal/workspace"
 	"github.com/garboard/garboard/compiler/model"
@@ -145,6 +146,7 @@ type Unset struct {
 type ValueError struct {
 	Path          model.Path
 	Message, Hint string
+	Rewrites      []diag.Rewrite
 }
 
 func (e *ValueError) Error() string { return e.Message }

@@ -200,5 +200,5 @@ func (j *job) violationError(chartName string, prefix model.Path, violation valu
 	if manifest.Get(j.values, at...) == nil && j.dropsDefault(at) {
 		violation.Hint = "the chart's default for it is null, which Helm 4 drops: set it, or render with Helm 3"
 	}
-	return &ValueError{Path: at, Message: message, Hint: violation.Hint}
+	return &ValueError{Path: at, Message: message, Hint: violation.Hint, Rewrites: violation.Rewrites}
 }

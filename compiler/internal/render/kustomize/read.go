@@ -3,6 +3,7 @@ package kustomize
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io/fs"
 	"maps"
 	"path"
@@ -14,6 +15,7 @@ import (
 	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/types"
 
+	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/internal/manifest"
 	"github.com/garboard/garboard/internal/suggest"
 )
@@ -101,8 +103,12 @@ func checkShape(value any, want reflect.Type, at site) error {
 		field := at.field(key)
 		fieldType, known := typeOfField(want, key)
 		if fieldType == nil {
-			hint := suggest.Hint(key, known)
-			faults = append(faults, field.fault(hint, "a kustomization has no field %s", field.path))
+			correction := suggest.Correct(key, known)
+			faults = append(faults, field.place(&diag.Finding{
+				Message:    fmt.Sprintf("a kustomization has no field %s", field.path),
+				Hint:       correction.Hint(),
+				Correction: correction,
+			}))
 			continue
 		}
 		faults = append(faults, checkShape(manifest.Get(value, key), fieldType, field))

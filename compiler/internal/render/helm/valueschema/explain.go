@@ -12,6 +12,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"github.com/santhosh-tekuri/jsonschema/v6/kind"
 
+	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/manifest"
 	"github.com/garboard/garboard/internal/suggest"
@@ -21,7 +22,12 @@ func (s *Schema) explain(failure *jsonschema.ValidationError) []Violation {
 	at := model.Path(failure.InstanceLocation)
 	below := func(keys []string, problem string, known []string) (violations []Violation) {
 		for _, key := range keys {
-			violations = append(violations, Violation{append(slices.Clip(at), key), problem, suggest.Hint(key, known)})
+			correction := suggest.Correct(key, known)
+			violation := Violation{Path: append(slices.Clip(at), key), Problem: problem, Hint: correction.Hint()}
+			if correction.Meant != "" {
+				violation.Rewrites = []diag.Rewrite{{Action: diag.Rename, From: key, To: correction.Meant}}
+			}
+			violations = append(violations, violation)
 		}
 		return violations
 	}
@@ -48,6 +54,11 @@ func (s *Schema) explain(failure *jsonschema.ValidationError) []Violation {
 		violation := Violation{Path: at, Problem: wrongType(cause.Want, cause.Got)}
 		if slices.Contains(cause.Want, "string") && (cause.Got == "number" || cause.Got == "boolean") {
 			violation.Hint = "put the value in quotes"
+			violation.Rewrites = diag.Quote.Rewrites()
+		}
+		isBare := func(want string) bool { return want == "integer" || want == "number" || want == "boolean" }
+		if cause.Got == "string" && slices.ContainsFunc(cause.Want, isBare) {
+			violation.Rewrites = diag.Unquote.Rewrites()
 		}
 		return []Violation{violation}
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
+	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/manifest"
 )
@@ -28,6 +29,8 @@ type Violation struct {
 	Path model.Path
 	// Problem completes a sentence that begins with the value's path.
 	Problem, Hint string
+	// Rewrites mend the value or its key, if that is certain.
+	Rewrites []diag.Rewrite
 }
 
 const address = "file:///values.schema.json"
