@@ -155,7 +155,7 @@ func TestHelm4Faults(t *testing.T) {
 		"web/templates/a.yaml:6: mustToYaml fails: its argument cannot be written as YAML": {
 			"templates/a.yaml": shows(`mustToYaml (float64 "NaN")`),
 		},
-		"web/templates/a.yaml:6: .Values.host is not set, so its name cannot be read " +
+		"web/templates/a.yaml:6: .Values.host is not set, so .name cannot be read from it " +
 			"(set host in the values or, if it is optional, write (.Values.host).name in the template)": {
 			"values.yaml": "host:\nhosts: []\n", "templates/a.yaml": shows(".Values.host.name"),
 		},
