@@ -9,9 +9,9 @@ import (
 
 // Report is what git said while it ran. It may repeat credentials.
 type Report struct {
-	// Status and RetryAfter are those of the last HTTP response.
-	Status     int
-	RetryAfter string
+	// Status, RetryAfter and Location are those of the last HTTP response.
+	Status               int
+	RetryAfter, Location string
 	// ConnectError is the system's reason for the last connection that failed over HTTP.
 	ConnectError string
 	// Server has the last lines from the server and its hooks, and Local those from git, ssh and credential helpers.
@@ -93,6 +93,7 @@ func (w *watcher) readTrace(line string) {
 	if match := statusLine.FindStringSubmatch(line); match != nil {
 		w.Status, _ = strconv.Atoi(match[1])
 		w.RetryAfter = ""
+		w.Location = ""
 	}
 	if match := connectError.FindStringSubmatch(line); match != nil {
 		w.ConnectError = match[1]
@@ -101,6 +102,8 @@ func (w *watcher) readTrace(line string) {
 	switch strings.ToLower(name) {
 	case "retry-after":
 		w.RetryAfter = strings.TrimSpace(value)
+	case "location":
+		w.Location = strings.TrimSpace(value)
 	case "content-type":
 		w.flowing = w.flowing || w.Status/100 == 2
 	}

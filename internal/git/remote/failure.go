@@ -3,6 +3,7 @@ package remote
 import (
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/garboard/garboard/internal/retry"
@@ -65,9 +66,11 @@ func (e *Error) isOfThisMachine() bool {
 	return e.Kind == Unusable || e.Kind == Untrusted || e.Kind == UnknownHost || e.Kind == KeyRefused
 }
 
-// isDenial reports whether other credentials might do. Hosts answer 404 for a repository that they hide.
+// isDenial reports whether other credentials might do.
+// Hosts answer 404 for a repository that they hide, and 302 to show their sign-in page.
 func (e *Error) isDenial() bool {
-	return e.Status == http.StatusUnauthorized || e.Status == http.StatusForbidden || e.Status == http.StatusNotFound
+	denials := []int{http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound, http.StatusFound}
+	return slices.Contains(denials, e.Status)
 }
 
 var (
@@ -75,6 +78,7 @@ var (
 	errTimedOut    = Error{Kind: TimedOut, Text: "it did not answer in time"}
 	errBroken      = Error{Kind: Broken, Text: "the server closed the connection early"}
 	errNotGit      = Error{Text: "the server does not answer in git's protocol"}
+	errDropsTLS    = Error{Text: "the server redirects from HTTPS to plain HTTP"}
 	errKeyRefused  = Error{Kind: KeyRefused, Text: "authentication failed: the server does not accept the SSH key"}
 	errChangedHost = Error{Text: "its host key differs from the one in known_hosts; " +
 		"find out why before you replace that"}

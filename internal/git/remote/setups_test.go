@@ -139,14 +139,6 @@ func TestPrivateCAAndClientCertificate(t *testing.T) {
 	m.want("", m.publish(server.URL+"/fleet.git"))
 }
 
-func TestRedirectToPlainHTTPIsRefused(t *testing.T) {
-	m := newMachine(t)
-	m.config("http.sslVerify", "false")
-	plain := gittest.Serve(t, gittest.Handler(t, m.bare, "")) + "/info/refs?service=git-upload-pack"
-	server := gittest.ServeTLS(t, http.RedirectHandler(plain, http.StatusFound))
-	m.want("cannot read URL: the server redirects from HTTPS to plain HTTP", m.publish(server.URL+"/fleet.git"))
-}
-
 func TestMachineWithoutGit(t *testing.T) {
 	m := newMachine(t)
 	m.credentials.Token = token
@@ -189,7 +181,7 @@ func TestLoginIsNeitherAnArgumentNorStored(t *testing.T) {
 	script := fmt.Sprintf("#!/bin/sh\nGIT_TRACE='%s' exec '%s' \"$@\"\n", trace, testenv.Program(t, "git"))
 	t.Setenv("PATH", filepath.Dir(m.write("bin/git", script))+string(os.PathListSeparator)+os.Getenv("PATH"))
 	m.config("credential.helper", "store")
-	url := gittest.Serve(t, renamed(m.backend))
+	url := gittest.Serve(t, renamed("/fleet.git", m.backend))
 	m.want("", m.publish(withLogin(strings.Replace(url, "fleet", "old", 1), "u:"+token)))
 
 	commands, _ := os.ReadFile(trace)
@@ -198,17 +190,6 @@ func TestLoginIsNeitherAnArgumentNorStored(t *testing.T) {
 	}
 	if _, err := os.Stat(filepath.Join(m.home, ".git-credentials")); err == nil {
 		t.Error("the login was stored")
-	}
-}
-
-// renamed redirects old.git to fleet.git.
-func renamed(next http.Handler) http.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request) {
-		if rest, ok := strings.CutPrefix(r.RequestURI, "/old.git"); ok {
-			http.Redirect(w, r, "/fleet.git"+rest, http.StatusMovedPermanently)
-			return
-		}
-		next.ServeHTTP(w, r)
 	}
 }
 

@@ -10,7 +10,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"sync/atomic"
 
 	"github.com/go-git/go-git/v5/plumbing"
 	githttp "github.com/go-git/go-git/v5/plumbing/transport/http"
@@ -30,8 +29,6 @@ type viaGit struct {
 	// login replaces git's credentials. Without one, user picks among them.
 	login *githttp.BasicAuth
 	user  string
-	// redirected is set once the server has answered with a redirect.
-	redirected atomic.Bool
 }
 
 // inScratch lends use a repository that has the commits given, and fresh.
@@ -52,22 +49,30 @@ func (v *viaGit) inScratch(commits []objects.Hash, fresh objects.Memory, use fun
 	return use(scratch)
 }
 
+// run starts git again at the new URL if it stops at a redirect, as it does where a header must not follow one.
 func (v *viaGit) run(
 	ctx context.Context, scratch *program.Scratch, input string, args ...string,
 ) ([]byte, *program.Report, error) {
-	loginAtOnce := v.login != nil && !v.redirected.Load()
-	output, report, err := scratch.Run(ctx, program.Command{
-		Args:        args,
-		Input:       input,
-		Settings:    v.settings(loginAtOnce),
-		Environment: v.environment(),
-		Limits:      v.options.Limits,
-	})
-	if err != nil && loginAtOnce && report.Status/100 == 3 {
-		v.redirected.Store(true)
-		return v.run(ctx, scratch, input, args...)
+	const mostRedirects = 10
+	url, _ := splitLogin(v.url)
+	for redirects := 0; ; redirects++ {
+		output, report, err := scratch.Run(ctx, program.Command{
+			Args:        args,
+			Input:       input,
+			Settings:    v.settings(url),
+			Environment: v.environment(),
+			Limits:      v.options.Limits,
+		})
+		from, to, isRedirect := redirectIn(report)
+		isAllowed := redirects < mostRedirects && v.git.Settings.Get("http.followredirects") != "false"
+		switch {
+		case err == nil || !isRedirect || !isAllowed:
+			return output, report, gitFailure(err, report)
+		case strings.HasPrefix(from, "https:") && !strings.HasPrefix(to, "https:"):
+			return nil, report, new(errDropsTLS)
+		}
+		url = to
 	}
-	return output, report, gitFailure(err, report)
 }
 
 // fetch takes two connections. git does not say whether a server gives a commit that is not a tip, so that is

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"net/url"
 	"os/exec"
 	"regexp"
 	"slices"
@@ -64,7 +65,7 @@ func gitFailure(err error, report *program.Report) error {
 		}
 	}
 	if find(`Protocol "?http"? (is disabled|not supported)`) != nil {
-		return &Error{Text: "the server redirects from HTTPS to plain HTTP"}
+		return new(errDropsTLS)
 	}
 	if match := find(unknownName); match != nil {
 		return unreachable("the host " + match[1] + " was not found")
@@ -90,6 +91,27 @@ func gitFailure(err error, report *program.Report) error {
 		return &Error{Kind: Broken, Text: errBroken.Text, Said: quote("remote: ", server)}
 	}
 	return &Error{Text: "git failed", Said: quote("remote: ", server) + quote("", local)}
+}
+
+// refusedURL matches the URL at which git gave up, which insteadOf may have changed.
+var refusedURL = regexp.MustCompile(`fatal: unable to access '(.+?)/?': `)
+
+// redirectIn returns the repository's old and new URL, if git stopped at a redirect to one.
+func redirectIn(report *program.Report) (from, to string, ok bool) {
+	match := refusedURL.FindStringSubmatch(strings.Join(report.Local, "\n"))
+	if match == nil || report.Status/100 != 3 {
+		return "", "", false
+	}
+	const listOfRefs = "/info/refs"
+	target, err := url.Parse(match[1] + listOfRefs)
+	if err == nil {
+		target, err = target.Parse(report.Location)
+	}
+	if err != nil || report.Location == "" || target.Scheme != "https" && target.Scheme != "http" {
+		return "", "", false
+	}
+	to, ok = strings.CutSuffix(target.Scheme+"://"+target.Host+target.EscapedPath(), listOfRefs)
+	return match[1], to, ok
 }
 
 // fromHelpers returns the lines that are not git's own account of a refused login.

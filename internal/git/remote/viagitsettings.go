@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/garboard/garboard/internal/git/gitauth"
 	"github.com/garboard/garboard/internal/git/program"
 )
 
@@ -15,17 +14,16 @@ import (
 const loginHelper = `!f() { test "$1" != get || ` +
 	`printf 'username=%s\npassword=%s\n' "$GARBOARD_LOGIN" "$GARBOARD_PASSWORD"; }; f`
 
-// settings returns the user's, and then the route's. A login goes in a header at once, since not every server asks
-// for one. git would send that header on to wherever it is redirected, so after a redirect only the helper has it.
-func (v *viaGit) settings(loginAtOnce bool) program.Settings {
-	url, origin := splitLogin(v.url)
+// settings returns the user's, and then the route's. url is the route's own, or one that it was redirected to.
+func (v *viaGit) settings(url string) program.Settings {
+	ownURL, origin := splitLogin(v.url)
 	settings := v.git.Settings.ForScratch()
 	set := func(key, value string) { settings = append(settings, program.Setting{Key: key, Value: value}) }
 
 	set("remote."+remoteName+".url", url)
 	for _, setting := range v.git.Settings {
 		name, ok := setting.Is("remote", "proxy")
-		if ok && Same(v.git.Settings.Get("remote."+name+".url"), url) {
+		if ok && Same(v.git.Settings.Get("remote."+name+".url"), ownURL) {
 			set("remote."+remoteName+".proxy", setting.Value)
 		}
 	}
@@ -35,23 +33,29 @@ func (v *viaGit) settings(loginAtOnce bool) program.Settings {
 	if v.user != "" {
 		set("credential."+origin+".username", v.user)
 	}
-	if v.login == nil {
-		return settings
+	if v.login != nil {
+		settings = slices.DeleteFunc(settings, isLoginHeader)
+		// The empty value drops the user's helpers, which would store the login.
+		set("credential."+origin+".helper", "")
+		set("credential."+origin+".helper", loginHelper)
+		// The login also goes in a header, since not every server asks for one.
+		if _, reached := splitLogin(url); reached == origin {
+			set("http."+url+".extraheader", "Authorization: Basic "+basicCredential(v.login))
+		}
 	}
 
-	settings = slices.DeleteFunc(settings, func(setting program.Setting) bool {
-		scope, isHeader := setting.Is("http", "extraheader")
-		isLogin := isHeader && strings.HasPrefix(strings.ToLower(setting.Value), "authorization:")
-		return isLogin && (scope == "" || gitauth.SameHost(scope, url))
-	})
-	// The empty value drops the user's helpers, which would store the login.
-	set("credential."+origin+".helper", "")
-	set("credential."+origin+".helper", loginHelper)
-	if loginAtOnce {
-		set("http."+url+".extraheader", "Authorization: Basic "+basicCredential(v.login))
-		set("http."+url+".followredirects", "false")
+	// git would send a header that is meant for one URL on to wherever it is redirected.
+	for _, setting := range settings {
+		if scope, isHeader := setting.Is("http", "extraheader"); isHeader && scope != "" {
+			set("http."+scope+".followredirects", "false")
+		}
 	}
 	return settings
+}
+
+func isLoginHeader(setting program.Setting) bool {
+	_, isHeader := setting.Is("http", "extraheader")
+	return isHeader && strings.HasPrefix(strings.ToLower(setting.Value), "authorization:")
 }
 
 func (v *viaGit) environment() []string {
