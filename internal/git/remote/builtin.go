@@ -20,9 +20,12 @@ import (
 // builtin is the route through go-git. It needs no program, and knows none of git's settings.
 type builtin struct {
 	options  Options
+	url      string
 	endpoint *transport.Endpoint
 	auth     func() (transport.AuthMethod, error)
 }
+
+func (b *builtin) address() string { return withoutCredentials(b.url) }
 
 // allowMultiAck stops go-git from hiding that capability. It cannot negotiate with it, but a request here is one round.
 var allowMultiAck = sync.OnceFunc(func() {

@@ -35,6 +35,8 @@ type Options struct {
 
 // route is one way to a repository: a transport, a URL and credentials. Its errors are an *Error or the context's.
 type route interface {
+	// address is the URL without a login.
+	address() string
 	fetch(ctx context.Context, choose func(Offer) Request, receive func(io.Reader) error) (Offer, error)
 	download(ctx context.Context, request Request, receive func(io.Reader) error) error
 	push(ctx context.Context, u update) error
@@ -62,8 +64,8 @@ func NewClient(url string, options Options) (*Client, error) {
 			return nil, err
 		}
 	}
-	goGit := &builtin{options: options, endpoint: endpoint, auth: auth}
-	plan := sync.OnceValue(func() routePlan { return planRoutes(url, goGit) })
+	goGit := &builtin{options: options, url: url, endpoint: endpoint, auth: auth}
+	plan := sync.OnceValue(func() routePlan { return planRoutes(goGit) })
 	return &Client{endpoint: endpoint, plan: plan}, nil
 }
 
@@ -84,15 +86,18 @@ func (c *Client) Download(ctx context.Context, request Request, receive func(io.
 	return c.use(func(r route) error { return r.download(ctx, request, receive) })
 }
 
-// use tries the routes until one is let in. If none is, it reports the first that the server turned away.
+// use tries the routes until one is let in. If none is, it reports the first failure that the user can best act on.
 func (c *Client) use(attempt func(route) error) error {
 	plan := c.plan()
 	var reported *Error
+	outOfReach := map[string]bool{}
 	for i := int(c.current.Load()); i < len(plan.routes); i++ {
-		if _, isBuiltin := plan.routes[i].(*builtin); isBuiltin && reported != nil && !reported.isOfThisMachine() {
-			break
+		way := plan.routes[i]
+		_, isBuiltin := way.(*builtin)
+		if outOfReach[way.address()] || isBuiltin && reported != nil && !reported.isOfThisMachine() {
+			continue
 		}
-		err := attempt(plan.routes[i])
+		err := attempt(way)
 		if err == nil {
 			c.current.Store(int32(i))
 		}
@@ -100,13 +105,12 @@ func (c *Client) use(attempt func(route) error) error {
 		if !ok {
 			return err
 		}
-
-		isShut := failure.isDenial() || failure.isOfThisMachine()
-		isOutOfReach := failure.Kind == Unreachable || failure.Kind == TimedOut
-		switch {
-		case !isShut && (reported == nil || !isOutOfReach):
+		if !failure.isDenial() && !failure.isOfThisMachine() && !failure.isOutOfReach() {
 			return hide(failure, plan.secrets)
-		case reported == nil, reported.Kind == Unusable, reported.Kind == Untrusted && failure.isDenial():
+		}
+
+		outOfReach[way.address()] = failure.isOutOfReach()
+		if reported == nil || reported.Kind == Unusable || reported.Kind == Untrusted && failure.isDenial() {
 			reported = failure
 		}
 	}

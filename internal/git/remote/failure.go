@@ -66,6 +66,8 @@ func (e *Error) isOfThisMachine() bool {
 	return e.Kind == Unusable || e.Kind == Untrusted || e.Kind == UnknownHost || e.Kind == KeyRefused
 }
 
+func (e *Error) isOutOfReach() bool { return e.Kind == Unreachable || e.Kind == TimedOut }
+
 // isDenial reports whether other credentials might do.
 // Hosts answer 404 for a repository that they hide, and 302 to show their sign-in page.
 func (e *Error) isDenial() bool {

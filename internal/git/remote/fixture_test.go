@@ -57,6 +57,16 @@ func (m *machine) write(name, content string) string {
 	return path
 }
 
+// standInForSSH makes git's ssh command a script, with arguments, that serves the repository.
+// It returns the file in which the script notes what it was given.
+func (m *machine) standInForSSH(arguments string) (notes string) {
+	notes = filepath.Join(m.home, "arguments")
+	const script = "#!/bin/sh\necho \"$@\" >'%s'\nfor last; do :; done\ncd '%s' && exec sh -c \"$last\"\n"
+	ssh := m.write("my tools/ssh", fmt.Sprintf(script, notes, filepath.Dir(m.bare)))
+	m.Setenv("GIT_SSH_COMMAND", `"`+ssh+`" `+arguments)
+	return notes
+}
+
 // withAndWithoutGit runs a test through the program, and through go-git.
 func withAndWithoutGit(t *testing.T, test func(m *machine)) {
 	t.Run("git", func(t *testing.T) { test(newMachine(t)) })

@@ -21,8 +21,8 @@ type routePlan struct {
 
 // planRoutes puts git first: with the token, with the URL's login, with its own credentials, and then at the
 // URLs under which the clone knows the same repository. go-git comes last, unless git is told to go elsewhere.
-func planRoutes(url string, goGit *builtin) routePlan {
-	endpoint, options := goGit.endpoint, goGit.options
+func planRoutes(goGit *builtin) routePlan {
+	url, endpoint, options := goGit.url, goGit.endpoint, goGit.options
 	plan := routePlan{secrets: []string{strings.TrimSpace(options.Credentials.Token), endpoint.Password}}
 	var git *program.Git
 	found := false

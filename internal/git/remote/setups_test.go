@@ -81,6 +81,14 @@ func TestWaysToSignIn(t *testing.T) {
 			m.config("remote.origin.pushurl", withLogin(url, "u:"+token))
 			return url
 		},
+		"the clone's remote, where the URL's port is blocked": func(m *machine, _, _ string) string {
+			m.config("http.proxy", closed)
+			m.Setenv("no_proxy", "")
+			m.Setenv("NO_PROXY", "")
+			m.config("remote.origin.url", "git@127.0.0.1:fleet.git")
+			m.standInForSSH("")
+			return "https://127.0.0.1/fleet.git"
+		},
 		"the token over the checkout's header": func(m *machine, url, origin string) string {
 			m.config("http."+origin+".extraheader", header("of-the-workflow"))
 			m.credentials.Token = token

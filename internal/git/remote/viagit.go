@@ -31,6 +31,8 @@ type viaGit struct {
 	user  string
 }
 
+func (v *viaGit) address() string { return withoutCredentials(v.url) }
+
 // inScratch lends use a repository that has the commits given, and fresh.
 func (v *viaGit) inScratch(commits []objects.Hash, fresh objects.Memory, use func(*program.Scratch) error) error {
 	scratch, err := v.git.NewScratch()
