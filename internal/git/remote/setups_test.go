@@ -173,6 +173,18 @@ func TestSSHConfig(t *testing.T) {
 	m.want("", m.publish("git@localhost:fleet.git"))
 }
 
+// GitHub's checkout leaves such a command in the clone, often with a key that may only read.
+func TestSSHKeyComesBeforeTheCommandsOwn(t *testing.T) {
+	m := newMachine(t)
+	m.credentials.SSHKey, _ = gittest.NewKey(t)
+	notes := m.standInForSSH("-i read-only")
+	m.want("", m.publish("git@127.0.0.1:fleet.git"))
+	arguments, _ := os.ReadFile(notes)
+	first, _, _ := strings.Cut(string(arguments), " -i read-only ")
+	m.want(`-o IdentitiesOnly=yes -o IdentityAgent=none -o ControlPath=none -o IdentityFile="`+
+		m.credentials.SSHKey+`"`, first)
+}
+
 func TestKeyInTheHomeFolder(t *testing.T) {
 	withAndWithoutGit(t, func(m *machine) {
 		server := gittest.ServeSSH(m, m.bare)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -69,11 +70,16 @@ func (v *viaGit) environment() []string {
 	return environment
 }
 
+// sshProgram matches the first word of a command, quoted or not, if that is ssh.
+var sshProgram = regexp.MustCompile(`^((?:[^\s"'=]*/)?ssh|"(?:[^"]*/)?ssh"|'(?:[^']*/)?ssh')(?:\s|$)`)
+
 // sshCommand adds garboard's key and known hosts to the user's command. It is empty if git's own choice stands.
 func (v *viaGit) sshCommand() string {
 	var options string
 	if key := v.options.Credentials.SSHKey; key != "" {
-		options += " -o IdentitiesOnly=yes -o " + shellQuote("IdentityFile="+sshPath(key))
+		// An agent's key or a shared connection would sign in as someone else.
+		options += " -o IdentitiesOnly=yes -o IdentityAgent=none -o ControlPath=none"
+		options += " -o " + shellQuote("IdentityFile="+sshPath(key))
 	}
 	if files := filepath.SplitList(os.Getenv("SSH_KNOWN_HOSTS")); len(files) > 0 {
 		for i, file := range files {
@@ -85,6 +91,10 @@ func (v *viaGit) sshCommand() string {
 	command := cmp.Or(os.Getenv("GIT_SSH_COMMAND"), v.git.Settings.Get("core.sshcommand"))
 	switch executable := os.Getenv("GIT_SSH"); {
 	case command != "":
+		// ssh prefers what comes first. Another program may want its own arguments first.
+		if ssh := sshProgram.FindStringSubmatch(command); ssh != nil {
+			return ssh[1] + options + command[len(ssh[1]):]
+		}
 		return command + options
 	case executable == "":
 		return "ssh -o BatchMode=yes" + options
