@@ -94,6 +94,20 @@ func TestTextOfA403IsShown(t *testing.T) {
 	})
 }
 
+func TestLoginFromInsteadOfIsHidden(t *testing.T) {
+	m := newMachine(t)
+	url := gittest.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if _, password, ok := r.BasicAuth(); ok {
+			http.Error(w, password+" may not read this", http.StatusForbidden)
+			return
+		}
+		m.backend.ServeHTTP(w, r)
+	}))
+	m.config("url."+withLogin(url, "u:"+token)+".insteadOf", url)
+	_, said, _ := strings.Cut(m.publish(url), "\n")
+	m.want("remote: (hidden) may not read this", said)
+}
+
 func TestPushFailsUnlessTheBranchIsWhereItWas(t *testing.T) {
 	withAndWithoutGit(t, func(m *machine) {
 		m.credentials.Token = token

@@ -10,6 +10,9 @@ import (
 	"github.com/garboard/garboard/internal/git/program"
 )
 
+// shortestSecret keeps ordinary words in the user's settings from being hidden in messages.
+const shortestSecret = 8
+
 // routePlan lists the ways to a repository, in the order in which they are tried.
 type routePlan struct {
 	routes []route
@@ -48,9 +51,7 @@ func planRoutes(goGit *builtin) routePlan {
 		if (isURL || isPushURL) && Same(setting.Value, url) && !slices.Contains(urls, setting.Value) {
 			urls = append(urls, setting.Value)
 		}
-		if _, ok := setting.Is("http", "extraheader"); ok {
-			plan.secrets = append(plan.secrets, headerSecrets(setting.Value)...)
-		}
+		plan.secrets = append(plan.secrets, secretsIn(setting)...)
 	}
 	for _, each := range urls {
 		plan.addURL(git, options, each)
@@ -90,9 +91,22 @@ func basicCredential(login *githttp.BasicAuth) string {
 	return base64.StdEncoding.EncodeToString([]byte(login.Username + ":" + login.Password))
 }
 
+// secretsIn returns the credentials in a header, or in the URL that insteadOf leads to.
+func secretsIn(setting program.Setting) []string {
+	if _, ok := setting.Is("http", "extraheader"); ok {
+		return headerSecrets(setting.Value)
+	}
+	for _, name := range []string{"insteadof", "pushinsteadof"} {
+		base, ok := setting.Is("url", name)
+		if endpoint, err := parseURL(base); ok && err == nil && len(endpoint.Password) >= shortestSecret {
+			return []string{endpoint.Password}
+		}
+	}
+	return nil
+}
+
 // headerSecrets returns the last word of a header and, if that is a Basic credential, its password.
 func headerSecrets(header string) []string {
-	const shortestSecret = 8
 	word := header[strings.LastIndexAny(header, " :")+1:]
 	if len(word) < shortestSecret {
 		return nil
