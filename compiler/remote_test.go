@@ -1,6 +1,10 @@
 package compiler_test
 
 import (
+	"archive/tar"
+	"bytes"
+	"compress/gzip"
+	"errors"
 	"net/http"
 	"net/http/httptest"
 	"os/exec"
@@ -8,6 +12,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"testing/fstest"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -56,6 +61,30 @@ addons: b: {
 	want := "# garboard lock, format 1\ngit https://git.example.com/acme/parts.git v1 " + commit + "\n"
 	if diff := cmp.Diff(want, readTree(t, dir)["garboard.lock"]); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestCalendarVersionIsExact(t *testing.T) {
+	const version = "v2021.07.13-r2"
+	var archive bytes.Buffer
+	zipper := gzip.NewWriter(&archive)
+	packer := tar.NewWriter(zipper)
+	err := packer.AddFS(fstest.MapFS{
+		"web/Chart.yaml":       {Data: []byte("{apiVersion: v2, name: web, version: " + version + "}")},
+		"web/templates/a.yaml": {Data: []byte(account("web"))},
+	})
+	if err := errors.Join(err, packer.Close(), zipper.Close()); err != nil {
+		t.Fatal(err)
+	}
+	mirror := testenv.WriteFiles(t, map[string]string{"charts.example.com/web-" + version + ".tgz": archive.String()})
+	dir := writeFleet(t, `
+clusters: one: kubernetes: "1.32"
+addons: a: {project: "any", selector: {}}
+addons: a: helm: {repo: "https://charts.example.com", chart: "web", version: "`+version+`"}`, nil)
+
+	result := mustCompile(t, compiler.Options{Dir: dir, Mirror: mirror})
+	if len(addonOn(t, result, "one", "a").Resources) != 1 || len(result.Diagnostics) > 0 {
+		t.Error(asText(result))
 	}
 }
 

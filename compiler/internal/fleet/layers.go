@@ -6,12 +6,10 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
-
-	"github.com/Masterminds/semver/v3"
 
 	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/manifest"
 	"github.com/garboard/garboard/internal/ruleid"
 )
@@ -141,7 +139,6 @@ func (b *addonBuilder) checkChart() {
 	if chart == nil {
 		return
 	}
-	_, inexact := semver.StrictNewVersion(strings.TrimPrefix(chart.Version, "v"))
 	switch {
 	case chart.Repo != "" && chart.Git != "":
 		const hint = "keep one of them"
@@ -149,7 +146,7 @@ func (b *addonBuilder) checkChart() {
 	case hasCredentials(chart.Repo + chart.Git):
 		const hint = "log in with `helm repo add` or `helm registry login` instead"
 		b.failAt(b.addon.Origin.At("helm"), hint, "the chart's URL holds a password")
-	case chart.Repo != "" && inexact != nil:
+	case chart.Repo != "" && !argo.IsExactVersion(chart.Version):
 		const hint = `write one release, such as version: "1.2.3"`
 		b.failAt(chart.VersionOrigin.At(), hint,
 			"a chart from a repository needs an exact version, not %q", chart.Version)

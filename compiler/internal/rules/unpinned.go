@@ -79,8 +79,7 @@ func isRange(version string, isChart bool) bool {
 		return false
 	}
 	if isChart {
-		_, err := semver.StrictNewVersion(strings.TrimPrefix(version, "v"))
-		return err != nil
+		return !argo.IsExactVersion(version)
 	}
 	return strings.ContainsAny(version, "*^~<>|") || strings.HasSuffix(version, ".x")
 }

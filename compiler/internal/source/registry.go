@@ -17,6 +17,7 @@ import (
 	"oras.land/oras-go/v2/registry/remote/auth"
 	"oras.land/oras-go/v2/registry/remote/errcode"
 
+	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/git/gitauth"
 )
 
@@ -46,7 +47,7 @@ func (r *Resolver) openRegistryChart(repo address, login account, name string) (
 
 func (s registryChart) resolveVersion(ctx context.Context, version string) (string, error) {
 	// Listing tags is slow, and some registries forbid it.
-	if isExact(version) {
+	if argo.IsExactVersion(version) {
 		return version, nil
 	}
 	resolved, err := s.resolveAmongTags(ctx, version)

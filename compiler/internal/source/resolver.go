@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/garboard/garboard/compiler/internal/workspace"
+	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/git/remote"
 	"github.com/garboard/garboard/internal/memo"
 )
@@ -180,7 +181,7 @@ func (r *Resolver) expected(wanted input, pinned pin) pin {
 		return pinned
 	case wanted.kind == gitKind && isCommit(wanted.version):
 		return pin{digest: wanted.version}
-	case wanted.kind == chartKind && isExact(wanted.version), r.options.Offline:
+	case wanted.kind == chartKind && argo.IsExactVersion(wanted.version), r.options.Offline:
 		return r.cache.recall(wanted)
 	}
 	return pin{}

@@ -8,12 +8,6 @@ import (
 	"github.com/Masterminds/semver/v3"
 )
 
-// isExact reports whether a version names one release, as "1.2.3" and "v2021.07.13-r2" do. "1.2" may be a range.
-func isExact(version string) bool {
-	numbers, _, _ := strings.Cut(strings.ReplaceAll(version, "+", "-"), "-")
-	return isVersion(version) && strings.Count(numbers, ".") == 2
-}
-
 // chooseVersion picks as Helm does: the version that is spelt the same, or else
 // the newest that the range admits. where names the repository for a fault.
 func chooseVersion(name, wanted string, available []string, repo address, where string) (string, error) {
