@@ -3,6 +3,7 @@ package source
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
 	"encoding/json"
 	"errors"
 	"net/http"
@@ -186,11 +187,17 @@ func (n *network) withRegistry(
 	return n.try(ctx, target, func(ctx context.Context) error {
 		err := use(ctx, &remote.Repository{Client: client, Reference: referenceTo(target)})
 		// As for Docker, a registry on this machine need not have TLS.
-		if errors.Is(err, http.ErrSchemeMismatch) && gitauth.Loopback(target.Hostname()) {
+		if lacksTLS(err) && gitauth.Loopback(target.Hostname()) {
 			err = use(ctx, &remote.Repository{Client: client, Reference: referenceTo(target), PlainHTTP: true})
 		}
 		return n.registryError(err, referenceTo(target).Host())
 	})
+}
+
+// lacksTLS reports whether a server answered a TLS handshake with something else, which need not be HTTP.
+func lacksTLS(err error) bool {
+	_, isNotTLS := errors.AsType[tls.RecordHeaderError](err)
+	return isNotTLS || errors.Is(err, http.ErrSchemeMismatch)
 }
 
 // registryError puts the errors of ORAS in the terms of the other downloads.

@@ -1,11 +1,13 @@
 package source
 
 import (
+	"bytes"
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"io"
 	"log"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -103,6 +105,30 @@ func TestRegistryVersionsAsInHelm(t *testing.T) {
 	got, _, _ := strings.Cut(chartOf(t, r, unlisted, "demo", "^1"), " | ")
 	equal(t, "environment: cannot fetch chart demo ^1 from "+unlisted+
 		": the server answered 403 Forbidden: no listing", got)
+}
+
+// Python's server, for one, answers a TLS handshake with a page that has no status line.
+func TestLocalRegistryThatGarblesAHandshake(t *testing.T) {
+	isolate(t)
+	server := httptest.NewUnstartedServer(newRegistry(t, "1.0.0"))
+	server.Listener = garblingListener{server.Listener}
+	server.Start()
+	defer server.Close()
+	url := "oci://" + server.Listener.Addr().String() + "/charts"
+	equal(t, "1.0.0", chartOf(t, newResolver(Options{}), url, "demo", "1.0.0"))
+}
+
+type garblingListener struct{ net.Listener }
+
+func (l garblingListener) Accept() (net.Conn, error) {
+	connection, err := l.Listener.Accept()
+	return garblingConnection{connection}, err
+}
+
+type garblingConnection struct{ net.Conn }
+
+func (c garblingConnection) Write(data []byte) (int, error) {
+	return c.Conn.Write(bytes.Replace(data, []byte("HTTP/1.1 400"), []byte("<!DOCTYPE x>"), 1))
 }
 
 func TestRateLimitedRegistry(t *testing.T) {
