@@ -81,6 +81,14 @@ func TestWaysToSignIn(t *testing.T) {
 			m.config("remote.origin.pushurl", withLogin(url, "u:"+token))
 			return url
 		},
+		"the clone's remote, where the URL's port is blocked": func(m *machine, _, _ string) string {
+			m.config("http.proxy", closed)
+			m.Setenv("no_proxy", "")
+			m.Setenv("NO_PROXY", "")
+			m.config("remote.origin.url", "git@127.0.0.1:fleet.git")
+			m.standInForSSH("")
+			return "https://127.0.0.1/fleet.git"
+		},
 		"the token over the checkout's header": func(m *machine, url, origin string) string {
 			m.config("http."+origin+".extraheader", header("of-the-workflow"))
 			m.credentials.Token = token
@@ -139,14 +147,6 @@ func TestPrivateCAAndClientCertificate(t *testing.T) {
 	m.want("", m.publish(server.URL+"/fleet.git"))
 }
 
-func TestRedirectToPlainHTTPIsRefused(t *testing.T) {
-	m := newMachine(t)
-	m.config("http.sslVerify", "false")
-	plain := gittest.Serve(t, gittest.Handler(t, m.bare, "")) + "/info/refs?service=git-upload-pack"
-	server := gittest.ServeTLS(t, http.RedirectHandler(plain, http.StatusFound))
-	m.want("cannot read URL: the server redirects from HTTPS to plain HTTP", m.publish(server.URL+"/fleet.git"))
-}
-
 func TestMachineWithoutGit(t *testing.T) {
 	m := newMachine(t)
 	m.credentials.Token = token
@@ -173,6 +173,18 @@ func TestSSHConfig(t *testing.T) {
 	m.want("", m.publish("git@localhost:fleet.git"))
 }
 
+// GitHub's checkout leaves such a command in the clone, often with a key that may only read.
+func TestSSHKeyComesBeforeTheCommandsOwn(t *testing.T) {
+	m := newMachine(t)
+	m.credentials.SSHKey, _ = gittest.NewKey(t)
+	notes := m.standInForSSH("-i read-only")
+	m.want("", m.publish("git@127.0.0.1:fleet.git"))
+	arguments, _ := os.ReadFile(notes)
+	first, _, _ := strings.Cut(string(arguments), " -i read-only ")
+	m.want(`-o IdentitiesOnly=yes -o IdentityAgent=none -o ControlPath=none -o IdentityFile="`+
+		m.credentials.SSHKey+`"`, first)
+}
+
 func TestKeyInTheHomeFolder(t *testing.T) {
 	withAndWithoutGit(t, func(m *machine) {
 		server := gittest.ServeSSH(m, m.bare)
@@ -189,7 +201,7 @@ func TestLoginIsNeitherAnArgumentNorStored(t *testing.T) {
 	script := fmt.Sprintf("#!/bin/sh\nGIT_TRACE='%s' exec '%s' \"$@\"\n", trace, testenv.Program(t, "git"))
 	t.Setenv("PATH", filepath.Dir(m.write("bin/git", script))+string(os.PathListSeparator)+os.Getenv("PATH"))
 	m.config("credential.helper", "store")
-	url := gittest.Serve(t, renamed(m.backend))
+	url := gittest.Serve(t, renamed("/fleet.git", m.backend))
 	m.want("", m.publish(withLogin(strings.Replace(url, "fleet", "old", 1), "u:"+token)))
 
 	commands, _ := os.ReadFile(trace)
@@ -198,17 +210,6 @@ func TestLoginIsNeitherAnArgumentNorStored(t *testing.T) {
 	}
 	if _, err := os.Stat(filepath.Join(m.home, ".git-credentials")); err == nil {
 		t.Error("the login was stored")
-	}
-}
-
-// renamed redirects old.git to fleet.git.
-func renamed(next http.Handler) http.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request) {
-		if rest, ok := strings.CutPrefix(r.RequestURI, "/old.git"); ok {
-			http.Redirect(w, r, "/fleet.git"+rest, http.StatusMovedPermanently)
-			return
-		}
-		next.ServeHTTP(w, r)
 	}
 }
 

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/garboard/garboard/internal/git/gitauth"
 	"github.com/garboard/garboard/internal/git/program"
 )
 
@@ -15,17 +15,16 @@ import (
 const loginHelper = `!f() { test "$1" != get || ` +
 	`printf 'username=%s\npassword=%s\n' "$GARBOARD_LOGIN" "$GARBOARD_PASSWORD"; }; f`
 
-// settings returns the user's, and then the route's. A login goes in a header at once, since not every server asks
-// for one. git would send that header on to wherever it is redirected, so after a redirect only the helper has it.
-func (v *viaGit) settings(loginAtOnce bool) program.Settings {
-	url, origin := splitLogin(v.url)
+// settings returns the user's, and then the route's. url is the route's own, or one that it was redirected to.
+func (v *viaGit) settings(url string) program.Settings {
+	ownURL, origin := splitLogin(v.url)
 	settings := v.git.Settings.ForScratch()
 	set := func(key, value string) { settings = append(settings, program.Setting{Key: key, Value: value}) }
 
 	set("remote."+remoteName+".url", url)
 	for _, setting := range v.git.Settings {
 		name, ok := setting.Is("remote", "proxy")
-		if ok && Same(v.git.Settings.Get("remote."+name+".url"), url) {
+		if ok && Same(v.git.Settings.Get("remote."+name+".url"), ownURL) {
 			set("remote."+remoteName+".proxy", setting.Value)
 		}
 	}
@@ -35,23 +34,29 @@ func (v *viaGit) settings(loginAtOnce bool) program.Settings {
 	if v.user != "" {
 		set("credential."+origin+".username", v.user)
 	}
-	if v.login == nil {
-		return settings
+	if v.login != nil {
+		settings = slices.DeleteFunc(settings, isLoginHeader)
+		// The empty value drops the user's helpers, which would store the login.
+		set("credential."+origin+".helper", "")
+		set("credential."+origin+".helper", loginHelper)
+		// The login also goes in a header, since not every server asks for one.
+		if _, reached := splitLogin(url); reached == origin {
+			set("http."+url+".extraheader", "Authorization: Basic "+basicCredential(v.login))
+		}
 	}
 
-	settings = slices.DeleteFunc(settings, func(setting program.Setting) bool {
-		scope, isHeader := setting.Is("http", "extraheader")
-		isLogin := isHeader && strings.HasPrefix(strings.ToLower(setting.Value), "authorization:")
-		return isLogin && (scope == "" || gitauth.SameHost(scope, url))
-	})
-	// The empty value drops the user's helpers, which would store the login.
-	set("credential."+origin+".helper", "")
-	set("credential."+origin+".helper", loginHelper)
-	if loginAtOnce {
-		set("http."+url+".extraheader", "Authorization: Basic "+basicCredential(v.login))
-		set("http."+url+".followredirects", "false")
+	// git would send a header that is meant for one URL on to wherever it is redirected.
+	for _, setting := range settings {
+		if scope, isHeader := setting.Is("http", "extraheader"); isHeader && scope != "" {
+			set("http."+scope+".followredirects", "false")
+		}
 	}
 	return settings
+}
+
+func isLoginHeader(setting program.Setting) bool {
+	_, isHeader := setting.Is("http", "extraheader")
+	return isHeader && strings.HasPrefix(strings.ToLower(setting.Value), "authorization:")
 }
 
 func (v *viaGit) environment() []string {
@@ -65,11 +70,16 @@ func (v *viaGit) environment() []string {
 	return environment
 }
 
+// sshProgram matches the first word of a command, quoted or not, if that is ssh.
+var sshProgram = regexp.MustCompile(`^((?:[^\s"'=]*/)?ssh|"(?:[^"]*/)?ssh"|'(?:[^']*/)?ssh')(?:\s|$)`)
+
 // sshCommand adds garboard's key and known hosts to the user's command. It is empty if git's own choice stands.
 func (v *viaGit) sshCommand() string {
 	var options string
 	if key := v.options.Credentials.SSHKey; key != "" {
-		options += " -o IdentitiesOnly=yes -o " + shellQuote("IdentityFile="+sshPath(key))
+		// An agent's key or a shared connection would sign in as someone else.
+		options += " -o IdentitiesOnly=yes -o IdentityAgent=none -o ControlPath=none"
+		options += " -o " + shellQuote("IdentityFile="+sshPath(key))
 	}
 	if files := filepath.SplitList(os.Getenv("SSH_KNOWN_HOSTS")); len(files) > 0 {
 		for i, file := range files {
@@ -81,6 +91,10 @@ func (v *viaGit) sshCommand() string {
 	command := cmp.Or(os.Getenv("GIT_SSH_COMMAND"), v.git.Settings.Get("core.sshcommand"))
 	switch executable := os.Getenv("GIT_SSH"); {
 	case command != "":
+		// ssh prefers what comes first. Another program may want its own arguments first.
+		if ssh := sshProgram.FindStringSubmatch(command); ssh != nil {
+			return ssh[1] + options + command[len(ssh[1]):]
+		}
 		return command + options
 	case executable == "":
 		return "ssh -o BatchMode=yes" + options
