@@ -80,6 +80,11 @@ var editCases = []struct {
 	steps:  []step{{to: "1.1.0"}},
 	after:  `addons: web: {helm: _web & {version: "1.1.0"}, overrides: [{selector: env: "dev", version: "2.0.0"}]}`,
 }, {
+	name:   "a step takes no cluster back",
+	before: `addons: web: {helm: _web & {version: "1.1.0"}, overrides: [{selector: env: "dev", version: "2.0.0"}]}`,
+	steps:  []step{{to: "minor"}, {to: "patch"}},
+	after:  `addons: web: {helm: _web & {version: "1.1.0"}, overrides: [{selector: env: "dev", version: "2.0.0"}]}`,
+}, {
 	name:   "going back",
 	before: `addons: web: {helm: _web & {version: "1.0.0"}, overrides: [{selector: env: "dev", version: "2.0.0"}]}`,
 	steps:  []step{{to: "v1.0.0"}},

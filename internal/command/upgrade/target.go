@@ -49,8 +49,11 @@ func isExact(to string, pin model.Pin) bool {
 	if parsed, ok := parseVersion(to); ok && parsed.parts == 3 {
 		return refText.MatchString(to)
 	}
-	return pin.Git != "" && refText.MatchString(to) && to != "patch" && to != "minor"
+	return pin.Git != "" && refText.MatchString(to) && !isStep(to)
 }
+
+// isStep reports whether --to says how far to go, and names no version.
+func isStep(to string) bool { return to == "patch" || to == "minor" }
 
 // chooseTarget returns the version that --to stands for. Steps count from the oldest version in use.
 func chooseTarget(to string, pins []model.Pin, releases []model.Release) (string, error) {
@@ -89,7 +92,8 @@ func chooseTarget(to string, pins []model.Pin, releases []model.Release) (string
 
 // clustersToMove returns the clusters that are to have the target. One that is ahead of it stays,
 // unless the user has named a version that no cluster is behind, and so means to go back.
-func clustersToMove(pins []model.Pin, target string, isNamed bool) map[string]bool {
+func clustersToMove(pins []model.Pin, target, to string) map[string]bool {
+	isNamed := to != "" && !isStep(to)
 	isBehind := func(pin model.Pin) bool { return isNewer(target, pin.Version) }
 	goesBack := isNamed && !slices.ContainsFunc(pins, isBehind)
 	clusters := map[string]bool{}

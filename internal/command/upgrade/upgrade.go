@@ -55,7 +55,7 @@ func Run(ctx context.Context, options Options) (*Report, *compiler.Result, error
 		before:  before,
 		source:  sourceOf(pins[0]),
 		target:  target,
-		moving:  clustersToMove(pins, target, options.To != ""),
+		moving:  clustersToMove(pins, target, options.To),
 	}
 	planned := plan{newDraft(before), before}
 	if options.Selector == "" {
