@@ -10,6 +10,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/garboard/garboard/compiler"
 	"github.com/garboard/garboard/compiler/model"
@@ -109,7 +110,8 @@ func (d draft) withoutPin(override model.VersionOverride) (draft, bool) {
 	if override.IsAlone {
 		message = "the override that pinned " + override.Version + " is removed"
 		node = node.Parent()
-		if len(list.Children()) == 1 {
+		hasOtherComments := strings.Count(list.Text(), "//") > strings.Count(node.Text(), "//")
+		if len(list.Children()) == 1 && !hasOtherComments {
 			node = list
 		}
 	}

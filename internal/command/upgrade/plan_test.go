@@ -63,6 +63,13 @@ var editCases = []struct {
 	steps:  []step{{"env=dev", "2.0.0"}, {"env!=dev", "2.0.0"}, {}},
 	after:  "addons: web: {\n\thelm: _web & {version: \"2.0.0\"}\n}",
 }, {
+	name: "a list with comments stays",
+	before: "addons: web: helm: _web & {version: \"1.0.0\"}\n" +
+		"addons: web: overrides: [\n\t{selector: {}, version: \"2.0.0\"},\n\t// {selector: {}, values: port: 1},\n]",
+	steps: []step{{}},
+	after: "addons: web: helm: _web & {version: \"2.0.0\"}\n" +
+		"addons: web: overrides: [\n\t// {selector: {}, values: port: 1},\n]",
+}, {
 	name: "an override keeps its other fields",
 	before: `addons: web: {helm: _web & {version: "1.0.0"}, ` +
 		`overrides: [{selector: {}, version: "1.0.1", values: port: 1}]}`,
