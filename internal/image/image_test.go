@@ -29,7 +29,7 @@ func TestRewrite(t *testing.T) {
 	rules := rewrites(t,
 		"docker.io", "m.test/hub", "docker.io/bitnami/", "m.test/b/", "redis", "m.test/cache",
 		"quay.io/team", "m.test:5000/t", "localhost:5000", "m.test/local", "r.test", "r.test/mirror",
-		"docker.io/alpine", "m.test/alpine",
+		"docker.io/alpine", "m.test/alpine", "up.test/old", "up.test",
 	)
 	for written, want := range map[string]string{
 		"nginx":                         "m.test/hub/library/nginx",
@@ -51,6 +51,9 @@ func TestRewrite(t *testing.T) {
 		"localhost/a":                   "localhost/a",
 		"docker.io.example.com/a":       "docker.io.example.com/a",
 		"r.test/a":                      "r.test/mirror/a",
+		"r.test/mirror/a:1":             "r.test/mirror/a:1",
+		"r.test/mirrors/a":              "r.test/mirror/mirrors/a",
+		"up.test/old/a":                 "up.test/a",
 		"r.test:443/a":                  "r.test:443/a",
 	} {
 		if got := rules.Apply(Use{Text: written}); got != want {

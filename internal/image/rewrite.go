@@ -52,8 +52,17 @@ func (r Rewrites) Apply(use Use) string {
 	}
 	for end := len(name); end > 0; end = strings.LastIndex(name[:end], "/") {
 		if to, isSet := r[name[:end]]; isSet {
+			if hasMoved(name, name[:end], to) {
+				break
+			}
 			return to + name[end:] + version
 		}
 	}
 	return use.Text
+}
+
+// hasMoved reports whether a rule leads to a path below its own key, and a name is there already.
+func hasMoved(name, from, to string) bool {
+	to, _ = parsePrefix(to)
+	return strings.HasPrefix(to, from+"/") && strings.HasPrefix(name+"/", to+"/")
 }
