@@ -188,6 +188,9 @@ func (f finder) splitImage(parent string, fields map[string]any) []string {
 		return nil
 	}
 	prefixKey := firstSet(fields, "registry", "imageRegistry", "hub", "repository")
+	if prefixKey == "repository" && nameKey == "image" && !holdsImages(manifest.String(fields, prefixKey)) {
+		return nil
+	}
 	if prefixKey == "" || prefixKey == nameKey || hasRegistry(name) {
 		if nameKey != "repository" {
 			return nil
@@ -209,6 +212,12 @@ func (f finder) splitImage(parent string, fields map[string]any) []string {
 		fields[nameKey] = name
 	}
 	return []string{prefixKey, nameKey}
+}
+
+// holdsImages tells a registry or an organisation from the owner/name of a git repository, such as a CI runner's.
+func holdsImages(repository string) bool {
+	first, _, hasPath := strings.Cut(strings.TrimSuffix(repository, "/"), "/")
+	return (isHost(first) || !hasPath) && !slices.Contains(gitHosts, first)
 }
 
 func firstSet(fields map[string]any, keys ...string) string {

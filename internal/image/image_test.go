@@ -137,6 +137,12 @@ spec:
   pattern: {image: "quay.io/*"}
   description: "quay.io/a/b:1"
 `,
+	"a runner": `
+apiVersion: actions.summerwind.dev/v1alpha1
+kind: RunnerDeployment
+metadata: {name: a}
+spec: {template: {spec: {repository: acme/app, image: "«|m.test/d/»summerwind/actions-runner:v2"}}}
+`,
 	"a machine": `
 apiVersion: compute.gcp.upbound.io/v1
 kind: Instance
