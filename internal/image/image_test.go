@@ -109,6 +109,7 @@ spec:
     - --url=https://quay.io/a/b:1
     - --taint=quay.io/gpu:NoSchedule
     - --label=quay.io/team
+    - --node-selector=quay.io/os:linux
     - --path=etc/config:ro
     env:
     - {name: RELATED_IMAGE_AGENT, value: "«|m.test/d/»a/agent:1"}

@@ -26,8 +26,8 @@ var (
 	imageLabel = regexp.MustCompile(`(?i)(image|img)s?([-_.]?(name|ref|reference|override))?$|^related_image_`)
 	// A mere "registry" may as well be one to log in to, or to allow.
 	registryLabel = regexp.MustCompile(`(?i)((^|[-_.])hub|(image|container)[-_.]?(registry|prefix))$`)
-	// otherLabel names something else that a registry may hold.
-	otherLabel = regexp.MustCompile(`(?i)(chart|module|url|uri)$`)
+	// otherLabel names something else that a registry may hold, or that is written alike, as kubernetes.io/os:linux is.
+	otherLabel = regexp.MustCompile(`(?i)(chart|module|url|uri|(selector|label|annotation|taint|toleration)s?)$`)
 )
 
 func strengthOf(label string) strength {
