@@ -41,12 +41,20 @@ func (t *Transformer) fieldSetter(set fleet.TransformFields, addon []model.Resou
 }
 
 func setMetadata(object *model.Object, body map[string]any, set fleet.TransformFields, selected []string) {
-	// Of whole objects, these are the ones that an addon's selectors look for.
-	if object.Group() != "" || object.Kind != "Pod" && object.Kind != "Service" {
+	if !isSelectable(object) {
 		selected = nil
 	}
 	setEntries(body, model.Path{"metadata", "labels"}, set.Labels, selected)
 	setEntries(body, model.Path{"metadata", "annotations"}, set.Annotations, nil)
+}
+
+// isSelectable reports whether an addon's selectors look for whole objects of this kind.
+func isSelectable(object *model.Object) bool {
+	if object.Group() == "" {
+		return object.Kind == "Pod" || object.Kind == "Service"
+	}
+	// Prometheus finds its monitors and rules by their labels.
+	return object.Group() == "monitoring.coreos.com"
 }
 
 func setPod(body map[string]any, pod podFields, set fleet.TransformFields, selected []string) {
