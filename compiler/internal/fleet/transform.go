@@ -14,6 +14,7 @@ import (
 
 	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/image"
 	"github.com/garboard/garboard/internal/ruleid"
 	"github.com/garboard/garboard/internal/suggest"
@@ -134,7 +135,7 @@ func (l *loader) readAddonGlobs(transform *Transform, patterns, addons []string)
 			continue
 		}
 		transform.addons = append(transform.addons, compiled)
-		if !slices.ContainsFunc(addons, compiled.Match) {
+		if !slices.ContainsFunc(addons, func(addon string) bool { return argo.MatchGlob(compiled, addon) }) {
 			l.warn(diag.Finding{
 				Rule:       ruleid.UnusedEntry,
 				At:         l.locate(path...),
@@ -166,7 +167,7 @@ func (l *loader) readRewrites(transform *Transform, written map[string]string) b
 // transformsFor returns the transforms that apply to an addon on a cluster.
 func (l *loader) transformsFor(addon string, cluster *ClusterSpec) []*Transform {
 	var applying []*Transform
-	matches := func(pattern glob.Glob) bool { return pattern.Match(addon) }
+	matches := func(pattern glob.Glob) bool { return argo.MatchGlob(pattern, addon) }
 	for _, transform := range l.transforms {
 		namesAddon := transform.addons == nil || slices.ContainsFunc(transform.addons, matches)
 		if namesAddon && transform.selector.selects(cluster) {
