@@ -99,6 +99,7 @@ type Node struct {
 	literal string
 	// isEnclosed is set for a mapping in braces, and a list in brackets.
 	isEnclosed bool
+	isAnchored bool
 }
 
 // Name returns a field's label without quotes, or "" for a list item.
@@ -109,6 +110,9 @@ func (n *Node) Text() string { return n.document.content[n.value.start:n.value.e
 
 // Literal returns the content of a string, number or boolean. It is false for any other value, such as a reference.
 func (n *Node) Literal() (string, bool) { return n.literal, n.kind == scalar }
+
+// IsAnchored reports whether the value has a YAML anchor, so that other places may share it.
+func (n *Node) IsAnchored() bool { return n.isAnchored }
 
 // IsList reports whether the value is written as a list.
 func (n *Node) IsList() bool { return n.kind == list }

@@ -40,7 +40,7 @@ func (d *Document) parseYAML() error {
 // yamlNode works out where a value ends, since the parser tells only where it starts.
 func (d *Document) yamlNode(syntax *yaml.Node) *Node {
 	start, _ := d.offset(syntax.Line, syntax.Column, false)
-	node := &Node{document: d, start: start}
+	node := &Node{document: d, start: start, isAnchored: syntax.Anchor != ""}
 	start += len(properties.FindString(d.content[start:]))
 	node.value = span{start, start}
 

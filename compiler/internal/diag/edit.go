@@ -48,12 +48,20 @@ func lineEdit(at model.Position, line string, start, end int, newText string) mo
 	return model.Edit{Position: at, EndLine: at.Line, EndColumn: column(end), NewText: newText}
 }
 
-// correctionEdits looks for the word on the line, since it may be a part of a string, or in a file that does not
-// parse. Where the line leaves doubt, it takes the label or the value that starts at the position.
 func (c *Collector) correctionEdits(correction suggest.Correction, at model.Position) []model.Edit {
 	if correction.Written == "" {
 		return nil
 	}
+	edits := c.wordEdits(correction, at)
+	if len(edits) > 0 && c.wouldRepeatKey(correction, edits[0].Position) {
+		return nil
+	}
+	return edits
+}
+
+// wordEdits looks for the word on the line, since it may be a part of a string, or in a file that does not
+// parse. Where the line leaves doubt, it takes the label or the value that starts at the position.
+func (c *Collector) wordEdits(correction suggest.Correction, at model.Position) []model.Edit {
 	if edit, ok := editFor(correction, at, c.Line(at)); ok {
 		return []model.Edit{edit}
 	}

@@ -48,7 +48,7 @@ func SetString(from, to string) []Rewrite {
 }
 
 var (
-	numberOrSwitch = regexp.MustCompile(`^([-+]?\.?[0-9][0-9a-fA-FxX.+-]*|(?i:true|false|yes|no|on|off|y|n))$`)
+	numberOrSwitch = regexp.MustCompile(`^([-+]?\.?[0-9][0-9a-fA-FxXo_.+-]*|(?i:true|false|yes|no|on|off|y|n))$`)
 	// quotedNumber leaves out a number with a leading zero, which would be read as octal.
 	quotedNumber = regexp.MustCompile(`^["'](-?(0|[1-9][0-9]*)(\.[0-9]+)?|true|false)["']$`)
 	plainBytes   = regexp.MustCompile(`^'[^'"\\]*'$`)
@@ -79,7 +79,7 @@ func (r Rewrite) edits(node *edit.Node, isCUE bool) []model.Edit {
 	literal, isLiteral := node.Literal()
 	written := node.Text()
 	switch {
-	case !isLiteral:
+	case !isLiteral || node.IsAnchored():
 		return nil
 	case r.Action == Quote && numberOrSwitch.MatchString(written):
 		return node.Enclose(`"`, `"`, 0)

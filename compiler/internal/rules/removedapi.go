@@ -38,7 +38,7 @@ func checkRemovedAPIs(p clusterPass) {
 // moveToSuccessor changes the apiVersion, unless the same fields would then mean something else.
 func moveToSuccessor(item deployment.Item, served kube.Availability) []diag.Rewrite {
 	// An empty selector picks no pod in policy/v1beta1, and every pod in policy/v1.
-	if item.Kind == "PodDisruptionBudget" && len(manifest.Map(item.Body(), "spec", "selector")) == 0 {
+	if item.Kind == "PodDisruptionBudget" && isEmptySelector(manifest.Map(item.Body(), "spec", "selector")) {
 		return nil
 	}
 	// These have other defaults in their successors.
@@ -46,6 +46,11 @@ func moveToSuccessor(item deployment.Item, served kube.Availability) []diag.Rewr
 		return nil
 	}
 	return diag.SetString(item.APIVersion, served.Replacement)
+}
+
+func isEmptySelector(selector map[string]any) bool {
+	expressions, _ := selector["matchExpressions"].([]any)
+	return len(manifest.Map(selector, "matchLabels")) == 0 && len(expressions) == 0
 }
 
 var changedDefaults = []string{
