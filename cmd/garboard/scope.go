@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/garboard/garboard/catalog"
 	"github.com/garboard/garboard/compiler"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/command/inspect"
@@ -41,7 +42,8 @@ addons render, and lists the rights that are granted but unused. It works on a
 project that is too narrow, or not yet declared. With --write it edits the fleet.
 
 Rights that published objects still need count as used, since Argo CD deletes
-only what the project admits. Scope reads the hydrated branch from the clone.`,
+only what the project admits. Scope reads the hydrated branch from the clone.
+If the clone lacks it, --write reads fleet.repo before it removes a right.`,
 		Example: `  garboard scope
   garboard scope platform
   garboard scope --write`,
@@ -103,12 +105,18 @@ func (s *scoping) write(ctx context.Context, name string) error {
 	if err != nil {
 		return err
 	}
+	// Nothing is published to the repository that init makes up.
+	if plan.Narrows() && s.isBranchUnknown && result.Fleet.Repo != catalog.PlaceholderRepo {
+		if published, err = s.readPublished(ctx, result, s.offline); err != nil {
+			return fmt.Errorf("nothing was written, since published objects may need a right that would go: %w", err)
+		}
+		if plan, err = scope.NewPlan(result, published, names); err != nil {
+			return err
+		}
+	}
 	after, err := plan.Write(result, check)
 	if err != nil {
 		return err
-	}
-	if plan.Narrows() {
-		s.warnOfUnknownBranch(result)
 	}
 	if err := s.print(s.format, plan); err != nil {
 		return err
@@ -127,17 +135,25 @@ func errorsOf(result *compiler.Result, ignored ...ruleid.ID) *compiler.Result {
 
 // published contacts a server only if --remote names it.
 func (s *scoping) published(ctx context.Context, result *compiler.Result) ([]*model.Application, error) {
-	applications, err := publish.PreviewAddons(ctx, publish.PreviewOptions{
-		Source:  s.source(result.Root, result.Fleet),
-		Against: s.against,
-		Dir:     s.dir,
-		Offline: s.offline || s.remote == "",
-	})
+	applications, err := s.readPublished(ctx, result, s.offline || s.remote == "")
 	if err != nil && s.against == "" && s.remote == "" {
 		s.isBranchUnknown = true
 		return nil, ctx.Err()
 	}
 	return applications, err
+}
+
+func (s *scoping) readPublished(
+	ctx context.Context, result *compiler.Result, offline bool,
+) ([]*model.Application, error) {
+	applications, err := publish.PreviewAddons(ctx, publish.PreviewOptions{
+		Source:  s.source(result.Root, result.Fleet),
+		Against: s.against,
+		Dir:     s.dir,
+		Offline: offline,
+		Command: "scope",
+	})
+	return scope.WithMoved(result, applications), err
 }
 
 func (s *scoping) warnOfUnknownBranch(result *compiler.Result) {

@@ -1,6 +1,7 @@
 package publish
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,6 +22,8 @@ type PreviewOptions struct {
 	Dir string
 	// Offline forbids reading the branch from a server.
 	Offline bool
+	// Command is what a message says needs the branch; empty for diff.
+	Command string
 }
 
 // baseline is a published folder, with the name that a report gives it.
@@ -92,7 +95,7 @@ func withBaseline[T any](
 	found, err := use(c.remoteBaseline(ctx, options.Offline))
 	if err != nil && !refusal.Is(err) && ctx.Err() == nil {
 		const hint = "fetch it with git, or name a baseline with --against"
-		err = fmt.Errorf("%w; diff needs branch %s: %s", err, c.Fleet.Branch, hint)
+		err = fmt.Errorf("%w; %s needs branch %s: %s", err, cmp.Or(options.Command, "diff"), c.Fleet.Branch, hint)
 	}
 	return found, err
 }

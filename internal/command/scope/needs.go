@@ -32,6 +32,26 @@ func Users(result *compiler.Result, published []*model.Application) map[string][
 	return users
 }
 
+// WithMoved also counts a published Application for the project that its addon now has,
+// since that project decides whether Argo CD may delete what the addon has lost.
+func WithMoved(result *compiler.Result, published []*model.Application) []*model.Application {
+	type place struct{ cluster, addon string }
+	projects := map[place]string{}
+	for _, application := range result.Applications {
+		projects[place{application.Cluster, application.Addon}] = application.Project
+	}
+	all := slices.Clone(published)
+	for _, application := range published {
+		project, stays := projects[place{application.Cluster, application.Addon}]
+		if stays && project != application.Project {
+			moved := *application
+			moved.Project = project
+			all = append(all, &moved)
+		}
+	}
+	return all
+}
+
 // needs is what a project must admit.
 type needs struct {
 	Spec
