@@ -52,8 +52,9 @@ func guideScript(page string) string {
 		for line := range strings.Lines(block[2]) {
 			line = strings.TrimSpace(line)
 			// No command may reach the repository that the page names.
+			readsBranch := strings.HasPrefix(line, "garboard diff") && !strings.Contains(line, "--against")
 			switch {
-			case strings.HasPrefix(line, "garboard publish"), strings.HasPrefix(line, "garboard diff"):
+			case strings.HasPrefix(line, "garboard publish"), readsBranch:
 				line += ` --remote "$WORK/remote.git"`
 			case strings.HasPrefix(line, "git push"):
 				line = strings.Replace(line, " origin ", ` "$WORK/remote.git" `, 1)

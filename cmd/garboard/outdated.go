@@ -42,7 +42,10 @@ a cluster's Kubernetes. It writes nothing, and a newer version does not fail it.
 		}
 		if c.format == "text" {
 			_, err := io.WriteString(a.stdout, upgrade.Table(sources))
-			fmt.Fprintln(a.stderr, upgrade.Tally(sources))
+			// An error may hide a source or its versions, so no sum would be true.
+			if !survey.Failed() {
+				fmt.Fprintln(a.stderr, upgrade.Tally(sources))
+			}
 			return c.conclude(survey.Result, err)
 		}
 		err = report.WriteJSON(a.stdout, struct {

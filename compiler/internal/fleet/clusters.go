@@ -113,7 +113,7 @@ func (l *loader) readCluster(name string, addons []string) *ClusterSpec {
 		return nil
 	}
 	var spec clusterFields
-	plain, ok := l.read(shapes().cluster, &spec, scope{}, "clusters", name)
+	plain, ok := l.read(shapes().cluster, &spec, "clusters", name)
 	origin := l.origin(scope{}, "clusters", name)
 	for _, addon := range manifest.Keys(plain, "addons") {
 		if !slices.Contains(addons, addon) {

@@ -162,12 +162,12 @@ func (l *loader) validNames(top any, section string) []string {
 
 // read evaluates the value at path, checks its shape and decodes it into spec.
 // It returns the value as plain data.
-func (l *loader) read(expected *shape, spec any, where scope, path ...string) (plain any, ok bool) {
+func (l *loader) read(expected *shape, spec any, path ...string) (plain any, ok bool) {
 	defer l.beginField(path, "")()
 	value := lookup(l.root, path...)
-	ok = l.reportErrors(value.Validate(cue.All(), cue.Concrete(true)), where)
+	ok = l.reportErrors(value.Validate(cue.All(), cue.Concrete(true)), scope{})
 	plain = export(value, anyDepth)
-	ok = l.check(plain, expected, path, where) && ok
+	ok = l.check(plain, expected, path, scope{}) && ok
 	return plain, ok && l.decode(plain, spec, path)
 }
 

@@ -21,7 +21,7 @@ func (l *loader) readProjects(names, clusters []string, fleet *Fleet) []Project 
 	for _, name := range names {
 		origin := l.origin(scope{}, "projects", name)
 		project := Project{Name: name, Hubs: hubs, Origin: manifestOrigin(origin)}
-		_, ok := l.read(shapes().project, &project.Spec, scope{}, "projects", name)
+		_, ok := l.read(shapes().project, &project.Spec, "projects", name)
 		if _, listed := project.Spec["hubs"]; listed {
 			project.Hubs = manifest.Strings(project.Spec, "hubs")
 			for i, hub := range project.Hubs {

@@ -42,7 +42,7 @@ func (l *loader) readSettings(fleet *Fleet) bool {
 		Out:           new(defaultOut),
 	}
 	var stages []model.Stage
-	_, ok := l.read(shapes().fleet, &spec, scope{}, "fleet")
+	_, ok := l.read(shapes().fleet, &spec, "fleet")
 	if ok {
 		stages, ok = l.readStages(spec.Stages)
 	}

@@ -78,7 +78,7 @@ func (l *loader) readTransforms(names, addons []string) []*Transform {
 	for _, name := range names {
 		path := model.Path{"transforms", name}
 		var spec transformSpec
-		if _, ok := l.read(shapes().transform, &spec, scope{}, path...); !ok {
+		if _, ok := l.read(shapes().transform, &spec, path...); !ok {
 			continue
 		}
 		transform := &Transform{
