@@ -43,7 +43,7 @@ func (l *loader) fillDefaults(instance *build.Instance) {
 	l.reportErrors(instance.AddSyntax(&ast.File{Decls: []ast.Decl{
 		&ast.Package{Name: ast.NewIdent(packageName)},
 		&ast.EmbedDecl{Expr: expression(defaults)},
-	}}), scope{})
+	}}))
 	l.cue = cuecontext.New()
 	l.root = l.cue.BuildInstance(instance)
 }

@@ -26,13 +26,13 @@ func (l *loader) build() bool {
 	cueFiles, dataFiles := l.findFiles()
 	for _, name := range cueFiles {
 		if file := l.parse(name); file != nil && l.inPackage(file) {
-			l.reportErrors(instance.AddSyntax(file), scope{})
+			l.reportErrors(instance.AddSyntax(file))
 		}
 	}
 	parsed := l.reported.Load() == 0
 	for _, name := range dataFiles {
 		if file := l.clusterFile(name); file != nil {
-			l.reportErrors(instance.AddSyntax(file), scope{})
+			l.reportErrors(instance.AddSyntax(file))
 		}
 	}
 	// The fleet can go on without a cluster's file, but other files may depend on any CUE file.
@@ -46,14 +46,14 @@ func (l *loader) build() bool {
 		return false
 	}
 	before := l.reported.Load()
-	l.reportErrors(instance.Complete(), scope{})
+	l.reportErrors(instance.Complete())
 	if l.reported.Load() > before {
 		return false
 	}
 	defer l.beginFleet()()
 	l.root = l.cue.BuildInstance(instance)
 	if _, err := l.root.Fields(); err != nil || instance.Err != nil {
-		l.reportErrors(l.root.Err(), scope{})
+		l.reportErrors(l.root.Err())
 		return false
 	}
 	l.fillDefaults(instance)

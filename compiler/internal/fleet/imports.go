@@ -30,14 +30,14 @@ func (l *loader) importer() build.LoadFunc {
 		instance := build.NewContext().NewInstance(parts.Path, load)
 		instance.ImportPath = importPath
 		for _, file := range l.packageFiles(parts) {
-			l.reportErrors(instance.AddSyntax(file), scope{})
+			l.reportErrors(instance.AddSyntax(file))
 		}
 		if len(instance.Files) == 0 {
 			hint := "an import is a folder of the module named in cue.mod/module.cue, " +
 				"or a copy under cue.mod/pkg/" + parts.Path + "; modules are not downloaded"
 			l.fail(position(at), hint, "package %q is not found", importPath)
 		}
-		l.reportErrors(instance.Complete(), scope{})
+		l.reportErrors(instance.Complete())
 		loaded[importPath] = instance
 		return instance
 	}

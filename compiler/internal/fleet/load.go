@@ -115,7 +115,7 @@ func guarded[T any](ctx context.Context, l *loader, work func() *T) *T {
 func (l *loader) readFleet(ctx context.Context) *Fleet {
 	end := l.beginFleet()
 	top := export(l.root, 2)
-	l.reportErrors(l.root.Validate(cue.All()), scope{})
+	l.reportErrors(l.root.Validate(cue.All()))
 	end()
 	if !l.check(top, shapes().root, nil, scope{}) && manifest.Map(top, "fleet") == nil {
 		return nil
@@ -165,7 +165,7 @@ func (l *loader) validNames(top any, section string) []string {
 func (l *loader) read(expected *shape, spec any, path ...string) (plain any, ok bool) {
 	defer l.beginField(path, "")()
 	value := lookup(l.root, path...)
-	ok = l.reportErrors(value.Validate(cue.All(), cue.Concrete(true)), scope{})
+	ok = l.reportErrors(value.Validate(cue.All(), cue.Concrete(true)))
 	plain = export(value, anyDepth)
 	ok = l.check(plain, expected, path, scope{}) && ok
 	return plain, ok && l.decode(plain, spec, path)

@@ -51,7 +51,7 @@ func (l *loader) readPolicies(names []string) []*Policy {
 		end()
 		for _, field := range manifest.Keys(plain) {
 			if ok && field != "require" {
-				ok = l.reportErrors(child(value, field).Validate(cue.Concrete(true)), scope{})
+				ok = l.reportErrors(child(value, field).Validate(cue.Concrete(true)))
 			}
 		}
 		if l.check(plain, shapes().policy, at, scope{}) && ok && l.decode(plain, policy, at) && l.checkKinds(policy) {
