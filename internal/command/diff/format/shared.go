@@ -53,9 +53,10 @@ func splitMaps(changes []diff.Change) []diff.Change {
 	for i, change := range changes {
 		changes[i].Edits = slices.Clone(change.Edits)
 		for j, each := range change.Edits {
-			changes[i].Edits[j].Fields = slices.Clone(each.Fields)
 			if change.Action == fields.Changed {
 				changes[i].Edits[j].Fields = fields.SplitLabels(each.Fields)
+			} else {
+				changes[i].Edits[j].Fields = slices.Clone(each.Fields)
 			}
 		}
 	}
