@@ -3,10 +3,8 @@ package helm
 import (
 	"slices"
 
-	"github.com/garboard/garboard/compiler/internal/render/helm/outline"
 	"github.com/garboard/garboard/compiler/internal/render/helm/reads"
 	"github.com/garboard/garboard/compiler/model"
-	"github.com/garboard/garboard/internal/manifest"
 )
 
 // Release returns what the chart's Chart.yaml says of this version.
@@ -46,16 +44,8 @@ func (c *Chart) Describe() (*model.Chart, error) {
 		}
 		return paths
 	}
-	defaults := allDefaults(whole)
+	defaults := whole.AllDefaults()
 	return &model.Chart{Release: release, Defaults: defaults, Keys: keys, Files: whole.Files, Unread: unread}, nil
-}
-
-func allDefaults(chart *outline.Chart) map[string]any {
-	below := map[string]any{}
-	for _, subchart := range chart.Subcharts {
-		below[subchart.Name] = allDefaults(subchart)
-	}
-	return manifest.Merge(below, chart.Defaults)
 }
 
 func namedKeys(parent *reads.Key, path model.Path) (paths []model.Path) {

@@ -2,6 +2,8 @@
 // chart without rendering it.
 package outline
 
+import "github.com/garboard/garboard/internal/manifest"
+
 // Chart is a chart or a subchart. It is shared: treat it as read-only.
 type Chart struct {
 	// Name is the key of a subchart in its parent's values: its alias, if it has one.
@@ -23,6 +25,15 @@ type Chart struct {
 	ImportValues     []Import
 	// Subcharts holds every subchart, enabled or not, once for each alias.
 	Subcharts []*Chart
+}
+
+// AllDefaults returns the chart's defaults, over those of its subcharts.
+func (c *Chart) AllDefaults() map[string]any {
+	ofSubcharts := map[string]any{}
+	for _, subchart := range c.Subcharts {
+		ofSubcharts[subchart.Name] = subchart.AllDefaults()
+	}
+	return manifest.Merge(ofSubcharts, c.Defaults)
 }
 
 // Import copies the subchart's defaults at the dotted path Child to the path

@@ -14,18 +14,9 @@ import (
 // Describe returns the values that a chart reads or gives a default. Like Check, it allows what is in doubt.
 func (r *Reads) Describe(chart *outline.Chart) *model.ValueSchema {
 	d := describer{reads: r, notes: chart.Notes()}
-	top := d.describe(nil, allDefaults(chart), []*Key{r.Values}, false)
+	top := d.describe(nil, chart.AllDefaults(), []*Key{r.Values}, false)
 	top.Types = []string{"object"}
 	return top
-}
-
-// allDefaults returns those of a chart, over those of its subcharts.
-func allDefaults(chart *outline.Chart) map[string]any {
-	ofSubcharts := map[string]any{}
-	for _, subchart := range chart.Subcharts {
-		ofSubcharts[subchart.Name] = allDefaults(subchart)
-	}
-	return manifest.Merge(ofSubcharts, chart.Defaults)
 }
 
 type describer struct {
