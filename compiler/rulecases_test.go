@@ -18,7 +18,7 @@ import (
 	"github.com/garboard/garboard/internal/testenv"
 )
 
-// ruleCase is an archive in testdata/rules, clusters or inputs. Its header, which testdata/README.md
+// ruleCase is an archive in testdata/rules, clusters, inputs or repos. Its header, which testdata/README.md
 // explains, says which command to run and what it is about. Its file "want" holds the findings, word for word.
 // UPDATE=1 rewrites that file but not the header, so it cannot change what a case is about.
 type ruleCase struct {
@@ -129,7 +129,7 @@ func (c ruleCase) checkText(t *testing.T, result *compiler.Result) {
 // eachRuleCase runs the cases that have a command. lint gets options with the case's folder.
 func eachRuleCase(t *testing.T, command string, lint func(*testing.T, compiler.Options) *compiler.Result) {
 	var names []string
-	for _, folder := range []string{"rules", "clusters", "inputs"} {
+	for _, folder := range []string{"rules", "clusters", "inputs", "repos"} {
 		found, _ := filepath.Glob("testdata/" + folder + "/*.txtar")
 		names = append(names, found...)
 	}
