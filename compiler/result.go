@@ -31,6 +31,8 @@ type Result struct {
 	// folders of the selected addons, and each selected cluster's Applications.
 	Files  []model.File
 	Totals model.Totals
+	// Coverage says how much of some hand-written files was checked. It is nil for a fleet.
+	Coverage *model.Coverage
 	// Inputs names every file that was read or looked for, relative to Root, and
 	// with a final slash every folder that was searched.
 	Inputs []string
@@ -48,6 +50,7 @@ func newResult(run *pipeline.Run) *Result {
 		Applications: run.Applications,
 		Files:        run.Files(),
 		Totals:       run.Totals,
+		Coverage:     run.Coverage,
 		run:          run,
 	}
 	result.collectDiagnostics()

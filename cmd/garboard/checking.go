@@ -43,6 +43,7 @@ func (c *checking) conclude(result *compiler.Result, err error) error {
 	}
 	if result != nil {
 		out.Diagnostics = result.Diagnostics
+		out.Coverage = result.Coverage
 		out.Prefix = clone.PathInWorkTree(result.Root)
 		out.MainFile = result.Fleet.Origin.File
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/garboard/garboard/compiler"
 	"github.com/garboard/garboard/internal/command/fix"
+	"github.com/garboard/garboard/internal/command/report"
 	"github.com/garboard/garboard/internal/words"
 )
 
@@ -47,6 +48,9 @@ an edit only if that mends the finding and makes nothing worse.`,
 		result, err := a.lint(command.Context(), options, fixes)
 		if err == nil && result.Unmatched != nil {
 			return c.conclude(nil, result.Unmatched)
+		}
+		if err == nil && result.Coverage != nil {
+			defer fmt.Fprintln(a.stderr, report.Coverage(*result.Coverage))
 		}
 		if err := c.conclude(result, err); err != nil || len(result.Diagnostics) > 0 {
 			return err

@@ -70,6 +70,7 @@ func (r *reader) assemble(ctx context.Context, trees []*appTree) Result {
 	a.contentsOf("", inCluster).Unmanaged = a.unmanaged(trees)
 	result := a.result()
 	result.HelmVersion = r.HelmVersion
+	result.Coverage = a.coverage(trees)
 	a.configureHubs(trees)
 	return result
 }

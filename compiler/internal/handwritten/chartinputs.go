@@ -15,6 +15,7 @@ import (
 	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/internal/render/helm"
 	"github.com/garboard/garboard/compiler/internal/source"
+	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/ruleid"
 )
 
@@ -56,7 +57,7 @@ func (j *job) findInputs(
 		}
 	case isURL && scheme != "http" && scheme != "https":
 		message := fmt.Sprintf("a Helm plugin reads %s:// files, and garboard starts no programs", scheme)
-		return nil, &diag.Finding{Rule: ruleid.NotChecked, Message: message}
+		return nil, &diag.Finding{Rule: ruleid.NotChecked, Cause: model.CausePlugin, Message: message}
 	case isURL:
 		data, err := j.Renderer.Sources.File(ctx, name)
 		if err != nil {

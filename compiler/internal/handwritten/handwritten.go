@@ -55,6 +55,7 @@ type Result struct {
 	Clusters     []argo.ClusterSecret
 	// HelmVersion is the one that the charts were rendered with.
 	HelmVersion model.HelmVersion
+	Coverage    model.Coverage
 }
 
 // maxRounds bounds how often Read starts over with the clusters and CRDs that it has found.

@@ -199,6 +199,7 @@ func (s *sourceSpec) expand(text, kubernetes string) string {
 func (s *sourceSpec) pluginFault() error {
 	return &diag.Finding{
 		Rule:    ruleid.NotChecked,
+		Cause:   model.CausePlugin,
 		At:      s.at("plugin"),
 		Message: "a plugin renders this source, and garboard starts no programs",
 	}

@@ -64,6 +64,7 @@ func Lint(ctx context.Context, request handwritten.Request, isWholeFolder bool, 
 
 func (r *Run) gatherHandwritten(found handwritten.Result) {
 	r.Fleet.HelmVersion = found.HelmVersion
+	r.Coverage = &found.Coverage
 	for _, secret := range found.Clusters {
 		cluster := model.Cluster{Name: secret.Name, Server: secret.Server, Labels: secret.Labels, Origin: secret.Origin}
 		r.Clusters = append(r.Clusters, cluster)

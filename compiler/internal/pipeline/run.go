@@ -51,6 +51,8 @@ type Outcome struct {
 	Projects     []model.Project
 	Applications []*model.Application
 	Totals       model.Totals
+	// Coverage is nil for a fleet.
+	Coverage *model.Coverage
 	// Unmatched says which part of the selection matches nothing, if one does.
 	Unmatched error
 }

@@ -19,7 +19,9 @@ type Report struct {
 	Diagnostics []model.Diagnostic
 	// Failure is why the run could not finish, if it could not.
 	Failure string
-	Rules   []model.Rule
+	// Coverage is nil for a fleet.
+	Coverage *model.Coverage
+	Rules    []model.Rule
 	// Prefix leads from the repository's top to the folder that positions are relative to.
 	Prefix string
 	// MainFile stands for the place of a finding that has none, where a format needs one. It may be empty.
@@ -35,7 +37,8 @@ func (r Report) Write(w io.Writer, format string) error {
 		return WriteJSON(w, struct {
 			Diagnostics []model.Diagnostic `json:"diagnostics"`
 			Failure     string             `json:"error,omitempty"`
-		}{append([]model.Diagnostic{}, r.Diagnostics...), r.Failure})
+			Coverage    *model.Coverage    `json:"coverage,omitempty"`
+		}{append([]model.Diagnostic{}, r.Diagnostics...), r.Failure, r.Coverage})
 	case "sarif":
 		return WriteJSON(w, r.sarif())
 	case "github":

@@ -1,0 +1,72 @@
+package handwritten
+
+import (
+	"slices"
+
+	"github.com/garboard/garboard/compiler/internal/diag"
+	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/ruleid"
+)
+
+// coverage counts what was found in the trees of the root entries, and what of it was rendered.
+func (a *assembly) coverage(trees []*appTree) model.Coverage {
+	coverage := model.Coverage{
+		Found:       len(a.applications),
+		Skipped:     map[model.SkipReason]int{},
+		HelmVersion: a.HelmVersion,
+	}
+	for i, application := range a.applications {
+		reason := a.nodes[i].skipReason()
+		if reason == "" {
+			coverage.Rendered++
+			continue
+		}
+		coverage.Skipped[reason]++
+		if len(application.Resources) > 0 {
+			coverage.Partial++
+		}
+	}
+	unexpanded := map[copyKey]bool{}
+	for _, each := range trees {
+		if each.err != nil {
+			coverage.UnreadRoots++
+		}
+		for _, n := range each.nodes {
+			if n.isSet() && slices.ContainsFunc(diag.All(n.err), hidesApplications) {
+				unexpanded[keyOf(n.hostCluster, n.Resource)] = true
+			}
+		}
+	}
+	coverage.UnexpandedSets = len(unexpanded)
+	return coverage
+}
+
+// hidesApplications reports whether an ApplicationSet with a fault may make more Applications than were found.
+func hidesApplications(fault diag.Finding) bool { return fault.Rule != ruleid.MissingKeyOption }
+
+// skipReason returns why not all of an Application's objects are known, or "" if they are.
+func (n *node) skipReason() model.SkipReason {
+	var reasons []model.SkipReason
+	for _, fault := range diag.All(n.err) {
+		reasons = append(reasons, skipReasonOf(fault))
+	}
+	switch {
+	case slices.Contains(reasons, model.SkipFailed):
+		return model.SkipFailed
+	case len(reasons) > 0:
+		return reasons[0]
+	}
+	return ""
+}
+
+func skipReasonOf(fault diag.Finding) model.SkipReason {
+	switch {
+	case fault.Unavailable():
+		return model.SkipUnavailable
+	case fault.Cause == model.CausePlugin:
+		return model.SkipPlugin
+	case fault.Rule == ruleid.NotChecked:
+		return model.SkipUnsupported
+	}
+	return model.SkipFailed
+}
