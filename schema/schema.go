@@ -1,4 +1,4 @@
-// Package schema embeds the CUE schemas of a fleet.
+// Package schema embeds the CUE schemas of a fleet, and the JSON Schema of .garboard.yaml.
 //
 // A field's @want attribute says in plain words what its constraint asks for.
 package schema
@@ -9,3 +9,8 @@ import "embed"
 //
 //go:embed *.cue
 var Files embed.FS
+
+// Config is the JSON Schema of .garboard.yaml.
+//
+//go:embed config.schema.json
+var Config string

@@ -10,11 +10,12 @@ import (
 
 	"github.com/garboard/garboard/compiler"
 	"github.com/garboard/garboard/internal/command/editor"
+	"github.com/garboard/garboard/schema"
 )
 
 func newSchema(a *app) *cobra.Command {
 	var format, addon string
-	var write bool
+	var write, config bool
 	command := &cobra.Command{
 		Use:   "schema",
 		Short: "Print the schema of a fleet or of a chart's values, or add it to the fleet for editors",
@@ -26,13 +27,15 @@ overwrites only its own file, which garboard itself does not use.`,
 		Example: `  garboard schema
   garboard schema --write
   garboard schema --format json >cluster.schema.json
-  garboard schema --values karpenter --format json >karpenter.schema.json`,
+  garboard schema --values karpenter --format json >karpenter.schema.json
+  garboard schema --config >garboard.schema.json`,
 		Args: cobra.NoArgs,
 	}
 	choiceFlag(command, &format, "format", "CUE, or JSON Schema for a cluster's YAML file or for values", "cue", "json")
 	command.Flags().StringVar(&addon, "values", "", "describe the values of the chart of `[CLUSTER/]ADDON`")
 	command.Flags().BoolVar(&write, "write", false, "add the schema to the fleet, or renew it")
-	command.MarkFlagsMutuallyExclusive("write", "values")
+	command.Flags().BoolVar(&config, "config", false, "print the JSON Schema of .garboard.yaml")
+	command.MarkFlagsMutuallyExclusive("write", "values", "config")
 	command.MarkFlagsMutuallyExclusive("write", "format")
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		if write {
@@ -42,7 +45,10 @@ overwrites only its own file, which garboard itself does not use.`,
 			return a.printValuesSchema(command.Context(), addon, format)
 		}
 		text := compiler.Schema()
-		if format == "json" {
+		switch {
+		case config:
+			text = schema.Config
+		case format == "json":
 			text = compiler.ClusterJSONSchema()
 		}
 		_, err := io.WriteString(a.stdout, text)

@@ -20,6 +20,7 @@ type Collector struct {
 	lines     memo.Map[string, []string]
 	documents memo.Map[string, *edit.Document]
 	ignores   ignoreList
+	policy    Policy
 
 	mutex sync.Mutex
 	// covers is nil when the run has no selection.

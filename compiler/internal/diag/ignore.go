@@ -172,6 +172,10 @@ func (c *Collector) Ignores(finding Finding) bool {
 }
 
 func (c *Collector) withoutIgnored(finding Finding) (rest Finding, stands bool) {
+	finding, stands = c.withPolicy(finding)
+	if !stands {
+		return finding, false
+	}
 	if finding.Fatal || c.rules[finding.Rule].Mandatory && !finding.Handwritten {
 		return finding, true
 	}

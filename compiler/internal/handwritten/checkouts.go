@@ -24,12 +24,18 @@ type Checkouts struct {
 	Repo  string
 	paths []string
 	all   []checkout
+	// repos are the URLs that the user gave.
+	repos []string
 }
 
 type checkout struct {
 	// top is the widest folder that may be the repository's root, and roots holds each that may, likeliest first.
 	top   string
 	roots []string
+	// folders leads from the path's own folder up to top.
+	folders []string
+	inGit   bool
+	remotes []string
 	// urls holds the identities of the URLs that mean this repository. With none, any URL may.
 	urls   []string
 	branch string
@@ -61,31 +67,43 @@ func Open(dir string, paths, repos []string) (*Checkouts, error) {
 		}
 
 		workTree := clone.ReadWorkTree(top)
-		found := checkout{top: relative(dir, top), branch: workTree.Head()}
-		remotes := slices.DeleteFunc(workTree.RemoteURLs(), isFolderURL)
-		for _, url := range slices.Concat(repos, remotes) {
-			found.urls = append(found.urls, repoKey(url))
-			c.Repo = cmp.Or(c.Repo, url)
-		}
-
-		// Only a clone with a remote is surely the repository. Otherwise any folder up to top may be its root.
-		if inGit && len(remotes) > 0 {
-			folder = top
-		}
+		found := checkout{top: relative(dir, top), inGit: inGit, branch: workTree.Head()}
+		found.remotes = slices.DeleteFunc(workTree.RemoteURLs(), isFolderURL)
 		for ; folder != top; folder = filepath.Dir(folder) {
-			found.roots = append(found.roots, relative(dir, folder))
+			found.folders = append(found.folders, relative(dir, folder))
 		}
-		found.roots = append(found.roots, found.top)
-		if inGit && len(repos) > 0 {
-			slices.Reverse(found.roots)
-		}
+		found.folders = append(found.folders, found.top)
 
 		c.paths = append(c.paths, relative(dir, target))
 		c.all = append(c.all, found)
 		topLevels = append(topLevels, top)
 	}
+	c.addURLs(repos)
 	c.Space, err = workspace.Around(dir, topLevels)
 	return c, err
+}
+
+// addURLs takes in URLs that mean the repositories, and settles where their roots may be.
+func (c *Checkouts) addURLs(repos []string) {
+	c.repos = append(c.repos, repos...)
+	c.Repo = ""
+	for i := range c.all {
+		each := &c.all[i]
+		each.urls = nil
+		for _, url := range slices.Concat(c.repos, each.remotes) {
+			each.urls = append(each.urls, repoKey(url))
+			c.Repo = cmp.Or(c.Repo, url)
+		}
+
+		// Only a clone with a remote is surely the repository. Otherwise any folder up to top may be its root.
+		each.roots = slices.Clone(each.folders)
+		switch {
+		case each.inGit && len(each.remotes) > 0:
+			each.roots = []string{each.top}
+		case each.inGit && len(c.repos) > 0:
+			slices.Reverse(each.roots)
+		}
+	}
 }
 
 // resolve returns where a path of the command line is on disk, and the folder that it is or is in.

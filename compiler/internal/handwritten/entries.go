@@ -35,7 +35,7 @@ func (r *reader) findEntries(ctx context.Context) []*entry {
 	}
 	wanted := map[string]bool{}
 	for i, name := range r.paths {
-		for _, file := range r.filesOf(name) {
+		for _, file := range slices.DeleteFunc(r.filesOf(name), r.Config.Excludes) {
 			wanted[file] = true
 			folders.scanUpward(path.Dir(file), r.all[i].top)
 		}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/garboard/garboard/compiler/internal/deployment"
 	"github.com/garboard/garboard/compiler/internal/diag"
+	"github.com/garboard/garboard/compiler/internal/handwritten/config"
 	"github.com/garboard/garboard/compiler/internal/render"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
@@ -23,6 +24,8 @@ import (
 // Request says what to read.
 type Request struct {
 	*Checkouts
+	// Config is the repository's .garboard.yaml.
+	Config    config.Config
 	Renderer  *render.Renderer
 	Collector *diag.Collector
 	// Clusters are those that are known besides the input's.

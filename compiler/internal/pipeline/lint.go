@@ -19,6 +19,11 @@ import (
 // isWholeFolder says that the current folder itself is among the paths.
 func Lint(ctx context.Context, request handwritten.Request, isWholeFolder bool, options Options) (*Run, error) {
 	run := newRun(request.Space, options)
+	if err := request.Configure(); err != nil {
+		run.Collector.ReportFatal(err, diag.Subject{})
+		return run, nil
+	}
+	run.Collector.SetPolicy(diag.Policy{Levels: request.Config.Rules, Excludes: request.Config.Excludes})
 	run.Fleet.Repo = request.Repo
 	sources, err := options.newResolver(request.Space, nil, request.Repo)
 	if err != nil {
