@@ -46,7 +46,7 @@ func readRuleCase(t *testing.T, name string) ruleCase {
 		path:    name,
 		archive: archive,
 		header:  header,
-		rules:   strings.Fields(strings.TrimPrefix(header["want"], "none")),
+		rules:   strings.Fields(strings.TrimPrefix(strings.TrimPrefix(header["want"], "none"), "no-error")),
 		files:   map[string]string{},
 	}
 	if n := len(archive.Files); n == 0 || archive.Files[n-1].Name != "want" {
@@ -81,7 +81,7 @@ func (c ruleCase) checkRules(t *testing.T, result *compiler.Result) {
 		t.Errorf("there are %d findings, want at most %d", len(result.Diagnostics), most)
 	}
 	for _, d := range result.Diagnostics {
-		if !slices.Contains(c.rules, d.Rule) && (d.Severity == model.Error || len(c.rules) == 0) {
+		if !slices.Contains(c.rules, d.Rule) && (d.Severity == model.Error || len(c.rules) == 0 && c.header["want"] != "no-error") {
 			t.Errorf("%s is reported", d.Rule)
 		}
 		if _, isUsers := c.files[d.File]; !isUsers || d.Line == 0 {

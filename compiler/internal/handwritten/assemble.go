@@ -30,6 +30,7 @@ type assembly struct {
 	// onHub holds the objects that each Argo CD has on its own cluster.
 	onHub        map[string][]model.Resource
 	expandedSets map[string]bool
+	sets         map[setKey]*node
 }
 
 type clusterKey struct {
@@ -48,7 +49,9 @@ func (r *reader) assemble(ctx context.Context, trees []*appTree) Result {
 		hubs:         map[string]*deployment.Hub{},
 		onHub:        map[string][]model.Resource{},
 		expandedSets: map[string]bool{},
+		sets:         map[setKey]*node{},
 	}
+	r.reportAside(trees)
 	installation := installations(trees, a.Collector)
 	for _, each := range trees {
 		a.addTree(each, installation[each])
@@ -96,6 +99,7 @@ func (a *assembly) addTree(t *appTree, installation string) {
 		}
 		report(a.Collector, n.err, n.Resource, nil)
 		if n.isSet() {
+			a.checkSetName(hub, n)
 			continue
 		}
 		a.addApplication(n, hub)

@@ -23,6 +23,8 @@ type entry struct {
 	tool      model.Tool
 	resources []model.Resource
 	err       error
+	// partOf is the kustomization that failed to build, if this is one of its bases.
+	partOf string
 }
 
 // findEntries returns the entries that hold anything of Argo CD's, sorted.
@@ -53,7 +55,9 @@ func (r *reader) findEntries(ctx context.Context) []*entry {
 	slices.SortFunc(entries, func(a, b *entry) int {
 		return cmp.Or(cmp.Compare(a.name, b.name), cmp.Compare(a.tool, b.tool))
 	})
-	return slices.DeleteFunc(entries, func(each *entry) bool { return len(each.resources) == 0 && each.err == nil })
+	entries = slices.DeleteFunc(entries, func(each *entry) bool { return len(each.resources) == 0 && each.err == nil })
+	r.folders = folders
+	return r.withoutTemplates(r.withoutSamples(entries))
 }
 
 // basesOfFailed returns the bases, not yet seen, of the kustomizations that failed to build.
@@ -67,6 +71,7 @@ func basesOfFailed(folders *layout, entries []*entry, seen map[string]bool) []*e
 		for _, base := range folders.unpatchedBases(each.name) {
 			if !seen[base.name] {
 				seen[base.name] = true
+				base.partOf = cmp.Or(each.partOf, each.name)
 				bases = append(bases, base)
 			}
 		}

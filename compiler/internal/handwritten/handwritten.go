@@ -43,6 +43,10 @@ type reader struct {
 	crdAPIs  crdAPIs
 	argoCDs  argoCDs
 
+	folders *layout
+	// neverApplied holds the samples and templates, and leftOut what a kustomization or a parent omits.
+	neverApplied, leftOut []asideEntry
+
 	listings    memo.Map[location, []string]
 	directories memo.Map[directoryKey, directory]
 	valueFiles  memo.Map[location, []model.Layer]
@@ -103,7 +107,7 @@ func (r *reader) followAll(ctx context.Context) (_ []*appTree, unsettled *node) 
 		if ctx.Err() != nil {
 			return nil, nil
 		}
-		trees = rootTrees(trees)
+		trees = r.withoutLeftOut(rootTrees(trees))
 		changedBy := r.addDiscovered(trees)
 		if changedBy == nil || round == maxRounds {
 			return trees, changedBy

@@ -3,8 +3,10 @@ package handwritten
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/model"
@@ -76,27 +78,46 @@ func applyUnits(trees []*appTree) []*applyUnit {
 	for _, each := range trees {
 		roots := map[string]bool{}
 		for _, node := range each.nodes {
-			if node.parent == nil && each.tool != model.Directory {
+			if node.parent == nil && (each.tool != model.Directory || each.partOf != "" || isRootFile(node, trees)) {
 				roots[node.String()] = true
 			} else if node.parent != nil && node.parent.parent == nil && !node.parent.isSet() {
 				roots[node.parent.String()] = true
 			}
 		}
-		name := each.name
+		name := cmp.Or(each.partOf, each.name)
 		if len(roots) == 0 {
 			name = path.Dir(name) + "/"
 		}
 		if byName[name] == nil {
-			byName[name] = &applyUnit{name: name, names: map[string]bool{}, roots: roots}
+			byName[name] = &applyUnit{name: name, names: map[string]bool{}, roots: map[string]bool{}}
 			all = append(all, byName[name])
 		}
 		into := byName[name]
+		maps.Copy(into.roots, roots)
 		into.trees = append(into.trees, each)
 		for _, node := range each.nodes {
 			into.names[node.qualifiedName()] = true
 		}
 	}
 	return all
+}
+
+// isRootFile reports whether an Application in a plain file is a root, although it shows no children: its
+// name says so, or it is one of several variants, as site is in site-small.yaml and site-large.yaml.
+func isRootFile(application *node, trees []*appTree) bool {
+	if application.isSet() {
+		return false
+	}
+	isVariant := func(file string) bool {
+		stem := strings.TrimSuffix(path.Base(file), path.Ext(file))
+		return stem != application.Name && strings.Contains(stem, application.Name) || isRootName(stem)
+	}
+	file := application.Origin.File
+	hasNamesake := func(other *appTree) bool {
+		isBeside := other.name != file && path.Dir(other.name) == path.Dir(file)
+		return isBeside && len(other.nodes) > 0 && other.nodes[0].Name == application.Name && isVariant(other.name)
+	}
+	return isRootName(application.Name) || isVariant(file) && slices.ContainsFunc(trees, hasNamesake)
 }
 
 // qualifiedName is a node's kind and name, with the cluster that holds it.
@@ -114,4 +135,28 @@ func (u *applyUnit) isAlternativeTo(other *applyUnit) bool {
 	}
 	names := shared(u.names, other.names)
 	return shared(u.roots, other.roots) > 0 || names > 1 && 2*names >= min(len(u.names), len(other.names))
+}
+
+type setKey struct{ hub, namespace, name string }
+
+// checkSetName warns of two ApplicationSets of one name. If Applications deploy both, duplicate-object says so.
+func (a *assembly) checkSetName(hub string, set *node) {
+	key := setKey{hub, cmp.Or(set.Namespace, defaultNamespace), set.Name}
+	other := a.sets[key]
+	if other == nil {
+		a.sets[key] = set
+		return
+	}
+	if set.parent != nil && other.parent != nil || set.Origin.Position == other.Origin.Position {
+		return
+	}
+	a.Collector.Report(diag.Finding{
+		Rule:     ruleid.DuplicateApplication,
+		Severity: model.Warning,
+		At:       set.Origin.At("metadata", "name"),
+		Subject:  subjectOf(set.Resource, nil),
+		Message:  "two ApplicationSets are named " + set.Name + ", so the one applied last replaces the other",
+		Notes:    []model.Note{{Message: "the other", Position: other.Origin.At("metadata", "name")}},
+		Hint:     "if one Argo CD gets both, rename one of them",
+	})
 }

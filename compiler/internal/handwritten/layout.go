@@ -200,3 +200,28 @@ func (l *layout) mentionsArgo(file string) bool {
 	text := manifest.Text(data)
 	return mayHoldChecked.Match(text) && mayHoldArgo.Match(text)
 }
+
+func (l *layout) hasKustomization(folder string) bool {
+	_, found := l.kustomizations[folder]
+	return found
+}
+
+// isBase reports whether a kustomization names a folder as a base.
+func (l *layout) isBase(folder string) bool {
+	for _, bases := range l.bases {
+		if slices.Contains(bases, folder) {
+			return true
+		}
+	}
+	return false
+}
+
+// listsApplications reports whether a kustomization takes in an Application or ApplicationSet.
+func (l *layout) listsApplications(folder string) bool {
+	return slices.ContainsFunc(l.withIncludes(folder, nil), func(name string) bool {
+		data, _ := l.space.ReadFile(name)
+		return applicationKind.Match(manifest.Text(data))
+	})
+}
+
+var applicationKind = regexp.MustCompile(`(?m)^(?:\s*"kind"|kind)\s*:\s*["']?Application(Set)?\b`)

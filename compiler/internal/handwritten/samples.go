@@ -1,0 +1,107 @@
+package handwritten
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/argo"
+	"github.com/garboard/garboard/internal/ruleid"
+)
+
+var (
+	// sampleFolder matches the names of folders for tests, documentation and what is retired.
+	sampleFolder = regexp.MustCompile(`(?i)^[._]*(tests|test-?data|(test-?)?fixtures?|(chainsaw|kuttl|kyverno)-tests?|` +
+		`snapshots?__|docs?|documentation|examples?|samples?|` +
+		`archived?|archives|attic|graveyard|deprecated|retired|disabled|unused)_*$`)
+	sampleFile = regexp.MustCompile(`(?i)(\.(example|sample|disabled)|_test)\.(ya?ml|json)$`)
+	// environmentName matches the folders beside which one named test is an environment too.
+	environmentName = regexp.MustCompile(`(?i)^(prod|prd|production|live|stag|stg|dev|qa|uat)`)
+)
+
+// withoutSamples sets aside the entries that are there for tests, as examples or as an archive.
+// Where the input has no other Application, they are what the user wants checked.
+func (r *reader) withoutSamples(entries []*entry) []*entry {
+	var kept []*entry
+	var samples []asideEntry
+	for _, each := range entries {
+		folder := r.sampleFolderOf(each)
+		if folder == "" {
+			kept = append(kept, each)
+			continue
+		}
+		samples = append(samples, asideEntry{entry: each, reason: asideReason{
+			rule:      ruleid.UnusedEntry,
+			folder:    folder,
+			predicate: "looks like a test, an example or an archive, and nothing deploys it, so it is not checked",
+			plural:    "look like tests, examples or an archive, and nothing deploys them, so they are not checked",
+			hint:      "to check such a file or folder, give lint its path; to hear no more, exclude it in .garboard.yaml",
+		}})
+	}
+	hasApplication := func(each *entry) bool {
+		return each.err != nil || slices.ContainsFunc(each.resources, func(resource model.Resource) bool {
+			return isApplicationOrSet(resource.Object)
+		})
+	}
+	if !slices.ContainsFunc(kept, hasApplication) && slices.ContainsFunc(entries, hasApplication) {
+		return entries
+	}
+	r.neverApplied = append(r.neverApplied, samples...)
+	return kept
+}
+
+// sampleFolderOf returns the outermost folder that marks an entry as a sample, or "".
+// The folders in a path that the user gave do not count.
+func (r *reader) sampleFolderOf(e *entry) (found string) {
+	if r.isNamed(e) {
+		return ""
+	}
+	if sampleFile.MatchString(e.name) {
+		found = path.Dir(e.name)
+	}
+	for folder := e.name; r.isBelowPath(folder); folder = path.Dir(folder) {
+		base := path.Base(folder)
+		isForTests := base == "test" && r.isTestFolder(folder)
+		if (isForTests || sampleFolder.MatchString(base)) && !e.isAbout(base) {
+			found = folder
+		}
+	}
+	return found
+}
+
+// isTestFolder tells a folder named test from the environment of that name.
+func (r *reader) isTestFolder(folder string) bool {
+	siblings, _ := r.Space.ReadDir(path.Dir(folder))
+	for _, each := range siblings {
+		if each.IsDir() && environmentName.MatchString(each.Name()) {
+			return false
+		}
+	}
+	return path.Dir(folder) == "."
+}
+
+// isNamed reports whether the user asked for the entry itself.
+func (r *reader) isNamed(e *entry) bool { return slices.Contains(r.paths, e.name) }
+
+// isBelowPath reports whether a name lies inside one of the linted paths, and is none of them.
+func (r *reader) isBelowPath(name string) bool {
+	return !slices.Contains(r.paths, name) && slices.ContainsFunc(r.paths, func(linted string) bool {
+		return isInside(name, linted)
+	})
+}
+
+func isInside(name, folder string) bool {
+	if folder == "." {
+		return name != "." && name != ".." && !strings.HasPrefix(name, "../")
+	}
+	return strings.HasPrefix(name, folder+"/")
+}
+
+// isAbout reports whether a word names what the entry deploys, as docs does in apps/docs.
+func (e *entry) isAbout(word string) bool {
+	return slices.ContainsFunc(e.resources, func(each model.Resource) bool {
+		return isApplicationOrSet(each.Object) && (each.Name == word || argo.ReadDestination(each.Body()).Namespace == word)
+	})
+}
