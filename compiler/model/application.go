@@ -25,8 +25,8 @@ type Application struct {
 	Failure string
 	// Set is the ApplicationSet that makes it, if one does.
 	Set *Object
-	// StandIn marks an Application that does not exist as such. It was made for a cluster that stands
-	// in for those which its ApplicationSet selects and the input lacks, or is deployed by one that was.
+	// StandIn marks an Application that does not exist as such. It was made with a stand-in for something
+	// that the input lacks: a cluster that its ApplicationSet selects, or a value that a root chart's installer gives.
 	StandIn bool
 	// Wave orders the addons of one cluster, and After gives the reasons.
 	Wave  int

@@ -9,6 +9,8 @@ type Coverage struct {
 	Skipped map[SkipReason]int `json:"skipped"`
 	// Partial counts the skipped Applications of which some objects were still checked.
 	Partial int `json:"partial"`
+	// StandInValues counts the Applications that hold a stand-in for a value which a root chart's installer gives.
+	StandInValues int `json:"standInValues"`
 	// UnexpandedSets counts the ApplicationSets, and UnreadRoots the files, charts
 	// and kustomizations that nothing deploys, which may give more Applications than were found.
 	UnexpandedSets int `json:"unexpandedSets"`
@@ -30,8 +32,6 @@ const (
 	SkipPlugin SkipReason = "plugin"
 	// SkipNoCluster is an Application that was made for a stand-in cluster.
 	SkipNoCluster SkipReason = "no-cluster"
-	// SkipNoValues is a source that rests on a value which the installer of a root chart gives.
-	SkipNoValues SkipReason = "no-values"
 	// SkipUnsupported is anything else that garboard does not evaluate.
 	SkipUnsupported SkipReason = "unsupported"
 )

@@ -20,6 +20,9 @@ type Application struct {
 	// Committed is set when garboard writes the Application and commits its objects as they
 	// are rendered. Otherwise Argo CD renders its sources, anew for every sync.
 	Committed bool
+	// IsUncertain is set when some of its objects were rendered without a values file or a plugin,
+	// so that they only resemble what Argo CD deploys.
+	IsUncertain bool
 	// Evidence is what rendering its sources found, besides the objects.
 	Evidence render.Output
 	// Upstreams are the remote sources that its manifest does not name, because they were rendered away.

@@ -114,6 +114,7 @@ func (a *assembly) addApplication(n *node, hub string) {
 	application.Sources = n.sources
 	application.Resources = n.output.Resources
 	application.Bases = n.output.Bases
+	application.IsUncertain = n.isUncertain
 	application.DirectoryBytes = n.directoryBytes
 	if n.err != nil {
 		application.Failure = secret.Mask(diag.All(n.err)[0].Message)

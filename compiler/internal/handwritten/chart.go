@@ -88,17 +88,21 @@ func (j *job) chart(
 		SkipSchema:   stated.SkipSchemaValidation,
 		Vary:         j.vary,
 	}
-	var err error
+	var unread error
 	source.Release = release.Name
 	source.HelmVersion = j.HelmVersion
-	source.Values, release.Set, err = j.values(ctx, spec, chart)
-	if err != nil {
-		return render.Output{}, err
+	source.Values, release.Set, unread = j.values(ctx, spec, chart)
+	if isFailure(unread) {
+		return render.Output{}, unread
 	}
 
-	chart.ref.HelmVersion = j.HelmVersion
 	request := render.ChartRequest{Ref: chart.ref, Release: release, Values: source.Values, At: source.At}
-	output, err := j.Renderer.Chart(ctx, request)
+	output, err := j.renderChart(ctx, request)
+	if unread != nil {
+		// Any failure may be for lack of those values.
+		isOwn := func(fault diag.Finding) bool { return !isHidden(fault) }
+		return j.uncertain(output), errors.Join(unread, withoutFaults(err, isOwn))
+	}
 	if chart.ref.Space != nil && chart.ref.Space.Local() {
 		output.Resources = j.traceToValues(output.Resources, location{chart.ref.Space, chart.ref.Path}, source.Values)
 	}

@@ -139,6 +139,9 @@ func isFolderURL(url string) bool { return strings.HasPrefix(repoKey(url), "/") 
 // repoKey is the same for the HTTPS and SSH URLs of one repository. That of a folder begins with a slash.
 func repoKey(url string) string {
 	url = strings.ToLower(strings.TrimSpace(url))
+	if host, _, _ := strings.Cut(url, "/"); strings.Contains(host, "@") && !strings.Contains(host, ":") {
+		url = "ssh://" + url // Argo CD takes git@host/path for SSH too
+	}
 	endpoint, err := transport.NewEndpoint(url)
 	if err != nil {
 		return url

@@ -65,7 +65,7 @@ func (r *reader) findEntries(ctx context.Context) []*entry {
 func basesOfFailed(folders *layout, entries []*entry, seen map[string]bool) []*entry {
 	var bases []*entry
 	for _, each := range entries {
-		if each.tool != model.Kustomize || each.err == nil {
+		if each.tool != model.Kustomize || each.err == nil || len(each.resources) > 0 {
 			continue
 		}
 		for _, base := range folders.unpatchedBases(each.name) {

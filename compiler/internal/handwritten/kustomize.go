@@ -11,6 +11,7 @@ import (
 func (j *job) kustomization(ctx context.Context, spec *sourceSpec, folder location) (render.Output, error) {
 	request := kustomize.Request{Space: folder.space, Dir: folder.name, Capabilities: j.cluster, Vary: j.vary}
 	request.HelmVersion = j.HelmVersion
+	request.Partial = true
 	if stated := spec.Kustomize; stated != nil {
 		edits := &stated.Edits
 		for i, image := range edits.Images {

@@ -196,6 +196,10 @@ func (l *layout) withIncludes(name string, found []string) []string {
 }
 
 func (l *layout) mentionsArgo(file string) bool {
+	if _, isFolder := l.kustomizations[file]; isFolder {
+		// Its patches, or a chart that it names, may be the only sign of Applications that come from elsewhere.
+		file = l.kustomizationIn(file)
+	}
 	data, _ := l.space.ReadFile(file)
 	text := manifest.Text(data)
 	return mayHoldChecked.Match(text) && mayHoldArgo.Match(text)

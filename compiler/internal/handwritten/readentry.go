@@ -95,6 +95,7 @@ func isMeantForArgoCD(document manifest.Document) bool {
 func (r *reader) buildAlone(ctx context.Context, folder, file string) ([]model.Resource, error) {
 	request := kustomize.Request{Space: r.Space, Dir: folder, Capabilities: r.capabilities(nil)}
 	request.HelmVersion = r.HelmVersion
+	request.Partial = true
 	output, err := r.Renderer.Kustomization(ctx, request, model.Position{File: file, Line: 1})
 	r.argoCDs.add(output.Resources)
 	return slices.DeleteFunc(slices.Clone(output.Resources), func(each model.Resource) bool {

@@ -21,7 +21,9 @@ type rendering struct {
 	// used names the user's files that they read, and the folders that they build as a whole.
 	used           []string
 	directoryBytes int
-	err            error
+	// isUncertain is set when some objects were rendered without a values file or a plugin.
+	isUncertain bool
+	err         error
 }
 
 // job is the rendering of one Application.
@@ -47,7 +49,7 @@ func (r *reader) renderApplication(ctx context.Context, application *node, vary 
 	result := attempt(fromOthers)
 	isRenderError := func(each diag.Finding) bool { return each.Rule == "" && !each.Unavailable() }
 	if slices.ContainsFunc(diag.All(result.err), isRenderError) {
-		if second := attempt(append(fromOthers, commonAPIs()...)); second.err == nil {
+		if second := attempt(append(fromOthers, commonAPIs()...)); !isFailure(second.err) {
 			return second
 		}
 	}
@@ -70,8 +72,10 @@ func (j *job) run(ctx context.Context) {
 	table := j.Renderer.Kinds.NewTable(j.Kubernetes)
 	for _, spec := range j.specs {
 		output, err := j.render(ctx, spec)
-		if err == nil {
-			output.Resources, err = j.Renderer.Settle(output.Resources, j.destinationNamespace(), table)
+		if !isFailure(err) {
+			var unsettled error
+			output.Resources, unsettled = j.Renderer.Settle(output.Resources, j.destinationNamespace(), table)
+			err = errors.Join(err, unsettled)
 		}
 		j.err = errors.Join(j.err, diag.Place(pluginsAsNotChecked(err), spec.position()))
 		j.output.Resources = withoutReplaced(j.output.Resources, output.Resources)
@@ -131,7 +135,7 @@ func (j *job) render(ctx context.Context, spec *sourceSpec) (render.Output, erro
 	})
 	source := &j.sources[len(j.sources)-1]
 	if spec.Plugin != nil {
-		return render.Output{}, spec.pluginFault()
+		return j.underPlugin(ctx, spec), spec.pluginFault()
 	}
 	if spec.Chart != "" || strings.HasPrefix(spec.RepoURL, "oci://") {
 		return j.publishedChart(ctx, spec, source)

@@ -41,7 +41,9 @@ type sourceFields struct {
 		Envsubst bool `json:"commonAnnotationsEnvsubst"`
 	} `json:"kustomize"`
 	Directory directoryFields `json:"directory"`
-	Plugin    *struct{}       `json:"plugin"`
+	Plugin    *struct {
+		Name string `json:"name"`
+	} `json:"plugin"`
 }
 
 // errUnreadable stops a source whose fault another rule reports.

@@ -13,7 +13,11 @@ import (
 // This file holds the reasons to think that what the input lacks will exist all the same.
 
 // AddUnseen records that an Application deploys more to a namespace than the index holds.
-func (x *Index) AddUnseen(namespace string) { x.unseen = append(x.unseen, namespace) }
+func (x *Index) AddUnseen(namespace string) {
+	if !slices.Contains(x.unseen, namespace) {
+		x.unseen = append(x.unseen, namespace)
+	}
+}
 
 // isUnseen reports whether a namespace or, for "", the cluster gets objects that the index lacks.
 func (x *Index) isUnseen(namespace string) bool {

@@ -32,7 +32,7 @@ func (r *Renderer) Chart(ctx context.Context, request ChartRequest) (Output, err
 	}
 	rendered, err := chart.Render(limit.At(ctx, request.At), release)
 	if err != nil {
-		return Output{}, diag.Place(blameValues(err, request.Values), request.At)
+		return Output{Missing: chart.Missing()}, diag.Place(blameValues(err, request.Values), request.At)
 	}
 	output := Output{
 		Resources: withOrigins(rendered.Resources, func(resource model.Resource) model.Origin {
@@ -41,6 +41,7 @@ func (r *Renderer) Chart(ctx context.Context, request ChartRequest) (Output, err
 			}}
 		}),
 		Charts:     []helm.Use{rendered.UseOf(chart, request.Values)},
+		Missing:    chart.Missing(),
 		impurities: rendered.Impurities,
 	}
 	for _, subchart := range chart.Dependencies() {

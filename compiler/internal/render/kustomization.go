@@ -10,6 +10,7 @@ import (
 )
 
 // Kustomization builds a kustomization. at is the line that names it.
+// A partial build returns its objects with the faults of the inputs that it has left out.
 func (r *Renderer) Kustomization(ctx context.Context, request kustomize.Request, at model.Position) (Output, error) {
 	built, err := r.kustomize.Build(limit.At(ctx, at), request)
 	if err != nil {
@@ -20,5 +21,5 @@ func (r *Renderer) Kustomization(ctx context.Context, request kustomize.Request,
 		base.At = base.At.Or(at)
 		output.Bases = append(output.Bases, base)
 	}
-	return output, nil
+	return output, diag.Place(built.Hidden, at)
 }

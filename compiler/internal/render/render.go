@@ -63,6 +63,8 @@ type Output struct {
 	// Subcharts are the dependencies that were fetched for a folder chart.
 	Subcharts []model.Source
 	Charts    []helm.Use
+	// Missing are the dependencies that a partial chart lacks. It is set even if the chart fails.
+	Missing []helm.Missing
 	// Empty holds the files and folders of manifests that give no object.
 	Empty []model.Source
 	// Unread holds the files in folders of manifests that look like manifests, but lack the extension.

@@ -49,6 +49,8 @@ func checkSchema(p clusterPass, item deployment.Item) {
 			hint:       problem.Hint,
 			correction: problem.Correction,
 			rewrites:   problem.Rewrites,
+
+			isUnknownField: problem.IsUnknownField(),
 		})
 	}
 }

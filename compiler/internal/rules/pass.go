@@ -55,6 +55,9 @@ type finding struct {
 	// line is the line at fault within the field's multi-line string.
 	line string
 
+	// isUnknownField marks a fault in a key, which holds whatever the values are.
+	isUnknownField bool
+
 	// unless lets a rule of object scope name the uses of the object that are not at fault.
 	unless func(deployment.Item) bool
 }
@@ -68,7 +71,11 @@ func noteAt(item deployment.Item, message string, path ...string) []model.Note {
 }
 
 // report reports a finding about an object.
-func (p pass) report(item deployment.Item, f finding) { p.reportOn(item.Subject(), f) }
+func (p pass) report(item deployment.Item, f finding) {
+	if !p.isDoubtful(item, f) {
+		p.reportOn(item.Subject(), f)
+	}
+}
 
 // reportApplication reports a finding about an Application's own manifest.
 func (p pass) reportApplication(application *deployment.Application, f finding) {

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/garboard/garboard/compiler/internal/deployment"
@@ -27,6 +28,9 @@ func (c *Checker) indexReferences(index *deployment.Index) *reference.Index {
 		}
 		if application.Failure != "" {
 			references.AddUnseen(application.Destination.Namespace)
+			for _, resource := range application.Resources {
+				references.AddUnseen(cmp.Or(resource.Namespace, application.Destination.Namespace))
+			}
 		}
 	}
 	return references

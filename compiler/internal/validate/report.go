@@ -110,7 +110,7 @@ func (p place) unknownField(key string, known fields) {
 
 	if correction := suggest.Correct(key, names); correction.Meant != "" {
 		p.misspelt = append(p.misspelt, p.child(correction.Meant).path)
-		p.child(key).failWithCorrection(correction, "unknown field")
+		p.child(key).failWithCorrection(correction, unknownField)
 		return
 	}
 
@@ -119,7 +119,7 @@ func (p place) unknownField(key string, known fields) {
 		slices.Sort(parents)
 		hint = fmt.Sprintf("%q belongs under %s; check the indentation", key, orList(parents))
 	}
-	p.child(key).failWithHint(hint, "unknown field")
+	p.child(key).failWithHint(hint, unknownField)
 }
 
 // wrongType names the type of the value, but never the value, which may be a secret.

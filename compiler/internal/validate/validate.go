@@ -24,6 +24,11 @@ type Problem struct {
 	Rewrites []diag.Rewrite `json:",omitempty"`
 }
 
+const unknownField = "unknown field"
+
+// IsUnknownField reports whether the fault is a key that the kind does not have.
+func (p Problem) IsUnknownField() bool { return p.Message == unknownField }
+
 // Validator checks objects. It may be used from many goroutines.
 type Validator struct {
 	schemas memo.Map[schemaKey, *customSchema]

@@ -25,6 +25,9 @@ func Coverage(coverage model.Coverage) string {
 		applications += fmt.Sprintf(", %d of them checked in part", coverage.Partial)
 	}
 	parts := []string{applications}
+	if coverage.StandInValues > 0 {
+		parts = append(parts, fmt.Sprintf("%d with stand-in values", coverage.StandInValues))
+	}
 	if coverage.UnexpandedSets > 0 {
 		parts = append(parts, words.Count(coverage.UnexpandedSets, "ApplicationSet")+" not fully expanded")
 	}

@@ -22,6 +22,7 @@ type bundle struct {
 	// fetched holds the dependencies that the folder's charts/ lacks, and sources the remote ones among them.
 	fetched []*bundle
 	sources []model.Source
+	missing []Missing
 }
 
 // location says where a chart's files are, for messages.
@@ -84,7 +85,7 @@ func (r *Renderer) read(ctx context.Context, ref Ref, dependents []string) (*bun
 	if err != nil {
 		return nil, firstFinding(err)
 	}
-	return folder, r.addDependencies(ctx, ref.Space, folder, dependents)
+	return folder, r.addDependencies(ctx, ref, folder, dependents)
 }
 
 func findFile(files []*loader.BufferedFile, name string) []byte {

@@ -15,16 +15,13 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/garboard/garboard/compiler/internal/diag"
-	"github.com/garboard/garboard/compiler/internal/workspace"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/manifest"
 )
 
 // addDependencies does the work of `helm dependency build`, in memory, for the
 // dependencies that are not in the folder's charts/.
-func (r *Renderer) addDependencies(
-	ctx context.Context, space *workspace.Space, folder *bundle, dependents []string,
-) error {
+func (r *Renderer) addDependencies(ctx context.Context, parent Ref, folder *bundle, dependents []string) error {
 	described, declaredIn, err := loadMetadata(folder)
 	if err != nil {
 		return err
@@ -52,14 +49,19 @@ func (r *Renderer) addDependencies(
 
 		line, _ := declarations.Locate(model.Path{"dependencies", strconv.Itoa(i)})
 		at := folder.position(declaredIn, line)
-		subchart, err := r.readDependency(ctx, space, ref, dependents)
-		if err != nil {
+		subchart, err := r.readDependency(ctx, parent, ref, dependents)
+		if err != nil && parent.Partial && diag.All(err)[0].Unavailable() {
+			missing := Missing{Keys: keysOf(ref.Name, described.Metadata.Dependencies), Fault: diag.Place(err, at)}
+			folder.missing = append(folder.missing, missing)
+			subchart = emptyChart(ref)
+		} else if err != nil {
 			faults = append(faults, diag.Place(err, at))
 			continue
 		}
 
 		folder.fetched = append(folder.fetched, subchart)
 		folder.sources = append(folder.sources, subchart.sources...)
+		folder.missing = append(folder.missing, subchart.missing...)
 		if !strings.HasPrefix(ref.Repo, "file://") {
 			source := model.Source{URL: ref.Repo, Chart: ref.Name, Version: dependency.Version, At: at}
 			folder.sources = append(folder.sources, source)
@@ -83,9 +85,7 @@ func loadMetadata(folder *bundle) (described *chart.Chart, declaredIn string, er
 	return described, declaredIn, err
 }
 
-func (r *Renderer) readDependency(
-	ctx context.Context, space *workspace.Space, ref Ref, dependents []string,
-) (*bundle, error) {
+func (r *Renderer) readDependency(ctx context.Context, parent, ref Ref, dependents []string) (*bundle, error) {
 	dir, isFolder := strings.CutPrefix(ref.Repo, "file://")
 	switch {
 	case ref.Repo == "":
@@ -110,7 +110,7 @@ func (r *Renderer) readDependency(
 		circle := strings.Join(dependents, " -> ") + " -> " + dir
 		return nil, &diag.Finding{Message: "charts depend on each other in a circle: " + circle}
 	}
-	subchart, err := r.read(ctx, Ref{Space: space, Path: dir}, dependents)
+	subchart, err := r.read(ctx, Ref{Space: parent.Space, Path: dir, Partial: parent.Partial}, dependents)
 	if err == nil && subchart.name != "" && subchart.name != ref.Name {
 		const format = "the dependency is named %s, but the chart in %s is named %s"
 		return nil, &diag.Finding{

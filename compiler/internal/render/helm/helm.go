@@ -46,6 +46,8 @@ type Ref struct {
 	Repo, Name, Version string
 	// HelmVersion is the Helm that loads and renders it. The default is 3.
 	HelmVersion model.HelmVersion
+	// Partial puts an empty chart in the place of a dependency that cannot be had.
+	Partial bool
 }
 
 // Capabilities is what a chart sees of a cluster.

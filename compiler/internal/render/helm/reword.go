@@ -87,7 +87,7 @@ func (e *execution) rewordCallFailure(f failure) (message, hint string) {
 	}
 	if m := f.match(`no template "(.*?)" associated|^template "(.*?)" not defined`); m != nil {
 		name := cmp.Or(m[1], m[2])
-		return fmt.Sprintf("no template is defined as %q", name), suggest.Hint(name, e.definedNames())
+		return fmt.Sprintf("%s as %q", UndefinedTemplate, name), suggest.Hint(name, e.definedNames())
 	}
 	if f.match(`incompatible types for comparison|invalid type for comparison`) != nil {
 		const hint = "numbers from values are floats: convert with int, as in eq (int .Values.replicas) 1"

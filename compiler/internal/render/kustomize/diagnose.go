@@ -46,12 +46,29 @@ func (g *gatherer) diagnose(root *layer, failure error) error {
 		return err
 	}
 
-	l := root
+	l := g.layerOf(root, failure)
+	failed, found := g.failingStep(root, l, failure)
+	if !found {
+		return l.at.place(g.explain(failure, ""))
+	}
+	at := l.site(failed.field, l.writtenIndex(failed))
+	if entry, ok := g.lastPart(manifest.String(l.body, failed.field, fmt.Sprint(failed.index))); ok {
+		at = entry.entry
+	}
+	return at.place(g.explain(failure, failed.field))
+}
+
+// layerOf returns the layer in which the library has failed.
+func (g *gatherer) layerOf(root *layer, failure error) *layer {
 	paths := strings.Join(failingLayer.FindAllString(failure.Error(), -1), " ")
 	if found, ok := g.lastPart(paths); ok && found.layer != nil {
-		l = found.layer
+		return found.layer
 	}
+	return root
+}
 
+// failingStep finds the step of a layer that brings a failure about, by building from root.
+func (g *gatherer) failingStep(root, l *layer, failure error) (_ step, found bool) {
 	steps := l.steps()
 	culprit := sort.Search(len(steps), func(last int) bool {
 		shortened := maps.Clone(g.tree)
@@ -60,15 +77,9 @@ func (g *gatherer) diagnose(root *layer, failure error) error {
 		return err != nil && sameFailure(err, failure)
 	})
 	if culprit == len(steps) {
-		return l.at.place(g.explain(failure, ""))
+		return step{}, false
 	}
-
-	failed := steps[culprit]
-	at := l.site(failed.field, failed.index)
-	if entry, ok := g.lastPart(manifest.String(l.body, failed.field, fmt.Sprint(failed.index))); ok {
-		at = entry.entry
-	}
-	return at.place(g.explain(failure, failed.field))
+	return steps[culprit], true
 }
 
 // bodyWithout returns the layer's kustomization without its last steps.

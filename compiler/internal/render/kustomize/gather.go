@@ -55,6 +55,9 @@ type layer struct {
 	written, body map[string]any
 	// namespace is the nearest one set here or above, which helmCharts inherit.
 	namespace string
+	// hasHidden is set if a partial build lacks an input here or below, and dropped holds the steps that needed one.
+	hasHidden bool
+	dropped   []step
 }
 
 const namePrefix = "garboard-part-"
@@ -107,7 +110,12 @@ func (g *gatherer) kustomization(ctx context.Context, in folder, parent *layer, 
 		l.namespace = cmp.Or(k.Namespace, parent.namespace)
 	}
 
+	faultsBefore := len(g.faults)
 	g.rewrite(ctx, l, k)
+	l.hasHidden = g.hiddenSince(faultsBefore)
+	if l.hasHidden {
+		withoutHidden(k)
+	}
 	l.body, err = manifest.Plain(k)
 	if err != nil {
 		g.fail(l.at.place(err))

@@ -58,6 +58,8 @@ type Request struct {
 	Vary string
 	// Edits may be nil.
 	Edits *Edits
+	// Partial builds what it can without the plugins, and without the remote inputs that cannot be had.
+	Partial bool
 }
 
 // Output is the result of a build. It is shared: copy a slice before changing it.
@@ -71,6 +73,8 @@ type Output struct {
 	Charts []helm.Use
 	// UsesCluster is false if the request's Capabilities, HelmVersion and Vary make no difference.
 	UsesCluster bool
+	// Hidden holds the faults of the inputs that a partial build has left out.
+	Hidden error
 }
 
 type requestKey struct {
@@ -93,7 +97,7 @@ type outcome struct {
 // has no position if the request is to blame, or the Space is not the user's.
 func (b *Builder) Build(ctx context.Context, request Request) (*Output, error) {
 	request.Dir = path.Clean(request.Dir)
-	key := requestKey{space: request.Space, dir: request.Dir, edits: memo.Key(request.Edits)}
+	key := requestKey{space: request.Space, dir: request.Dir, edits: memo.Key(request.Edits, request.Partial)}
 	forCharts := func() model.Digest { return memo.Key(request.Capabilities, request.HelmVersion, request.Vary) }
 	compute := func() outcome {
 		g := &gatherer{Builder: b, request: request, tree: tree{}}
@@ -115,16 +119,21 @@ func (b *Builder) Build(ctx context.Context, request Request) (*Output, error) {
 func (g *gatherer) build(ctx context.Context) (_ *Output, err error) {
 	defer recoverAsFault(&err)
 	root := g.kustomization(ctx, folder{space: g.request.Space, dir: g.request.Dir}, nil, site{})
-	if len(g.faults) > 0 {
-		return nil, errors.Join(g.faults...)
+	hidden := errors.Join(g.faults...)
+	if root == nil || !g.canBuild() {
+		return nil, hidden
 	}
-	documents, err := g.run(root)
+	run := g.run
+	if hidden != nil {
+		run = g.runPartial
+	}
+	documents, err := run(root)
 	if err != nil {
-		return nil, err
+		return nil, errors.Join(err, hidden)
 	}
 	resources, err := g.resources(root, documents)
 	if err != nil {
-		return nil, err
+		return nil, errors.Join(err, hidden)
 	}
 	return &Output{
 		Resources:   resources,
@@ -132,16 +141,22 @@ func (g *gatherer) build(ctx context.Context) (_ *Output, err error) {
 		Impurities:  g.impurities,
 		Charts:      g.uses,
 		UsesCluster: g.usesCluster,
+		Hidden:      hidden,
 	}, nil
 }
 
 func (g *gatherer) run(root *layer) ([]built, error) {
-	key := memo.Key("kustomize", g.tree.key(), root.name)
-	documents, err := g.builds.Do(key, func() ([]built, error) {
-		return cache.Value(g.decoder.Store, key, func() ([]built, error) { return g.tree.build(root.name) })
-	})
+	documents, err := g.builtOnce(root)
 	if err != nil {
 		return nil, g.diagnose(root, err)
 	}
 	return documents, nil
+}
+
+// builtOnce returns what the library makes of the tree, and its own error.
+func (g *gatherer) builtOnce(root *layer) ([]built, error) {
+	key := memo.Key("kustomize", g.tree.key(), root.name)
+	return g.builds.Do(key, func() ([]built, error) {
+		return cache.Value(g.decoder.Store, key, func() ([]built, error) { return g.tree.build(root.name) })
+	})
 }

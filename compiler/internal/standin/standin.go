@@ -1,0 +1,88 @@
+// Package standin makes the text that takes the place of a value which a repository does not
+// hold, such as a cluster's name. What is rendered from it shows which fields rest on that value.
+package standin
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/manifest"
+)
+
+const prefix = "stand-in-"
+
+// MaxTokens is the number of different tokens.
+const MaxTokens = 100
+
+var token = regexp.MustCompile(prefix + `\d\d`)
+
+// Token returns the nth placeholder, which is valid as a name, a label and a step of a path.
+func Token(n int) string { return fmt.Sprintf("%s%02d", prefix, n%MaxTokens) }
+
+// In reports whether a text holds a token.
+func In(text string) bool { return strings.Contains(text, prefix) && token.MatchString(text) }
+
+// Keys returns the keys under which some values hold a token.
+func Keys(values any) (keys []string) {
+	manifest.EachLeaf(values, nil, func(path model.Path, leaf any) {
+		if len(path) > 0 && In(manifest.String(leaf)) {
+			keys = append(keys, path[len(path)-1])
+		}
+	})
+	return keys
+}
+
+// Guess holds the text that some tokens may stand for.
+type Guess map[string]string
+
+// Apply puts the guesses in the place of their tokens.
+func (g Guess) Apply(text string) string {
+	return token.ReplaceAllStringFunc(text, func(found string) string {
+		if value, isGuessed := g[found]; isGuessed {
+			return value
+		}
+		return found
+	})
+}
+
+// Fit returns a guess for each name that a path with tokens may stand for. A token stands for part
+// of one step or, at the start and before a word, for a folder with its slash or for nothing.
+func Fit(path string, names []string) (guesses []Guess) {
+	tokens := token.FindAllString(path, -1)
+	literals := token.Split(path, -1)
+	if len(tokens) == 0 || strings.Trim(strings.Join(literals, ""), "/.") == "" {
+		return nil // with nothing written out, every folder would fit
+	}
+	pattern := "^" + regexp.QuoteMeta(literals[0])
+	for i, after := range literals[1:] {
+		if i == 0 && literals[0] == "" && startsWithFolder.MatchString(after) {
+			pattern += `((?:[^/]+/)*)`
+		} else {
+			pattern += `([\w][\w.-]*)`
+		}
+		pattern += regexp.QuoteMeta(after)
+	}
+	fits, err := regexp.Compile(pattern + "$")
+	if err != nil {
+		return nil // the path is not UTF-8
+	}
+	for _, name := range names {
+		match := fits.FindStringSubmatch(name)
+		if match == nil {
+			continue
+		}
+		guess := Guess{}
+		for i, each := range tokens {
+			guess[each] = match[i+1]
+		}
+		// A token that stands twice must stand for the same.
+		if guess.Apply(path) == name {
+			guesses = append(guesses, guess)
+		}
+	}
+	return guesses
+}
+
+var startsWithFolder = regexp.MustCompile(`^[A-Za-z][\w-]*/`)
