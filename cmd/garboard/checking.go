@@ -18,6 +18,8 @@ type checking struct {
 	*app
 	format string
 	strict bool
+	// sumsUp is set when a rule with many findings is summed up in text.
+	sumsUp bool
 }
 
 // checkFlags adds --format and --strict to a command. It takes the formats of
@@ -38,6 +40,7 @@ func (c *checking) passes(result *compiler.Result) bool {
 // exit status. result may be nil if err is not.
 func (c *checking) conclude(result *compiler.Result, err error) error {
 	out := report.Report{Rules: compiler.Rules(), Version: version(), Color: terminal.WantsColor(c.stdout)}
+	out.SumsUp = c.sumsUp
 	if err != nil {
 		out.Failure = secret.Mask(err.Error())
 	}

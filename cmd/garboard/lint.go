@@ -15,7 +15,7 @@ import (
 
 func newLint(a *app) *cobra.Command {
 	var options compiler.LintOptions
-	var fixes bool
+	var fixes, showsAll bool
 	command := &cobra.Command{
 		Use:   "lint [PATH...]",
 		Short: "Check the fleet, or hand-written Argo CD files",
@@ -39,7 +39,9 @@ an edit only if that mends the finding and makes nothing worse.`,
 	handwrittenFlags(command, &options)
 	command.Flags().StringSliceVar(&options.Ignore, "ignore", nil, "do not report `RULE`; may be repeated")
 	command.Flags().BoolVar(&fixes, "fix", false, "edit the files to mend what can be mended, and report the rest")
+	command.Flags().BoolVar(&showsAll, "all", false, "with a path, print every finding of a rule that has many")
 	command.RunE = func(command *cobra.Command, paths []string) error {
+		c.sumsUp = len(paths) > 0 && !showsAll
 		options.Paths = paths
 		options.Options = a.options()
 		options.Select = selected.selection()

@@ -20,6 +20,7 @@ type Hub struct {
 	ProjectNames []string
 	// ExpandedSets holds the names of the ApplicationSets that gave an Application.
 	ExpandedSets map[string]bool
+	Unread       Unread
 
 	// The remaining fields are filled in only for the rules of hub scope.
 
@@ -29,6 +30,14 @@ type Hub struct {
 	Settings []Item
 	// IdleAddons are those that have no Application, as when they are on for no cluster.
 	IdleAddons []IdleAddon
+}
+
+// Unread says what hand-written inputs that could not be read may add to a hub's projects.
+type Unread struct {
+	// GlobalProjects points to an input that may give projects more rights, and Projects to one that may declare some.
+	GlobalProjects, Projects *model.Note
+	// TemplateProjects names the projects that another tool's templates declare.
+	TemplateProjects []string
 }
 
 // Project returns the project of a name, or nil. Of two with one name, the first counts.

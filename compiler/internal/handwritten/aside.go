@@ -21,6 +21,8 @@ type asideEntry struct {
 	at model.Position
 }
 
+func (e asideEntry) isTemplate() bool { return e.reason.rule == ruleid.NotChecked }
+
 // asideReason is shared by the entries that are reported together.
 type asideReason struct {
 	rule ruleid.ID
@@ -39,7 +41,7 @@ func (r *reader) reportAside(trees []*appTree) {
 			continue
 		}
 		r.reportCredential(each.entry)
-		if each.reason.rule == ruleid.NotChecked || each.holdsArgoObject() {
+		if each.isTemplate() || each.holdsArgoObject() {
 			groups[each.reason] = append(groups[each.reason], each)
 		}
 	}

@@ -31,6 +31,7 @@ type assembly struct {
 	onHub        map[string][]model.Resource
 	expandedSets map[string]bool
 	sets         map[setKey]*node
+	faults       faults
 }
 
 type clusterKey struct {
@@ -56,6 +57,7 @@ func (r *reader) assemble(ctx context.Context, trees []*appTree) Result {
 	for _, each := range trees {
 		a.addTree(each, installation[each])
 	}
+	a.faults.report(a.Collector)
 	namesClusters := slices.ContainsFunc(a.applications, func(each *deployment.Application) bool {
 		return each.Cluster != a.applications[0].Cluster
 	})
@@ -84,7 +86,7 @@ func hubName(installation, hostCluster string) string {
 }
 
 func (a *assembly) addTree(t *appTree, installation string) {
-	report(a.Collector, t.err, model.Resource{}, nil)
+	a.faults.add(a.Collector, t.err, model.Resource{})
 	a.onHub[installation] = append(a.onHub[installation], t.resources...)
 	repeated := map[*node]bool{}
 	for _, n := range t.nodes {
@@ -97,7 +99,7 @@ func (a *assembly) addTree(t *appTree, installation string) {
 		if repeated[n] {
 			continue
 		}
-		report(a.Collector, n.err, n.Resource, nil)
+		a.faults.add(a.Collector, n.err, n.Resource)
 		if n.isSet() {
 			a.checkSetName(hub, n)
 			continue

@@ -1,6 +1,7 @@
 package handwritten
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/garboard/garboard/compiler/internal/deployment"
@@ -21,7 +22,14 @@ func (r *reader) reportUnsettled(application *node) {
 // report reports the faults in err, which were found in following an object.
 // owner is the addon that renders the object, or nil.
 func report(collector *diag.Collector, err error, object model.Resource, owner *deployment.Application) {
+	for _, finding := range findingsIn(err, object, owner) {
+		collector.Report(finding)
+	}
+}
+
+func findingsIn(err error, object model.Resource, owner *deployment.Application) (findings []diag.Finding) {
 	for _, finding := range diag.All(err) {
+		finding.Rule = cmp.Or(finding.Rule, ruleid.Render)
 		finding.Subject = subjectOf(object, owner)
 		finding.At = finding.At.Or(object.Origin.Position)
 		if finding.Unavailable() {
@@ -31,8 +39,9 @@ func report(collector *diag.Collector, err error, object model.Resource, owner *
 			namedAt := object.Origin.At("metadata", "name")
 			finding.Notes = []model.Note{{Message: "read for " + object.String(), Position: namedAt}}
 		}
-		collector.Report(finding)
+		findings = append(findings, finding)
 	}
+	return findings
 }
 
 // subjectOf returns the subject of a fault that was found in following an object, which may be absent.

@@ -2,7 +2,6 @@ package handwritten
 
 import (
 	"maps"
-	"path"
 	"slices"
 
 	"github.com/garboard/garboard/compiler/model"
@@ -20,7 +19,9 @@ func (a *assembly) configureHubs(trees []*appTree) {
 	elsewhere.Filters = nil
 	elsewhere.Unreadable = a.hasUnrenderedArgoCD(trees)
 
+	unread := a.findUnread(trees)
 	for name, hub := range a.hubs {
+		hub.Unread = unread
 		hub.Config = argo.ReadSettings(a.onHub[name], argo.Version{})
 		hub.Config.Unreadable = elsewhere.Unreadable
 		if !hub.Config.Found {
@@ -31,12 +32,10 @@ func (a *assembly) configureHubs(trees []*appTree) {
 
 // hasUnrenderedArgoCD reports whether a source that failed seems, by its name, to install Argo CD.
 func (a *assembly) hasUnrenderedArgoCD(trees []*appTree) bool {
-	isArgoCD := func(name string) bool { return path.Base(name) == "argocd" || path.Base(name) == "argo-cd" }
-	holdsArgoCD := func(source model.Source) bool { return isArgoCD(source.Chart) || isArgoCD(source.Path) }
 	for _, each := range a.applications {
-		if each.Failure != "" && (isArgoCD(each.Name) || slices.ContainsFunc(each.Sources, holdsArgoCD)) {
+		if each.Failure != "" && (namesArgoCD(each.Name) || slices.ContainsFunc(each.Sources, holdsArgoCD)) {
 			return true
 		}
 	}
-	return slices.ContainsFunc(trees, func(each *appTree) bool { return each.err != nil && isArgoCD(each.name) })
+	return slices.ContainsFunc(trees, func(each *appTree) bool { return each.err != nil && namesArgoCD(each.name) })
 }

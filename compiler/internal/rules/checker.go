@@ -36,6 +36,7 @@ type Checker struct {
 	repeats          memo.Map[string, map[int][]manifest.Repeat]
 	references       *reference.Reader
 	absences         absences
+	valueReaders     valueReaders
 	windows          windowedProjects
 
 	mutex sync.Mutex
@@ -118,6 +119,7 @@ func (c *Checker) Hub(hub *deployment.Hub) {
 // Finish reports the findings that had to wait until every cluster was checked.
 func (c *Checker) Finish() {
 	c.absences.report(c)
+	c.joinBlocks()
 	for _, each := range folded(c.held) {
 		c.collector.Report(each)
 	}

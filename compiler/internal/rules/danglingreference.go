@@ -86,6 +86,10 @@ func explainDangling(d reference.Dangling) finding {
 	}
 	near := d.Near
 	f := finding{message: namesNothing(d), path: d.Path}
+	// Each slip has its own line to mend, and a missing object is created once.
+	if d.Evidence != reference.Slip && d.Entry.Handwritten && !d.Entry.IsCommitted() {
+		f.cause = fmt.Sprint(d.To, " in ", d.To.Namespace)
+	}
 	if near.IsItself() {
 		f.notes = noteOn(near.Entry, near.String(), "metadata", "name")
 	} else if near.Entry != nil {

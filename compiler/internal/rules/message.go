@@ -3,7 +3,6 @@ package rules
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/garboard/garboard/compiler/internal/deployment"
 	"github.com/garboard/garboard/compiler/model"
@@ -24,27 +23,21 @@ func sayf(format string, args ...any) message {
 
 func (m message) String() string { return m.text }
 
-// without returns the text as it would be if an Application, and the objects
-// that are named after it, did not have that name.
-func (m message) without(application string) string {
-	anonymous := func(object *model.Object) string {
-		return object.Kind + "/" + strings.TrimPrefix(object.Name, application)
-	}
+// anonymous returns the text as it would be if the Applications and objects in it had no names.
+func (m message) anonymous() string {
 	args := slices.Clone(m.args)
 	for i, arg := range args {
 		switch arg := arg.(type) {
 		case message:
-			args[i] = arg.without(application)
+			args[i] = arg.anonymous()
 		case *deployment.Application:
-			if arg.Addon == "" && arg.Name == application {
-				args[i] = ""
-			}
+			args[i] = arg.Addon
 		case deployment.Item:
-			args[i] = anonymous(arg.Object)
+			args[i] = arg.Kind
 		case model.Resource:
-			args[i] = anonymous(arg.Object)
+			args[i] = arg.Kind
 		case *model.Object:
-			args[i] = anonymous(arg)
+			args[i] = arg.Kind
 		}
 	}
 	return fmt.Sprintf(m.format, args...)

@@ -52,7 +52,7 @@ func checkNamespaces(p clusterPass, application *deployment.Application, project
 		isManaged := len(cluster.Namespaces) == 0 || namespace == "" || slices.Contains(cluster.Namespaces, namespace)
 		switch {
 		case !permitsDestination(project.Policy, cluster, namespace):
-			p.report(item, refusedDestination(item, project, namespace, path))
+			p.reportRefusal(item, project, refusedDestination(item, project, namespace, path))
 		case !isManaged:
 			p.report(item, finding{
 				path: path,

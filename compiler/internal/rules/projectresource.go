@@ -49,7 +49,7 @@ func checkResourceKinds(p clusterPass, application *deployment.Application, proj
 		f := refusedKind(project, kind, namespaced)
 		f.path = model.Path{"kind"}
 		f.message = sayf("project %s does not let %s deploy %s", project.Name, application, resource)
-		p.report(item, f)
+		p.reportRefusal(item, project, f)
 	}
 	if !reported["Namespace"] {
 		checkCreateNamespace(p, application, project)
@@ -88,7 +88,7 @@ func checkCreateNamespace(p clusterPass, application *deployment.Application, pr
 	f := refusedKind(project, namespace, false)
 	f.path = optionPath(application, option)
 	f.message = sayf("project %s does not let %s create its namespace, %s", project.Name, application, name)
-	p.reportApplication(application, f)
+	p.reportRefusal(application.Manifest(), project, f)
 }
 
 // refusedKind returns the hint and notes for a kind that a project refuses.

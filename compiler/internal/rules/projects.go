@@ -8,6 +8,7 @@ import (
 	"github.com/garboard/garboard/compiler/internal/deployment"
 	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/ruleid"
 )
 
 // This file holds what the rules about projects share.
@@ -26,6 +27,25 @@ func (p clusterPass) governed() iter.Seq2[*deployment.Application, *deployment.P
 			}
 		}
 	}
+}
+
+// reportRefusal reports what a project does not admit. That is unproven while a global project may add to its rights.
+func (p clusterPass) reportRefusal(item deployment.Item, project *deployment.Project, f finding) {
+	unread := p.Hub.Unread.GlobalProjects
+	if unread == nil {
+		p.report(item, f)
+		return
+	}
+	if p.ignores(item.Subject()) {
+		return
+	}
+	pass{p.checker, ruleid.NotChecked}.reportApplication(item.Application, finding{
+		at: project.Origin.At("metadata", "name"),
+		message: sayf("project %s does not itself admit all that %s needs, but Argo CD's settings are unknown, "+
+			"and a global project may", project.Name, item.Application),
+		notes: []model.Note{*unread, {Message: f.message.String()}},
+		hint:  "make that input readable, and the project is checked",
+	})
 }
 
 // reportIdle reports a finding about the project of an addon that nothing deploys.

@@ -42,7 +42,7 @@ func checkSources(p clusterPass, application *deployment.Application, project *d
 		}
 		f.message = sayf("project %s does not let %s use %s", project.Name, application, spellings[0])
 		f.hint, f.notes = explainSource(project, spellings)
-		p.reportApplication(application, f)
+		p.reportRefusal(application.Manifest(), project, f)
 	}
 	for _, path := range argo.SourcePaths(application.Body()) {
 		path = append(path, "repoURL")

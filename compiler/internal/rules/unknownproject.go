@@ -41,7 +41,22 @@ func checkProjectExists(p clusterPass, application *deployment.Application) {
 		return
 	}
 	f := undeclaredProject(application, name, p.Hub)
-	switch {
+	// Each slip has its own line to mend, and a missing project is declared once.
+	if f.correction.Meant == "" && !application.Committed && application.Owner == nil {
+		f.cause = name
+	}
+	switch unread := p.Hub.Unread; {
+	case slices.Contains(unread.TemplateProjects, name), unread.Projects != nil && f.correction.Meant == "":
+		if p.ignores(application.Manifest().Subject()) {
+			return
+		}
+		p.rule = ruleid.NotChecked
+		f.message = sayf("%s names the project %q, which may be declared in what is not checked", application, name)
+		f.correction = suggest.Correction{}
+		f.hint = ""
+		if unread.Projects != nil {
+			f.notes = []model.Note{*unread.Projects}
+		}
 	case len(p.Hub.Projects) == 0:
 		f.severity = model.Warning
 		f.hint = "lint the files that hold the AppProjects too, and their rules are checked as well"

@@ -20,7 +20,7 @@ var unknownValue = rule{
 		"as do those of free-form maps.",
 	cluster: func(p clusterPass) {
 		parallel.Each(p.ctx, len(p.Applications), func(i int) {
-			for _, use := range p.Applications[i].Evidence.Charts {
+			for _, use := range chartUses(p.Applications[i]) {
 				checkValuesAreRead(p, p.Applications[i], use)
 			}
 		})
@@ -37,17 +37,36 @@ func checkValuesAreRead(p clusterPass, application *deployment.Application, use 
 	if !slices.ContainsFunc(use.Values, func(layer model.Layer) bool { return len(layer.Values) > 0 }) {
 		return
 	}
+	isHandwritten := !application.Committed && application.Owner == nil
+	if use.Chart == nil {
+		if isHandwritten {
+			p.checker.valueReaders.add(use.Values, valueReader{isUnknown: true})
+		}
+		return
+	}
 	reads, err := use.Chart.Reads()
 	if err != nil {
 		return // rendering reports a chart that cannot be loaded
 	}
+	var reader valueReader
 	for _, unread := range reads.Check(use.Values) {
+		reader.unread = append(reader.unread, unread.Path)
 		// The search for a near name is slow, and its answer is the same everywhere.
 		f := p.checker.unreadHints.Get(unreadValue{use.Chart.Digest(), unread.Path.String()}, func() finding {
 			return finding{hint: reads.Hint(unread), correction: reads.Correction(unread)}
 		})
 		f.message = sayf("nothing in the chart %s reads the value %s", use.Chart.Name(), unread.Path)
 		f.at = use.Values[unread.Layer].Origin.At(unread.Path...)
+		if isHandwritten {
+			isSlip := f.correction.Meant != ""
+			f.isExcused = func() bool {
+				return p.isReadElsewhere(application, use.Values[unread.Layer], unread.Path, isSlip)
+			}
+			f.cause = f.at.String() + " " + unread.Path.String()
+		}
 		p.reportApplication(application, f)
+	}
+	if isHandwritten {
+		p.checker.valueReaders.add(use.Values, reader)
 	}
 }

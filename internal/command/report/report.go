@@ -28,6 +28,8 @@ type Report struct {
 	MainFile string
 	Version  string
 	Color    bool
+	// SumsUp lets the text format sum up a rule that has many findings.
+	SumsUp bool
 }
 
 // Write writes the report in one of Formats.

@@ -36,7 +36,11 @@ func (r Report) text() string {
 		}
 	}
 
-	for i, d := range r.Diagnostics {
+	diagnostics := r.Diagnostics
+	if r.SumsUp {
+		diagnostics = summedUp(diagnostics)
+	}
+	for i, d := range diagnostics {
 		if i > 0 {
 			out.WriteString("\n")
 		}

@@ -1,0 +1,82 @@
+package rules
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/garboard/garboard/compiler/internal/deployment"
+	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/manifest"
+)
+
+// In hand-written files one line of values often reaches several charts: they share a values file,
+// or their parent hands its own values to each. Such a line is unknown only if none of them reads it.
+
+// valueReaders holds the charts that get values from each file, or from the templates of each parent chart.
+type valueReaders struct {
+	mutex    sync.Mutex
+	bySource map[string][]valueReader
+}
+
+// valueReader is one chart with one layer of its values.
+type valueReader struct {
+	layer model.Layer
+	// unread holds the outermost keys that it does not read.
+	unread []model.Path
+	// isUnknown is set when the chart could not be had.
+	isUnknown bool
+}
+
+// sourceOf returns the file that a layer is written in or, for a template, the chart's folder of templates.
+func sourceOf(layer model.Layer) (source string, isTemplate bool) {
+	chart, _, isTemplate := strings.Cut("/"+layer.Origin.File, "/templates/")
+	return chart, isTemplate
+}
+
+func (v *valueReaders) add(layers []model.Layer, reader valueReader) {
+	v.mutex.Lock()
+	defer v.mutex.Unlock()
+	if v.bySource == nil {
+		v.bySource = map[string][]valueReader{}
+	}
+	for _, layer := range layers {
+		if layer.Origin.File != "" {
+			source, _ := sourceOf(layer)
+			reader.layer = layer
+			v.bySource[source] = append(v.bySource[source], reader)
+		}
+	}
+}
+
+// isReadElsewhere reports whether another chart that gets a value from the same line reads it, or may.
+// Call it once every cluster has been checked.
+func (p pass) isReadElsewhere(application *deployment.Application, layer model.Layer, key model.Path, isSlip bool) bool {
+	source, isTemplate := sourceOf(layer)
+	at := layer.Origin.At(key...)
+	// A key that a template does not spell out comes from the parent's values.
+	isHandedOn := isTemplate && !p.spellsOut(application.Origin.File, key[len(key)-1]+":")
+	if isHandedOn && p.spellsOut(application.Origin.File, ".Values."+key.String()) {
+		return true
+	}
+	value := manifest.Get(layer.Values, key...)
+	return slices.ContainsFunc(p.checker.valueReaders.bySource[source], func(other valueReader) bool {
+		hasKey := len(other.layer.Values) > 0 && reflect.DeepEqual(manifest.Get(other.layer.Values, key...), value)
+		if !hasKey || other.isUnknown && isSlip || other.passesOver(key) {
+			return false
+		}
+		return isHandedOn || other.layer.Origin.At(key...) == at
+	})
+}
+
+func (p pass) spellsOut(file, text string) bool {
+	holdsText := func(line string) bool { return strings.Contains(line, text) }
+	return slices.ContainsFunc(p.checker.collector.Lines(file), holdsText)
+}
+
+func (r valueReader) passesOver(key model.Path) bool {
+	return slices.ContainsFunc(r.unread, func(unread model.Path) bool {
+		return len(unread) <= len(key) && slices.Equal(unread, key[:len(unread)])
+	})
+}
