@@ -71,3 +71,13 @@ func isComputed(value string) bool {
 	name, isVariable := strings.CutPrefix(value, "$")
 	return IsPlaceholder(value) || isVariable && Key(name) || expression().MatchString(value)
 }
+
+var dummy = lazyRegexp(`(?i)^(?:` +
+	`(?:dummy|placeholder|redacted|unused|not[-_ ]?(?:used|needed|set))` +
+	`(?:[-_ ]?(?:api|access|client|secret|key|value|id))*|` +
+	`(?:replace|fill)[-_ ]?(?:me|this|in)|(?:set[-_])?from[-_]secret|x{3,}|todo|tbd|n/a)$|` +
+	`^(?-i:__[A-Z][A-Z_]*__|@@[A-Z][A-Z_]*@@)$`)
+
+// IsDummy reports whether a value says of itself that it is not the real one.
+// A weak password such as "changeme" is none, since it works.
+func IsDummy(value string) bool { return dummy().MatchString(strings.TrimSpace(value)) }

@@ -62,7 +62,7 @@ func isSomethingElse(name, value string) bool {
 	isTooShort := len(value) < shortestKey && strings.HasSuffix(lastWord(name), "key")
 	isQuantity := quantity().MatchString(value) && lastWord(name) != "password"
 	isLabel := value != name && strings.EqualFold(value, name) && value[1:] == name[1:] // as in a translation
-	return isTooShort || isQuantity || isLabel || keyword().MatchString(value) ||
+	return isTooShort || isQuantity || isLabel || keyword().MatchString(value) || IsDummy(value) ||
 		location().MatchString(value) || isComputed(value) || sealed().MatchString(value) || isProse(name, value)
 }
 

@@ -25,7 +25,7 @@ var plaintextSecret = rule{
 	summary:  "A Secret with data, or a password, private key or token in any object or in Helm values",
 	doc: "Whatever is rendered is committed, and base64 hides nothing. A Secret without data passes, " +
 		"as do Argo CD's cluster and repository Secrets without credentials, " +
-		"and placeholders such as `<path:...>` or `ENC[...]`. " +
+		"and placeholders such as `<path:...>`, `ENC[...]` or `dummy`. " +
 		"A password in a container's variables or arguments, a URL, a ConfigMap " +
 		"or a chart's own values is a warning. " +
 		"If a Secret holds only settings, ignore it with that as the reason.",
@@ -104,7 +104,7 @@ func clearKeys(object *model.Object) (keys []string, severity model.Severity) {
 		if object.Labels[argo.SecretTypeLabel] != "" {
 			confidence = judgeArgoSetting(key, value)
 		}
-		if confidence < secret.Likely || secret.IsPlaceholder(value) {
+		if confidence < secret.Likely || secret.IsPlaceholder(value) || secret.IsDummy(value) {
 			continue
 		}
 		keys = append(keys, key)
