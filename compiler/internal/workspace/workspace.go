@@ -198,7 +198,7 @@ func (s *Space) stat(name string) (string, fs.FileInfo, error) {
 		return "", nil, ErrOutside
 	}
 	if s.Local() {
-		target, err := filepath.EvalSymlinks(filepath.Join(s.boundary, filepath.FromSlash(resolved)))
+		target, err := s.evalSymlinks(resolved)
 		if err != nil {
 			return "", nil, err
 		}

@@ -54,17 +54,9 @@ func defaultBranch(checkout *clone.Clone, remote string) string {
 	if checkout == nil {
 		return setup.DefaultBranch
 	}
-	if branch := checkout.DefaultBranch(remote); branch != "" {
-		return branch
-	}
 	// The fleet may be started on a side branch.
-	branches := checkout.Branches()
-	for _, prefix := range []string{remote + "/", ""} {
-		for _, usual := range []string{"main", "master", "trunk"} {
-			if !branches[prefix+usual].IsZero() {
-				return usual
-			}
-		}
+	if branch := checkout.MainBranch(remote); branch != "" {
+		return branch
 	}
 	if head := checkout.Head(); !fullCommit.MatchString(head) {
 		return cmp.Or(head, setup.DefaultBranch)

@@ -102,12 +102,7 @@ func mainRemote(checkout *clone.Clone) clone.Remote {
 	if checkout == nil {
 		return clone.Remote{}
 	}
-	remotes := checkout.Remotes()
-	if len(remotes) == 0 {
-		return clone.Remote{}
-	}
-	i := max(0, slices.IndexFunc(remotes, func(remote clone.Remote) bool { return remote.Name == "origin" }))
-	return remotes[i]
+	return checkout.MainRemote()
 }
 
 var scpLikeURL = regexp.MustCompile(`^[\w.-]+@[\w.-]+:[^\s@]+$`)

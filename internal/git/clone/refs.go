@@ -64,6 +64,22 @@ func (c *Clone) DefaultBranch(remote string) string {
 	return ""
 }
 
+// MainBranch returns the branch that merges go to: a remote's default one, or else one of the usual names, or "".
+func (c *Clone) MainBranch(remote string) string {
+	if branch := c.DefaultBranch(remote); branch != "" {
+		return branch
+	}
+	branches := c.Branches()
+	for _, prefix := range []string{remote + "/", ""} {
+		for _, usual := range []string{"main", "master", "trunk"} {
+			if !branches[prefix+usual].IsZero() {
+				return usual
+			}
+		}
+	}
+	return ""
+}
+
 // Branches returns the local and remote-tracking branches that can be read, by names such as "origin/main".
 func (c *Clone) Branches() map[string]objects.Hash {
 	packed, _ := c.packedRefs()

@@ -2,7 +2,6 @@ package clone
 
 import (
 	"bufio"
-	"bytes"
 	"errors"
 	"io/fs"
 	"os"
@@ -144,9 +143,10 @@ func (s *Status) compare(name string, entry objects.Entry) (State, error) {
 	if err != nil {
 		return Clean, withoutPath(err)
 	}
-	if objects.Blob(data).Hash() == entry.Hash ||
-		objects.Blob(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))).Hash() == entry.Hash ||
-		s.asCheckedOut(name, entry.Hash, info) {
+	if isBlob(data, entry.Hash) {
+		return Clean, nil
+	}
+	if staged, _ := s.index().Entry(name); s.asCheckedOut(staged, entry.Hash, info) {
 		return Clean, nil
 	}
 	return Modified, nil
@@ -154,9 +154,8 @@ func (s *Status) compare(name string, entry objects.Entry) (State, error) {
 
 // asCheckedOut reports whether the index shows a file untouched since git wrote
 // it. That settles the files that a filter, such as LFS or git-crypt, rewrites.
-func (s *Status) asCheckedOut(name string, committed objects.Hash, info fs.FileInfo) bool {
-	entry, err := s.index().Entry(name)
-	if err != nil || entry.Hash != committed {
+func (s *Status) asCheckedOut(entry *index.Entry, committed objects.Hash, info fs.FileInfo) bool {
+	if entry == nil || entry.Hash != committed {
 		return false
 	}
 	if int64(entry.Size) != info.Size() || !entry.ModifiedAt.Equal(info.ModTime()) {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing/format/config"
@@ -99,6 +100,15 @@ func (w *WorkTree) Remotes() []Remote {
 		remotes = append(remotes, Remote{section.Name, section.Option("url")})
 	}
 	return remotes
+}
+
+// MainRemote returns origin, or else the first remote, if there is one.
+func (w *WorkTree) MainRemote() Remote {
+	remotes := w.Remotes()
+	if len(remotes) == 0 {
+		return Remote{}
+	}
+	return remotes[max(0, slices.IndexFunc(remotes, func(remote Remote) bool { return remote.Name == "origin" }))]
 }
 
 // RemoteURLs returns every URL of every remote, those of origin first.
