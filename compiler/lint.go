@@ -34,6 +34,8 @@ type LintOptions struct {
 	HelmVersion model.HelmVersion
 	// Ignore holds rules that are not reported.
 	Ignore []string
+	// Focus leaves some Applications unrendered. It may be nil.
+	Focus *model.Focus
 }
 
 // Lint checks hand-written Argo CD files, following each Application into its
@@ -91,6 +93,7 @@ func (o LintOptions) request() (request handwritten.Request, err error) {
 		return request, fmt.Errorf("--helm-version takes 3 or 4, not %d", o.HelmVersion)
 	}
 	request.HelmVersion = o.HelmVersion
+	request.Focus = o.Focus
 	if o.Kubernetes != "" {
 		request.Kubernetes, err = kube.ParseVersion(o.Kubernetes)
 		if err != nil {
@@ -115,6 +118,10 @@ func (o LintOptions) readClusters() ([]argo.ClusterSecret, error) {
 	data, err := os.ReadFile(name)
 	if failure, ok := errors.AsType[*fs.PathError](err); ok {
 		return nil, fmt.Errorf("%s cannot be read: %w", o.Clusters, failure.Err)
+	}
+	absolute, _ := filepath.Abs(name)
+	if onDisk, _ := filepath.EvalSymlinks(absolute); o.Revision[onDisk].Data != nil {
+		data = o.Revision[onDisk].Data
 	}
 	return handwritten.ReadClusters(o.Clusters, data)
 }

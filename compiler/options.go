@@ -12,6 +12,8 @@ type Options struct {
 	Dir string
 	// Edited holds content that is read in place of some of the fleet's files, by their names as in Result.Inputs.
 	Edited map[string][]byte
+	// Revision is read in place of the work tree, where it differs. It may be nil.
+	Revision model.Revision
 	// CacheDir keeps downloads and results between runs; empty for none.
 	CacheDir string
 	// NoResults neither uses nor keeps the results of earlier runs. Downloads are still kept.
@@ -56,6 +58,7 @@ const (
 func (o Options) forPipeline() pipeline.Options {
 	return pipeline.Options{
 		Edited:           o.Edited,
+		Revision:         o.Revision,
 		CacheDir:         o.CacheDir,
 		NoResults:        o.NoResults,
 		Mirror:           o.Mirror,
@@ -66,7 +69,7 @@ func (o Options) forPipeline() pipeline.Options {
 		Progress:         o.Progress,
 		Selection:        o.Select,
 		Published:        o.Published,
-		MayRecall:        o.FilesOnly && len(o.Edited) == 0,
+		MayRecall:        o.FilesOnly && len(o.Edited)+len(o.Revision) == 0,
 		KeepFiles:        o.Keep != KeepNothing,
 		KeepApplications: o.Keep == KeepAll,
 	}

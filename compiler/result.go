@@ -27,6 +27,8 @@ type Result struct {
 	Clusters     []model.Cluster
 	Projects     []model.Project
 	Applications []*model.Application
+	// Deployers says what deploys what, for hand-written files that were read with a Focus.
+	Deployers []*model.Deployer
 	// Files is the generated tree, sorted by path. With a selection, it has the
 	// folders of the selected addons, and each selected cluster's Applications.
 	Files  []model.File
@@ -48,6 +50,7 @@ func newResult(run *pipeline.Run) *Result {
 		Clusters:     run.Clusters,
 		Projects:     run.Projects,
 		Applications: run.Applications,
+		Deployers:    run.Deployers,
 		Files:        run.Files(),
 		Totals:       run.Totals,
 		Coverage:     run.Coverage,

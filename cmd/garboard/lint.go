@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/garboard/garboard/compiler"
+	"github.com/garboard/garboard/internal/command/earlier"
 	"github.com/garboard/garboard/internal/command/fix"
 	"github.com/garboard/garboard/internal/command/report"
 	"github.com/garboard/garboard/internal/words"
@@ -16,6 +17,7 @@ import (
 func newLint(a *app) *cobra.Command {
 	var options compiler.LintOptions
 	var fixes, showsAll bool
+	var since string
 	command := &cobra.Command{
 		Use:   "lint [PATH...]",
 		Short: "Check the fleet, or hand-written Argo CD files",
@@ -31,6 +33,7 @@ an edit only if that mends the finding and makes nothing worse.`,
   garboard lint --fix
   garboard lint --cluster prd --addon cilium
   garboard lint .                                  # a hand-written repository
+  garboard lint . --since origin/main              # only what is new
   garboard lint apps --kubernetes 1.33 --clusters clusters.yaml
   garboard lint . --ignore unpinned --strict --format github`,
 	}
@@ -40,6 +43,9 @@ an edit only if that mends the finding and makes nothing worse.`,
 	command.Flags().StringSliceVar(&options.Ignore, "ignore", nil, "do not report `RULE`; may be repeated")
 	command.Flags().BoolVar(&fixes, "fix", false, "edit the files to mend what can be mended, and report the rest")
 	command.Flags().BoolVar(&showsAll, "all", false, "with a path, print every finding of a rule that has many")
+	command.Flags().StringVar(&since, "since", "",
+		"report only the findings that a git ref or a folder, `REF|DIR`, does not have")
+	command.MarkFlagsMutuallyExclusive("since", "fix")
 	command.RunE = func(command *cobra.Command, paths []string) error {
 		c.sumsUp = len(paths) > 0 && !showsAll
 		options.Paths = paths
@@ -47,12 +53,28 @@ an edit only if that mends the finding and makes nothing worse.`,
 		options.Select = selected.selection()
 		options.FilesOnly = true
 		options.Keep = compiler.KeepNothing
+		var baseline earlier.Baseline
+		if command.Flags().Changed("since") {
+			var err error
+			if baseline, err = earlier.Find(since, a.dir, paths); err != nil {
+				return c.conclude(nil, err)
+			}
+		}
 		result, err := a.lint(command.Context(), options, fixes)
 		if err == nil && result.Unmatched != nil {
 			return c.conclude(nil, result.Unmatched)
 		}
 		if err == nil && result.Coverage != nil {
 			defer fmt.Fprintln(a.stderr, report.Coverage(*result.Coverage))
+		}
+		verdict := "no findings"
+		if err == nil && baseline.Name != "" {
+			var old int
+			verdict = "no new findings"
+			if old, err = baseline.KeepNew(command.Context(), options, result); err == nil {
+				const format = "left out %s that %s has too\n"
+				defer fmt.Fprintf(a.stderr, format, words.Count(old, "finding"), report.Printable(baseline.Name))
+			}
 		}
 		if err := c.conclude(result, err); err != nil || len(result.Diagnostics) > 0 {
 			return err
@@ -62,7 +84,7 @@ an edit only if that mends the finding and makes nothing worse.`,
 			applications := words.Count(len(result.Applications), "Application")
 			subject = applications + " and " + words.Count(len(result.Projects), "project")
 		}
-		fmt.Fprintf(a.stderr, "%s: no findings\n", subject)
+		fmt.Fprintf(a.stderr, "%s: %s\n", subject, verdict)
 		return nil
 	}
 	return command

@@ -18,8 +18,14 @@ type Deployer struct {
 	Objects []Resource
 	// Failure says why there may be more than Objects.
 	Failure string
+	// Reached says that a chart, a kustomization or a source that failed may read one of the Focus's files.
+	Reached bool
 	// OutOfFocus marks an Application that was not rendered, since the Focus does not reach it.
 	OutOfFocus bool
+	// CRDGroups then has the API groups of the CRDs in its own files, with "" for any that is not plain to see.
+	CRDGroups []string
+	// AsksForAPIs says that a chart's objects depend on an API which no rendered Application provides.
+	AsksForAPIs bool
 }
 
 // Focus limits which hand-written Applications are rendered. Those that may lead to other Applications,
@@ -29,6 +35,6 @@ type Focus struct {
 	Files []string
 	// Wants picks further Applications by their manifests. It is called from many goroutines.
 	Wants func(application *Object) bool
-	// WantsCRDs picks among the Applications whose own files mention a CRD. It may be nil.
-	WantsCRDs func(application *Object) bool
+	// RendersOnly leaves out the rules.
+	RendersOnly bool
 }

@@ -76,6 +76,7 @@ func (r *reader) assemble(ctx context.Context, trees []*appTree) Result {
 	result := a.result()
 	result.HelmVersion = r.HelmVersion
 	result.Coverage = a.coverage(trees)
+	result.Deployers = a.deployers(ctx, trees, installation)
 	a.configureHubs(trees)
 	return result
 }
@@ -120,6 +121,9 @@ func (a *assembly) addApplication(n *node, hub string) {
 	application.DirectoryBytes = n.directoryBytes
 	if n.err != nil {
 		application.Failure = secret.Mask(diag.All(n.err)[0].Message)
+	}
+	if n.outOfFocus != nil {
+		application.Failure = "it is not rendered, since the change cannot reach it"
 	}
 	if n.parent.isSet() {
 		application.Set = n.parent.Object

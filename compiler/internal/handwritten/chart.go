@@ -52,6 +52,10 @@ func (j *job) publishedChart(ctx context.Context, spec *sourceSpec, source *mode
 		source.Path = ""
 	}
 	source.Tool = model.Helm
+	if j.survey != nil {
+		j.passOver(ctx, spec, location{}, location{})
+		return render.Output{}, nil
+	}
 	chart := chartLocation{ref: helm.Ref{Repo: source.URL, Name: source.Chart, Version: spec.TargetRevision}}
 	var err error
 	chart.archive, source.Resolved, err = j.Renderer.Sources.Chart(ctx, source.URL, source.Chart, spec.TargetRevision)

@@ -88,7 +88,7 @@ func (r *reader) follow(ctx context.Context, from *entry) *appTree {
 			if each := level[i]; each.isSet() {
 				each.generated, each.err = appset.Expand(ctx, each.Resource, r.generatorInputs(ctx))
 			} else {
-				each.rendering = r.renderApplication(ctx, each, "")
+				each.rendering = r.renderInFocus(ctx, each)
 				each.err = errors.Join(each.err, checkDestination(each.Resource))
 			}
 		})

@@ -34,6 +34,8 @@ type Request struct {
 	Kubernetes kube.Version
 	// HelmVersion is zero to follow the Argo CD in the input.
 	HelmVersion model.HelmVersion
+	// Focus is nil to render everything.
+	Focus *model.Focus
 }
 
 type reader struct {
@@ -49,6 +51,7 @@ type reader struct {
 
 	listings    memo.Map[location, []string]
 	directories memo.Map[directoryKey, directory]
+	scans       memo.Map[location, scan]
 	valueFiles  memo.Map[location, []model.Layer]
 }
 
@@ -60,6 +63,8 @@ type Result struct {
 	Applications []*deployment.Application
 	Projects     []*deployment.Project
 	Clusters     []argo.ClusterSecret
+	// Deployers is filled in for a request with a focus.
+	Deployers []*model.Deployer
 	// HelmVersion is the one that the charts were rendered with.
 	HelmVersion model.HelmVersion
 	Coverage    model.Coverage

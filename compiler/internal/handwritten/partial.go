@@ -112,6 +112,7 @@ func (j *job) underPlugin(ctx context.Context, spec *sourceSpec) render.Output {
 	plain.Plugin = nil
 	// A job of its own keeps the files from counting as deployed, so they are still checked by themselves.
 	trial := &job{reader: j.reader, application: j.application, specs: j.specs, cluster: j.cluster}
+	trial.survey = j.survey
 	output, _ := trial.gitSource(ctx, &plain, &model.Source{At: spec.position()})
 	return j.uncertain(output)
 }

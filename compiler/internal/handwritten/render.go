@@ -24,6 +24,10 @@ type rendering struct {
 	// isUncertain is set when some objects were rendered without a values file or a plugin.
 	isUncertain bool
 	err         error
+	// outOfFocus is what is known of an Application that was not rendered for that reason, or nil.
+	outOfFocus *facts
+	// isReached says that its charts, kustomizations or failed sources may read a file of the focus.
+	isReached bool
 }
 
 // job is the rendering of one Application.
@@ -35,6 +39,8 @@ type job struct {
 	cluster     helm.Capabilities
 	// vary is passed on to every chart.
 	vary string
+	// survey is set if charts and kustomizations are only to be looked at.
+	survey *survey
 }
 
 // renderApplication renders an Application's sources. If they fail, it tries again
@@ -169,6 +175,10 @@ func (j *job) gitSource(ctx context.Context, spec *sourceSpec, source *model.Sou
 	}
 	if source.Tool != model.Directory {
 		j.use(folder)
+	}
+	if j.survey != nil && source.Tool != model.Directory {
+		j.passOver(ctx, spec, folder, root)
+		return render.Output{}, nil
 	}
 	switch source.Tool {
 	case model.Helm:

@@ -25,6 +25,7 @@ func Lint(ctx context.Context, request handwritten.Request, isWholeFolder bool, 
 	}
 	run.Collector.SetPolicy(diag.Policy{Levels: request.Config.Rules, Excludes: request.Config.Excludes})
 	run.Fleet.Repo = request.Repo
+	run.Fleet.AllowDelete = request.Config.Permissions()
 	sources, err := options.newResolver(request.Space, nil, request.Repo)
 	if err != nil {
 		return nil, err
@@ -52,6 +53,11 @@ func Lint(ctx context.Context, request handwritten.Request, isWholeFolder bool, 
 	request.Collector = run.Collector
 	found := handwritten.Read(ctx, request)
 
+	if request.Focus != nil && request.Focus.RendersOnly && ctx.Err() == nil {
+		run.gatherHandwritten(found)
+		return run, nil
+	}
+
 	options.progress("checking")
 	checker := rules.NewChecker(run.Collector, nil, reference.NewReader(nil), nil)
 	parallel.Each(ctx, len(found.Indexes), func(i int) { checker.Cluster(ctx, found.Indexes[i]) })
@@ -69,6 +75,7 @@ func Lint(ctx context.Context, request handwritten.Request, isWholeFolder bool, 
 
 func (r *Run) gatherHandwritten(found handwritten.Result) {
 	r.Fleet.HelmVersion = found.HelmVersion
+	r.Deployers = found.Deployers
 	r.Coverage = &found.Coverage
 	for _, secret := range found.Clusters {
 		cluster := model.Cluster{Name: secret.Name, Server: secret.Server, Labels: secret.Labels, Origin: secret.Origin}

@@ -22,6 +22,7 @@ import (
 // Options are the settings of a run. compiler.Options explains those that it has too.
 type Options struct {
 	Edited     map[string][]byte
+	Revision   model.Revision
 	CacheDir   string
 	NoResults  bool
 	Mirror     string
@@ -51,6 +52,7 @@ type Outcome struct {
 	Projects     []model.Project
 	Applications []*model.Application
 	Totals       model.Totals
+	Deployers    []*model.Deployer
 	// Coverage is nil for a fleet.
 	Coverage *model.Coverage
 	// Unmatched says which part of the selection matches nothing, if one does.
@@ -90,6 +92,7 @@ type addonKey struct{ cluster, addon string }
 
 func newRun(space *workspace.Space, options Options) *Run {
 	space.Substitute(options.Edited)
+	space.Rewind(options.Revision)
 	collector := diag.NewCollector(space, rules.Descriptions())
 	collector.Skip(options.Skip)
 	return &Run{Collector: collector, options: options, space: space, keptFiles: map[model.Digest][]model.File{}}

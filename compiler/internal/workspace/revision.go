@@ -14,7 +14,7 @@ import (
 
 // Rewind has the user's files read as another revision has them. It must come before any read.
 func (s *Space) Rewind(revision model.Revision) {
-	if len(revision) == 0 {
+	if s.IsRewound() || len(revision) == 0 {
 		return
 	}
 	files := &revisionFS{disk: s.files, boundary: s.boundary, present: fstest.MapFS{}, differs: map[string]bool{}}
@@ -30,6 +30,12 @@ func (s *Space) Rewind(revision model.Revision) {
 		}
 	}
 	s.files = files
+}
+
+// IsRewound reports whether the files are those of another revision.
+func (s *Space) IsRewound() bool {
+	_, isRewound := s.files.(*revisionFS)
+	return isRewound
 }
 
 // OnDisk returns the absolute path of a name, with its symbolic links resolved if it exists.

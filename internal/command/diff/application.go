@@ -47,6 +47,8 @@ func (a *application) ending() string {
 		return ""
 	case after == nil:
 		return "disappears"
+	case before.Owner != after.Owner && before.Deploys != nil:
+		return fmt.Sprintf("moves from %s to %s", ownerOf(before), ownerOf(after))
 	case before.Owner != after.Owner:
 		return fmt.Sprintf("moves from hub %s to %s", before.Owner.Cluster, after.Owner.Cluster)
 	case before.Name != after.Name:

@@ -55,7 +55,7 @@ func (c *comparison) changes() []Change {
 
 // generalName returns the name that a generated Application has on any cluster, and any other object's own.
 func generalName(file *hydrated.File) string {
-	if file.Level == hydrated.InAddon || !file.IsApplication() {
+	if file.Level == hydrated.InAddon || file.Deploys != nil || !file.IsApplication() {
 		return file.Name
 	}
 	cluster, addon := file.Place.Cluster, file.Place.Addon
@@ -119,7 +119,7 @@ func edits(pairs []*pair) []Edit {
 		}
 	}
 
-	const separator = "/"
+	const separator = "\x00"
 	var byClusters groups[string, fields.Field]
 	for text, clusters := range occurrences.all {
 		byClusters.add(strings.Join(clusters, separator), byJSON[text])

@@ -90,7 +90,7 @@ func newComparison(before, after *hydrated.Tree, compiled Compiled, permitted pe
 		if object.Unchanged {
 			c.reached = append(c.reached, &pair{Pair: object.Pair, object: object})
 		}
-		if object.Before != nil && object.Before.Level == hydrated.InAddon {
+		if object.Before != nil && object.Before.Level == hydrated.InAddon && object.Before.Owner.Addon != "" {
 			c.published[object.Before.Owner] = append(c.published[object.Before.Owner], object)
 		}
 	}

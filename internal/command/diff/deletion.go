@@ -31,7 +31,7 @@ func (c *comparison) deletionHazards() *guard {
 	// A cluster sorts before its addons.
 	for _, place := range slices.SortedFunc(maps.Keys(c.applications), hydrated.Place.Compare) {
 		switch {
-		case g.covers(place):
+		case g.covers(place), g.leavesItToChildren(place):
 		case place.Addon == "":
 			g.checkCluster(place, c.applications[place])
 		default:

@@ -97,7 +97,8 @@ func dangers(hazards []hazard) []Danger {
 }
 
 // diagnostics reports a hazard that recurs on many clusters once.
-func diagnostics(hazards []hazard) []model.Diagnostic {
+// permit is a format that says how to permit some patterns.
+func diagnostics(hazards []hazard, permit string) []model.Diagnostic {
 	type key struct{ kind, message string }
 	var alike groups[key, hazard]
 	for _, h := range hazards {
@@ -125,7 +126,7 @@ func diagnostics(hazards []hazard) []model.Diagnostic {
 		}
 		if first.kind == Deletion {
 			diagnostic.Severity = model.Error
-			diagnostic.Hint = deletionHint(group)
+			diagnostic.Hint = deletionHint(group, permit)
 			diagnostic.Notes = whyOffNotes(group)
 		}
 		list = append(list, diagnostic)
@@ -134,14 +135,14 @@ func diagnostics(hazards []hazard) []model.Diagnostic {
 }
 
 // deletionHint gives the way that keeps the data, if there is one, before the way that deletes it.
-func deletionHint(hazards []hazard) string {
+func deletionHint(hazards []hazard, permit string) string {
 	var patterns []string
 	for _, h := range hazards {
 		for _, pattern := range h.patterns {
 			patterns = append(patterns, strconv.Quote(pattern))
 		}
 	}
-	permit := "add " + strings.Join(sortedSet(patterns), ", ") + " to the list fleet.allowDelete"
+	permit = fmt.Sprintf(permit, strings.Join(sortedSet(patterns), ", "))
 	if keep := hazards[0].hint; keep != "" {
 		return keep + "; if the deletion is intended, " + permit
 	}

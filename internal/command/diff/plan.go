@@ -97,7 +97,7 @@ func (r *recorder) plan() (*Plan, error) {
 	r.checkHeldObjects(step)
 	plan := &Plan{
 		Report:      step.report(hazards),
-		Diagnostics: slices.Concat(r.findings, diagnostics(hazards)),
+		Diagnostics: slices.Concat(r.findings, diagnostics(hazards, "add %s to the list fleet.allowDelete")),
 	}
 	if err := r.mark(plan); err != nil {
 		return nil, err

@@ -40,6 +40,19 @@ type Summary struct {
 	Held   []Held        `json:"held,omitempty"`
 	// RestUnknown says that Stages lacks the clusters outside the selection, since those could not be compiled.
 	RestUnknown bool `json:"restUnknown,omitempty"`
+	// HandWritten says that there is no fleet, and that each addon is an Application or ApplicationSet.
+	HandWritten bool `json:"-"`
+	// NotRendered has what the change reaches, but whose objects are not all known on both sides.
+	NotRendered []NotRendered `json:"notRendered,omitempty"`
+}
+
+// NotRendered is an Application, ApplicationSet or root that may change in more than the report shows.
+type NotRendered struct {
+	Addon string `json:"addon"`
+	// Side is "before", "after" or "both".
+	Side     string   `json:"side"`
+	Reason   string   `json:"reason"`
+	Clusters []string `json:"clusters"`
 }
 
 // Names sorts clusters or addons by what happens to them.

@@ -120,5 +120,5 @@ func (c *comparison) missingSpokeRights() []hazard {
 // isPublishedSpoke is false for a new cluster, which is yet to be bootstrapped, and for a hub.
 func (c *comparison) isPublishedSpoke(cluster string) bool {
 	hub := c.before.Hub(cluster)
-	return hub != "" && hub != cluster && c.after.Hub(cluster) != cluster
+	return !c.before.IsHandWritten() && hub != "" && hub != cluster && c.after.Hub(cluster) != cluster
 }

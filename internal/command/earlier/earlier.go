@@ -15,8 +15,9 @@ import (
 	"github.com/garboard/garboard/internal/git/objects"
 )
 
-// settingsFile is read from the work tree where the revision lacks it, so that adding it changes nothing.
-const settingsFile = ".garboard.yaml"
+func isSettings(name string) bool {
+	return filepath.Base(name) == ".garboard.yaml" || filepath.Base(name) == ".garboard.yml"
+}
 
 // Baseline is the earlier revision.
 type Baseline struct {
@@ -37,10 +38,18 @@ func Find(name, dir string, paths []string) (Baseline, error) {
 		return baseline, fmt.Errorf("this clone is shallow or partial, and lacks %s or its files; "+
 			"run `git fetch --unshallow`, or clone with more history", cmp.Or(name, "the earlier commit"))
 	}
-	maps.DeleteFunc(baseline.Files, func(name string, entry model.RevisionEntry) bool {
-		return entry.Absent && filepath.Base(name) == settingsFile
-	})
+	baseline.lendSettings()
 	return baseline, err
+}
+
+// lendSettings gives a revision without settings those of the work tree, so that adding them changes nothing.
+func (b Baseline) lendSettings() {
+	for name, entry := range b.Files {
+		if isSettings(name) && !entry.Absent {
+			return
+		}
+	}
+	maps.DeleteFunc(b.Files, func(name string, _ model.RevisionEntry) bool { return isSettings(name) })
 }
 
 func find(name, dir string, places []string) (Baseline, error) {

@@ -44,7 +44,7 @@ func Render(out io.Writer, result *compiler.Result) ([]string, error) {
 				leftOut[each.String()] = true
 				continue
 			}
-			// Both names are DNS labels, so they cannot end the comment.
+			// Neither name has a line break, so they cannot end the comment.
 			fmt.Fprintf(buffered, "---\n# %s/%s\n%s", cluster.Name, each.application.Addon, each.YAML)
 		}
 	}

@@ -4,6 +4,7 @@ package config
 import (
 	"path"
 	"path/filepath"
+	"strconv"
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
@@ -29,6 +30,7 @@ type Config struct {
 	Repos       []string                 `json:"repos"`
 	Exclude     []string                 `json:"exclude"`
 	Rules       map[ruleid.ID]diag.Level `json:"rules"`
+	AllowDelete []string                 `json:"allowDelete"`
 
 	space    *workspace.Space
 	excluded gitignore.Matcher
@@ -66,4 +68,13 @@ func matcherOf(patterns []string) gitignore.Matcher {
 		parsed = append(parsed, gitignore.ParsePattern(pattern, nil))
 	}
 	return gitignore.NewMatcher(parsed)
+}
+
+// Permissions returns the entries of AllowDelete with their lines.
+func (c Config) Permissions() []model.Permission {
+	var all []model.Permission
+	for i, pattern := range c.AllowDelete {
+		all = append(all, model.Permission{Pattern: pattern, At: c.Origin.At("allowDelete", strconv.Itoa(i))})
+	}
+	return all
 }

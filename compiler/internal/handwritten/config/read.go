@@ -131,16 +131,21 @@ func (c *Config) readVersion(body map[string]any) (err error) {
 }
 
 func (c *Config) resolveClusters() (err error) {
-	if c.Clusters != "" {
-		c.Clusters, err = c.resolve(c.Clusters, "clusters")
+	if c.Clusters == "" {
+		return nil
 	}
-	return err
+	c.Clusters = path.Join(path.Dir(c.Origin.File), c.Clusters)
+	// Reading it makes it an input of the run even if it is missing, so that a diff can lend it to a revision.
+	_, err = c.space.ReadFile(c.Clusters)
+	return diag.Place(err, c.Origin.At("clusters"))
 }
 
 func (c *Config) resolveRoots(body map[string]any) error {
 	var faults []error
+	var found []Root
 	for i := range c.Roots {
 		root := &c.Roots[i]
+		known := len(faults)
 		index := strconv.Itoa(i)
 		root.At = c.Origin.At("roots", index, "chart")
 		root.Values = c.layerAt(body, "roots", index, "values")
@@ -155,6 +160,14 @@ func (c *Config) resolveRoots(body map[string]any) error {
 			root.ValuesFiles[j] = name
 			faults = append(faults, err)
 		}
+		if errors.Join(faults[known:]...) == nil {
+			found = append(found, *root)
+		}
+	}
+	if c.space.IsRewound() {
+		// An earlier revision may be read with later settings, and lack some of their roots.
+		c.Roots = found
+		return nil
 	}
 	return errors.Join(faults...)
 }

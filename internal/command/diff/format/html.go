@@ -18,6 +18,7 @@ var pageTemplate string
 
 type page struct {
 	Title, Against string
+	Noun           string
 	Findings       []finding
 	Facts          []fact
 	Addons         []string
@@ -43,12 +44,13 @@ func HTML(out io.Writer, report diff.Report, diagnostics []model.Diagnostic, ful
 	addons := columns(report.Grid)
 	return layout.Execute(out, page{
 		Title:    title(report),
+		Noun:     noun(report.Summary),
 		Against:  report.Against,
 		Findings: findings(diagnostics),
 		Facts:    facts(report.Summary, full),
 		Addons:   addons,
 		Rows:     rows(report.Grid, addons),
-		Sections: outline(report.Changes, full),
+		Sections: outline(report.Changes, noun(report.Summary), full),
 	})
 }
 

@@ -32,7 +32,7 @@ func Markdown(report diff.Report, diagnostics []model.Diagnostic, full bool) str
 		head = markdownHead(report, diagnostics, full, limit)
 	}
 
-	sections := outline(report.Changes, full)
+	sections := outline(report.Changes, noun(report.Summary), full)
 	body := markdownBody{sections: sections, texts: make([]string, len(sections)), room: room - len(head)}
 	withoutObjects := body.expand(func(s section) string { return markdownSection(s, false, false) })
 	withoutFields := body.expand(func(s section) string { return markdownSection(s, true, full) })
@@ -136,6 +136,9 @@ func writeList(out *strings.Builder, label string, items []string, limit int) {
 
 // title also covers the fleet that did not compile, and so was compared with nothing.
 func title(report diff.Report) string {
+	if !report.Compared() && report.Summary.HandWritten {
+		return "The repository's settings cannot be read"
+	}
 	if !report.Compared() {
 		return "The fleet does not compile"
 	}

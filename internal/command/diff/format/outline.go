@@ -20,6 +20,7 @@ type section struct {
 	Entries  []entry
 	// Relabelled counts the objects that are left out because only their version labels change.
 	Relabelled int
+	noun       string
 }
 
 // entry is the change of one object, or an edit that its members share.
@@ -44,7 +45,7 @@ type edit struct {
 func (s section) Title() string {
 	switch {
 	case s.Shared:
-		return "Several addons"
+		return "Several " + s.noun + "s"
 	case s.Addon == "":
 		return "Argo CD (projects, clusters)"
 	}
@@ -72,13 +73,13 @@ func sign(action fields.Action) string {
 }
 
 // outline lays out the changes by addon, after the edits that several addons share. With full, nothing is folded.
-func outline(changes []diff.Change, full bool) []section {
+func outline(changes []diff.Change, noun string, full bool) []section {
 	var shared []sharedEdit
 	if !full {
 		changes, shared = takeShared(changes)
 	}
 
-	several := section{Shared: true}
+	several := section{Shared: true, noun: noun}
 	byAddon := map[string]*section{}
 	sectionOf := func(addon string, clusters []string) *section {
 		if byAddon[addon] == nil {
@@ -96,7 +97,7 @@ func outline(changes []diff.Change, full bool) []section {
 		}
 	}
 	for _, each := range shared {
-		laid := each.layOut()
+		laid := each.layOut(noun)
 		current := &several
 		if addons := each.addons(); len(addons) == 1 {
 			current = sectionOf(addons[0], nil)

@@ -137,7 +137,7 @@ func (s sharedEdit) addons() []string {
 	return union(addons)
 }
 
-func (s sharedEdit) layOut() entry {
+func (s sharedEdit) layOut(noun string) entry {
 	members := slices.SortedStableFunc(slices.Values(s.members), func(a, b member) int {
 		return cmp.Compare(rankOf(a.Object), rankOf(b.Object))
 	})
@@ -149,7 +149,7 @@ func (s sharedEdit) layOut() entry {
 
 	title := words.Count(len(members), "object")
 	if addons := slices.DeleteFunc(s.addons(), func(addon string) bool { return addon == "" }); len(addons) > 1 {
-		title = fmt.Sprintf("%s of %s", title, words.Count(len(addons), "addon"))
+		title = fmt.Sprintf("%s of %s", title, words.Count(len(addons), noun))
 	}
 	return entry{
 		Action:   fields.Changed,

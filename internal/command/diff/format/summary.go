@@ -38,26 +38,42 @@ func allNames(byAction diff.Names) []string {
 // Headline is the summary in one line.
 func Headline(summary diff.Summary) string {
 	counts := summary.Objects
+	if counts == (diff.Counts{}) && len(summary.NotRendered) > 0 {
+		return "No changes in what could be rendered"
+	}
 	if counts == (diff.Counts{}) {
 		return "No changes"
 	}
 	clusters := words.Count(len(allNames(summary.Clusters)), "cluster")
-	addons := words.Count(len(allNames(summary.Addons)), "addon")
+	addons := words.Count(len(allNames(summary.Addons)), noun(summary))
 	added := words.Count(counts.Added, "object")
 	return fmt.Sprintf("%s, %s: %s added, %d changed, %d removed",
 		clusters, addons, added, counts.Changed, counts.Removed)
 }
 
+// noun is the word for what holds objects on a cluster.
+func noun(summary diff.Summary) string {
+	if summary.HandWritten {
+		return "Application"
+	}
+	return "addon"
+}
+
 // facts returns the parts of the summary that have something to say, dangers first.
 func facts(summary diff.Summary, full bool) []fact {
+	addons := "Addons"
+	if summary.HandWritten {
+		addons = "Apps"
+	}
 	all := []fact{
 		dangers(summary.Dangers),
+		notRendered(summary.NotRendered),
 		stages("Now", summary.Stages, true),
 		waits(summary),
 		held(summary.Held),
 		effectCounts(summary),
 		namesByAction("Clusters", summary.Clusters),
-		namesByAction("Addons", summary.Addons),
+		namesByAction(addons, summary.Addons),
 		upgrades("Charts", summary.Charts),
 		upgrades("Images", summary.Images),
 		restarts(summary.Restarts, full),
@@ -74,6 +90,16 @@ func dangers(list []diff.Danger) fact {
 			kind += ", permitted"
 		}
 		found.Items = append(found.Items, item{plain(kind + ": " + danger.Message), danger.Clusters})
+	}
+	return found
+}
+
+func notRendered(list []diff.NotRendered) fact {
+	found := fact{Label: "Unknown"}
+	when := map[string]string{"before": " before the change", "after": " after the change"}
+	for _, each := range list {
+		text := each.Addon + " is not rendered" + when[each.Side] + ": " + each.Reason
+		found.Items = append(found.Items, item{plain(text), each.Clusters})
 	}
 	return found
 }

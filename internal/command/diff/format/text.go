@@ -15,7 +15,7 @@ const mostEdits = 10
 func Text(report diff.Report, full bool) string {
 	var out strings.Builder
 	if len(report.Changes) == 0 {
-		fmt.Fprintf(&out, "No changes against %s\n", plain(report.Against))
+		fmt.Fprintf(&out, "%s against %s\n", Headline(report.Summary), plain(report.Against))
 		writeFacts(&out, facts(report.Summary, full), unlimited)
 		return out.String()
 	}
@@ -23,7 +23,7 @@ func Text(report diff.Report, full bool) string {
 	writeFacts(&out, facts(report.Summary, full), unlimited)
 
 	folded := false
-	for _, s := range outline(report.Changes, full) {
+	for _, s := range outline(report.Changes, noun(report.Summary), full) {
 		fmt.Fprintf(&out, "\n%s\n", s.Title())
 		for _, l := range s.lines(true, full) {
 			fmt.Fprintf(&out, "  %s %s\n", l.Sign, l.Text)

@@ -53,9 +53,11 @@ type File struct {
 	Place Place
 	// Generated marks the Application of a cluster or addon.
 	Generated bool
+	// Deploys is set for each Application and ApplicationSet of a hand-written repository, which count as generated.
+	Deploys *Deployment
 }
 
-func newFile(name string, document *Document) *File {
+func (t *Tree) newFile(name string, document *Document) *File {
 	if document.Kind == "" {
 		// The file was added or damaged by hand.
 		unreadable := *document
@@ -67,7 +69,9 @@ func newFile(name string, document *Document) *File {
 	file.Level, file.Owner = locate(name)
 	file.Place = file.Owner
 
-	if file.Level != InAddon && file.IsApplication() {
+	if t.layout != nil {
+		t.layout.place(file)
+	} else if file.Level != InAddon && file.IsApplication() {
 		if place, folder := deployedBy(document); folder != "" {
 			file.Place, file.Generated = place, true
 		}
@@ -83,6 +87,9 @@ func (f *File) Folder() string { return path.Dir(f.Path) }
 
 // SourceFolder returns the folder of the tree that an Application syncs, or "" if it is pointed elsewhere.
 func (f *File) SourceFolder() string {
+	if f.Deploys != nil {
+		return f.Place.Folder()
+	}
 	_, folder := deployedBy(f.Document)
 	return folder
 }

@@ -51,10 +51,10 @@ func Differences(before, after *Tree) []Pair {
 	matcher := matcher{waiting: map[matchKey]int{}}
 	for _, change := range changes {
 		if !change.Old.IsZero() {
-			matcher.add(Pair{Before: newFile(change.Path, reader.documents[change.Old])})
+			matcher.add(Pair{Before: before.newFile(change.Path, reader.documents[change.Old])})
 		}
 		if !change.New.IsZero() {
-			matcher.add(Pair{After: newFile(change.Path, reader.documents[change.New])})
+			matcher.add(Pair{After: after.newFile(change.Path, reader.documents[change.New])})
 		}
 	}
 	return withoutEqual(matcher.pairs)

@@ -14,6 +14,9 @@ type Tree struct {
 	*Reader
 	Root objects.Hash
 
+	// layout is nil for a fleet's tree.
+	layout *Layout
+
 	hubsLoaded   bool
 	applications map[Place]*File
 	projects     map[projectKey]*File
@@ -68,7 +71,7 @@ func (t *Tree) File(path string) *File {
 	if !entry.Exists() || !entry.Mode.IsFile() {
 		return nil
 	}
-	return newFile(path, t.document(entry.Hash, false))
+	return t.newFile(path, t.document(entry.Hash, false))
 }
 
 // Files returns the files of a folder, less its index.
@@ -99,7 +102,7 @@ func (t *Tree) filesWhere(folder string, wanted func(objects.Entry) bool) iter.S
 			if !entry.Mode.IsFile() || entry.Name == tree.Index || !wanted(entry) {
 				continue
 			}
-			if !yield(newFile(folder+"/"+entry.Name, t.document(entry.Hash, false))) {
+			if !yield(t.newFile(folder+"/"+entry.Name, t.document(entry.Hash, false))) {
 				return
 			}
 		}
@@ -137,6 +140,9 @@ func (t *Tree) OfKind(cluster, group, kind string) iter.Seq[*File] {
 
 // Application returns the Application of a cluster or addon, or nil.
 func (t *Tree) Application(place Place) *File {
+	if t.layout != nil {
+		return t.fileIfAny(t.layout.manifests[place])
+	}
 	if place.Addon == "" {
 		t.loadHubs()
 		return t.applications[place]
@@ -164,6 +170,9 @@ func (t *Tree) findAddonApplication(place Place) *File {
 
 // Hub returns the hub whose Argo CD deploys to a cluster, or "".
 func (t *Tree) Hub(cluster string) string {
+	if t.layout != nil {
+		return t.layout.Hubs[cluster]
+	}
 	application := t.Application(Place{Cluster: cluster})
 	if application == nil {
 		return ""
@@ -173,6 +182,9 @@ func (t *Tree) Hub(cluster string) string {
 
 // Project returns one of a hub's AppProjects, or nil.
 func (t *Tree) Project(hub, name string) *File {
+	if t.layout != nil {
+		return t.fileIfAny(t.layout.projects[projectKey{hub, name}])
+	}
 	t.loadHubs()
 	return t.projects[projectKey{hub, name}]
 }

@@ -31,6 +31,8 @@ type spec struct {
 	// cascades is set by the finalizer that deletes the objects with the Application.
 	cascades bool
 
+	// isByHand marks what stands for a person, or another tool.
+	isByHand bool
 	// file is nil for a root.
 	file *hydrated.File
 }
@@ -55,6 +57,9 @@ func readSpec(file *hydrated.File, hub, cluster string) *spec {
 		cascades:         argo.CascadingFinalizer(file.Body) >= 0,
 		file:             file,
 	}
+	if file.Deploys != nil {
+		return s.handWritten()
+	}
 	// As in Argo CD, sources displaces source.
 	if len(manifest.List(file.Body, "spec", "sources")) == 0 {
 		s.folder = file.SourceFolder()
@@ -65,6 +70,17 @@ func readSpec(file *hydrated.File, hub, cluster string) *spec {
 // rootSpec is that of a hub's root Application, which a fleet cannot change.
 func rootSpec(hub string) *spec {
 	return &spec{hub: hub, cluster: hub, folder: tree.Hub(hub), automated: true, prune: true, selfHeal: true}
+}
+
+// rootOf returns the root that syncs a file, or nil if an Application of the tree does.
+func (m *simulation) rootOf(file *hydrated.File) *spec {
+	switch {
+	case file.Level == hydrated.InHub:
+		return rootSpec(file.Owner.Cluster)
+	case m.Tip.IsHandWritten() && file.Owner.Addon == "":
+		return m.byHand(file)
+	}
+	return nil
 }
 
 func (s *spec) hasOption(option string) bool { return slices.Contains(s.options, option) }
@@ -117,8 +133,8 @@ func (a *application) mayCascade() bool {
 
 // publishedOwner returns the Application that has a published file's object, or nil if that cannot be read.
 func (m *simulation) publishedOwner(file *hydrated.File) *application {
-	if file.Level == hydrated.InHub {
-		return &application{specs: []*spec{rootSpec(file.Owner.Cluster)}}
+	if root := m.rootOf(file); root != nil {
+		return &application{specs: []*spec{root}}
 	}
 	return m.publishedApplication(file.Owner)
 }
@@ -159,8 +175,8 @@ func (m *simulation) follow(file *hydrated.File) *application {
 
 // tipOwner returns the Application that wants a file of the tip, or nil if none does.
 func (m *simulation) tipOwner(file *hydrated.File) *spec {
-	if file.Level == hydrated.InHub {
-		return rootSpec(file.Owner.Cluster)
+	if root := m.rootOf(file); root != nil {
+		return root
 	}
 	return m.tipSpec(file.Owner)
 }

@@ -8,6 +8,9 @@
 package predict
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/command/diff/hydrated"
 	"github.com/garboard/garboard/internal/command/diff/immutable"
@@ -100,12 +103,7 @@ func Predict(input Input) *Prediction {
 	}
 
 	for level := range m.levels {
-		for _, object := range m.levels[level] {
-			object.Outcome = m.outcome(object)
-		}
-		for _, object := range m.levels[level] {
-			m.addObjectsReachedThrough(object)
-		}
+		m.settle(hydrated.Level(level))
 	}
 	m.deleteWithNamespaces()
 	m.followSyncs()
@@ -122,8 +120,28 @@ func Predict(input Input) *Prediction {
 	return prediction
 }
 
+// settle finds the outcomes of one level. Hand-written Applications nest, so there each parent comes first.
+func (m *simulation) settle(level hydrated.Level) {
+	for depth, done := 0, 0; done < len(m.levels[level]); depth++ {
+		objects := slices.DeleteFunc(slices.Clone(m.levels[level]), func(object *Object) bool {
+			return cmp.Or(object.Before, object.After).Depth() != depth
+		})
+		for _, object := range objects {
+			object.Outcome = m.outcome(object)
+		}
+		for _, object := range objects {
+			m.addObjectsReachedThrough(object)
+		}
+		done += len(objects)
+	}
+}
+
 func (m *simulation) keyOf(file *hydrated.File) objectKey {
 	cluster := file.Place.Cluster
+	if file.Deploys != nil {
+		// It is the same Application, wherever it deploys to.
+		cluster = file.Owner.Cluster
+	}
 	if former, renamed := m.formerNames[cluster]; renamed {
 		cluster = former
 	}
@@ -175,7 +193,7 @@ func (m *simulation) addObjectsReachedThrough(object *Object) {
 		return
 	}
 	for _, file := range m.Published.Files(place.Folder()) {
-		if file.Level > object.Before.Level {
+		if file.Level > object.Before.Level || file.Depth() > object.Before.Depth() {
 			m.addUnchanged(file)
 		}
 	}

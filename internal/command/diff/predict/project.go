@@ -103,6 +103,10 @@ func (m *simulation) canSync(s *spec) bool {
 		// The fleet's own project always admits the Applications that it generates.
 		return true
 	}
+	if s.file.Deploys != nil {
+		// A global project or a cluster's other name may admit more than shows, and a deletion must not be missed.
+		return true
+	}
 	if verdict, known := m.syncable[s]; known {
 		return verdict
 	}

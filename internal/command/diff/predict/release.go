@@ -52,7 +52,7 @@ func (m *simulation) prune(object *Object, was role, s *spec) Outcome {
 	stranded := m.stranded(object, s)
 	prunesFirst := stranded && m.mayLoseDataFirst(object, s) && m.admitsSync(m.projectIn(m.Published, s), s)
 	switch {
-	case s.folder != "" && !m.Tip.Has(s.folder):
+	case s.folder != "" && !s.isByHand && !m.Tip.Has(s.folder):
 		return left(FolderGone)
 	case m.stillWanted(object, s):
 		return Outcome{}

@@ -1,0 +1,90 @@
+package handwritten
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/garboard/garboard/compiler/internal/diag"
+	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/parallel"
+	"github.com/garboard/garboard/internal/secret"
+)
+
+// deployers returns each root with all that it leads to.
+func (a *assembly) deployers(ctx context.Context, trees []*appTree, argoCD map[*appTree]string) []*model.Deployer {
+	if a.Focus == nil {
+		return nil
+	}
+	var all []*model.Deployer
+	byNode := map[*node]*model.Deployer{}
+	for _, t := range trees {
+		root := &model.Deployer{Root: t.name, ArgoCD: argoCD[t], Objects: t.resources, Failure: failureOf(t.err)}
+		root.Origin.File = t.name
+		root.Reached = t.err != nil && a.factsAbout([]location{{a.Space, t.name}}).isChanged
+		all = append(all, root)
+		for _, n := range t.nodes {
+			byNode[n] = &model.Deployer{Resource: n.Resource, Parent: root, Root: root.Root, ArgoCD: root.ArgoCD}
+		}
+		for _, n := range t.nodes {
+			if a.describe(n, byNode[n]) {
+				all = append(all, byNode[n])
+			}
+			if n.parent != nil {
+				byNode[n].Parent = byNode[n.parent]
+			}
+		}
+	}
+	parallel.Each(ctx, len(a.nodes), func(i int) {
+		byNode[a.nodes[i]].AsksForAPIs = a.asksForAPIs(ctx, a.nodes[i])
+	})
+	return all
+}
+
+// describe fills in a node's deployer. It reports false for an Application that another tree has too.
+func (a *assembly) describe(n *node, deployer *model.Deployer) bool {
+	deployer.Host = n.hostCluster
+	if n.isSet() {
+		deployer.Objects = n.generated
+		if slices.ContainsFunc(diag.All(n.err), hidesApplications) {
+			deployer.Failure = failureOf(n.err)
+		}
+		return true
+	}
+	application := a.byNode[n]
+	if application == nil {
+		return false
+	}
+	deployer.Application = application.Application
+	deployer.Objects = application.Resources
+	deployer.Failure = failureOf(n.err)
+	deployer.Reached = n.isReached
+	if n.outOfFocus != nil {
+		deployer.OutOfFocus = true
+		deployer.CRDGroups = n.outOfFocus.crdGroups
+	}
+	return true
+}
+
+func failureOf(err error) string {
+	if err == nil {
+		return ""
+	}
+	faults := diag.All(err)
+	if len(faults) > 1 {
+		return fmt.Sprintf("%s (and %d more)", secret.Mask(faults[0].Message), len(faults)-1)
+	}
+	return secret.Mask(faults[0].Message)
+}
+
+// asksForAPIs reports whether an Application's charts give other objects on a cluster that has commonAPIs too.
+func (r *reader) asksForAPIs(ctx context.Context, n *node) bool {
+	if len(n.output.Charts) == 0 {
+		return false
+	}
+	apis := append(r.crdAPIs.fromOthers(r.destinationOf(n), n.Name), commonAPIs()...)
+	j := &job{reader: r, application: n, cluster: r.capabilities(apis)}
+	j.run(ctx)
+	isSame := func(a, b model.Resource) bool { return a.Digest == b.Digest }
+	return !slices.EqualFunc(n.output.Resources, j.output.Resources, isSame)
+}
