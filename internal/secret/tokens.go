@@ -73,6 +73,9 @@ var formats = []format{
 
 const whatAWSKey = "an AWS access key"
 
+// IsKeyID reports whether a match only identifies a key, and is not its secret half.
+func IsKeyID(match Match) bool { return match.What == whatAWSKey }
+
 // findTokens returns the parts of a text that have one of the formats.
 func findTokens(text string) []Match {
 	const shortest = 12

@@ -103,19 +103,12 @@ func (c *Collector) add(finding Finding) {
 		next.firstCluster = slices.Min(next.Clusters)
 	}
 	key := identity{finding.Rule, finding.Severity, finding.At, finding.Message, finding.Addon, finding.Object}
-	if finding.isSharedDownload() {
-		key.at = model.Position{}
-	}
 	known := c.found[key]
 	if known == nil {
 		c.found[key] = next
 		return
 	}
 	known.Clusters = append(known.Clusters, next.Clusters...)
-	if finding.isSharedDownload() {
-		known.alsoNeededAt(finding.At)
-		return
-	}
 	// Which hint is kept must not depend on which goroutine came first.
 	if cmp.Or(cmp.Compare(next.firstCluster, known.firstCluster), cmp.Compare(next.Hint, known.Hint)) < 0 {
 		next.Clusters = known.Clusters

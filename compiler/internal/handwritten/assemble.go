@@ -115,6 +115,7 @@ func (a *assembly) addApplication(n *node, hub string) {
 	destination := a.contentsOf(hub, argo.ReadDestination(n.Body()))
 	application := newApplication(n.Resource, hub, destination.Cluster, a.contentsOf(hub, inCluster).Cluster)
 	application.Sources = n.sources
+	application.ReadByParent = a.valuesNamedBy(n.Origin.File)
 	application.Resources = n.output.Resources
 	application.Bases = n.output.Bases
 	application.IsUncertain = n.isUncertain

@@ -55,6 +55,9 @@ func (f *faults) report(collector *diag.Collector) {
 			message := "it affects " + words.Count(len(objects), "Application") + ": " + words.List(namesOf(objects))
 			finding.Notes = append(slices.Clip(finding.Notes), model.Note{Message: message})
 		}
+		if last := f.groups[key][len(f.groups[key])-1]; last.At != finding.At {
+			finding.Notes = append(slices.Clip(finding.Notes), model.Note{Message: "also needed here", Position: last.At})
+		}
 		collector.Report(finding)
 	}
 }

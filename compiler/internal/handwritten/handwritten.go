@@ -53,6 +53,7 @@ type reader struct {
 	directories memo.Map[directoryKey, directory]
 	scans       memo.Map[location, scan]
 	valueFiles  memo.Map[location, []model.Layer]
+	namedValues memo.Map[location, []string]
 }
 
 // Result is all that a repository deploys.

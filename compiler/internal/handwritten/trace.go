@@ -26,6 +26,11 @@ func (r *reader) traceToValues(resources []model.Resource, chart location, value
 				return at
 			}
 			defaults, _ := r.readValues(chart.join("values.yaml"))
+			if key := helmValueIn(field); key != nil && !strings.Contains(lines[at.Line-1], key[len(key)-1]+":") {
+				if found := findHandedOn(resource.Name, key, slices.Concat(defaults, values)); found.File != "" {
+					return found
+				}
+			}
 			return findValue(resource.Object, field, slices.Concat(defaults, values)).Or(at)
 		}
 	}

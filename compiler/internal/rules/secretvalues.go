@@ -29,7 +29,9 @@ func checkValues(p clusterPass, application *deployment.Application) {
 			message: sayf("the Helm value %s holds %s", placeOf(value.Match), value.What),
 			hint:    changeIt + "point the chart at an existing Secret",
 		}
-		if value.Confidence < secret.Certain {
+		// The ID of a key is no use without its secret, which has a finding of its own.
+		isID := strings.HasSuffix(strings.ToLower(value.Path.String()), "id") && secret.IsKeyID(value.Match)
+		if value.Confidence < secret.Certain || isID && !application.Committed {
 			f.severity = model.Warning
 		}
 		p.reportApplication(application, f)

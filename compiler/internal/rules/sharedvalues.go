@@ -57,7 +57,8 @@ func (p pass) isReadElsewhere(application *deployment.Application, layer model.L
 	at := layer.Origin.At(key...)
 	// A key that a template does not spell out comes from the parent's values.
 	isHandedOn := isTemplate && !p.spellsOut(application.Origin.File, key[len(key)-1]+":")
-	if isHandedOn && p.spellsOut(application.Origin.File, ".Values."+key.String()) {
+	namesKey := func(read string) bool { return strings.HasPrefix(read+".", key.String()+".") }
+	if isHandedOn && slices.ContainsFunc(application.ReadByParent, namesKey) {
 		return true
 	}
 	value := manifest.Get(layer.Values, key...)
@@ -66,7 +67,8 @@ func (p pass) isReadElsewhere(application *deployment.Application, layer model.L
 		if !hasKey || other.isUnknown && isSlip || other.passesOver(key) {
 			return false
 		}
-		return isHandedOn || other.layer.Origin.At(key...) == at
+		// Where the parent has it is not always known.
+		return isHandedOn && at.File == application.Origin.File || other.layer.Origin.At(key...) == at
 	})
 }
 

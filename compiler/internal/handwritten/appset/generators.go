@@ -39,6 +39,11 @@ func (g generator) kinds() []string {
 // generate runs a generator and its selector. It reports false, with a fault, if the rows are not known.
 func (e *expansion) generate(g generator) (rows []row, ok bool) {
 	kinds := g.kinds()
+	if len(g.spec) == 0 && g.depth == 0 {
+		// Argo CD passes over it, and some operators fill it in.
+		e.fail(ruleid.NotChecked, g.path, "", "this generator is empty, so the set makes no Application from it")
+		return nil, false
+	}
 	if len(kinds) == 0 || len(kinds) > 1 && g.depth > 0 {
 		const hint = "give each generator a list entry of its own"
 		e.invalid(g.path, hint, "a generator must be of one type, and this has %d", len(kinds))

@@ -141,6 +141,8 @@ type Unset struct {
 	Path model.Path
 	At   model.Position
 	Hint string
+	// HasNearName is set when a key beside it is spelt almost alike.
+	HasNearName bool `json:",omitempty"`
 }
 
 // ValueError is a failure for which one of the release's values is to blame.

@@ -36,11 +36,16 @@ func (e *execution) unset() []Unset {
 			continue
 		}
 		reported[miss.Site] = true
+		nearName := ""
+		if len(miss.Rest) > 0 && !isNull {
+			nearName = suggest.Hint(miss.Rest[0], slices.Collect(maps.Keys(miss.Parent)))
+		}
 		all = append(all, Unset{
-			Expression: miss.Site.Text,
-			Path:       path,
-			At:         model.Position{File: miss.Source.Name, Line: miss.Site.Line, Column: miss.Site.Column},
-			Hint:       unsetHint(miss, path, isNull),
+			Expression:  miss.Site.Text,
+			Path:        path,
+			At:          model.Position{File: miss.Source.Name, Line: miss.Site.Line, Column: miss.Site.Column},
+			Hint:        cmp.Or(nearName, unsetHint(miss, path)),
+			HasNearName: nearName != "",
 		})
 	}
 
@@ -97,12 +102,7 @@ func pathOf(miss probe.Miss, paths map[uintptr]model.Path) model.Path {
 	return nil
 }
 
-func unsetHint(miss probe.Miss, path model.Path, isNull bool) string {
-	if len(miss.Rest) > 0 && !isNull {
-		if hint := suggest.Hint(miss.Rest[0], slices.Collect(maps.Keys(miss.Parent))); hint != "" {
-			return hint
-		}
-	}
+func unsetHint(miss probe.Miss, path model.Path) string {
 	name := "it"
 	if path != nil {
 		name = path.String()
