@@ -80,8 +80,9 @@ func (c ruleCase) checkRules(t *testing.T, result *compiler.Result) {
 	if most, err := strconv.Atoi(c.header["most"]); err == nil && len(result.Diagnostics) > most {
 		t.Errorf("there are %d findings, want at most %d", len(result.Diagnostics), most)
 	}
+	allowsNoWarning := len(c.rules) == 0 && c.header["want"] != "no-error"
 	for _, d := range result.Diagnostics {
-		if !slices.Contains(c.rules, d.Rule) && (d.Severity == model.Error || len(c.rules) == 0 && c.header["want"] != "no-error") {
+		if !slices.Contains(c.rules, d.Rule) && (d.Severity == model.Error || allowsNoWarning) {
 			t.Errorf("%s is reported", d.Rule)
 		}
 		if _, isUsers := c.files[d.File]; !isUsers || d.Line == 0 {

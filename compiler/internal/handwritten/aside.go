@@ -60,10 +60,14 @@ func asideFinding(group []asideEntry) *diag.Finding {
 	}
 	if len(group) > 1 {
 		var names []string
+		noun := "files"
 		for _, each := range group {
+			if each.tool != model.Directory {
+				noun = "files or folders"
+			}
 			names = append(names, strings.TrimPrefix(each.name, first.reason.folder+"/"))
 		}
-		finding.Message = fmt.Sprintf("%d files in %s/ %s", len(group), first.reason.folder, first.reason.plural)
+		finding.Message = fmt.Sprintf("%d %s in %s/ %s", len(group), noun, first.reason.folder, first.reason.plural)
 		finding.Notes = []model.Note{{Message: "they are " + words.List(names)}}
 	}
 	return finding

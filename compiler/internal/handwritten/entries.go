@@ -33,6 +33,7 @@ func (r *reader) findEntries(ctx context.Context) []*entry {
 		space:          r.Space,
 		kustomizations: map[string][]string{},
 		bases:          map[string][]string{},
+		commented:      map[string]string{},
 		charts:         map[string]bool{},
 	}
 	wanted := map[string]bool{}

@@ -56,7 +56,8 @@ func (f *faults) report(collector *diag.Collector) {
 			finding.Notes = append(slices.Clip(finding.Notes), model.Note{Message: message})
 		}
 		if last := f.groups[key][len(f.groups[key])-1]; last.At != finding.At {
-			finding.Notes = append(slices.Clip(finding.Notes), model.Note{Message: "also needed here", Position: last.At})
+			note := model.Note{Message: "also needed here", Position: last.At}
+			finding.Notes = append(slices.Clip(finding.Notes), note)
 		}
 		collector.Report(finding)
 	}

@@ -1,6 +1,7 @@
 package handwritten
 
 import (
+	"cmp"
 	"maps"
 	"path"
 	"regexp"
@@ -30,6 +31,8 @@ type layout struct {
 	kustomizations map[string][]string
 	// bases holds those of them that are resources, not patches or components.
 	bases map[string][]string
+	// commented holds, for each file or folder that a kustomization has commented out, the folder of that.
+	commented map[string]string
 	// charts has every folder that was looked at, and says if it is a chart.
 	charts     map[string]bool
 	components []string
@@ -74,6 +77,11 @@ func (l *layout) readKustomization(folder string) {
 	body, _ := manifest.Decode(manifest.Document{Text: manifest.Text(data), Line: 1}) // the build reports a fault
 	if manifest.String(body, "kind") == "Component" {
 		l.components = append(l.components, folder)
+	}
+	for _, match := range commentedEntry.FindAllSubmatch(manifest.Text(data), -1) {
+		if name := path.Join(folder, string(match[1])); name != folder && !isInside(folder, name) {
+			l.commented[name] = cmp.Or(l.commented[name], folder)
+		}
 	}
 	var named []string
 	// Some twenty fields can hold a path, so take any string that names an existing file.
@@ -229,3 +237,12 @@ func (l *layout) listsApplications(folder string) bool {
 }
 
 var applicationKind = regexp.MustCompile(`(?m)^(?:\s*"kind"|kind)\s*:\s*["']?Application(Set)?\b`)
+
+var commentedEntry = regexp.MustCompile(`(?m)^[ \t]*#[# \t]*-[ \t]*(?:path: *)?["']?([^\s"']+)`)
+
+// isLikeListed reports whether the kustomization above a folder lists others beside it, and the folder is no overlay.
+func (l *layout) isLikeListed(folder string) bool {
+	isBeside := func(base string) bool { return l.hasKustomization(base) && path.Dir(base) == path.Dir(folder) }
+	isOutside := func(base string) bool { return !isInside(base, folder) }
+	return slices.ContainsFunc(l.bases[path.Dir(folder)], isBeside) && !slices.ContainsFunc(l.bases[folder], isOutside)
+}

@@ -28,10 +28,11 @@ func (r *reader) withoutLeftOut(trees []*appTree) []*appTree {
 	filters := directoryFilters(trees)
 	used := usedBy(trees)
 	return slices.DeleteFunc(trees, func(t *appTree) bool {
-		if t.tool != model.Directory || t.partOf != "" || !t.holdsArgoObject() || r.isNamed(t.entry) {
+		name := cmp.Or(t.partOf, t.name)
+		if t.tool == model.Helm || !t.holdsArgoObject() || !r.isBelowPath(name) || used[name] {
 			return false
 		}
-		left := cmp.Or(r.omissionByKustomization(t.name, used), omissionByFilter(t.name, filters))
+		left := cmp.Or(r.commentedOut(name), r.unlisted(name, used), omissionByFilter(name, filters))
 		if left == nil || t.isAppliedByHand(left) {
 			return false
 		}
@@ -46,33 +47,36 @@ func (r *reader) withoutLeftOut(trees []*appTree) []*appTree {
 	})
 }
 
-// omissionByKustomization looks at the nearest kustomization at or above a file that none names.
-func (r *reader) omissionByKustomization(file string, used map[string]bool) *omission {
-	folder := path.Dir(file)
+// commentedOut finds the kustomization that has commented out a file, or a folder that it is in.
+func (r *reader) commentedOut(name string) *omission {
+	for ; r.isBelowPath(name); name = path.Dir(name) {
+		if folder, isCommented := r.folders.commented[name]; isCommented && !r.folders.isBase(name) {
+			return &omission{folder: folder, how: "left out of " + r.folders.kustomizationIn(folder), isExplicit: true}
+		}
+	}
+	return nil
+}
+
+// unlisted looks at the nearest kustomization above a file or kustomization that none names.
+func (r *reader) unlisted(name string, used map[string]bool) *omission {
+	folder := path.Dir(name)
 	for !r.folders.hasKustomization(folder) {
 		if folder == path.Dir(folder) {
 			return nil
 		}
 		folder = path.Dir(folder)
 	}
-	kustomization := r.folders.kustomizationIn(folder)
-	left := &omission{folder: folder, how: "left out of " + kustomization}
-	for _, line := range r.Collector.Lines(kustomization) {
-		if match := commentedEntry.FindStringSubmatch(line); match != nil {
-			name := path.Join(folder, match[1])
-			left.isExplicit = left.isExplicit || name == file || name != folder && isInside(file, name)
-		}
-	}
 	// A kustomization at the top of a repository says little about the folders below it.
-	isInReach := folder == path.Dir(file) || used[folder] || folder != "." && r.folders.isBase(folder) ||
-		path.Base(path.Dir(file)) == "patches"
-	if left.isExplicit || isInReach && r.folders.listsApplications(folder) {
-		return left
+	isInReach := folder == path.Dir(name) || used[folder] || folder != "." && r.folders.isBase(folder) ||
+		path.Base(path.Dir(name)) == "patches"
+	if r.folders.hasKustomization(name) {
+		isInReach = folder != "." && folder == path.Dir(name) && r.folders.isLikeListed(name)
 	}
-	return nil
+	if !isInReach || !r.folders.listsApplications(folder) {
+		return nil
+	}
+	return &omission{folder: folder, how: "left out of " + r.folders.kustomizationIn(folder)}
 }
-
-var commentedEntry = regexp.MustCompile(`^\s*#[#\s]*-\s*(?:path:\s*)?["']?([^\s"']+)`)
 
 // directoryFilter is a directory source of this repository that takes only some files.
 type directoryFilter struct {
@@ -132,8 +136,8 @@ var rootWord = regexp.MustCompile(`(?i)(^|[-_.])(root|bootstrap|app-?of-?apps)($
 
 // isAppliedByHand reports whether a file is left out because it is where Argo CD starts.
 func (t *appTree) isAppliedByHand(left *omission) bool {
-	// Projects are often applied before the Applications that need them.
-	if len(t.nodes) == 0 && t.err == nil {
+	// Argo CD itself and its projects are often applied before the Applications that need them.
+	if len(t.nodes) == 0 && t.err == nil || namesArgoCD(cmp.Or(t.partOf, t.name)) {
 		return true
 	}
 	return slices.ContainsFunc(t.nodes, func(n *node) bool {

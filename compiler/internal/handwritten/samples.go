@@ -13,8 +13,8 @@ import (
 
 var (
 	// sampleFolder matches the names of folders for tests, documentation and what is retired.
-	sampleFolder = regexp.MustCompile(`(?i)^[._]*(tests|test-?data|(test-?)?fixtures?|(chainsaw|kuttl|kyverno)-tests?|` +
-		`snapshots?__|docs?|documentation|examples?|samples?|` +
+	sampleFolder = regexp.MustCompile(`(?i)^[._]*(tests|test-?data|(test-?)?fixtures?|` +
+		`(chainsaw|kuttl|kyverno)-tests?|snapshots?__|docs?|documentation|examples?|samples?|` +
 		`archived?|archives|attic|graveyard|deprecated|retired|disabled|unused)_*$`)
 	sampleFile = regexp.MustCompile(`(?i)(\.(example|sample|disabled)|_test)\.(ya?ml|json)$`)
 	// environmentName matches the folders beside which one named test is an environment too.
@@ -37,7 +37,7 @@ func (r *reader) withoutSamples(entries []*entry) []*entry {
 			folder:    folder,
 			predicate: "looks like a test, an example or an archive, and nothing deploys it, so it is not checked",
 			plural:    "look like tests, examples or an archive, and nothing deploys them, so they are not checked",
-			hint:      "to check such a file or folder, give lint its path; to hear no more, exclude it in .garboard.yaml",
+			hint:      "to check it, give lint its path; to hear no more, exclude it in .garboard.yaml",
 		}})
 	}
 	hasApplication := func(each *entry) bool {
@@ -102,6 +102,7 @@ func isInside(name, folder string) bool {
 // isAbout reports whether a word names what the entry deploys, as docs does in apps/docs.
 func (e *entry) isAbout(word string) bool {
 	return slices.ContainsFunc(e.resources, func(each model.Resource) bool {
-		return isApplicationOrSet(each.Object) && (each.Name == word || argo.ReadDestination(each.Body()).Namespace == word)
+		namespace := argo.ReadDestination(each.Body()).Namespace
+		return isApplicationOrSet(each.Object) && (each.Name == word || namespace == word)
 	})
 }

@@ -84,6 +84,7 @@ func (r *reader) findTokens(entries []*entry) map[*entry]token {
 	if len(tokens) == 0 {
 		return nil
 	}
+	isKnown := func(text string) bool { return known[text] }
 	// A token that is surely one in some file is one wherever it stands.
 	for _, each := range entries {
 		if _, isTemplate := tokens[each]; isTemplate || each.tool != model.Directory {
@@ -91,7 +92,7 @@ func (r *reader) findTokens(entries []*entry) map[*entry]token {
 		}
 		for i, line := range r.Collector.Lines(each.name) {
 			line, _, _ = strings.Cut(line, "#")
-			if slices.ContainsFunc(foreignToken.FindAllString(line, -1), func(text string) bool { return known[text] }) {
+			if slices.ContainsFunc(foreignToken.FindAllString(line, -1), isKnown) {
 				tokens[each] = cmp.Or(tokens[each], token{at: model.Position{File: each.name, Line: i + 1}})
 			}
 		}

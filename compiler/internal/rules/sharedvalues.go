@@ -52,7 +52,9 @@ func (v *valueReaders) add(layers []model.Layer, reader valueReader) {
 
 // isReadElsewhere reports whether another chart that gets a value from the same line reads it, or may.
 // Call it once every cluster has been checked.
-func (p pass) isReadElsewhere(application *deployment.Application, layer model.Layer, key model.Path, isSlip bool) bool {
+func (p pass) isReadElsewhere(
+	application *deployment.Application, layer model.Layer, key model.Path, isSlip bool,
+) bool {
 	source, isTemplate := sourceOf(layer)
 	at := layer.Origin.At(key...)
 	// A key that a template does not spell out comes from the parent's values.
