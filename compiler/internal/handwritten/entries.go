@@ -104,15 +104,29 @@ func (r *reader) filesOf(name string) []string {
 
 var (
 	// mayHoldChecked finds, without parsing, the text that may hold an object that isCheckedAlone accepts.
-	mayHoldChecked = regexp.MustCompile(`argoproj\.io/|argocd-(cm|rbac-cm|apps)|kind"?:\s*["']?(Secret\b|App)`)
+	mayHoldChecked = anyOf(`argoproj\.io/`, `argocd-(cm|rbac-cm|apps)`, `kind"?:\s*["']?(Secret\b|App)`)
 	// mayHoldArgo is stricter, since a match causes a whole kustomization or chart to be rendered.
-	mayHoldArgo = regexp.MustCompile(`kind"?:\s*["']?(Application|ApplicationSet|AppProject)\b` +
-		`|name: *["']?argocd-apps\b` +
-		`|argocd\.argoproj\.io/secret-type` +
-		`|name"?:\s*["']?argocd-(rbac-)?cm\b`)
+	mayHoldArgo = anyOf(`kind"?:\s*["']?(Application|ApplicationSet|AppProject)\b`,
+		`name: *["']?argocd-apps\b`,
+		`argocd\.argoproj\.io/secret-type`,
+		`name"?:\s*["']?argocd-(rbac-)?cm\b`)
 	argoKind     = regexp.MustCompile(`(?m)^(?:\s*"kind"|kind)\s*:\s*["']?(Application|ApplicationSet|AppProject)\b`)
 	templateLine = regexp.MustCompile(`(?m)^\s*(\{\{-? *(if|range|with|end|define)\b|\{%|%\{|#@)`)
 )
+
+// patterns are alternatives. Apart, each is searched for by its first letters, which is many times faster.
+type patterns []*regexp.Regexp
+
+func anyOf(expressions ...string) (all patterns) {
+	for _, expression := range expressions {
+		all = append(all, regexp.MustCompile(expression))
+	}
+	return all
+}
+
+func (p patterns) Match(text []byte) bool {
+	return slices.ContainsFunc(p, func(each *regexp.Regexp) bool { return each.Match(text) })
+}
 
 // isSkippedFolder reports whether a folder holds dependencies or garboard's own output.
 func isSkippedFolder(folder location) bool {

@@ -12,6 +12,7 @@ import (
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/manifest"
+	"github.com/garboard/garboard/internal/memo"
 )
 
 const chartFile = "Chart.yaml"
@@ -40,6 +41,7 @@ type layout struct {
 	argoReleases []argo.Version
 	// argoCharts are the folders whose chart is Argo CD's, or depends on it.
 	argoCharts []string
+	mentions   memo.Map[string, bool]
 }
 
 // scanUpward records the charts and kustomizations in a folder and those above it, up to top.
@@ -208,9 +210,12 @@ func (l *layout) mentionsArgo(file string) bool {
 		// Its patches, or a chart that it names, may be the only sign of Applications that come from elsewhere.
 		file = l.kustomizationIn(file)
 	}
-	data, _ := l.space.ReadFile(file)
-	text := manifest.Text(data)
-	return mayHoldChecked.Match(text) && mayHoldArgo.Match(text)
+	// Many overlays share one base.
+	return l.mentions.Get(file, func() bool {
+		data, _ := l.space.ReadFile(file)
+		text := manifest.Text(data)
+		return mayHoldArgo.Match(text) && mayHoldChecked.Match(text)
+	})
 }
 
 func (l *layout) hasKustomization(folder string) bool {

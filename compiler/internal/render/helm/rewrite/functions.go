@@ -17,7 +17,7 @@ func Intercepted(function string) bool {
 		"keys", "values",
 		"until", "untilStep", "seq", "repeat", "indent", "nindent", "replace", "join",
 		"regexReplaceAll", "regexReplaceAllLiteral", "mustRegexReplaceAll", "mustRegexReplaceAllLiteral",
-		"merge", "mergeOverwrite", "mustMerge", "mustMergeOverwrite",
+		"merge", "mergeOverwrite", "mustMerge", "mustMergeOverwrite", "deepCopy", "mustDeepCopy",
 		"tpl", "required", "fail", "toYaml", "fromYaml":
 		return true
 	}
