@@ -13,7 +13,7 @@ import (
 	"sigs.k8s.io/yaml"
 )
 
-//go:embed *.yaml *.yml github azure
+//go:embed *.yaml *.yml github azure handwritten
 var files embed.FS
 
 // These stand in the files, until Options replaces them.
@@ -34,6 +34,8 @@ type Options struct {
 	Action string
 	// Branch is the fleet's default branch, for the services that cannot look it up.
 	Branch string
+	// HandWritten picks the files that lint and diff a repository with no fleet. Azure and Bitbucket have none.
+	HandWritten bool
 }
 
 // PreCommit returns the configuration for pre-commit.
@@ -78,6 +80,9 @@ func (o Options) fill(pattern, prefix string) map[string]string {
 		strconv.Quote("refs/heads/"+DefaultBranch), strconv.Quote("refs/heads/"+branch),
 	)
 
+	if o.HandWritten {
+		pattern = "handwritten/" + pattern
+	}
 	names, _ := fs.Glob(files, pattern)
 	content := map[string]string{}
 	for _, name := range names {

@@ -86,6 +86,7 @@ func ownFile(t *testing.T, name string) string {
 func TestActionlint(t *testing.T) {
 	testenv.Program(t, "shellcheck") // without it, actionlint passes over the scripts
 	files := setup.GitHub("v1.2.3")
+	maps.Copy(files, setup.Options{Ref: "v1.2.3", HandWritten: true}.GitHub())
 	// actionlint reads an action's metadata when it is local, and its steps only in a workflow.
 	files["action.yml"] = ownFile(t, "action.yml")
 	check := files[".github/workflows/garboard-check.yml"]

@@ -14,6 +14,7 @@ import (
 func newInit(a *app) *cobra.Command {
 	var start scaffold.Start
 	var garboardRepo, garboardRef string
+	var noFleet bool
 	command := &cobra.Command{
 		Use:   "init",
 		Short: "Start a fleet in this folder",
@@ -22,10 +23,14 @@ preset is for kind, and compiles offline. The eks preset turns on most of the
 catalog. If any of the files exists, it writes nothing.
 
 The CI files suit the repository's host. They and the hook run the commit of
-garboard that this program was built from.`,
+garboard that this program was built from.
+
+With --no-fleet it writes only a hook and CI files, which lint and diff the
+hand-written Argo CD files that the repository has.`,
 		Example: `  garboard init
   garboard init --preset eks --repo https://github.com/acme/fleet.git
-  garboard init --garboard-repo https://github.com/acme/garboard.git`,
+  garboard init --garboard-repo https://github.com/acme/garboard.git
+  garboard init --no-fleet`,
 		Args: cobra.NoArgs,
 	}
 	choiceFlag(command, &start.Preset, "preset", "the fleet to start from", catalog.Presets()...)
@@ -36,10 +41,16 @@ garboard that this program was built from.`,
 		"the git `URL` from which the hook and CI get garboard, or OWNER/NAME on GitHub")
 	command.Flags().StringVar(&garboardRef, "garboard-ref", "",
 		"the full `COMMIT` or release tag of garboard that they run (default: this program's commit)")
+	command.Flags().BoolVar(&noFleet, "no-fleet", false, "write only the hook and CI files, for hand-written files")
+	command.MarkFlagsMutuallyExclusive("no-fleet", "preset")
 	command.RunE = func(*cobra.Command, []string) error {
 		start.Dir = a.dir
 		start.Garboard = ownPin(garboardRepo, garboardRef)
-		text, err := scaffold.Init(start)
+		write := scaffold.Init
+		if noFleet {
+			write = scaffold.InitHandWritten
+		}
+		text, err := write(start)
 		if err != nil {
 			return err
 		}

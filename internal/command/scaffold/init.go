@@ -38,15 +38,15 @@ type newFleet struct {
 	branch   string
 }
 
-// Init writes a preset with the hook and CI files, and returns what it wrote and what to do next.
-func Init(start Start) (string, error) {
+// look adds to a Start what its folder says.
+func look(start Start) (newFleet, error) {
 	dir, err := filepath.Abs(start.Dir)
 	if err != nil {
-		return "", err
+		return newFleet{}, err
 	}
 	repo, ok := gitURL(start.Repo)
 	if start.Repo != "" && !ok {
-		return "", refusal.Errorf("--repo takes a git URL, such as %s or git@git.example.com:acme/fleet.git",
+		return newFleet{}, refusal.Errorf("--repo takes a git URL, such as %s or git@git.example.com:acme/fleet.git",
 			catalog.PlaceholderRepo)
 	}
 	checkout, _ := clone.Open(nearestFolder(dir))
@@ -57,6 +57,16 @@ func Init(start Start) (string, error) {
 	fleet := newFleet{Start: start, checkout: checkout, remote: remote, branch: defaultBranch(checkout, remote.Name)}
 	fleet.Dir = dir
 	fleet.Repo = repo
+	return fleet, nil
+}
+
+// Init writes a preset with the hook and CI files, and returns what it wrote and what to do next.
+func Init(start Start) (string, error) {
+	fleet, err := look(start)
+	if err != nil {
+		return "", err
+	}
+	dir, repo := fleet.Dir, fleet.Repo
 	automation, err := fleet.automationFiles()
 	if err != nil {
 		return "", err

@@ -49,9 +49,14 @@ func (f newFleet) nextSteps() []string {
 	return append(steps, "garboard bootstrap mgmt > mgmt.sh, then read and run it. Likewise for dev and prd.")
 }
 
+func (f newFleet) isBelowTop() bool {
+	resolved, _ := filepath.EvalSymlinks(f.Dir)
+	return f.checkout != nil && resolved != f.checkout.Top
+}
+
 func (f newFleet) automationSteps() []string {
 	steps := f.Garboard.steps()
-	if resolved, _ := filepath.EvalSymlinks(f.Dir); f.checkout != nil && resolved != f.checkout.Top {
+	if f.isBelowTop() {
 		const move = "Move the hook and CI files to the top of the repository, and point garboard here with -C."
 		steps = append(steps, move)
 	}
