@@ -7,6 +7,10 @@ package schema
 	hub?: string
 	// A hub's version of Argo CD. Default: the version that its addon renders.
 	argocd?: =~"^v?[0-9]{1,3}\\.[0-9]{1,3}(\\.[0-9]{1,3})?$" @want("a version such as \"3.4\"")
+	// A hub's namespace for Argo CD. Default: fleet.argoNamespace.
+	argoNamespace?: #Name @want("a DNS label")
+	// Further namespaces from which a hub's Argo CD reads Applications.
+	applicationNamespaces?: [...#Name] @want("a DNS label")
 	// The API URL as the hub reaches it. Absent: the hub addresses it by name.
 	server?: =~"^https?://[^\\s/@]+(/\\S*)?$" @want("a URL that starts with https:// and holds no credentials")
 	// For selectors.

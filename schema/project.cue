@@ -2,13 +2,19 @@ package schema
 
 // The spec of an Argo CD AppProject, with metadata and hubs.
 #Project: {
+	// The hubs that have this project. Default: all.
+	hubs?: [...string]
+	// What differs on a hub: maps merge, and lists replace.
+	perHub?: [string]: #ProjectFields
+	#ProjectFields
+}
+
+#ProjectFields: {
 	metadata?: {
 		labels?: [string]:      string
 		annotations?: [string]: string
 		finalizers?: [...string]
 	}
-	// The hubs that have this project. Default: all.
-	hubs?: [...string]
 
 	description?: string
 	// Also limits where the project's addons may take charts, bases and URLs from.

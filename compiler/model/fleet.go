@@ -37,7 +37,11 @@ type Cluster struct {
 	Kubernetes string
 	// ArgoCD is the version of Argo CD that a hub states, such as "3.4". It may be empty.
 	ArgoCD string
-	Labels map[string]string
+	// ArgoNamespace is that of its hub's Argo CD. It is empty in hand-written files.
+	ArgoNamespace string
+	// ApplicationNamespaces are the further ones from which a hub's Argo CD reads Applications.
+	ApplicationNamespaces []string
+	Labels                map[string]string
 	// Registration is the hub's cluster Secret or ExternalSecret, if garboard emits one.
 	Registration *Object
 	// Addons has every addon of the fleet, on or off, sorted by name.
@@ -64,8 +68,11 @@ type Placement struct {
 // Project is an AppProject. Its Origin locates fields by their path in the manifest.
 type Project struct {
 	Resource
-	// Hubs are the clusters whose Argo CD has it; empty in hand-written files.
+	// Hubs are the clusters whose Argo CD has it, named as in Application.Hub.
 	Hubs []string
+	// Rights is set in hand-written files. It holds the lists of the spec that permit and
+	// forbid, with what global projects and the Secrets that name the project add to them.
+	Rights map[string]any
 }
 
 // HelmVersion is a major version of Helm. Zero means that none is stated.

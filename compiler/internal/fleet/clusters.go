@@ -34,6 +34,9 @@ type clusterFields struct {
 	OnRemove    string                     `json:"onRemove"`
 	Hold        string                     `json:"hold"`
 	Addons      map[string]clusterOverride `json:"addons"`
+
+	ArgoNamespace         string   `json:"argoNamespace"`
+	ApplicationNamespaces []string `json:"applicationNamespaces"`
 }
 
 type clusterOverride struct {
@@ -82,6 +85,17 @@ func (l *loader) readClusters(ctx context.Context, names, addons []string) ([]*C
 		faulty = append(faulty, known)
 	}
 	return valid, faulty
+}
+
+// settleArgoNamespaces gives each cluster the namespace of its hub's Argo CD.
+func settleArgoNamespaces(clusters []*ClusterSpec, fallback string) {
+	stated := map[string]string{}
+	for _, cluster := range clusters {
+		stated[cluster.Name] = cluster.ArgoNamespace
+	}
+	for _, cluster := range clusters {
+		cluster.ArgoNamespace = cmp.Or(stated[cluster.Hub], fallback)
+	}
 }
 
 // UnknownVersion returns the finding for a release of Kubernetes that garboard does not know.
@@ -142,6 +156,9 @@ func (l *loader) readCluster(name string, addons []string) *ClusterSpec {
 			ArgoCD:     spec.ArgoCD,
 			Labels:     spec.Labels,
 			Origin:     origin,
+
+			ArgoNamespace:         spec.ArgoNamespace,
+			ApplicationNamespaces: spec.ApplicationNamespaces,
 		},
 		CRDs:     spec.CRDs,
 		APIs:     spec.APIs,
@@ -165,6 +182,13 @@ func (l *loader) readCluster(name string, addons []string) *ClusterSpec {
 			hold:        override.Hold,
 			setsEnabled: override.Enabled != nil,
 			overrides:   slices.ContainsFunc(manifest.Keys(plain, "addons", addon), isOverride),
+		}
+	}
+	for _, field := range []string{"argoNamespace", "applicationNamespaces"} {
+		if manifest.Get(plain, field) != nil && !cluster.IsHub() {
+			message := fmt.Sprintf("%s is not a hub, so %s has no effect", name, field)
+			l.reportCluster(name, diag.Finding{Message: message, Hint: "set it on " + cluster.Hub}, field)
+			return nil
 		}
 	}
 	vars, ok := l.readVars(cluster, spec.VarsFiles, manifest.Map(plain, "vars"))

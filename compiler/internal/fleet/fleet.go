@@ -44,6 +44,8 @@ type Project struct {
 	Name           string
 	Hubs           []string
 	Metadata, Spec map[string]any
+	// PerHub holds, by hub, the fields that are layered over Metadata and Spec.
+	PerHub map[string]any
 	// Broken marks a project with a fault, against which nothing can be checked.
 	Broken bool
 	// Origin locates fields by their path in the manifest.

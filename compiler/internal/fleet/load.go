@@ -124,6 +124,7 @@ func (l *loader) readFleet(ctx context.Context) *Fleet {
 	hasSettings := l.readSettings(fleet)
 	addons := manifest.Keys(top, "addons")
 	fleet.Clusters, fleet.Faulty = l.readClusters(ctx, l.validNames(top, "clusters"), addons)
+	settleArgoNamespaces(fleet.Clusters, fleet.Settings.ArgoNamespace)
 	fleet.Settings.Holds = l.readHolds(fleet)
 	fleet.Projects = l.readProjects(l.validNames(top, "projects"), manifest.Keys(top, "clusters"), fleet)
 	fleet.Policies = l.readPolicies(manifest.Keys(top, "policies"))

@@ -34,6 +34,14 @@ func (l *loader) readProjects(names, clusters []string, fleet *Fleet) []Project 
 				}
 			}
 		}
+		project.PerHub = manifest.Map(project.Spec, "perHub")
+		for _, hub := range manifest.Keys(project.PerHub) {
+			isFaulty := slices.ContainsFunc(fleet.Faulty, func(each model.Cluster) bool { return each.Name == hub })
+			if !slices.Contains(project.Hubs, hub) && !isFaulty {
+				l.report(unknownName(origin.At("perHub", hub), "hub", hub, project.Hubs))
+				ok = false
+			}
+		}
 		if name == fleet.Settings.Name {
 			const hint = "rename the project, or set fleet.name"
 			l.fail(origin.At(), hint, "%s is the name of the project that garboard generates", name)
@@ -43,9 +51,30 @@ func (l *loader) readProjects(names, clusters []string, fleet *Fleet) []Project 
 		project.Metadata = manifest.Map(project.Spec, "metadata")
 		delete(project.Spec, "metadata")
 		delete(project.Spec, "hubs")
+		delete(project.Spec, "perHub")
 		projects = append(projects, project)
 	}
 	return projects
+}
+
+// On returns the project as a hub has it.
+func (p Project) On(hub string) Project {
+	own := manifest.Map(p.PerHub, hub)
+	if own == nil {
+		return p
+	}
+	p.Metadata = manifest.Merge(p.Metadata, manifest.Map(own, "metadata"))
+	p.Spec = manifest.Merge(p.Spec, own)
+	delete(p.Spec, "metadata")
+
+	common := p.Origin
+	p.Origin = model.Origin{Locate: func(path model.Path) model.Position {
+		if len(path) > 1 && path[0] == "spec" && own[path[1]] != nil {
+			return common.At(slices.Concat(model.Path{"perHub", hub}, path[1:])...)
+		}
+		return common.At(path...)
+	}}
+	return p
 }
 
 // manifestOrigin locates the fields of an AppProject manifest in a project, which has no `spec` level.

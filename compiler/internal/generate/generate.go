@@ -40,7 +40,7 @@ func New(spec *fleet.Fleet, collector *diag.Collector, references *reference.Rea
 func (g *Generator) Root(hub Hub) *model.Application {
 	settings := g.fleet.Settings
 	root := &model.Application{Hub: hub.name, Cluster: hub.name, Folder: tree.Hub(hub.name)}
-	draft := g.newApplication(hub, settings.Name, settings.Name, root.Folder, g.toArgoNamespace())
+	draft := g.newApplication(hub, settings.Name, settings.Name, root.Folder, inCluster(hub.namespace))
 	if !g.setManifest(root, layered(draft, nil), model.Origin{Position: settings.Origin.At()}) {
 		return nil
 	}
@@ -52,7 +52,8 @@ func (g *Generator) Root(hub Hub) *model.Application {
 func (g *Generator) Parent(hub Hub, cluster *fleet.ClusterSpec) *model.Application {
 	settings := g.fleet.Settings
 	parent := &model.Application{Hub: hub.name, Cluster: hub.name, Folder: tree.Apps(cluster.Name)}
-	draft := g.newApplication(hub, settings.Name+"."+cluster.Name, settings.Name, parent.Folder, g.toArgoNamespace())
+	name := settings.Name + "." + cluster.Name
+	draft := g.newApplication(hub, name, settings.Name, parent.Folder, inCluster(hub.namespace))
 	draft.Spec.SyncPolicy.Automated.AllowEmpty = true
 	if !cluster.Orphan {
 		draft.Metadata.Finalizers = []string{argo.Finalizer}
@@ -88,13 +89,13 @@ func (g *Generator) newApplication(hub Hub, name, project, folder string, to des
 	return object[applicationSpec]{
 		APIVersion: argo.APIVersion,
 		Kind:       "Application",
-		Metadata:   metadata{Name: name, Namespace: settings.ArgoNamespace, Annotations: annotations},
+		Metadata:   metadata{Name: name, Namespace: hub.namespace, Annotations: annotations},
 		Spec:       applicationSpec{Project: project, Destination: to, Source: source, SyncPolicy: policy},
 	}
 }
 
-func (g *Generator) toArgoNamespace() destination {
-	return destination{Server: argo.InClusterServer, Namespace: g.fleet.Settings.ArgoNamespace}
+func inCluster(namespace string) destination {
+	return destination{Server: argo.InClusterServer, Namespace: namespace}
 }
 
 // setManifest makes a body the manifest of an Application, and reports whether it is a valid object.

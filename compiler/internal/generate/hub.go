@@ -15,8 +15,11 @@ type Hub struct {
 	// Version is the one that the hub states, or else that of the controller among its addons.
 	Version argo.Version
 
-	name  string
-	retry retry
+	name string
+	// namespace is Argo CD's own. It also reads the Applications in applicationNamespaces.
+	namespace             string
+	applicationNamespaces []string
+	retry                 retry
 	// skipsOtherPaths says whether Applications get manifest-generate-paths.
 	skipsOtherPaths bool
 }
@@ -24,6 +27,8 @@ type Hub struct {
 // Hub describes a hub from what its addons render.
 func (g *Generator) Hub(cluster *render.ClusterOutput) Hub {
 	hub := Hub{name: cluster.Name, Version: argo.ParseVersion(cluster.ArgoCD)}
+	hub.namespace = cluster.ArgoNamespace
+	hub.applicationNamespaces = cluster.ApplicationNamespaces
 	hasSyncTimeout := false
 	for _, addon := range cluster.Rendered {
 		for _, resource := range addon.Output.Resources {

@@ -48,7 +48,7 @@ func (g graph) indexReferences() *reference.Index {
 	g.eachObject(func(n *node, resource model.Resource) { items = append(items, applications[n].Item(resource)) })
 	index := g.references.NewIndex(items)
 	for _, n := range g.nodes {
-		exists := g.cluster.IsHub() && n.Namespace == g.fleet.Settings.ArgoNamespace
+		exists := g.cluster.IsHub() && n.Namespace == g.cluster.ArgoNamespace
 		if !exists && slices.Contains(manifest.Strings(n.body, optionsPath...), createNamespace) {
 			index.AddNamespace(n.Namespace, applications[n])
 		}

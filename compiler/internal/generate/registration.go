@@ -69,7 +69,7 @@ func (g *Generator) registration(cluster *fleet.ClusterSpec) *model.Object {
 	labels[argo.SecretTypeLabel] = "cluster"
 	meta := metadata{
 		Name:        "cluster-" + cluster.Name,
-		Namespace:   g.fleet.Settings.ArgoNamespace,
+		Namespace:   cluster.ArgoNamespace,
 		Annotations: map[string]string{argo.WaveAnnotation: strconv.Itoa(registrationWave)},
 	}
 	data := clusterData{Name: cluster.Name, Server: cluster.Server, Config: configOf(cluster)}

@@ -11,6 +11,7 @@ import (
 	"github.com/garboard/garboard/compiler/internal/rules"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/limit"
+	"github.com/garboard/garboard/internal/manifest"
 	"github.com/garboard/garboard/internal/parallel"
 	"github.com/garboard/garboard/internal/ruleid"
 )
@@ -82,7 +83,10 @@ func (r *Run) gatherHandwritten(found handwritten.Result) {
 		r.Clusters = append(r.Clusters, cluster)
 	}
 	for _, project := range found.Projects {
-		r.Projects = append(r.Projects, model.Project{Resource: project.Resource})
+		if project.Policy != nil {
+			project.Rights, _ = manifest.Plain(project.Policy) // it was decoded from JSON
+		}
+		r.Projects = append(r.Projects, project.Project)
 	}
 	for _, application := range found.Applications {
 		r.Applications = append(r.Applications, application.Application)

@@ -68,13 +68,18 @@ func (c *checkout) checkRepoChanged(base published) []model.Diagnostic {
 func (c *checkout) rootApplications(folder objects.Hash) []*hydrated.File {
 	generated := hydrated.NewReader(c.draft).Tree(folder)
 	root := hydrated.Identity{
-		Group:     argo.Group,
-		Kind:      "Application",
-		Namespace: c.Fleet.ArgoNamespace,
-		Name:      c.Fleet.Name,
+		Group: argo.Group,
+		Kind:  "Application",
+		Name:  c.Fleet.Name,
 	}
 	var roots []*hydrated.File
 	for _, hub := range generated.Hubs() {
+		root.Namespace = c.Fleet.ArgoNamespace
+		for _, cluster := range c.Clusters {
+			if cluster.Name == hub {
+				root.Namespace = cluster.ArgoNamespace
+			}
+		}
 		if file := generated.Find(tree.Hub(hub), root); file != nil {
 			roots = append(roots, file)
 		}

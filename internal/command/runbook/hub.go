@@ -128,7 +128,7 @@ func definesApplications(addon *model.Application) bool {
 
 // configuresArgoCD reports whether an object is, or makes, Argo CD's settings or its credentials for a repository.
 func (p *planner) configuresArgoCD(object *model.Object) bool {
-	if object.Namespace != p.result.Fleet.ArgoNamespace {
+	if object.Namespace != p.cluster.ArgoNamespace {
 		return false
 	}
 	// The label can be at any depth, as in an ExternalSecret's template. Its value is "repository" or "repo-creds".
@@ -142,7 +142,7 @@ func isArgoSettings(object *model.Object) bool {
 
 // applyNamespaces applies those that the addons render, and bare ones for the others that they use.
 func (p *planner) applyNamespaces(addons []*model.Application) {
-	bare := map[string]bool{p.result.Fleet.ArgoNamespace: true}
+	bare := map[string]bool{p.cluster.ArgoNamespace: true}
 	for _, object := range objectsOf(addons...) {
 		if object.Namespace != "" && !kube.BuiltinNamespace(object.Namespace) {
 			bare[object.Namespace] = true

@@ -51,7 +51,7 @@ func (p *planner) inventoryOf(cluster model.Cluster) inventory {
 		inv.onHub = append(inv.onHub, cluster.Registration)
 	}
 	if !isHub(cluster) && loginOf(cluster) != identity {
-		clusterSecret := p.newObject("v1", "Secret", registrationMetadata(p.result.Fleet, cluster), nil)
+		clusterSecret := p.newObject("v1", "Secret", registrationMetadata(cluster), nil)
 		inv.onHub = append(inv.onHub, clusterSecret)
 	}
 	inv.onHub = append(inv.onHub, p.applicationFor(tree.Apps(cluster.Name)).Object)

@@ -119,7 +119,7 @@ func (p *planner) invalidateCache() {
 	p.step("The kinds that %s watches", spoke.Hub)
 	p.code("if answers %s 2>/dev/null; then", contextOf(spoke.Hub))
 	p.indented(func() {
-		secret := registrationMetadata(p.result.Fleet, spoke)
+		secret := registrationMetadata(spoke)
 		p.call("watch_anew", contextOf(spoke.Hub), secret.Namespace, secret.Name)
 	})
 	p.code("else")
@@ -130,11 +130,11 @@ func (p *planner) invalidateCache() {
 	p.code("fi")
 }
 
-func registrationMetadata(fleet model.Fleet, spoke model.Cluster) metadata {
+func registrationMetadata(spoke model.Cluster) metadata {
 	labels := map[string]string{}
 	maps.Copy(labels, spoke.Labels)
 	labels[argo.SecretTypeLabel] = "cluster"
-	return metadata{Name: "cluster-" + spoke.Name, Namespace: fleet.ArgoNamespace, Labels: labels}
+	return metadata{Name: "cluster-" + spoke.Name, Namespace: spoke.ArgoNamespace, Labels: labels}
 }
 
 func (p *planner) registerToken() {
@@ -144,7 +144,7 @@ func (p *planner) registerToken() {
 	p.comment("The fleet does not register %s, so this writes its cluster Secret. The token is never printed.",
 		spoke.Name)
 	p.requireAnswer(spoke.Hub)
-	p.call("ensure_namespace", contextOf(spoke.Hub), p.result.Fleet.ArgoNamespace)
+	p.call("ensure_namespace", contextOf(spoke.Hub), spoke.ArgoNamespace)
 	p.call("log_in", context, accountNamespace, p.accountName(spoke))
 
 	server := quoteJSON(spoke.Server)
@@ -154,7 +154,7 @@ func (p *planner) registerToken() {
 		p.code(`say "The hub will use the address in your kubeconfig. `+
 			`If it cannot reach that, set clusters.%s.server."`, spoke.Name)
 	}
-	secretMetadata := quoteJSON(registrationMetadata(p.result.Fleet, spoke))
+	secretMetadata := quoteJSON(registrationMetadata(spoke))
 	p.code("write_registration %s %s %s %s", contextOf(spoke.Hub), secretMetadata, quoteJSON(spoke.Name), server)
 	p.say("%s is registered with %s.", spoke.Name, spoke.Hub)
 }
