@@ -41,9 +41,6 @@ detach the old parents. It copies no credential and overwrites nothing.`,
 			return err
 		}
 		fmt.Fprintln(a.stderr, "wrote", words.Count(len(report.Files), "file"))
-		if len(report.Errors) > 0 {
-			return errReported
-		}
 		return nil
 	}
 	return command

@@ -32,21 +32,42 @@ func Label(name string) string {
 	return scalar(name)
 }
 
+// Expression is CUE source that stands in the place of a value.
+type Expression string
+
+// Style is a way to lay data out.
+type Style struct {
+	// Width is the length up to which the items of a list or struct share a line.
+	Width int
+	// First holds the fields that come before the others, which are sorted.
+	First []string
+}
+
+var narrow = Style{Width: 60}
+
 // Value returns decoded JSON as a CUE expression. Format gives it its indentation.
-func Value(value any) string {
+func Value(value any) string { return narrow.Value(value) }
+
+// Field returns `name: value`, with a chain of single fields on one line.
+func Field(name string, value any) string { return narrow.Field(name, value) }
+
+// Value is the function Value, in this style.
+func (s Style) Value(value any) string {
 	switch value := value.(type) {
+	case Expression:
+		return string(value)
 	case map[string]any:
 		var fields []string
-		for _, key := range manifest.Keys(value) {
-			fields = append(fields, Field(key, value[key]))
+		for _, key := range s.keys(value) {
+			fields = append(fields, s.Field(key, value[key]))
 		}
-		return enclose("{", fields, "}", "\n")
+		return s.enclose("{", fields, "}", "\n")
 	case []any:
 		items := make([]string, len(value))
 		for i, item := range value {
-			items[i] = Value(item)
+			items[i] = s.Value(item)
 		}
-		return enclose("[", items, "]", ",\n")
+		return s.enclose("[", items, "]", ",\n")
 	case string:
 		if fitsBlock(value) {
 			return `"""` + "\n" + strings.ReplaceAll(value, `\`, `\\`) + "\n" + `"""`
@@ -55,18 +76,29 @@ func Value(value any) string {
 	return scalar(value)
 }
 
-// Field returns `name: value`, with a chain of single fields on one line.
-func Field(name string, value any) string {
-	if fields, ok := value.(map[string]any); ok && len(fields) == 1 {
-		key := manifest.Keys(fields)[0]
-		return Label(name) + ": " + Field(key, fields[key])
+func (s Style) keys(fields map[string]any) []string {
+	rank := func(key string) int {
+		if i := slices.Index(s.First, key); i >= 0 {
+			return i
+		}
+		return len(s.First)
 	}
-	return Label(name) + ": " + Value(value)
+	keys := manifest.Keys(fields)
+	slices.SortStableFunc(keys, func(a, b string) int { return rank(a) - rank(b) })
+	return keys
 }
 
-func enclose(open string, parts []string, closing, separator string) string {
-	const longestLine = 60
-	if line := strings.Join(parts, ", "); len(line) <= longestLine && !strings.Contains(line, "\n") {
+// Field is the function Field, in this style.
+func (s Style) Field(name string, value any) string {
+	if fields, ok := value.(map[string]any); ok && len(fields) == 1 {
+		key := manifest.Keys(fields)[0]
+		return Label(name) + ": " + s.Field(key, fields[key])
+	}
+	return Label(name) + ": " + s.Value(value)
+}
+
+func (s Style) enclose(open string, parts []string, closing, separator string) string {
+	if line := strings.Join(parts, ", "); len(line) <= s.Width && !strings.Contains(line, "\n") {
 		return open + line + closing
 	}
 	return open + "\n" + strings.Join(parts, separator) + separator + closing

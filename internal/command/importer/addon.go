@@ -2,58 +2,59 @@ package importer
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
+	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/command/cuetext"
 	"github.com/garboard/garboard/internal/manifest"
+	"github.com/garboard/garboard/internal/ruleid"
 )
 
-// addonWriter writes one addon, and notes each cluster's override.
+// addonWriter works out one addon, and each cluster's override.
 type addonWriter struct {
 	*drafter
 	*addon
-	// params declares the settings that differ by cluster.
-	params      []string
-	usesCluster bool
+	entry *entry
 }
 
-func (d *drafter) addonText(a *addon) string {
-	w := &addonWriter{drafter: d, addon: a}
-	var body block
-	body.add("project: " + w.expression("project", d.projectOf))
+func (d *drafter) addonEntry(a *addon) *entry {
+	w := &addonWriter{drafter: d, addon: a, entry: &entry{title: a.name}}
+	w.entry.set(w.expression("project", d.projectOf), "project")
 
 	namespace := w.expression("namespace", func(p *placement) string {
 		return cmp.Or(p.Destination.Namespace, "default")
 	})
-	if namespace != cuetext.Value(a.name) {
-		body.add("namespace: " + namespace)
+	if namespace != a.name {
+		w.entry.set(namespace, "namespace")
 	}
 	if selector, ok := w.selector(); ok {
-		body.field("selector", selector)
+		w.entry.set(selector, "selector")
 	} else {
 		for _, p := range a.placements {
-			w.override(p, "enabled", true)
+			w.override(p).set(true, "enabled")
 		}
 	}
 	if after := w.previousWave(); len(after) > 0 {
-		body.field("after", after)
+		w.entry.set(after, "after")
 	}
 
-	w.addSources(&body)
-	w.addApplication(&body)
-	w.addIgnores(&body)
+	w.addSources()
+	w.addApplication()
+	w.addIgnores()
+	return w.entry
+}
 
-	if len(w.params) > 0 {
-		body = slices.Insert(body, 0, "params: "+block(w.params).String())
+func addonText(name string, addon *entry) string {
+	var body block
+	fields := fieldsOf(addon.leaves)
+	if readsCluster(fields) {
+		body.add("cluster: _")
 	}
-	if w.usesCluster {
-		body = slices.Insert(body, 0, `cluster: _`)
-	}
-	return "addons: " + cuetext.Label(a.name) + ": " + body.String()
+	body.fields(fields, "params", "project", "namespace", "selector", "after",
+		"helm", "kustomize", "manifests", "patches", "application", "onRemove")
+	return "addons: " + cuetext.Label(name) + ": " + addon.unified() + body.String()
 }
 
 // selector returns one that picks exactly the addon's clusters: all, or several that share a label.
@@ -86,156 +87,166 @@ func (w *addonWriter) selectsExactly(key, value string) bool {
 	return true
 }
 
-func (w *addonWriter) override(p *placement, field string, value any) {
-	w.overrides[p] = manifest.Merge(w.overrides[p], map[string]any{field: value})
-}
-
-// pattern returns a CUE string that gives each placement's text, if one can, perhaps through its cluster's name.
-func (w *addonWriter) pattern(of textOf) (string, bool) {
-	if text, agreed := commonValue(w.placements, of); agreed {
-		return cuetext.Value(text), true
+// override returns what a placement's cluster says of the addon.
+func (w *addonWriter) override(p *placement) *entry {
+	if w.overrides[p] == nil {
+		w.overrides[p] = &entry{title: w.name + " on " + p.cluster.name}
 	}
-
-	before, after, ok := w.aroundClusterName(of, strings.Index)
-	if !ok {
-		before, after, ok = w.aroundClusterName(of, strings.LastIndex)
-	}
-	if !ok || strings.Contains(before+after, "\n") {
-		return "", false
-	}
-	w.usesCluster = true
-	opening := strings.TrimSuffix(cuetext.Value(before), `"`)
-	closing := strings.TrimPrefix(cuetext.Value(after), `"`)
-	return opening + `\(cluster.name)` + closing, true
-}
-
-// aroundClusterName returns the text on each side of the cluster's name, if it is the same for every placement.
-func (w *addonWriter) aroundClusterName(of textOf, index func(text, name string) int) (before, after string, ok bool) {
-	type sides struct {
-		before, after string
-		found         bool
-	}
-	first, agreed := commonValue(w.placements, func(p *placement) sides {
-		text := of(p)
-		i := index(text, p.cluster.name)
-		if i < 0 {
-			return sides{}
-		}
-		return sides{before: text[:i], after: text[i+len(p.cluster.name):], found: true}
-	})
-	return first.before, first.after, agreed && first.found
+	return w.overrides[p]
 }
 
 // textOf reads one setting of a placement.
 type textOf = func(*placement) string
 
-// expression returns the expression for a field that no override can set. Without a pattern, it declares a param.
-func (w *addonWriter) expression(param string, of textOf) string {
-	if expression, ok := w.pattern(of); ok {
-		return expression
+// pattern returns a string or an expression that gives each placement's text, perhaps through its cluster's name.
+func (w *addonWriter) pattern(of textOf) (any, bool) {
+	if text, agreed := commonValue(w.placements, of); agreed {
+		return text, true
 	}
-	usual := mostCommon(w.placements, of)
-	w.params = append(w.params, fmt.Sprintf("%s: string | *%s", param, cuetext.Value(usual)))
+	texts := map[*cluster]string{}
 	for _, p := range w.placements {
-		if of(p) != usual {
-			w.override(p, "params", map[string]any{param: of(p)})
-		}
+		texts[p.cluster] = of(p)
 	}
-	return "params." + param
+	return aroundClusterNames(texts)
+}
+
+// expression returns the value for a field that no override can set. Without a pattern, it declares a param.
+func (w *addonWriter) expression(param string, of textOf) any {
+	if value, ok := w.pattern(of); ok {
+		return value
+	}
+	usual := w.usualValue(of, "params", param)
+	w.entry.set(cuetext.Expression("string | *"+cuetext.Value(usual)), "params", param)
+	return cuetext.Expression("params." + param)
 }
 
 // usualValue returns the usual value of a field that an override can set, and sets it where it differs.
-func (w *addonWriter) usualValue(field string, of textOf) string {
+func (w *addonWriter) usualValue(of textOf, field ...string) string {
 	usual := mostCommon(w.placements, of)
 	for _, p := range w.placements {
 		if of(p) != usual {
-			w.override(p, field, of(p))
+			w.override(p).set(of(p), field...)
 		}
 	}
 	return usual
 }
 
-// commonLayer returns what all placements have in a field that is layered, and overrides it with the rest.
-func (w *addonWriter) commonLayer(field string, of func(*placement) map[string]any) map[string]any {
-	var all []map[string]any
+// addLayer writes a field that is layered: in the addon at path what can be said for all, and the rest in overrides.
+func (w *addonWriter) addLayer(of func(*placement) map[string]any, vars map[string]*clusterVar, path ...string) {
+	uses := map[string]map[*cluster]leaf{}
 	for _, p := range w.placements {
-		all = append(all, of(p))
-	}
-	common, rest := factor(all)
-	for i, p := range w.placements {
-		if len(rest[i]) > 0 {
-			w.override(p, field, rest[i])
+		for _, field := range leavesOf(of(p)) {
+			if uses[field.key] == nil {
+				uses[field.key] = map[*cluster]leaf{}
+			}
+			uses[field.key][p.cluster] = field
 		}
 	}
-	return common
-}
-
-func mostCommon(placements []*placement, of textOf) string {
-	counts := map[string]int{}
-	for _, p := range placements {
-		counts[of(p)]++
-	}
-	return slices.MaxFunc(slices.Sorted(maps.Keys(counts)), func(a, b string) int { return counts[a] - counts[b] })
-}
-
-func (w *addonWriter) addApplication(body *block) {
-	hasOwnName := func(p *placement) bool { return p.Name != p.cluster.name+"-"+w.name }
-	overrideNames := false
-	if slices.ContainsFunc(w.placements, hasOwnName) {
-		if expression, ok := w.pattern(func(p *placement) string { return p.Name }); ok {
-			body.add("application: metadata: name: " + expression)
-		} else {
-			overrideNames = true
+	for _, key := range slices.Sorted(maps.Keys(uses)) {
+		common, isStated := leaf{}, false
+		if len(uses[key]) == len(w.placements) {
+			common, isStated = commonLeaf(uses[key], vars[key])
+		}
+		if isStated {
+			w.entry.set(common.value, slices.Concat(path, common.path)...)
+		}
+		if _, isExpression := common.value.(cuetext.Expression); isExpression {
+			continue
+		}
+		for _, p := range w.placements {
+			if field, isSet := uses[key][p.cluster]; isSet && field.text != common.text {
+				w.override(p).set(field.value, slices.Concat(path[len(path)-1:], field.path)...)
+			}
 		}
 	}
+}
 
-	argoNamespace := w.argoNamespace()
-	layer := w.commonLayer("application", func(p *placement) map[string]any {
-		layer := applicationLayer(p, argoNamespace, w.projectOf(p) == p.Project)
-		if overrideNames && hasOwnName(p) {
+// commonLeaf returns what an addon states for a field that all its clusters set: a value, or an expression.
+func commonLeaf(uses map[*cluster]leaf, shared *clusterVar) (leaf, bool) {
+	fields := slices.Collect(maps.Values(uses))
+	path := fields[0].path
+	isVar := true
+	for each, field := range uses {
+		isVar = isVar && shared.gives(each, field)
+	}
+	if isVar {
+		return newLeaf(path, shared.expression), true
+	}
+
+	text := mostCommon(fields, func(field leaf) string { return field.text })
+	usual := where(fields, func(field leaf) bool { return field.text == text })
+	if len(usual) == len(fields) {
+		return usual[0], true
+	}
+	if expression, ok := aroundClusterNames(textsOf(uses)); ok {
+		return newLeaf(path, expression), true
+	}
+	// An override replaces a value, but for a map and for sync options, which it merges.
+	isMerged := func(field leaf) bool {
+		return manifest.Map(field.value) != nil || slices.Equal(path, model.Path{"spec", "syncPolicy", "syncOptions"})
+	}
+	if len(usual) < 2 || slices.ContainsFunc(fields, isMerged) {
+		return leaf{}, false
+	}
+	return usual[0], true
+}
+
+func (w *addonWriter) addApplication() {
+	hasOwnNames := slices.ContainsFunc(w.placements, func(p *placement) bool {
+		return p.Name != p.cluster.name+"-"+w.name
+	})
+	w.addLayer(func(p *placement) map[string]any {
+		layer := manifest.Merge(applicationLayer(p, w.projectOf(p) == p.Project), addressLayer(p))
+		if hasOwnNames {
 			return manifest.With(layer, p.Name, "metadata", "name")
 		}
 		return layer
-	})
-	if len(layer) > 0 {
-		body.field("application", layer)
-	}
+	}, nil, "application")
 
-	onRemove := w.usualValue("onRemove", func(p *placement) string {
+	onRemove := w.usualValue(func(p *placement) string {
 		if argo.CascadingFinalizer(p.Body()) >= 0 {
 			return "delete"
 		}
 		return "orphan"
-	})
+	}, "onRemove")
 	if onRemove != "delete" {
-		body.field("onRemove", onRemove)
+		w.entry.set(onRemove, "onRemove")
 	}
 }
 
-func (w *addonWriter) addIgnores(body *block) {
-	all := map[ignore]bool{}
+func (w *addonWriter) addIgnores() {
+	objects := map[string][]string{}
 	for _, p := range w.placements {
-		maps.Copy(all, p.ignores)
-	}
-	byRule := func(a, b ignore) int { return cmp.Or(cmp.Compare(a.rule, b.rule), cmp.Compare(a.object, b.object)) }
-
-	var entries []any
-	for _, each := range slices.SortedFunc(maps.Keys(all), byRule) {
-		entry := map[string]any{"rule": each.rule, "reason": importedReason}
-		if each.object != "" {
-			entry["object"] = each.object
+		for each := range p.ignores {
+			objects[each.rule] = append(objects[each.rule], each.object)
 		}
-		entries = append(entries, entry)
+	}
+
+	// A rule that many objects break gets one entry, unless that could hide a credential.
+	const mostObjects = 3
+	var entries []any
+	for _, rule := range slices.Sorted(maps.Keys(objects)) {
+		names := sortedSet(objects[rule])
+		if names[0] == "" || len(names) > mostObjects && ruleid.ID(rule) != ruleid.PlaintextSecret {
+			names = []string{""}
+		}
+		for _, object := range names {
+			fields := map[string]any{"rule": rule, "reason": importedReason}
+			if object != "" {
+				fields["object"] = object
+			}
+			entries = append(entries, fields)
+		}
 	}
 	if len(entries) > 0 {
-		body.field("ignore", entries)
+		w.entry.set(entries, "ignore")
 	}
 }
 
 // previousWave returns the addons of the sync wave before this one's, under the same parent.
 func (w *addonWriter) previousWave() (names []any) {
 	parent := w.placements[0].Parent
-	if parent == nil {
+	if parent == nil || slices.ContainsFunc(w.placements, func(p *placement) bool { return p.dropsWave }) {
 		return nil
 	}
 	var before []*addon

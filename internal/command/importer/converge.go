@@ -17,13 +17,15 @@ import (
 	"github.com/garboard/garboard/internal/ruleid"
 )
 
-const lockFile = "garboard.lock"
+const (
+	lockFile   = "garboard.lock"
+	mostDrafts = 12
+)
 
 // converge drafts the fleet and compiles it, again and again until the draft stops changing. Each
 // compile shows what the next draft needs: the projects' rights, the kinds that
 // clusters have from elsewhere, and the Applications that a fleet cannot hold.
 func (c *conversion) converge(ctx context.Context, scratch string) (map[string][]byte, error) {
-	const mostDrafts = 10
 	var files map[string][]byte
 	for c.drafts < mostDrafts {
 		c.addons = groupAddons(c.active())
@@ -34,14 +36,19 @@ func (c *conversion) converge(ctx context.Context, scratch string) (map[string][
 		if err != nil {
 			return nil, err
 		}
-		if maps.EqualFunc(draft, files, bytes.Equal) {
+		isNew := !maps.EqualFunc(draft, files, bytes.Equal)
+		if !isNew && !c.compiled.Failed() {
 			break
 		}
-		files = draft
-		if err := c.compileDraft(ctx, filepath.Join(scratch, strconv.Itoa(c.drafts)), files); err != nil {
-			return nil, err
+		// Errors that a draft has left as they were are looked at again, with less patience.
+		if isNew {
+			files = draft
+			if err := c.compileDraft(ctx, filepath.Join(scratch, strconv.Itoa(c.drafts)), files); err != nil {
+				return nil, err
+			}
 		}
 		c.drafts++
+		c.noteCompiled()
 		if c.drafts < mostDrafts {
 			c.revisePlan()
 		}
@@ -82,6 +89,11 @@ func (c *conversion) revisePlan() {
 	for _, rule := range compiler.Rules() {
 		mandatory[rule.ID] = rule.Mandatory
 	}
+	for _, p := range c.active() {
+		if p.withheld != "" && p.compiled != nil && compare(p.Application, p.compiled) != nil {
+			p.skipReason = p.withheld + credentialAdvice
+		}
+	}
 	for _, found := range c.compiled.Diagnostics {
 		if found.Severity != model.Error {
 			continue
@@ -89,67 +101,92 @@ func (c *conversion) revisePlan() {
 		if found.File == projectsFile && found.Addon == "" && c.refuseProject(found) {
 			continue
 		}
-
-		rule := ruleid.ID(found.Rule)
 		placements := c.placementsOf(found)
-		if found.Addon == "" && len(placements) == 0 && !mandatory[found.Rule] && rule != ruleid.PlaintextSecret {
+		isSecret := ruleid.ID(found.Rule) == ruleid.PlaintextSecret
+		if found.Addon == "" && !c.isAboutAnAddon(found) && !mandatory[found.Rule] && !isSecret {
 			c.ignoredRules[found.Rule] = true
 		}
 		for _, p := range placements {
-			object := c.objectNamed(p, found.Object)
-			switch {
-			case rule == ruleid.MissingCRD && object != nil:
-				p.apis = append(p.apis, object.APIVersion+"/"+object.Kind)
-			case c.hasStaleProject(p, rule):
-				// The next draft widens the project.
-			case mandatory[found.Rule], rule == ruleid.PlaintextSecret && !isChartsOwn(p, object):
-				p.skipReason = fmt.Sprintf("a fleet refuses it (%s): %s", found.Rule, found.Message)
-			default:
-				p.ignores[ignore{found.Rule, found.Object}] = true
-			}
+			c.revise(p, found, mandatory[found.Rule])
 		}
 	}
 }
 
+// revise changes the plan for one error of one placement. What nothing else mends leaves the placement out.
+func (c *conversion) revise(p *placement, found model.Diagnostic, isMandatory bool) {
+	rule := ruleid.ID(found.Rule)
+	object := p.objectNamed(found.Object)
+	ignoredSince, isIgnored := p.ignores[ignore{found.Rule, found.Object}]
+	isInValuesFile := slices.ContainsFunc(p.valuesFiles, func(file valuesFile) bool {
+		return file.isCopied && c.copied[found.File] == file.name
+	})
+	switch {
+	case rule == ruleid.MissingCRD && object != nil:
+		p.apis = append(p.apis, object.APIVersion+"/"+object.Kind)
+	case c.hasStaleProject(p, rule):
+		// The next draft widens the project.
+	case rule == ruleid.Dependency && len(found.Clusters) > 0 && p.Parent != nil && !c.isLate():
+		p.dropsWave = true
+	case rule == ruleid.Schema && isInValuesFile:
+		p.mergedBecause = fmt.Sprintf("a fleet would not read %s: %s", c.copied[found.File], found.Message)
+	case rule == ruleid.Render && p.withheld != "":
+		p.skipReason = p.withheld + credentialAdvice
+	case isMandatory, isIgnored && ignoredSince < c.drafts, rule == ruleid.PlaintextSecret && !isHarmless(p, object):
+		p.skipReason = fmt.Sprintf("a fleet refuses it (%s): %s", found.Rule, found.Message)
+	default:
+		p.ignores[ignore{found.Rule, found.Object}] = c.drafts
+	}
+}
+
+// isLate reports whether so many drafts have failed that an error should cost its Application, and not the fleet.
+func (c *conversion) isLate() bool { return c.drafts > mostDrafts/2 }
+
+// isAboutAnAddon reports whether a finding without an addon is in a file that only some addons or one cluster use.
+func (c *conversion) isAboutAnAddon(found model.Diagnostic) bool {
+	isCluster := ruleid.ID(found.Rule) == ruleid.Schema && strings.HasPrefix(found.File, "clusters/")
+	return isCluster || strings.HasPrefix(found.File, "addons/") || c.copied[found.File] != ""
+}
+
 // placementsOf returns the placements that a finding is about.
 func (c *conversion) placementsOf(found model.Diagnostic) []*placement {
-	where := func(test func(*placement) bool) []*placement {
-		return slices.DeleteFunc(c.active(), func(p *placement) bool { return !test(p) })
-	}
+	active := c.active()
 	if ruleid.ID(found.Rule) == ruleid.Schema && found.Addon == "" && strings.HasPrefix(found.File, "clusters/") {
-		onCluster := where(func(p *placement) bool { return found.File == p.cluster.file() })
+		onCluster := where(active, func(p *placement) bool { return found.File == p.cluster.file() })
 		// The field is clusters.<name>.apis[i] when one Application's kind is at fault.
 		if len(onCluster) == 0 || len(found.Field) != 4 || found.Field[2] != "apis" {
 			return onCluster
 		}
 		apis := c.apisOf(onCluster[0].cluster)
 		i, _ := strconv.Atoi(found.Field[3])
-		return where(func(p *placement) bool { return i < len(apis) && slices.Contains(p.apis, apis[i]) })
+		return where(active, func(p *placement) bool { return i < len(apis) && slices.Contains(p.apis, apis[i]) })
 	}
-	return where(func(p *placement) bool {
+	return where(active, func(p *placement) bool {
 		isAddon := found.Addon == p.addon.name || found.File == p.addon.file()
+		if name := c.copied[found.File]; found.Addon == "" && name != "" {
+			isAddon = slices.Contains(p.copiedFiles(), name)
+		}
 		isCluster := len(found.Clusters) == 0 || slices.Contains(found.Clusters, p.cluster.name)
 		return isAddon && isCluster
 	})
 }
 
-// generated returns the Application that the last compile made of a placement, or nil.
-func (c *conversion) generated(p *placement) *model.Application {
-	i := slices.IndexFunc(c.compiled.Applications, func(each *model.Application) bool {
-		return each.Addon == p.addon.name && each.Cluster == p.cluster.name
-	})
-	if i < 0 {
-		return nil
+// noteCompiled gives each placement the Application that the last compile made of it.
+func (c *conversion) noteCompiled() {
+	type place struct{ addon, cluster string }
+	made := map[place]*model.Application{}
+	for _, application := range c.compiled.Applications {
+		made[place{application.Addon, application.Cluster}] = application
 	}
-	return c.compiled.Applications[i]
+	for _, p := range c.active() {
+		p.compiled = made[place{p.addon.name, p.cluster.name}]
+	}
 }
 
-func (c *conversion) objectNamed(p *placement, name string) *model.Object {
-	application := c.generated(p)
-	if application == nil {
+func (p *placement) objectNamed(name string) *model.Object {
+	if p.compiled == nil {
 		return nil
 	}
-	for _, resource := range application.Resources {
+	for _, resource := range p.compiled.Resources {
 		if resource.String() == name {
 			return resource.Object
 		}

@@ -4,36 +4,64 @@ import (
 	"encoding/base64"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/manifest"
 	"github.com/garboard/garboard/internal/secret"
 )
 
-// findCredential says which credential converting an Application would copy, or
-// returns "". Dropping the credential instead would change what runs.
+const credentialAdvice = "; move it to an existing Secret, and import again"
+
+// findCredential says which credential converting an Application would copy, or returns "". Dropping the
+// credential instead would change what runs. A chart's spare files are left behind if they seem to hold one.
 func (c *conversion) findCredential(p *placement) string {
-	const advice = "; move it to an existing Secret, and import again"
 	if path := credentialIn(p.values); path != nil {
-		return "the Helm value " + path.String() + " holds a credential" + advice
+		return "the Helm value " + path.String() + " holds a credential" + credentialAdvice
 	}
 	if path := credentialIn(p.Body()); path != nil {
-		return path.String() + " holds a credential" + advice
+		return path.String() + " holds a credential" + credentialAdvice
 	}
 	for _, resource := range p.Resources {
-		if resource.Kind == "Secret" && resource.Origin.Via == "" && len(secretValues(resource.Object)) > 0 {
-			return resource.String() + " holds its data in the clear" + advice
+		if resource.Kind == "Secret" && resource.Origin.Via == "" && holdsCredential(resource.Object) {
+			return resource.String() + " holds its data in the clear" + credentialAdvice
 		}
 	}
+	var kept []string
 	for _, name := range p.files {
-		data, _ := os.ReadFile(c.onDisk(name)) // a failure shows when it is copied
-		if what := credentialInFile(name, manifest.Text(data)); what != "" {
-			return name + " holds " + what + advice
+		switch what := c.credentialAt(name); {
+		case what == "":
+			kept = append(kept, name)
+		case p.chart != nil && p.chart.URL == "" && isSpare(p.chart.Path, name):
+			p.withheld = name + " holds " + what
+		default:
+			return name + " holds " + what + credentialAdvice
 		}
 	}
+	p.files = kept
 	return ""
+}
+
+// credentialAt is credentialInFile for one of the original's files, which many Applications may use.
+func (c *conversion) credentialAt(name string) string {
+	return c.credentials.Get(name, func() string {
+		data, _ := os.ReadFile(c.onDisk(name)) // a failure shows when it is copied
+		return credentialInFile(name, manifest.Text(data))
+	})
+}
+
+// isSpare reports whether Helm renders a chart without a file, such as a test or a script, unless a template reads it.
+func isSpare(chart, name string) bool {
+	inside, _ := below(chart, name)
+	steps := strings.Split(inside, "/")
+	isNeeded := func(step string) bool {
+		return slices.Contains([]string{"templates", "crds", "Chart.yaml", "values.yaml"}, step)
+	}
+	isTest := slices.Contains([]string{"tests", "test", "ci"}, steps[0])
+	return isTest || !slices.ContainsFunc(steps, isNeeded)
 }
 
 // credentialInFile describes the first credential in a file, or returns "".
@@ -46,8 +74,10 @@ func credentialInFile(name string, text []byte) string {
 	skipSettings := slices.Contains([]string{".yaml", ".yml", ".json", ".md", ".tpl"}, filepath.Ext(name)) ||
 		filepath.Base(name) == "NOTES.txt"
 	if !skipSettings {
-		if setting := secret.AssignedIn(string(text)); setting != "" {
-			return "a credential in " + setting
+		for _, match := range secret.InText(string(text)) {
+			if match.Name != "" && match.Confidence >= secret.Likely && !isDummy(match.Value) {
+				return "a credential in " + match.Name
+			}
 		}
 	}
 
@@ -61,20 +91,98 @@ func credentialInFile(name string, text []byte) string {
 }
 
 func credentialIn(value any) model.Path {
-	if found := secret.Credentials(value); len(found) > 0 {
-		return found[0].Path
+	for _, match := range secret.Credentials(value) {
+		if !isDummy(match.Value) && !isStock(value, match) {
+			return match.Path
+		}
 	}
 	return nil
 }
 
-// secretValues returns a Secret's data, decoded, without the placeholders.
+// hasCredentialInComment reports whether YAML has a credential that is commented out, as opposed to an example.
+func hasCredentialInComment(text []byte) bool {
+	for line := range strings.Lines(string(text)) {
+		_, comment, _ := strings.Cut(line, "#")
+		for _, match := range secret.InText(comment) {
+			if match.Confidence >= secret.Likely && !isDummy(match.Value) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+var (
+	dummyWord = regexp.MustCompile(
+		`(?i)(^|[^a-z])(dummy|fake|placeholder|example|sample|not[-_ ]?(an?[-_ ]?)?real)($|[^a-z])`)
+	// An address or a file may have such a word beside a real credential.
+	oneValue = regexp.MustCompile(`^[\w +/=<>-]+$`)
+)
+
+// isDummy reports whether a value says of itself that it is no credential. It takes
+// more on trust than lint, since a false alarm here costs the whole Application.
+func isDummy(value string) bool {
+	value = strings.TrimSpace(value)
+	hasDummyWord := oneValue.MatchString(value) && dummyWord.MatchString(value)
+	return secret.IsDummy(value) || hasDummyWord && secret.Find(value) == ""
+}
+
+// isStock reports whether a password only repeats the user or host that stands beside it, as in postgres:postgres.
+// Leaving it out would hide nothing.
+func isStock(data any, match secret.Match) bool {
+	password := match.Value[strings.LastIndex(match.Value, ":")+1:]
+	if len(match.Path) > 0 && strings.EqualFold(match.Path[len(match.Path)-1], "password") {
+		fields := manifest.Map(data, match.Path[:len(match.Path)-1]...)
+		return !match.LooksGenerated() && (fields["username"] == match.Value || fields["user"] == match.Value)
+	}
+	for _, login := range urlLogin.FindAllStringSubmatch(manifest.String(data, match.Path...), -1) {
+		if login[2] == password && (password == login[1] || password == login[3]) {
+			return true
+		}
+	}
+	return false
+}
+
+// urlLogin has groups for the user, a password of one plain word, and the first word of the host.
+var urlLogin = regexp.MustCompile(`://(\w*):([a-z]+)@([a-z]*)`)
+
+// argoSettings are the keys of Argo CD's cluster and repository Secrets that need not be secret.
+var argoSettings = []string{
+	"name", "server", "url", "type", "project", "namespaces", "clusterResources", "enableOCI", "config",
+}
+
+// holdsCredential reports whether writing an object down would give a credential away.
+func holdsCredential(object *model.Object) bool {
+	if !argo.IsSecret(object) {
+		return credentialIn(object.Body()) != nil
+	}
+	if object.Labels[argo.SecretTypeLabel] == "" {
+		return len(secretValues(object)) > 0 || credentialIn(object.Body()["metadata"]) != nil
+	}
+	for key, entry := range argo.SecretData(object) {
+		decoded, _ := manifest.Decode(manifest.Document{Text: []byte(entry.Value)})
+		isSetting := slices.Contains(argoSettings, key) && credentialIn([]any{entry.Value, decoded}) == nil
+		if !isSetting && !secret.IsPlaceholder(entry.Value) && !isDummy(entry.Value) {
+			return true
+		}
+	}
+	return credentialIn(object.Body()["metadata"]) != nil
+}
+
+// isHarmless reports whether what a fleet takes for a credential in an object is none of the user's.
+// Without an object the finding is about Helm values, in which findCredential has seen only dummies.
+func isHarmless(p *placement, object *model.Object) bool {
+	return object == nil || !holdsCredential(object) || isChartsOwn(p, object)
+}
+
+// secretValues returns a Secret's data, decoded, without the placeholders and dummies.
 func secretValues(object *model.Object) (values []string) {
 	for _, field := range []string{"data", "stringData"} {
 		for _, value := range manifest.StringMap(object.Body(), field) {
 			if decoded, err := base64.StdEncoding.DecodeString(value); err == nil && field == "data" {
 				value = string(decoded)
 			}
-			if !secret.IsPlaceholder(value) {
+			if !secret.IsPlaceholder(value) && !isDummy(value) {
 				values = append(values, value)
 			}
 		}
@@ -84,7 +192,7 @@ func secretValues(object *model.Object) (values []string) {
 
 // isChartsOwn reports whether a Secret is as a remote chart or base makes it, with none of the user's values in it.
 func isChartsOwn(p *placement, object *model.Object) bool {
-	if object == nil || object.Kind != "Secret" {
+	if object.Kind != "Secret" {
 		return false
 	}
 	data := strings.Join(secretValues(object), "\n")

@@ -36,7 +36,7 @@ func (c *conversion) collect(name string, isChart bool, found map[string]bool) {
 		}
 		return
 	}
-	for _, base := range []string{"kustomization.yaml", "kustomization.yml", "Kustomization"} {
+	for _, base := range kustomizationFiles {
 		if file := path.Join(name, base); c.addFile(file, found) {
 			c.collectKustomization(file, found)
 		}
@@ -99,7 +99,7 @@ func (c *conversion) wasRead(name string) bool {
 	return target == c.onDisk(name) || err == nil && c.inputs[filepath.ToSlash(folder)+"/"]
 }
 
-// isExtraValues reports whether a file of a chart holds values that have gone into the addon, and so stays behind.
+// isExtraValues reports whether a file of a chart holds values, and so is copied only if an Application names it.
 func isExtraValues(name string) bool {
 	if strings.Contains(name, "/") || name == "values.yaml" {
 		return false
@@ -135,11 +135,13 @@ type copies struct {
 
 const copiesFolder = "sources"
 
+func (r *recipe) copiedFiles() []string { return slices.Concat(r.files, r.copiedValuesFiles()) }
+
 func (c *conversion) planCopies() copies {
 	plan := copies{conversion: c}
 	for _, p := range c.active() {
-		plan.files = append(plan.files, p.files...)
-		names := slices.Clone(p.files)
+		names := p.copiedFiles()
+		plan.files = append(plan.files, names...)
 		for _, source := range p.Sources {
 			if source.URL == "" {
 				names = append(names, source.Path)

@@ -4,88 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"net/url"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
 )
-
-// cluster is a cluster of the fleet.
-type cluster struct {
-	name string
-	// hub is nil for a hub.
-	hub *cluster
-	// instance names the Argo CD that deploys here, as the original does. address is how that knows the cluster.
-	instance string
-	address  model.Destination
-	labels   map[string]string
-}
-
-func (c *cluster) file() string { return "clusters/" + c.name + ".cue" }
-
-func (c *conversion) clusterOf(application *model.Application) *cluster {
-	hub := c.addCluster(application.Hub, model.Destination{Server: argo.InClusterServer}, nil)
-	if application.Destination.Server == argo.InClusterServer {
-		return hub
-	}
-	address := model.Destination{Server: application.Destination.Server, Name: application.Destination.Name}
-	return c.addCluster(application.Hub, address, hub)
-}
-
-func (c *conversion) addCluster(instance string, address model.Destination, hub *cluster) *cluster {
-	for _, existing := range c.clusters {
-		if existing.instance == instance && existing.address == address {
-			return existing
-		}
-	}
-
-	added := &cluster{hub: hub, instance: instance, address: address}
-	name := address.Name
-	for _, known := range c.original.Clusters {
-		if known.Server == address.Server && (hub != nil || instance == "") {
-			name = known.Name
-			added.labels = maps.Clone(known.Labels)
-			delete(added.labels, argo.SecretTypeLabel)
-		}
-	}
-	added.name = uniqueLabel(cmp.Or(name, added.fallbackName()), func(name string) bool {
-		return slices.ContainsFunc(c.clusters, func(each *cluster) bool { return each.name == name })
-	})
-	c.clusters = append(c.clusters, added)
-	return added
-}
-
-// fallbackName names a hub after its Argo CD, and a spoke after its server.
-func (c *cluster) fallbackName() string {
-	if c.hub == nil {
-		return path.Base(cmp.Or(strings.TrimSuffix(c.instance, path.Ext(c.instance)), argo.InClusterName))
-	}
-	server, err := url.Parse(c.address.Server)
-	if err != nil {
-		return ""
-	}
-	name, _, _ := strings.Cut(server.Hostname(), ".")
-	return name
-}
-
-var notInLabel = regexp.MustCompile(`[^a-z0-9]+`)
-
-// uniqueLabel returns a DNS label like name that is not taken.
-func uniqueLabel(name string, taken func(string) bool) string {
-	const longest = 58 // leaves room for a number
-	name = notInLabel.ReplaceAllString(strings.ToLower(name), "-")
-	name = cmp.Or(strings.Trim(name[:min(len(name), longest)], "-"), "unnamed")
-	candidate := name
-	for n := 2; taken(candidate); n++ {
-		candidate = fmt.Sprintf("%s-%d", name, n)
-	}
-	return candidate
-}
 
 // addon is the Applications that deploy the same thing, each to another cluster.
 type addon struct {
@@ -112,21 +37,50 @@ func (a *addon) wave() int {
 	return number
 }
 
-// stem is an Application's name without that of its cluster.
+// stem is an Application's name without that of its cluster or, at either end, a word that describes the cluster.
 func (p *placement) stem() string {
-	withoutCluster := strings.Replace("-"+p.Name+"-", "-"+p.cluster.name+"-", "-", 1)
-	return cmp.Or(strings.Trim(withoutCluster, "-"), p.Name)
+	name := "-" + p.Name + "-"
+	if withoutCluster := strings.Replace(name, "-"+p.cluster.name+"-", "-", 1); withoutCluster != name {
+		return cmp.Or(strings.Trim(withoutCluster, "-"), p.Name)
+	}
+	for _, word := range p.cluster.ownWords {
+		if rest, ok := strings.CutSuffix(p.Name, "-"+word); ok {
+			return rest
+		}
+		if rest, ok := strings.CutPrefix(p.Name, word+"-"); ok {
+			return rest
+		}
+	}
+	return p.Name
 }
 
-// sourcesKey is equal for Applications that one addon can stand for.
-func (p *placement) sourcesKey() string {
+// findOwnWords notes the words of each cluster's name and labels with which most of its Applications begin or end.
+func (c *conversion) findOwnWords() {
+	active := c.active()
+	for _, each := range c.clusters {
+		placements := where(active, func(p *placement) bool { return p.cluster == each })
+		for _, word := range sortedSet(slices.AppendSeq(strings.Split(each.name, "-"), maps.Values(each.labels))) {
+			users := where(placements, func(p *placement) bool {
+				return strings.HasSuffix(p.Name, "-"+word) || strings.HasPrefix(p.Name, word+"-")
+			})
+			if len(c.clusters) > 1 && 2*len(users) > len(placements) {
+				each.ownWords = append(each.ownWords, word)
+			}
+		}
+	}
+}
+
+// sourcesKey is equal for Applications that one addon can stand for. Each cluster may have an overlay of its own.
+func (p *placement) sourcesKey(base string) string {
 	var parts []string
+	if p.replaces != nil {
+		parts = append(parts, "parent", strings.Join(p.droppedKinds, " "))
+	}
 	if p.chart != nil {
 		parts = append(parts, p.chart.URL, p.chart.Chart, p.chart.Path, fmt.Sprint(p.skipCRDs))
 	}
 	if p.kustomization != nil {
-		// Each cluster may have an overlay of its own.
-		parts = append(parts, "kustomize", p.stem())
+		parts = append(parts, "kustomize", cmp.Or(base, p.stem()))
 	}
 	for _, directory := range p.directories {
 		parts = append(parts, directory.URL, directory.Resolved)
@@ -135,22 +89,52 @@ func (p *placement) sourcesKey() string {
 	return strings.Join(parts, "\x00")
 }
 
-func groupAddons(placements []*placement) []*addon {
-	// A chart that one cluster has twice is told apart by name on all of them.
-	type use struct{ sources, cluster string }
+// usedTwice returns the keys that two placements have on one cluster.
+func usedTwice(placements []*placement, keysOf func(*placement) []string) map[string]bool {
+	type use struct {
+		key     string
+		cluster *cluster
+	}
 	seen := map[use]bool{}
 	twice := map[string]bool{}
 	for _, p := range placements {
-		this := use{p.sourcesKey(), p.cluster.name}
-		if seen[this] {
-			twice[this.sources] = true
+		for _, key := range keysOf(p) {
+			twice[key] = twice[key] || seen[use{key, p.cluster}]
+			seen[use{key, p.cluster}] = true
 		}
-		seen[this] = true
 	}
+	return twice
+}
+
+// sharedBases returns the base that each overlay has in common with those of other clusters.
+// A base that one cluster has twice is a library, and says nothing of what an Application is.
+func sharedBases(placements []*placement) map[*placement]string {
+	isLibrary := usedTwice(placements, func(p *placement) []string { return p.bases })
+	users := map[string]int{}
+	for _, p := range placements {
+		for _, base := range p.bases {
+			users[base]++
+		}
+	}
+	shared := map[*placement]string{}
+	for _, p := range placements {
+		for _, base := range p.bases {
+			if !isLibrary[base] && users[base] > 1 {
+				shared[p] = base
+			}
+		}
+	}
+	return shared
+}
+
+func groupAddons(placements []*placement) []*addon {
+	bases := sharedBases(placements)
+	// A chart that one cluster has twice is told apart by name on all of them.
+	twice := usedTwice(placements, func(p *placement) []string { return []string{p.sourcesKey(bases[p])} })
 
 	var addons []*addon
 	for _, p := range placements {
-		key := p.sourcesKey()
+		key := p.sourcesKey(bases[p])
 		if twice[key] {
 			key += "\x00" + p.stem()
 		}
@@ -164,25 +148,31 @@ func groupAddons(placements []*placement) []*addon {
 		p.addon = addons[i]
 		p.addon.placements = append(p.addon.placements, p)
 	}
-	nameAddons(addons)
+
+	taken := map[string]bool{}
+	for _, each := range addons {
+		each.name = uniqueLabel(each.naturalName(bases[each.placements[0]]), func(name string) bool {
+			return taken[name]
+		})
+		taken[each.name] = true
+	}
 	return addons
 }
 
-func nameAddons(addons []*addon) {
-	for _, each := range addons {
-		first := each.placements[0]
-		name, agreed := commonValue(each.placements, (*placement).stem)
-		if !agreed {
-			name = cmp.Or(first.Sources[0].Chart, path.Base(first.Sources[0].Path))
-		}
-		each.name = uniqueLabel(name, func(name string) bool {
-			return slices.ContainsFunc(addons, func(other *addon) bool { return other.name == name })
-		})
+// naturalName is what most of an addon's Applications are called or, failing that, what they deploy.
+func (a *addon) naturalName(base string) string {
+	usual := mostCommon(a.placements, (*placement).stem)
+	namesakes := where(a.placements, func(p *placement) bool { return p.stem() == usual })
+	first := a.placements[0]
+	if 2*len(namesakes) > len(a.placements) || len(first.objects) > 0 {
+		return usual
 	}
-}
-
-// commonValue returns the first placement's value, and whether all have it.
-func commonValue[T comparable](placements []*placement, of func(*placement) T) (T, bool) {
-	first := of(placements[0])
-	return first, !slices.ContainsFunc(placements, func(p *placement) bool { return of(p) != first })
+	folder := cmp.Or(base, first.Sources[0].Chart, first.Sources[0].Path)
+	for slices.Contains([]string{"base", "bases", "chart", "manifests"}, path.Base(folder)) {
+		folder = path.Dir(folder)
+	}
+	if name := path.Base(folder); strings.Trim(name, "./") != "" {
+		return name
+	}
+	return usual
 }

@@ -10,8 +10,8 @@ import (
 
 	"github.com/garboard/garboard/compiler"
 	"github.com/garboard/garboard/compiler/model"
-	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/command/editor"
+	"github.com/garboard/garboard/internal/memo"
 	"github.com/garboard/garboard/internal/refusal"
 )
 
@@ -28,8 +28,14 @@ type placement struct {
 	recipe
 	cluster *cluster
 	addon   *addon
-	// ignores holds the findings that it has and that a fleet may accept.
-	ignores map[ignore]bool
+	// compiled is the Application that the last compile made of it, or nil.
+	compiled *model.Application
+	// replaces is set if it is not one of the original's, but holds the other objects of that parent.
+	replaces *model.Application
+	// ignores holds the findings that it has and that a fleet may accept, each with the draft that showed it.
+	ignores map[ignore]int
+	// dropsWave is set when its sync wave contradicts what the addons need of each other.
+	dropsWave bool
 	// apis are its kinds that no addon provides.
 	apis []string
 	// missingRevisions holds the revisions that it follows and that the clone lacks.
@@ -38,14 +44,19 @@ type placement struct {
 	skipReason string
 }
 
+func newPlacement(application *model.Application) *placement {
+	return &placement{Application: application, ignores: map[ignore]int{}}
+}
+
 // ignore is an entry of an addon's ignore list. Its object may be empty.
 type ignore struct{ rule, object string }
 
 // conversion is the state of one import.
 type conversion struct {
 	Options
-	original *compiler.Result
-	inputs   map[string]bool
+	original    *compiler.Result
+	inputs      map[string]bool
+	credentials memo.Map[string, string]
 	// parents are the Applications that deploy Argo CD's own objects. The fleet takes their place.
 	parents    []*model.Application
 	placements []*placement
@@ -54,10 +65,14 @@ type conversion struct {
 	// compiled is the last compile of the draft; nil before the first.
 	compiled *compiler.Result
 	drafts   int
+	// copied has the original of each file that the last draft copied.
+	copied map[string]string
 	// ignoredRules holds the rules that are ignored for the whole fleet.
 	ignoredRules map[string]bool
 	// refused holds the projects that a fleet cannot take over as they are.
 	refused []string
+	// widened holds a sentence for each right that a kept project gains in the last draft.
+	widened []string
 }
 
 // Import writes a fleet for the Applications in options.Paths, unless a file is in its way.
@@ -93,6 +108,9 @@ func Import(ctx context.Context, options Options) (*Report, error) {
 	if len(c.addons) == 0 {
 		return c.report(nil), refusal.Errorf("no Application could be converted, so nothing was written")
 	}
+	if c.compiled.Failed() {
+		return c.report(nil), refusal.Errorf("the fleet would not compile, so nothing was written")
+	}
 	if err := writeNew(options.Dir, files); err != nil {
 		return nil, err
 	}
@@ -105,46 +123,44 @@ func Import(ctx context.Context, options Options) (*Report, error) {
 	return c.report(written), nil
 }
 
-// sortApplications tells parents from the Applications that become addons.
+// sortApplications tells parents from the Applications that become addons, and finds the cluster of each.
 func (c *conversion) sortApplications() {
+	var heirs []*placement
 	for _, application := range c.original.Applications {
 		if isParent(application) {
 			c.parents = append(c.parents, application)
+			if heir := c.heirOf(application); heir != nil {
+				heirs = append(heirs, heir)
+			}
 			continue
 		}
-		p := &placement{Application: application, ignores: map[ignore]bool{}, skipReason: application.Failure}
-		if p.skipReason == "" {
-			p.recipe, p.skipReason = c.recipeOf(application)
-		}
-		if p.skipReason == "" {
-			p.skipReason = c.checkRevisions(p)
-		}
-		if p.skipReason == "" {
-			p.skipReason = c.findCredential(p)
-		}
-		if p.skipReason == "" {
-			p.cluster = c.clusterOf(application)
-		}
+		p := newPlacement(application)
+		p.skipReason = c.plan(p)
 		c.placements = append(c.placements, p)
 	}
+	c.placements = append(c.placements, heirs...)
+	for _, p := range c.active() {
+		p.cluster = c.clusterOf(p.Application)
+	}
+	c.nameClusters()
+	c.findOwnWords()
 }
 
-// isParent reports whether an Application deploys what the fleet itself describes:
-// any of Argo CD's own objects, or nothing but cluster Secrets.
-func isParent(application *model.Application) bool {
-	onlyClusters := len(application.Resources) > 0
-	for _, resource := range application.Resources {
-		if argo.IsOwnKind(resource.Object) {
-			return true
-		}
-		if resource.Labels[argo.SecretTypeLabel] != "cluster" {
-			onlyClusters = false
-		}
+// plan works out a placement's recipe, or says why it cannot be converted.
+func (c *conversion) plan(p *placement) (problem string) {
+	if problem = whyNotRunning(p.Application); problem != "" {
+		return problem
 	}
-	return onlyClusters
+	if p.recipe, problem = c.recipeOf(p.Application); problem != "" {
+		return problem
+	}
+	if problem = c.checkRevisions(p); problem != "" {
+		return problem
+	}
+	return c.findCredential(p)
 }
 
 // active returns the placements that are still being converted.
 func (c *conversion) active() []*placement {
-	return slices.DeleteFunc(slices.Clone(c.placements), func(p *placement) bool { return p.skipReason != "" })
+	return where(c.placements, func(p *placement) bool { return p.skipReason == "" })
 }

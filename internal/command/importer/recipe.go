@@ -13,20 +13,31 @@ import (
 
 // recipe is an Application's sources, in the shape of an addon's.
 type recipe struct {
-	chart    *model.Source
-	values   map[string]any
-	skipCRDs bool
+	chart *model.Source
+	// values is valuesFiles and then inline, merged.
+	values, inline map[string]any
+	valuesFiles    []valuesFile
+	// mergedBecause says why the values files cannot stay files, or is empty.
+	mergedBecause string
+	skipCRDs      bool
 	// kustomization comes with the edits that the Application makes to it.
 	kustomization *model.Source
 	edits         map[string]any
-	directories   []model.Source
+	// bases is as basesOf returns it.
+	bases       []string
+	directories []model.Source
+	// objects are written out as they are. droppedKinds are those of Argo CD's own that the sources give.
+	objects      []model.Resource
+	droppedKinds []string
 	// files are the user's files that are copied into the fleet.
 	files []string
+	// withheld says which file of a chart is not copied, for what may be a credential in it. It is usually empty.
+	withheld string
 }
 
 // recipeOf returns an Application's recipe, or why an addon cannot hold it.
 func (c *conversion) recipeOf(application *model.Application) (r recipe, problem string) {
-	if len(application.Resources) == 0 {
+	if len(application.Resources) == 0 && !slices.ContainsFunc(application.Sources, isTemplated) {
 		return r, "it deploys nothing"
 	}
 	specs := manifest.List(application.Body(), "spec", "sources")
@@ -47,11 +58,10 @@ func (c *conversion) recipeOf(application *model.Application) (r recipe, problem
 		case source.Tool == model.Helm:
 			r.chart = &source
 			r.skipCRDs = manifest.Get(specs[i], "helm", "skipCrds") == true
-			for _, layer := range source.Values {
-				r.values = manifest.Merge(r.values, layer.Values)
-			}
+			c.addValues(&r, source.Values)
 		case source.Tool == model.Kustomize:
 			r.kustomization = &source
+			r.bases = c.basesOf(source)
 			r.edits = editsAsKustomization(manifest.Map(specs[i], "kustomize"))
 		default:
 			r.directories = append(r.directories, source)
@@ -62,6 +72,8 @@ func (c *conversion) recipeOf(application *model.Application) (r recipe, problem
 	}
 	return r, ""
 }
+
+func isTemplated(source model.Source) bool { return source.Tool != model.Directory }
 
 var releaseTag = regexp.MustCompile(`^[\w/-]*\d+\.\d+\.\d+[\w.+-]*$`)
 

@@ -20,16 +20,15 @@ import (
 func (c *conversion) repoint(instance string) []string {
 	var steps []string
 	for _, p := range c.active() {
-		generated := c.generated(p)
-		if p.Hub != instance || generated == nil || hasLastApplied(p.Application) {
+		if p.Hub != instance || p.compiled == nil || p.replaces != nil || hasLastApplied(p.Application) {
 			continue
 		}
-		patch, err := jsonpatch.CreateMergePatch(targetOf(p.Object), targetOf(generated.Object))
+		patch, err := jsonpatch.CreateMergePatch(targetOf(p.Object), targetOf(p.compiled.Object))
 		if err != nil || !removesField(patch) {
 			continue
 		}
 		steps = append(steps, fmt.Sprintf("%s patch %s --type=merge --patch=%s",
-			c.kubectlFor(p.Object), nameForKubectl(p.Object), shell.Quote(string(patch))))
+			c.kubectlFor(p.Application, p.Object), nameForKubectl(p.Object), shell.Quote(string(patch))))
 	}
 	return steps
 }

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/garboard/garboard/compiler/model"
-	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/command/report"
 	"github.com/garboard/garboard/internal/manifest"
 	"github.com/garboard/garboard/internal/ruleid"
@@ -24,34 +23,40 @@ type Report struct {
 	Applications, Converted, Exact int
 	// Differences, Left and Review hold a sentence each.
 	Differences, Left, Review []string
-	// Errors are those that the fleet still has.
+	// Errors are those that kept the fleet from being written.
 	Errors []model.Diagnostic
 	// Steps are shell commands and comments that hand the Applications over.
 	Steps []string
 }
 
 func (c *conversion) report(files []string) *Report {
-	r := &Report{Files: files, Applications: len(c.placements)}
+	r := &Report{Files: files}
 	for _, p := range c.placements {
+		isOriginal := p.replaces == nil
+		if isOriginal {
+			r.Applications++
+		}
 		if p.skipReason != "" {
 			r.Left = append(r.Left, fmt.Sprintf("%s (%s): %s", p.Name, p.Origin.Position, p.skipReason))
 			continue
 		}
-		differences := compare(p.Application, c.generated(p))
-		r.Converted++
-		if len(differences) == 0 {
-			r.Exact++
-		}
+		differences := compare(p.Application, p.compiled)
 		for _, each := range differences {
 			r.Differences = append(r.Differences, p.Name+": "+each)
+		}
+		if isOriginal {
+			r.Converted++
+		}
+		if isOriginal && len(differences) == 0 {
+			r.Exact++
 		}
 	}
 	r.Left = append(r.Left, c.leftBehind()...)
 	if len(files) > 0 {
 		r.Review = c.review()
 		r.Steps = c.steps()
-		isWarning := func(each model.Diagnostic) bool { return each.Severity != model.Error }
-		r.Errors = slices.DeleteFunc(slices.Clone(c.compiled.Diagnostics), isWarning)
+	} else if len(c.addons) > 0 {
+		r.Errors = where(c.compiled.Diagnostics, func(each model.Diagnostic) bool { return each.Severity == model.Error })
 	}
 	return r
 }
@@ -59,13 +64,7 @@ func (c *conversion) report(files []string) *Report {
 // leftBehind lists what is no Application of its own: a parent's other objects, and what could not be expanded.
 func (c *conversion) leftBehind() (left []string) {
 	for _, parent := range c.parents {
-		var others []string
-		for _, resource := range parent.Resources {
-			if !argo.IsOwnKind(resource.Object) {
-				others = append(others, resource.String())
-			}
-		}
-		if len(others) > 0 {
+		if others := c.unmanagedObjects(parent); len(others) > 0 && !parent.StandIn {
 			left = append(left, fmt.Sprintf("%s (%s): the fleet replaces this parent, but not its %s",
 				parent.Name, parent.Origin.Position, words.List(others)))
 		}
@@ -75,8 +74,20 @@ func (c *conversion) leftBehind() (left []string) {
 		if hidesApplications(found) && !isListed {
 			left = append(left, fmt.Sprintf("%s: %s", found.Position, found.Message))
 		}
+		if isUndeployed(found) {
+			line := fmt.Sprintf("%s: %s", found.Position, found.Message)
+			for _, note := range found.Notes {
+				line += "; " + note.Message
+			}
+			left = append(left, line)
+		}
 	}
 	return left
+}
+
+// isUndeployed reports whether a finding lists files that lint set aside, since nothing deploys them.
+func isUndeployed(found model.Diagnostic) bool {
+	return ruleid.ID(found.Rule) == ruleid.UnusedEntry && strings.Contains(found.Message, "not checked")
 }
 
 // hidesApplications reports whether a finding means that the original may have Applications that were not seen.
@@ -92,7 +103,7 @@ func hidesApplications(found model.Diagnostic) bool {
 
 // review lists the choices that import had to guess at, sorted.
 func (c *conversion) review() []string {
-	var notes []string
+	notes := slices.Clone(c.widened)
 	note := func(format string, args ...any) { notes = append(notes, fmt.Sprintf(format, args...)) }
 
 	if c.FleetRepo == "" {
@@ -106,6 +117,15 @@ func (c *conversion) review() []string {
 		note("fleet.cue: the original breaks %s, which is ignored", rule)
 	}
 
+	hubs := c.usedHubs()
+	for i, hub := range hubs {
+		first := slices.IndexFunc(hubs, func(other *cluster) bool { return other.instance == hub.instance })
+		if first < i {
+			note("%s: the Applications in the namespace %s are taken to have their own Argo CD, beside that of %s",
+				hub.file(), hub.namespace, hubs[first].name)
+		}
+	}
+
 	for _, p := range c.active() {
 		if project := c.projectOf(p); project != p.Project {
 			original := cmp.Or(p.Project, "default")
@@ -116,6 +136,18 @@ func (c *conversion) review() []string {
 		}
 
 		file := p.addon.file()
+		if p.replaces != nil {
+			note("%s: it keeps the other objects of the parent %s managed", file, p.replaces.Name)
+		}
+		if p.mergedBecause != "" {
+			note("%s: its values files are merged into its values, as %s", file, p.mergedBecause)
+		}
+		if p.withheld != "" {
+			note("%s: %s, and is left behind; the chart renders the same without it", file, p.withheld)
+		}
+		if p.dropsWave {
+			note("%s: its sync wave is dropped, as the addons would wait for each other", file)
+		}
 		for _, revision := range p.missingRevisions {
 			note("%s: it followed %s, which the clone lacks, so its files are the work tree's", file, revision)
 		}

@@ -5,56 +5,57 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/garboard/garboard/internal/command/cuetext"
 	"github.com/garboard/garboard/internal/manifest"
 )
 
-func (w *addonWriter) addSources(body *block) {
+func (w *addonWriter) addSources() {
 	first := w.placements[0]
 	if first.chart != nil {
-		body.add("helm: " + w.helmBlock(first.recipe).String())
+		w.addChart(first.recipe)
 	}
 	if first.kustomization != nil {
-		body.add("kustomize: " + w.expression("overlay", w.overlayOf))
+		w.entry.set(w.expression("overlay", w.overlayOf), "kustomize")
 	}
 	if manifests := w.manifestsOf(first); len(manifests) > 0 {
-		body.field("manifests", manifests)
+		w.entry.set(manifests, "manifests")
+	}
+	if len(first.objects) > 0 {
+		w.addObjects()
+	}
+	if len(first.droppedKinds) > 0 {
+		w.entry.set(deletionPatches(first.droppedKinds), "patches")
 	}
 }
 
-// helmBlock takes from one recipe what all of the addon's placements have in common.
-func (w *addonWriter) helmBlock(recipe recipe) block {
-	var helm block
+// addChart takes from one recipe what all of the addon's placements have in common.
+func (w *addonWriter) addChart(recipe recipe) {
+	set := func(field string, value any) { w.entry.set(value, "helm", field) }
 	chart := recipe.chart
 	switch {
 	case chart.URL == "":
-		helm.field("chart", w.copiedPath(chart.Path))
+		set("chart", w.copiedPath(chart.Path))
 	case chart.Chart == "":
-		helm.field("git", chart.URL)
-		helm.field("chart", chart.Path)
+		set("git", chart.URL)
+		set("chart", chart.Path)
 	case strings.Contains(chart.URL, "://"):
-		helm.field("repo", chart.URL)
-		helm.field("chart", chart.Chart)
+		set("repo", chart.URL)
+		set("chart", chart.Chart)
 	default:
-		helm.field("repo", "oci://"+chart.URL)
-		helm.field("chart", chart.Chart)
+		set("repo", "oci://"+chart.URL)
+		set("chart", chart.Chart)
 	}
 
 	if chart.URL != "" {
-		helm.field("version", w.usualValue("version", func(p *placement) string { return pinned(p.chart) }))
+		set("version", w.usualValue(func(p *placement) string { return pinned(p.chart) }, "version"))
 	}
-	release := w.expression("release", func(p *placement) string { return p.chart.Release })
-	if release != cuetext.Value(w.name) {
-		helm.add("release: " + release)
+	if release := w.expression("release", func(p *placement) string { return p.chart.Release }); release != w.name {
+		set("release", release)
 	}
 	if recipe.skipCRDs {
-		helm.field("skipCrds", true)
+		set("skipCrds", true)
 	}
-	values := w.commonLayer("values", func(p *placement) map[string]any { return p.values })
-	if len(values) > 0 {
-		helm.field("values", values)
-	}
-	return helm
+	w.addValuesFiles()
+	w.addLayer(func(p *placement) map[string]any { return p.inlineValues() }, w.clusterVars, "helm", "values")
 }
 
 // overlayOf returns the folder to build for a placement. It writes an overlay for a remote base, or for edits.
@@ -64,6 +65,13 @@ func (w *addonWriter) overlayOf(p *placement) string {
 		return w.copiedPath(source.Path)
 	}
 	folder := path.Join("addons", w.name, p.cluster.name)
+	_, isSame := commonValue(w.placements, func(p *placement) string {
+		source := p.kustomization
+		return style.Value([]any{source.URL, source.Path, pinned(source), p.edits})
+	})
+	if isSame && len(w.placements) > 1 {
+		folder = path.Join("addons", w.name, "overlay")
+	}
 	reference := func(name string) string {
 		name = path.Join(source.Path, name)
 		if source.URL != "" {

@@ -2,7 +2,6 @@ package importer
 
 import (
 	"maps"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -11,57 +10,9 @@ import (
 	"github.com/garboard/garboard/internal/manifest"
 )
 
-// factor splits some values into what they all have, and what each has besides. Layering the two gives each back.
-func factor(all []map[string]any) (common map[string]any, rest []map[string]any) {
-	common = map[string]any{}
-	rest = make([]map[string]any, len(all))
-	for i := range all {
-		rest[i] = manifest.Merge(all[i])
-	}
-
-	for key := range all[0] {
-		shared, own, ok := factorKey(all, key)
-		if !ok {
-			continue
-		}
-		common[key] = shared
-		for i := range rest {
-			if len(own[i]) == 0 {
-				delete(rest[i], key)
-			} else {
-				rest[i][key] = own[i]
-			}
-		}
-	}
-	return common, rest
-}
-
-// factorKey is factor for the values under one key. It reports whether they have anything in common.
-func factorKey(all []map[string]any, key string) (shared any, own []map[string]any, ok bool) {
-	first := all[0][key]
-	differs := func(values map[string]any) bool {
-		value, isSet := values[key]
-		return !isSet || !reflect.DeepEqual(value, first)
-	}
-	if !slices.ContainsFunc(all, differs) {
-		return first, make([]map[string]any, len(all)), true
-	}
-
-	var children []map[string]any
-	for _, values := range all {
-		child, isMap := values[key].(map[string]any)
-		if !isMap {
-			return nil, nil, false
-		}
-		children = append(children, child)
-	}
-	common, own := factor(children)
-	return common, own, len(common) > 0
-}
-
 // applicationLayer returns what a generated Application must keep of the original, its name aside.
 // That includes its sync policy: an import must not start to prune or self-heal an Application that did not before.
-func applicationLayer(p *placement, argoNamespace string, keepsProject bool) map[string]any {
+func applicationLayer(p *placement, keepsProject bool) map[string]any {
 	layer := map[string]any{}
 	set := func(value any, path ...string) { layer = manifest.With(layer, value, path...) }
 	for _, path := range []model.Path{
@@ -86,22 +37,32 @@ func applicationLayer(p *placement, argoNamespace string, keepsProject bool) map
 	if slices.Contains(manifest.Strings(finalizers), argo.Finalizer+"/background") {
 		set(finalizers, "metadata", "finalizers")
 	}
-	if p.Namespace != "" && p.Namespace != argoNamespace {
-		set(p.Namespace, "metadata", "namespace")
-	}
-	if address := p.cluster.address; address.Server == "" && address.Name != p.cluster.name {
-		set(address.Name, "spec", "destination", "name")
-	}
 
 	automated := manifest.Map(p.Body(), "spec", "syncPolicy", "automated")
 	if !argo.Automated(p.Body()) {
 		set(nil, "spec", "syncPolicy", "automated")
 		return layer
 	}
+	// A fleet would let an addon without objects prune all that is left.
+	if len(p.Resources) == 0 && automated["allowEmpty"] != true {
+		set(false, "spec", "syncPolicy", "automated", "allowEmpty")
+	}
 	for field, generated := range map[string]bool{"prune": true, "selfHeal": true, "allowEmpty": false} {
 		if written := automated[field] == true; written != generated {
 			set(written, "spec", "syncPolicy", "automated", field)
 		}
+	}
+	return layer
+}
+
+// addressLayer returns where an Application is and how it names its cluster, if the fleet would say otherwise.
+func addressLayer(p *placement) map[string]any {
+	layer := map[string]any{}
+	if p.Namespace != "" && p.Namespace != p.cluster.namespace {
+		layer = manifest.With(layer, p.Namespace, "metadata", "namespace")
+	}
+	if address := p.cluster.address; address.Server == "" && address.Name != p.cluster.name {
+		layer = manifest.With(layer, address.Name, "spec", "destination", "name")
 	}
 	return layer
 }
