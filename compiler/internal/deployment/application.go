@@ -23,6 +23,8 @@ type Application struct {
 	// IsUncertain is set when some of its objects were rendered without a values file or a plugin,
 	// so that they only resemble what Argo CD deploys.
 	IsUncertain bool
+	// HasStandInCluster is set when it was made for a cluster that takes the place of those which the input lacks.
+	HasStandInCluster bool
 	// Evidence is what rendering its sources found, besides the objects.
 	Evidence render.Output
 	// Upstreams are the remote sources that its manifest does not name, because they were rendered away.

@@ -21,8 +21,6 @@ type Cluster struct {
 	Origin *model.Origin
 	// IsHub is set for the cluster on which the Argo CD in question runs.
 	IsHub bool
-	// IsStandIn marks one that takes the place of those which an ApplicationSet selects and the input lacks.
-	IsStandIn bool
 
 	// HasSecret says whether its cluster Secret is known. If so, Project is the
 	// project that the Secret scopes it to, and Namespaces, if there are any, are

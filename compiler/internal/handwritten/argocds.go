@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/garboard/garboard/compiler/internal/handwritten/config"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
 )
@@ -49,7 +50,7 @@ var namesArgoChart = regexp.MustCompile(`\bname: *["']?argo-cd\b`)
 func (r *reader) findsHelm3(ctx context.Context) bool {
 	if len(r.argoCDs.rendered) == 0 {
 		for _, folder := range r.argoCDs.charts {
-			_, _ = r.renderAlone(ctx, folder) // it notes the version, and a chart that fails tells none
+			r.renderRoot(ctx, config.Root{Chart: folder}) // it notes the version, and a chart that fails tells none
 		}
 	}
 	versions := r.argoCDs.rendered

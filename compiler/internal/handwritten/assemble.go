@@ -100,11 +100,12 @@ func (a *assembly) addTree(t *appTree, installation string) {
 		if repeated[n] {
 			continue
 		}
-		a.faults.add(a.Collector, n.err, n.Resource)
 		if n.isSet() {
+			a.faults.add(a.Collector, n.err, n.Resource)
 			a.checkSetName(hub, n)
 			continue
 		}
+		a.faults.add(a.Collector, withoutFaults(n.err, isOfStandIn), n.Resource)
 		a.addApplication(n, hub)
 		target := hubName(installation, a.destinationOf(n))
 		a.onHub[target] = append(a.onHub[target], n.output.Resources...)
@@ -119,6 +120,8 @@ func (a *assembly) addApplication(n *node, hub string) {
 	application.Resources = n.output.Resources
 	application.Bases = n.output.Bases
 	application.IsUncertain = n.isUncertain
+	application.HasStandInCluster = n.hasStandInCluster()
+	application.StandIn = application.HasStandInCluster || n.holdsStandIn()
 	application.DirectoryBytes = n.directoryBytes
 	if n.err != nil {
 		application.Failure = secret.Mask(diag.All(n.err)[0].Message)
@@ -246,7 +249,9 @@ func (a *assembly) result() Result {
 	}
 	for i, summary := range deployment.Summaries(a.applications) {
 		hub := a.hubs[a.applications[i].Hub]
-		hub.Applications = append(hub.Applications, summary)
+		if !a.applications[i].HasStandInCluster {
+			hub.Applications = append(hub.Applications, summary)
+		}
 	}
 	for _, contents := range a.contents {
 		index := deployment.NewIndex(*contents)

@@ -10,6 +10,7 @@ import (
 	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/internal/render"
 	"github.com/garboard/garboard/compiler/internal/render/helm"
+	"github.com/garboard/garboard/compiler/internal/standin"
 	"github.com/garboard/garboard/compiler/model"
 )
 
@@ -55,6 +56,9 @@ func (j *job) publishedChart(ctx context.Context, spec *sourceSpec, source *mode
 	if j.survey != nil {
 		j.passOver(ctx, spec, location{}, location{})
 		return render.Output{}, nil
+	}
+	if standin.In(source.URL + source.Chart + spec.TargetRevision) {
+		return render.Output{}, errStandIn
 	}
 	chart := chartLocation{ref: helm.Ref{Repo: source.URL, Name: source.Chart, Version: spec.TargetRevision}}
 	var err error
@@ -110,5 +114,5 @@ func (j *job) chart(
 	if chart.ref.Space != nil && chart.ref.Space.Local() {
 		output.Resources = j.traceToValues(output.Resources, location{chart.ref.Space, chart.ref.Path}, source.Values)
 	}
-	return output, err
+	return output, j.excuseStandIns(err, source.Values)
 }

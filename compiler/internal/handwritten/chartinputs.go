@@ -15,6 +15,7 @@ import (
 	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/internal/render/helm"
 	"github.com/garboard/garboard/compiler/internal/source"
+	"github.com/garboard/garboard/compiler/internal/standin"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/ruleid"
 )
@@ -58,6 +59,8 @@ func (j *job) findInputs(
 	case isURL && scheme != "http" && scheme != "https":
 		message := fmt.Sprintf("a Helm plugin reads %s:// files, and garboard starts no programs", scheme)
 		return nil, &diag.Finding{Rule: ruleid.NotChecked, Cause: model.CausePlugin, Message: message}
+	case standin.In(name) && (isURL || chart.ref.Space == nil):
+		return nil, missingFileError{errStandIn}
 	case isURL:
 		data, err := j.Renderer.Sources.File(ctx, name)
 		if err != nil {
@@ -75,7 +78,7 @@ func (j *job) findInputs(
 func (j *job) findIn(repository repository, name string) ([]chartInput, error) {
 	name = path.Clean(name)
 	if !isGlob(name) {
-		root, err := repository.find(name)
+		root, err := j.find(repository, name)
 		switch {
 		case err == nil:
 			return []chartInput{{file: root.join(name)}}, nil
@@ -95,6 +98,9 @@ func (j *job) findIn(repository repository, name string) ([]chartInput, error) {
 		if len(inputs) > 0 || err != nil {
 			return inputs, err
 		}
+	}
+	if j.application.isForStandIn || standin.In(name) {
+		return nil, missingFileError{errStandIn}
 	}
 	return nil, missingFileError{&diag.Finding{Message: "no file matches " + name}}
 }

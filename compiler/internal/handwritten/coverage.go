@@ -16,6 +16,9 @@ func (a *assembly) coverage(trees []*appTree) model.Coverage {
 		HelmVersion: a.HelmVersion,
 	}
 	for i, application := range a.applications {
+		if application.StandIn && !application.HasStandInCluster {
+			coverage.StandInValues++
+		}
 		reason := a.nodes[i].skipReason()
 		if reason == "" {
 			coverage.Rendered++
@@ -26,10 +29,11 @@ func (a *assembly) coverage(trees []*appTree) model.Coverage {
 			coverage.Partial++
 		}
 	}
+	unread := map[string]bool{}
 	unexpanded := map[copyKey]bool{}
 	for _, each := range trees {
-		if each.err != nil {
-			coverage.UnreadRoots++
+		if slices.ContainsFunc(diag.All(each.err), hidesApplications) {
+			unread[each.name] = true
 		}
 		for _, n := range each.nodes {
 			if n.isSet() && slices.ContainsFunc(diag.All(n.err), hidesApplications) {
@@ -37,12 +41,15 @@ func (a *assembly) coverage(trees []*appTree) model.Coverage {
 			}
 		}
 	}
+	coverage.UnreadRoots = len(unread)
 	coverage.UnexpandedSets = len(unexpanded)
 	return coverage
 }
 
-// hidesApplications reports whether an ApplicationSet with a fault may make more Applications than were found.
-func hidesApplications(fault diag.Finding) bool { return fault.Rule != ruleid.MissingKeyOption }
+// hidesApplications reports whether a set or a root with a fault may make more Applications than were found.
+func hidesApplications(fault diag.Finding) bool {
+	return fault.Rule != ruleid.MissingKeyOption && fault.Severity != model.Warning
+}
 
 // skipReason returns why not all of an Application's objects are known, or "" if they are.
 func (n *node) skipReason() model.SkipReason {
@@ -53,6 +60,8 @@ func (n *node) skipReason() model.SkipReason {
 	switch {
 	case slices.Contains(reasons, model.SkipFailed):
 		return model.SkipFailed
+	case n.hasStandInCluster():
+		return model.SkipNoCluster
 	case len(reasons) > 0:
 		return reasons[0]
 	}

@@ -25,6 +25,7 @@ type entry struct {
 	err       error
 	// partOf is the kustomization that failed to build, if this is one of its bases.
 	partOf string
+	rootChart
 }
 
 // findEntries returns the entries that hold anything of Argo CD's, sorted.
@@ -45,15 +46,15 @@ func (r *reader) findEntries(ctx context.Context) []*entry {
 	}
 	var entries []*entry
 	seen := map[string]bool{}
-	pending := folders.entries(slices.Sorted(maps.Keys(wanted)))
+	pending := r.withConfiguredRoots(folders.entries(slices.Sorted(maps.Keys(wanted))))
 	r.argoCDs.named = folders.argoReleases
 	r.argoCDs.charts = folders.argoCharts
 	for len(pending) > 0 && ctx.Err() == nil {
-		r.readEntries(ctx, folders, pending)
+		pending = r.readEntries(ctx, folders, pending)
 		entries = append(entries, pending...)
 		pending = basesOfFailed(folders, pending, seen)
 	}
-	slices.SortFunc(entries, func(a, b *entry) int {
+	slices.SortStableFunc(entries, func(a, b *entry) int {
 		return cmp.Or(cmp.Compare(a.name, b.name), cmp.Compare(a.tool, b.tool))
 	})
 	entries = slices.DeleteFunc(entries, func(each *entry) bool { return len(each.resources) == 0 && each.err == nil })

@@ -8,6 +8,7 @@ import (
 
 	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/internal/handwritten/appset"
+	"github.com/garboard/garboard/compiler/internal/standin"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/manifest"
@@ -35,6 +36,11 @@ type node struct {
 	rendering
 	// generated holds an ApplicationSet's Applications.
 	generated []model.Resource
+	standIns  standIns
+	// isForStandIn marks an Application that its set has made for a stand-in cluster.
+	isForStandIn bool
+	// rootBlanks are the keys of the blank values that its root chart passes on.
+	rootBlanks []string
 }
 
 func (n *node) isSet() bool { return n != nil && n.Kind == "ApplicationSet" }
@@ -86,7 +92,7 @@ func (r *reader) follow(ctx context.Context, from *entry) *appTree {
 		}
 		parallel.Each(ctx, len(level), func(i int) {
 			if each := level[i]; each.isSet() {
-				each.generated, each.err = appset.Expand(ctx, each.Resource, r.generatorInputs(ctx))
+				r.expand(ctx, each)
 			} else {
 				each.rendering = r.renderInFocus(ctx, each)
 				each.err = errors.Join(each.err, checkDestination(each.Resource))
@@ -94,6 +100,7 @@ func (r *reader) follow(ctx context.Context, from *entry) *appTree {
 		})
 		for _, each := range level {
 			t.addChildren(each, each.hostCluster, each.generated)
+			t.addStandIns(each)
 			t.addChildren(each, r.destinationOf(each), each.output.Resources)
 		}
 	}
@@ -106,7 +113,7 @@ func (t *appTree) addChildren(parent *node, hostCluster string, resources []mode
 		if !isApplicationOrSet(resource.Object) || !argo.PhasesOf(resource.Object).Applied() {
 			continue
 		}
-		child := &node{Resource: resource, parent: parent, hostCluster: hostCluster}
+		child := &node{Resource: resource, parent: parent, hostCluster: hostCluster, rootBlanks: t.blanks}
 		if parent.isSet() {
 			t.nodes = append(t.nodes, child) // duplicates are kept, for duplicate-application to report
 			continue
@@ -148,6 +155,8 @@ func (r *reader) destinationOf(n *node) string {
 func checkDestination(application model.Resource) error {
 	failure := &diag.Finding{Rule: ruleid.InvalidObject, At: application.Origin.At("spec", "destination")}
 	switch to := argo.ReadDestination(application.Body()); {
+	case standin.In(to.Server + to.Name):
+		return nil
 	case to.Server != "" && to.Name != "":
 		failure.Message = "the destination has both a server and a name, which Argo CD refuses"
 		failure.Hint = "remove one of them"

@@ -51,7 +51,7 @@ func installations(trees []*appTree, collector *diag.Collector) map[*appTree]str
 // warnOfCopiedFolder warns when only their names set two folders apart, since a copied folder looks the same.
 func (u *applyUnit) warnOfCopiedFolder(others []*applyUnit, collector *diag.Collector) {
 	i := slices.IndexFunc(others, u.isAlternativeTo)
-	if len(u.roots) > 0 || len(others[i].roots) > 0 {
+	if u.trees[0].tool == model.Helm || len(u.roots) > 0 || len(others[i].roots) > 0 {
 		return
 	}
 	const format = "%s repeats %s and other names of %s, so the two are taken to be for different Argo CDs"
@@ -84,8 +84,8 @@ func applyUnits(trees []*appTree) []*applyUnit {
 				roots[node.parent.String()] = true
 			}
 		}
-		name := cmp.Or(each.partOf, each.name)
-		if len(roots) == 0 {
+		name := cmp.Or(each.partOf, each.title())
+		if len(roots) == 0 && each.variant == "" {
 			name = path.Dir(name) + "/"
 		}
 		if byName[name] == nil {
@@ -132,6 +132,9 @@ func (u *applyUnit) isAlternativeTo(other *applyUnit) bool {
 			}
 		}
 		return n
+	}
+	if u.trees[0].name == other.trees[0].name {
+		return true // they are installations of one chart
 	}
 	names := shared(u.names, other.names)
 	return shared(u.roots, other.roots) > 0 || names > 1 && 2*names >= min(len(u.names), len(other.names))

@@ -31,6 +31,12 @@ func (l location) below(name string) string {
 	return strings.TrimPrefix(name, l.name+"/")
 }
 
+// pathTo returns the path from a folder to any name in its space.
+func (l location) pathTo(name string) string {
+	base := path.Join("/", l.space.Base())
+	return relative(path.Join(base, l.name), path.Join(base, name))
+}
+
 // suggest returns a hint if fixing typos in the steps of a missing path gives one that exists.
 func (l location) suggest(name string) string {
 	steps := strings.Split(path.Clean(name), "/")

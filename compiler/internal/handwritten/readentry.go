@@ -5,13 +5,10 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"path"
 	"slices"
 	"strings"
 
 	"github.com/garboard/garboard/compiler/internal/diag"
-	"github.com/garboard/garboard/compiler/internal/render"
-	"github.com/garboard/garboard/compiler/internal/render/helm"
 	"github.com/garboard/garboard/compiler/internal/render/kustomize"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
@@ -20,17 +17,21 @@ import (
 	"github.com/garboard/garboard/internal/ruleid"
 )
 
-func (r *reader) readEntries(ctx context.Context, folders *layout, entries []*entry) {
+// readEntries returns the entries with their objects, and a chart once for each of its installations.
+func (r *reader) readEntries(ctx context.Context, folders *layout, entries []*entry) []*entry {
+	read := make([][]*entry, len(entries))
 	parallel.Each(ctx, len(entries), func(i int) {
+		read[i] = []*entry{entries[i]}
 		switch each := entries[i]; each.tool {
 		case model.Helm:
-			each.resources, each.err = r.renderAlone(ctx, each.name)
+			read[i] = r.readChart(ctx, each.name)
 		case model.Kustomize:
 			each.resources, each.err = r.buildAlone(ctx, each.name, folders.kustomizationIn(each.name))
 		default:
 			each.resources, each.err = r.readFile(each.name)
 		}
 	})
+	return slices.Concat(read...)
 }
 
 // isCheckedAlone reports whether an object is checked even if no Application deploys it.
@@ -101,40 +102,4 @@ func (r *reader) buildAlone(ctx context.Context, folder, file string) ([]model.R
 	return slices.DeleteFunc(slices.Clone(output.Resources), func(each model.Resource) bool {
 		return !isCheckedAlone(each.Object) || each.Origin.Via != "" && argo.IsSecret(each.Object)
 	}), pluginsAsNotChecked(err)
-}
-
-// renderAlone renders a chart with its own values. Whoever installs it may give more, so a lack of them is no error.
-func (r *reader) renderAlone(ctx context.Context, folder string) ([]model.Resource, error) {
-	at := model.Position{File: path.Join(folder, chartFile), Line: 1}
-	output, err := r.Renderer.Chart(ctx, render.ChartRequest{
-		Ref:     helm.Ref{Space: r.Space, Path: folder, HelmVersion: r.HelmVersion},
-		At:      at,
-		Release: helm.Release{Name: "release", Namespace: defaultNamespace, Capabilities: r.capabilities(nil)},
-	})
-	r.argoCDs.add(output.Resources)
-	notChecked := func(at model.Position, reason string) error {
-		return &diag.Finding{
-			Rule:    ruleid.NotChecked,
-			At:      at,
-			Message: "no Application in the input deploys this chart, and with its own values alone " + reason,
-			Hint:    "lint the Application that deploys it too",
-		}
-	}
-	switch {
-	case err != nil:
-		first := diag.All(err)[0]
-		if first.Unavailable() {
-			return nil, err
-		}
-		return nil, notChecked(first.At, "it fails: "+first.Message)
-	case len(output.Charts[0].Unset) > 0:
-		first := output.Charts[0].Unset[0]
-		return nil, notChecked(first.At, first.Expression+" is not set")
-	}
-
-	resources := r.traceToValues(output.Resources, location{r.Space, folder}, nil)
-	return slices.DeleteFunc(resources, func(each model.Resource) bool {
-		isOtherSecret := argo.IsSecret(each.Object) && each.Labels[argo.SecretTypeLabel] == ""
-		return !isCheckedAlone(each.Object) || isOtherSecret
-	}), nil
 }

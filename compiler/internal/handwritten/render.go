@@ -9,6 +9,7 @@ import (
 	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/internal/render"
 	"github.com/garboard/garboard/compiler/internal/render/helm"
+	"github.com/garboard/garboard/compiler/internal/standin"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/ruleid"
@@ -63,17 +64,14 @@ func (r *reader) renderApplication(ctx context.Context, application *node, vary 
 }
 
 func (j *job) run(ctx context.Context) {
-	paths := argo.SourcePaths(j.application.Body())
-	if len(paths) == 0 && j.application.Body()["spec"] != nil {
+	j.specs = sourcesOf(j.application.Resource)
+	if len(j.specs) == 0 && j.application.Body()["spec"] != nil {
 		j.err = &diag.Finding{
 			Rule:    ruleid.InvalidObject,
 			At:      j.application.Origin.At("spec"),
 			Message: "the Application has no source",
 			Hint:    "add  source: {repoURL: ..., path: ..., targetRevision: ...}",
 		}
-	}
-	for _, path := range paths {
-		j.specs = append(j.specs, readSource(j.application.Resource, path))
 	}
 	table := j.Renderer.Kinds.NewTable(j.Kubernetes)
 	for _, spec := range j.specs {
@@ -156,7 +154,10 @@ func (j *job) gitSource(ctx context.Context, spec *sourceSpec, source *model.Sou
 	if err != nil {
 		return render.Output{}, diag.Place(err, spec.at("repoURL"))
 	}
-	root, err := repository.find(spec.Path)
+	root, err := j.find(repository, spec.Path)
+	if err != nil && standin.In(spec.RepoURL) {
+		return render.Output{}, errStandIn // it may be another repository
+	}
 	if err != nil {
 		return render.Output{}, err
 	}

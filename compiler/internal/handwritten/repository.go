@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/garboard/garboard/compiler/internal/diag"
+	"github.com/garboard/garboard/compiler/internal/standin"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/ruleid"
 )
@@ -22,12 +23,16 @@ type repository struct {
 	otherRevision bool
 }
 
-func (r *reader) repository(ctx context.Context, url, revision string) (repository, error) {
+// ownRepository returns the linted repository, if a URL may mean that. One that holds a stand-in is taken to.
+func (r *reader) ownRepository(url, revision string) (_ repository, isOwn bool) {
+	if standin.In(revision) {
+		revision = ""
+	}
 	var known, guessed repository
 	guessed.guessed = true
 	for _, each := range r.all {
 		into := &known
-		if len(each.urls) == 0 {
+		if len(each.urls) == 0 || standin.In(url) {
 			into = &guessed
 		} else if !slices.Contains(each.urls, repoKey(url)) {
 			continue
@@ -40,11 +45,18 @@ func (r *reader) repository(ctx context.Context, url, revision string) (reposito
 			}
 		}
 	}
-	switch {
-	case len(known.roots) > 0:
-		return known, nil
-	case len(guessed.roots) > 0:
-		return guessed, nil
+	if len(known.roots) > 0 {
+		return known, true
+	}
+	return guessed, len(guessed.roots) > 0
+}
+
+func (r *reader) repository(ctx context.Context, url, revision string) (repository, error) {
+	if own, isOwn := r.ownRepository(url, revision); isOwn {
+		return own, nil
+	}
+	if standin.In(revision) {
+		revision = "HEAD"
 	}
 	space, err := r.Renderer.Sources.TargetRevision(ctx, url, revision)
 	if err != nil {

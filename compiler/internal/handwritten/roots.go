@@ -27,10 +27,11 @@ func rootTrees(trees []*appTree) []*appTree {
 	covered := map[string]bool{}
 	chosen := map[*appTree]bool{}
 	for _, each := range slices.SortedStableFunc(slices.Values(trees), byRank) {
-		if !covered[each.name] {
+		if !covered[each.name] || each.isConfigured {
 			chosen[each] = true
 			for name := range usedFiles[each] {
-				covered[name] = true
+				// A chart that deploys itself does not cover its other installations.
+				covered[name] = covered[name] || name != each.name
 			}
 		}
 	}

@@ -83,7 +83,7 @@ func (r *reader) isTestFolder(folder string) bool {
 }
 
 // isNamed reports whether the user asked for the entry itself.
-func (r *reader) isNamed(e *entry) bool { return slices.Contains(r.paths, e.name) }
+func (r *reader) isNamed(e *entry) bool { return e.isConfigured || slices.Contains(r.paths, e.name) }
 
 // isBelowPath reports whether a name lies inside one of the linted paths, and is none of them.
 func (r *reader) isBelowPath(name string) bool {

@@ -20,7 +20,7 @@ func (p pass) isDoubtful(item deployment.Item, f finding) bool {
 		return !f.isUnknownField && !p.isWrittenOut(item, f)
 	case !application.StandIn || f.isUnknownField:
 		return false
-	case application.DestinationCluster.IsStandIn && slices.Contains(aboutTheCluster, p.rule):
+	case application.HasStandInCluster && slices.Contains(aboutTheCluster, p.rule):
 		return true
 	}
 	return len(f.path) > 0 && holdsStandIn(manifest.Get(item.Body(), f.path...))
@@ -29,6 +29,7 @@ func (p pass) isDoubtful(item deployment.Item, f finding) bool {
 // aboutTheCluster are the rules that depend on which cluster it is, and on what else that has.
 var aboutTheCluster = []ruleid.ID{
 	ruleid.ProjectDestination, ruleid.DanglingReference, ruleid.PodAdmission, ruleid.SelfDestruct,
+	ruleid.DuplicateObject,
 }
 
 func holdsStandIn(value any) bool { return standin.In(string(manifest.Encode(value))) }

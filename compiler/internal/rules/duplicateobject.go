@@ -53,6 +53,8 @@ func isHarmlessCopy(item, other deployment.Item) bool {
 		return true // duplicate-application covers these
 	case item.Application == other.Application:
 		return isEqual
+	case other.Application.HasStandInCluster:
+		return true // it may not be on this cluster at all
 	case item.Application.Name == other.Application.Name:
 		return true // duplicate-application reports the owners
 	}

@@ -37,6 +37,9 @@ func checkUnsetValues(p clusterPass, application *deployment.Application) {
 			if !application.Committed && leavesFieldEmpty(p.checker.collector.Line(unset.At), unset) {
 				f.severity = model.Warning
 			}
+			if application.StandIn && !application.HasStandInCluster {
+				f.severity = model.Warning // the installer of its root chart may pass on more values
+			}
 			if application.ValuesPath != nil {
 				valuesAt := application.Origin.At(application.ValuesPath...)
 				f.notes = []model.Note{{Message: "its values are given here", Position: valuesAt}}

@@ -9,6 +9,7 @@ import (
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/manifest"
+	"github.com/garboard/garboard/internal/memo"
 	"github.com/garboard/garboard/internal/secret"
 )
 
@@ -49,10 +50,12 @@ func isFromValues(item deployment.Item, text string, least secret.Confidence) bo
 // leakedValues returns the credentials in the values that the user has written, for a release or in a chart.
 func leakedValues(application *deployment.Application) []leakedValue {
 	var leaked []leakedValue
+	// To scan an object is slow, and a short value is in most of them.
+	var scans memo.Map[model.Digest, []secret.Match]
 	add := func(matches []secret.Match, origin model.Origin, weigh func(secret.Match, valueUse) secret.Confidence) {
 		var weighed []secret.Match
 		for _, match := range matches {
-			use := useOf(match.Value, application)
+			use := useOf(match.Value, application, &scans)
 			match.Confidence = weigh(match, use)
 			// The Secret is reported instead, which is an error.
 			if match.Confidence == secret.Certain || !use.inReportedSecret {
@@ -106,7 +109,7 @@ type valueUse struct {
 	asReference bool
 }
 
-func useOf(value string, application *deployment.Application) valueUse {
+func useOf(value string, application *deployment.Application, scans *memo.Map[model.Digest, []secret.Match]) valueUse {
 	var use valueUse
 	// JSON writes a value as it is, up to the first character that needs an escape.
 	unescaped := []byte(value[:strings.IndexAny(value+"\n", "\"\\<>&\t\r\n")])
@@ -125,7 +128,8 @@ func useOf(value string, application *deployment.Application) valueUse {
 		if resource.Kind == "CustomResourceDefinition" || !bytes.Contains(resource.JSON, unescaped) {
 			continue
 		}
-		use.asCredential = use.asCredential || slices.ContainsFunc(secret.Credentials(resource.Body()), holdsValue)
+		credentials := scans.Get(resource.Digest, func() []secret.Match { return secret.Credentials(resource.Body()) })
+		use.asCredential = use.asCredential || slices.ContainsFunc(credentials, holdsValue)
 		manifest.EachLeaf(resource.Body(), nil, func(path model.Path, leaf any) {
 			use.asReference = use.asReference || leaf == value && isSecretReference(path)
 		})

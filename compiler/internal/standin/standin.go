@@ -4,12 +4,18 @@ package standin
 
 import (
 	"fmt"
+	"maps"
+	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/manifest"
 )
+
+// Cause marks a finding that says what a stand-in leaves unchecked.
+const Cause model.Cause = "stand-in"
 
 const prefix = "stand-in-"
 
@@ -26,9 +32,9 @@ func In(text string) bool { return strings.Contains(text, prefix) && token.Match
 
 // Keys returns the keys under which some values hold a token.
 func Keys(values any) (keys []string) {
-	manifest.EachLeaf(values, nil, func(path model.Path, leaf any) {
-		if len(path) > 0 && In(manifest.String(leaf)) {
-			keys = append(keys, path[len(path)-1])
+	manifest.EachLeaf(values, nil, func(at model.Path, leaf any) {
+		if len(at) > 0 && In(manifest.String(leaf)) {
+			keys = append(keys, at[len(at)-1])
 		}
 	})
 	return keys
@@ -49,18 +55,18 @@ func (g Guess) Apply(text string) string {
 
 // Fit returns a guess for each name that a path with tokens may stand for. A token stands for part
 // of one step or, at the start and before a word, for a folder with its slash or for nothing.
-func Fit(path string, names []string) (guesses []Guess) {
-	tokens := token.FindAllString(path, -1)
-	literals := token.Split(path, -1)
+func Fit(written string, names []string) (guesses []Guess) {
+	tokens := token.FindAllString(written, -1)
+	literals := token.Split(written, -1)
 	if len(tokens) == 0 || strings.Trim(strings.Join(literals, ""), "/.") == "" {
 		return nil // with nothing written out, every folder would fit
 	}
 	pattern := "^" + regexp.QuoteMeta(literals[0])
 	for i, after := range literals[1:] {
 		if i == 0 && literals[0] == "" && startsWithFolder.MatchString(after) {
-			pattern += `((?:[^/]+/)*)`
+			pattern += `((?:\w[\w.-]*/)*)`
 		} else {
-			pattern += `([\w][\w.-]*)`
+			pattern += `(\w[\w.-]*)`
 		}
 		pattern += regexp.QuoteMeta(after)
 	}
@@ -78,7 +84,7 @@ func Fit(path string, names []string) (guesses []Guess) {
 			guess[each] = match[i+1]
 		}
 		// A token that stands twice must stand for the same.
-		if guess.Apply(path) == name {
+		if guess.Apply(written) == name {
 			guesses = append(guesses, guess)
 		}
 	}
@@ -86,3 +92,16 @@ func Fit(path string, names []string) (guesses []Guess) {
 }
 
 var startsWithFolder = regexp.MustCompile(`^[A-Za-z][\w-]*/`)
+
+// FoldersOf returns the folders that hold some files, less the hidden ones and what is in them.
+func FoldersOf(files []string) []string {
+	folders := map[string]bool{}
+	for _, file := range files {
+		for folder := path.Dir(file); folder != "." && !folders[folder]; folder = path.Dir(folder) {
+			if !strings.Contains("/"+folder, "/.") {
+				folders[folder] = true
+			}
+		}
+	}
+	return slices.Sorted(maps.Keys(folders))
+}

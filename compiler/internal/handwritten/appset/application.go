@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/garboard/garboard/compiler/internal/standin"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/manifest"
@@ -78,6 +79,7 @@ func (e *expansion) patch(each row) (map[string]any, bool) {
 	value, err := manifest.Decode(manifest.Document{Text: []byte(text), Line: 1})
 	patch, isMap := value.(map[string]any)
 	switch {
+	case (err != nil || !isMap && value != nil) && standin.In(text):
 	case err != nil:
 		e.invalid(patchPath, "", "in what templatePatch prints, %v", err)
 	case !isMap && value != nil:

@@ -28,6 +28,8 @@ type Inputs struct {
 	Clusters []argo.ClusterSecret
 	// HasAllClusters is set when Clusters is complete, even if it is empty.
 	HasAllClusters bool
+	// StandIn, if set, gets the Applications for the clusters that are made up where no known one matches.
+	StandIn func(cluster string, application model.Resource)
 	// Repositories returns the places where a git repository may be, likeliest first.
 	Repositories func(url, revision string) ([]Repository, error)
 	// Lines returns the lines of one of the user's files.
@@ -51,6 +53,9 @@ type expansion struct {
 	faults []error
 	// keys holds the parameters that any row has, to tell a missing key from another tool's template.
 	keys map[string]bool
+	// rows are those of the generators so far, and standIns the clusters that were last made up.
+	rows     []row
+	standIns []argo.ClusterSecret
 }
 
 // Expand returns the Applications that an ApplicationSet makes, and faults for
@@ -70,26 +75,29 @@ func (e *expansion) expand() []model.Resource {
 		return nil
 	}
 	var applications []model.Resource
-	var allRows []row
 	for i, spec := range manifest.List(e.set.Body(), "spec", "generators") {
 		g := generator{spec: manifest.Map(spec), path: model.Path{"spec", "generators", strconv.Itoa(i)}}
 		rows, _ := e.generate(g)
-		allRows = append(allRows, rows...)
+		e.rows = append(e.rows, rows...)
 		for _, each := range rows {
 			for key := range each.parameters {
 				e.keys[key] = true
 			}
 		}
 		for _, each := range rows {
-			if application, ok := e.application(g, each); ok {
+			if application, ok := e.application(g, each); ok && each.standIn != "" {
+				e.StandIn(each.standIn, application)
+			} else if ok {
 				applications = append(applications, application)
 			}
 		}
 	}
-	if len(allRows) == 0 && e.goTemplate() {
+	isReal := func(each row) bool { return each.standIn == "" }
+	if e.goTemplate() && !slices.ContainsFunc(e.rows, isReal) {
 		e.checkSyntax()
 	}
-	e.dropUnsafeCorrections(allRows)
+	e.checkBraces(e.rows)
+	e.dropUnsafeCorrections(e.rows)
 	return applications
 }
 

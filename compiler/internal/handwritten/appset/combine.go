@@ -1,6 +1,7 @@
 package appset
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 	"strconv"
@@ -18,12 +19,11 @@ func (e *expansion) children(g generator) ([]generator, bool) {
 	}
 	var children []generator
 	for i, spec := range manifest.List(g.spec, "generators") {
-		children = append(children, generator{
-			spec:  manifest.Map(spec),
-			path:  extend(g.path, "generators", strconv.Itoa(i)),
-			depth: g.depth + 1,
-			outer: g.outer,
-		})
+		child := g
+		child.spec = manifest.Map(spec)
+		child.path = extend(g.path, "generators", strconv.Itoa(i))
+		child.depth++
+		children = append(children, child)
 	}
 	return children, true
 }
@@ -38,8 +38,11 @@ func (e *expansion) matrix(g generator) ([]row, bool) {
 	if len(children) != 2 {
 		return nil, false
 	}
-	firsts, ok := e.generate(children[0])
-	var rows []row
+	generated, ok := e.generate(children[0])
+	var firsts, rows []row
+	for _, each := range generated {
+		firsts = append(firsts, e.fitted(each, children[1])...)
+	}
 	for _, first := range firsts {
 		second := children[1]
 		spec, rendered := e.renderSecond(second.spec, second.path, first)
@@ -71,6 +74,7 @@ func joinRows(first, second row) row {
 		label:      first.label + " with " + second.label,
 		at:         first.at,
 		guessed:    first.guessed || second.guessed,
+		standIn:    cmp.Or(first.standIn, second.standIn),
 	}
 	if joined.at == nil {
 		joined.at = second.at
@@ -106,6 +110,12 @@ func (e *expansion) merge(g generator) ([]row, bool) {
 	var rows []row
 	var baseIndex map[string]int
 	for i, child := range children {
+		if i > 0 {
+			child.overrides = true
+		} else if e.StandIn != nil {
+			child.around = e.siblingsOf(children[1:], keys)
+			e.standIns = nil
+		}
 		more, ok := e.generate(child)
 		if !ok {
 			return nil, false
@@ -136,7 +146,11 @@ func (e *expansion) indexRows(rows []row, keys []string, path model.Path) (map[s
 			values[j] = each.parameters[key]
 		}
 		identity, _ := json.Marshal(values)
-		if other, repeated := index[string(identity)]; repeated {
+		other, repeated := index[string(identity)]
+		if repeated && each.standIn != "" {
+			continue
+		}
+		if repeated {
 			hint := "add a key that tells them apart to mergeKeys"
 			isNested := func(key string) bool { return strings.Contains(key, ".") }
 			if e.goTemplate() && slices.ContainsFunc(keys, isNested) {

@@ -18,6 +18,8 @@ type row struct {
 	at    func() model.Position
 	// guessed marks a row for the local cluster when no Secret is known. One that is not in the input may add keys.
 	guessed bool
+	// standIn names the made-up cluster that the row is for, if it is for one.
+	standIn string
 }
 
 // generator is one entry of a list of generators.
@@ -27,6 +29,9 @@ type generator struct {
 	depth int
 	// outer holds the parameters of the matrix row that it runs for.
 	outer map[string]any
+	// around is set in the first generator of a merge, and overrides in the later ones.
+	around    siblings
+	overrides bool
 }
 
 // kinds returns the types of generator that the entry holds.
@@ -50,7 +55,9 @@ func (e *expansion) generate(g generator) (rows []row, ok bool) {
 		return nil, false
 	}
 	for _, kind := range kinds {
-		inner := generator{spec: manifest.Map(g.spec, kind), path: extend(g.path, kind), depth: g.depth, outer: g.outer}
+		inner := g
+		inner.spec = manifest.Map(g.spec, kind)
+		inner.path = extend(g.path, kind)
 		more, ok := e.run(kind, inner)
 		if !ok {
 			return nil, false

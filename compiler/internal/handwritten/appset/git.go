@@ -11,6 +11,7 @@ import (
 	"github.com/gobwas/glob"
 
 	"github.com/garboard/garboard/compiler/internal/diag"
+	"github.com/garboard/garboard/compiler/internal/standin"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/manifest"
@@ -39,7 +40,7 @@ func (e *expansion) git(g generator) ([]row, bool) {
 			return failed(err)
 		}
 		if len(directories) > 0 {
-			for _, name := range selected(foldersOf(all), directories, folderMatcher) {
+			for _, name := range selected(standin.FoldersOf(all), directories, folderMatcher) {
 				rows = append(rows, row{parameters: e.pathParameters(g, name, ""), label: "the folder " + name})
 			}
 			continue
@@ -53,19 +54,6 @@ func (e *expansion) git(g generator) ([]row, bool) {
 		}
 	}
 	return e.withValues(g, rows), true
-}
-
-// foldersOf returns the folders that hold some files, less the hidden ones and what is in them.
-func foldersOf(files []string) []string {
-	folders := map[string]bool{}
-	for _, file := range files {
-		for folder := path.Dir(file); folder != "." && !folders[folder]; folder = path.Dir(folder) {
-			if !strings.Contains("/"+folder, "/.") {
-				folders[folder] = true
-			}
-		}
-	}
-	return slices.Sorted(maps.Keys(folders))
 }
 
 // selected returns the names that some entry includes and none excludes.

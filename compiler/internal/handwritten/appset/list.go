@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/garboard/garboard/compiler/internal/standin"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/manifest"
 )
@@ -15,6 +16,9 @@ func (e *expansion) list(g generator) ([]row, bool) {
 	if text := manifest.String(g.spec, "elementsYaml"); text != "" {
 		value, err := manifest.Decode(manifest.Document{Text: []byte(text), Line: 1})
 		if _, isList := value.([]any); err != nil || !isList && value != nil {
+			if standin.In(text) {
+				return nil, true
+			}
 			const hint = "pass the list through toJson"
 			e.invalid(extend(g.path, "elementsYaml"), hint, "elementsYaml is not a list in YAML or JSON")
 			return nil, false

@@ -20,10 +20,7 @@ var plainKey = regexp.MustCompile(`^\.?[A-Za-z_][\w./\[\]-]*$`)
 // isMeantAsKey tells a key that is missing from a template for Helm, Prometheus
 // or the like, which passes through on purpose.
 func (e *expansion) isMeantAsKey(key string, path model.Path) bool {
-	carriesText := slices.ContainsFunc(path[min(len(path), 3):], func(step string) bool {
-		return slices.Contains([]string{"values", "valuesObject", "parameters", "annotations", "patches", "env"}, step)
-	})
-	if !carriesText || slices.Contains(path, "generators") {
+	if !carriesText(path) || slices.Contains(path, "generators") {
 		return true
 	}
 	if !plainKey.MatchString(key) || key == "end" || key == "else" {
@@ -36,9 +33,23 @@ func (e *expansion) isMeantAsKey(key string, path model.Path) bool {
 	return !slices.ContainsFunc(path, func(step string) bool { return step == "legendFormat" || step == "dashboards" })
 }
 
+// carriesText reports whether a field of the template may hold text for another tool.
+func carriesText(path model.Path) bool {
+	return slices.ContainsFunc(path[min(len(path), 3):], func(step string) bool {
+		return slices.Contains([]string{"values", "valuesObject", "parameters", "annotations", "patches", "env"}, step)
+	})
+}
+
+// mayBeGiven reports whether a real cluster may have a key that a stand-in lacks.
+func (e *expansion) mayBeGiven(key string) bool {
+	isGiven := func(each row) bool { return givesKey(each, strings.TrimPrefix(key, ".")) }
+	isPlain := plainKey.MatchString(key) || !e.goTemplate()
+	return !isPlain || len(e.rows) == 0 || strings.Contains(key, "metadata") || slices.ContainsFunc(e.rows, isGiven)
+}
+
 // reportMissingKey reports a key once for its position, however many rows lack it.
 func (e *expansion) reportMissingKey(at model.Position, key string, each row) {
-	if each.guessed {
+	if each.guessed || each.standIn != "" && e.mayBeGiven(key) {
 		return
 	}
 	note := model.Note{Message: each.label + " has no such key"}

@@ -77,7 +77,7 @@ func (e *expansion) text(text string, path model.Path, each row) (string, bool) 
 	end()
 	if missing, ok := errors.AsType[*missingKey](err); ok {
 		e.reportMissingKey(e.locate(path, text, missing.expression), missing.expression, each)
-	} else if failed, ok := errors.AsType[*templateError](err); ok {
+	} else if failed, ok := errors.AsType[*templateError](err); ok && each.standIn == "" {
 		found := &diag.Finding{
 			Rule:    ruleid.ApplicationSet,
 			At:      e.locate(path, text, failed.near),

@@ -1,0 +1,199 @@
+package handwritten
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/garboard/garboard/compiler/internal/diag"
+	"github.com/garboard/garboard/compiler/internal/handwritten/config"
+	"github.com/garboard/garboard/compiler/internal/render"
+	"github.com/garboard/garboard/compiler/internal/render/helm"
+	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/argo"
+	"github.com/garboard/garboard/internal/parallel"
+	"github.com/garboard/garboard/internal/ruleid"
+)
+
+// rootChart is what is known of an entry that is one installation of a chart.
+type rootChart struct {
+	// variant tells it from the chart's other installations, each of which is for another Argo CD.
+	variant string
+	// isConfigured is set if .garboard.yaml names it.
+	isConfigured bool
+	// isFallback marks a chart with only its own values, beside its environments.
+	isFallback bool
+	// blanks are the keys of the blank values that it passes on, which its installer may fill in.
+	blanks []string
+}
+
+// title names an entry among the installations of its chart.
+func (e *entry) title() string {
+	if e.variant == "" {
+		return e.name
+	}
+	return e.name + " with " + e.variant
+}
+
+// withConfiguredRoots adds the charts that .garboard.yaml names, as far as they are linted.
+func (r *reader) withConfiguredRoots(entries []*entry) []*entry {
+	for _, root := range r.Config.Roots {
+		isKnown := func(each *entry) bool { return each.tool == model.Helm && each.name == root.Chart }
+		isLinted := slices.Contains(r.paths, root.Chart) || r.isBelowPath(root.Chart)
+		if isLinted && !slices.ContainsFunc(entries, isKnown) {
+			entries = append(entries, &entry{name: root.Chart, tool: model.Helm})
+		}
+	}
+	return entries
+}
+
+func (r *reader) configuredRoots(folder string) []config.Root {
+	return slices.DeleteFunc(slices.Clone(r.Config.Roots), func(root config.Root) bool { return root.Chart != folder })
+}
+
+// readChart returns an entry for each installation of a chart: as configured, or else as a person would guess.
+func (r *reader) readChart(ctx context.Context, folder string) []*entry {
+	if roots := r.configuredRoots(folder); len(roots) > 0 {
+		return r.readConfigured(ctx, roots)
+	}
+	if data, _ := r.Space.ReadFile(path.Join(folder, chartFile)); libraryType.Match(data) {
+		return nil
+	}
+	own := config.Root{Chart: folder}
+	environments := r.environmentsOf(folder)
+	if len(environments) == 0 {
+		return r.readGuessed(ctx, own, r.blanksIn(own))
+	}
+
+	// What some environment sets is not the installer's to fill in.
+	blanks := r.blanksIn(environments...)
+	read := make([][]*entry, len(environments))
+	parallel.Each(ctx, len(environments), func(i int) { read[i] = r.readGuessed(ctx, environments[i], blanks) })
+	entries := slices.Concat(read...)
+	if alone := r.renderRoot(ctx, own); alone.isComplete() && deploysMore(alone.resources, entries) {
+		fallback := &entry{name: folder, tool: model.Helm, resources: alone.resources}
+		fallback.isFallback = true
+		entries = append(entries, fallback)
+	}
+	return entries
+}
+
+var libraryType = regexp.MustCompile(`(?m)^type: *["']?library\b`)
+
+func (r *reader) readConfigured(ctx context.Context, roots []config.Root) []*entry {
+	entries := make([]*entry, len(roots))
+	parallel.Each(ctx, len(roots), func(i int) {
+		rendered := r.renderRoot(ctx, roots[i])
+		entries[i] = &entry{name: roots[i].Chart, tool: model.Helm, resources: rendered.resources, err: rendered.err}
+		entries[i].isConfigured = true
+		for _, unset := range rendered.unset {
+			entries[i].err = errors.Join(entries[i].err, &diag.Finding{
+				Rule:     ruleid.MissingKey,
+				Severity: model.Warning,
+				At:       unset.At,
+				Message:  fmt.Sprintf("the chart prints %s, which its entry in roots does not set", unset.Expression),
+				Hint:     "if its installer gives that, add it under the entry's values in " + config.FileName,
+			})
+		}
+	})
+	seen := map[string]bool{}
+	for i, root := range roots {
+		variant := variantOf(root)
+		if seen[variant] {
+			variant = strings.TrimSpace(variant + " entry " + strconv.Itoa(i+1))
+		}
+		seen[variant] = true
+		entries[i].variant = variant
+	}
+	return entries
+}
+
+func variantOf(root config.Root) string {
+	if len(root.ValuesFiles) == 0 {
+		return ""
+	}
+	return strings.TrimPrefix(root.ValuesFiles[len(root.ValuesFiles)-1], root.Chart+"/")
+}
+
+// deploysMore reports whether some objects name a source that those of the entries do not.
+func deploysMore(resources []model.Resource, entries []*entry) bool {
+	known := map[string]bool{}
+	for _, each := range entries {
+		for _, name := range sourcesNamedBy(each.resources) {
+			known[name] = true
+		}
+	}
+	return slices.ContainsFunc(sourcesNamedBy(resources), func(name string) bool { return !known[name] })
+}
+
+func sourcesNamedBy(resources []model.Resource) (names []string) {
+	for _, resource := range resources {
+		if !isApplicationOrSet(resource.Object) {
+			continue
+		}
+		for _, spec := range sourcesOf(asApplication(resource)) {
+			names = append(names, spec.RepoURL+" "+spec.Chart+" "+spec.Path)
+		}
+	}
+	return names
+}
+
+// withoutFailedFallbacks drops a chart with only its own values if those lead nowhere, and so are only defaults.
+func withoutFailedFallbacks(trees []*appTree) []*appTree {
+	return slices.DeleteFunc(trees, func(t *appTree) bool {
+		return t.isFallback && slices.ContainsFunc(t.nodes, func(n *node) bool { return !n.isSet() && isFailure(n.err) })
+	})
+}
+
+// renderedRoot is what one installation of a chart gives Argo CD.
+type renderedRoot struct {
+	resources []model.Resource
+	unset     []helm.Unset
+	err       error
+}
+
+func (r renderedRoot) isComplete() bool { return r.err == nil && len(r.unset) == 0 }
+
+// valuesOf returns the values that an installation is given.
+func (r *reader) valuesOf(root config.Root) (layers []model.Layer, err error) {
+	for _, name := range root.ValuesFiles {
+		read, failed := r.readValues(location{r.Space, name})
+		layers = append(layers, read...)
+		err = errors.Join(err, diag.Place(failed, root.At))
+	}
+	return append(layers, root.Values), err
+}
+
+func (r *reader) renderRoot(ctx context.Context, root config.Root) renderedRoot {
+	layers, err := r.valuesOf(root)
+	if err != nil {
+		return renderedRoot{err: err}
+	}
+	output, err := r.renderChart(ctx, render.ChartRequest{
+		Ref:    helm.Ref{Space: r.Space, Path: root.Chart},
+		At:     model.Position{File: path.Join(root.Chart, chartFile), Line: 1},
+		Values: layers,
+		Release: helm.Release{
+			Name:         cmp.Or(root.ReleaseName, "release"),
+			Namespace:    cmp.Or(root.Namespace, defaultNamespace),
+			Capabilities: r.capabilities(nil),
+		},
+	})
+	r.argoCDs.add(output.Resources)
+	rendered := renderedRoot{err: err}
+	for _, use := range output.Charts {
+		rendered.unset = use.Unset
+	}
+	resources := r.traceToValues(output.Resources, location{r.Space, root.Chart}, layers)
+	rendered.resources = slices.DeleteFunc(resources, func(each model.Resource) bool {
+		isOtherSecret := argo.IsSecret(each.Object) && each.Labels[argo.SecretTypeLabel] == ""
+		return !isCheckedAlone(each.Object) || isOtherSecret
+	})
+	return rendered
+}

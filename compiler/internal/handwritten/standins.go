@@ -1,0 +1,153 @@
+package handwritten
+
+import (
+	"context"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/garboard/garboard/compiler/internal/diag"
+	"github.com/garboard/garboard/compiler/internal/handwritten/appset"
+	"github.com/garboard/garboard/compiler/internal/standin"
+	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/manifest"
+	"github.com/garboard/garboard/internal/ruleid"
+)
+
+// errStandIn takes the place of a fault that may come of a stand-in. It is not
+// reported, since the ApplicationSet or root chart that needed the stand-in says so.
+var errStandIn = &diag.Finding{
+	Rule:    ruleid.NotChecked,
+	Cause:   standin.Cause,
+	Message: "a source rests on a cluster or a value that the input lacks",
+}
+
+func isOfStandIn(fault diag.Finding) bool { return fault.Cause == standin.Cause }
+
+// standIns is what an ApplicationSet makes for stand-in clusters.
+type standIns struct {
+	applications []model.Resource
+	// paths holds, for each cluster, those that its Applications name in the linted repository.
+	paths map[string][]string
+}
+
+// expand gives an ApplicationSet its Applications: for the known clusters, and for stand-ins.
+func (r *reader) expand(ctx context.Context, set *node) {
+	var made []model.Resource
+	paths := map[string][]string{}
+	inputs := r.generatorInputs(ctx)
+	inputs.StandIn = func(cluster string, application model.Resource) {
+		made = append(made, application)
+		for _, each := range r.ownPaths(application) {
+			paths[cluster] = append(paths[cluster], each.name)
+		}
+	}
+	set.generated, set.err = appset.Expand(ctx, set.Resource, inputs)
+	if ctx.Err() != nil {
+		return
+	}
+
+	set.standIns.paths = paths
+	// A folder that is not there shows that the cluster is none of this Argo CD's.
+	rulesOutCluster := func(each ownPath) bool {
+		_, err := each.repository.find(each.name)
+		return each.isFolder && err != nil && !set.standIns.allName(missingPart(each.repository, each.name))
+	}
+	// Stand-ins that read the same sources would only repeat one another's findings.
+	seen := map[string]bool{}
+	for _, application := range made {
+		for _, guess := range r.guessPaths(r.ownPaths(application)) {
+			guessed := withGuess(application, guess)
+			spec := manifest.Map(guessed.Body(), "spec")
+			sources := string(manifest.Encode([]any{spec["source"], spec["sources"]}))
+			if !seen[sources] && !slices.ContainsFunc(r.ownPaths(guessed), rulesOutCluster) {
+				set.standIns.applications = append(set.standIns.applications, guessed)
+			}
+			seen[sources] = true
+		}
+	}
+}
+
+func withGuess(application model.Resource, guess standin.Guess) model.Resource {
+	// A guess is part of a file's name that needs no escaping.
+	body, _ := manifest.Decode(manifest.Document{Text: []byte(guess.Apply(string(application.JSON))), Line: 1})
+	if object, err := manifest.New(manifest.Map(body)); err == nil {
+		application.Object = object
+	}
+	return application
+}
+
+// missingPart returns a path that does not exist, up to the first step that does not.
+func missingPart(in repository, name string) string {
+	missing := path.Clean(name)
+	for parent := path.Dir(missing); parent != path.Dir(parent); parent = path.Dir(parent) {
+		if _, err := in.find(parent); err != nil {
+			missing = parent
+		}
+	}
+	return missing
+}
+
+// allName reports whether the Applications of every stand-in name a path, so that it is needed whatever the cluster is.
+func (s standIns) allName(missing string) bool {
+	namesIt := func(other string) bool { return strings.HasPrefix(other+"/", missing+"/") }
+	for paths := range maps.Values(s.paths) {
+		if !slices.ContainsFunc(paths, namesIt) {
+			return false
+		}
+	}
+	return len(s.paths) > 0 && !standin.In(missing)
+}
+
+// addStandIns adds the Applications that a set makes for stand-in clusters.
+func (t *appTree) addStandIns(set *node) {
+	before := len(t.nodes)
+	t.addChildren(set, set.hostCluster, set.standIns.applications)
+	for _, added := range t.nodes[before:] {
+		added.isForStandIn = true
+	}
+}
+
+// hasStandInCluster reports whether a node, or one that leads to it, was made for a stand-in cluster.
+func (n *node) hasStandInCluster() bool {
+	return n.ancestor(func(above *node) bool { return above.isForStandIn }) != nil
+}
+
+func (n *node) holdsStandIn() bool { return standin.In(string(n.JSON)) }
+
+// find is repository.find, for a path that may have been built from a stand-in.
+func (j *job) find(in repository, name string) (location, error) {
+	root, err := in.find(name)
+	n := j.application
+	if err == nil || !n.isForStandIn && !standin.In(name) {
+		return root, err
+	}
+	missing := missingPart(in, name)
+	if standin.In(missing) || n.isForStandIn && !n.parent.standIns.allName(missing) {
+		return root, errStandIn
+	}
+	return in.find(missing)
+}
+
+// excuseStandIns replaces the failures of a chart that may come of a stand-in, or of a blank, among its values.
+func (j *job) excuseStandIns(err error, values []model.Layer) error {
+	if err == nil {
+		return nil
+	}
+	var keys []string
+	for _, layer := range values {
+		keys = append(keys, standin.Keys(layer.Values)...)
+	}
+	return diag.Amend(err, func(fault *diag.Finding) {
+		switch {
+		case isHidden(*fault):
+		case standin.In(fault.Message) || j.restsOn(*fault, keys):
+			*fault = *errStandIn
+		case j.restsOn(*fault, j.application.rootBlanks):
+			fault.Rule = ruleid.NotChecked
+			fault.Message += "; the installer of the root chart may give that value"
+			fault.Hint = "give it under roots in .garboard.yaml"
+		}
+	})
+}
