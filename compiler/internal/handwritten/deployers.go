@@ -23,11 +23,13 @@ func (a *assembly) deployers(ctx context.Context, trees []*appTree, argoCD map[*
 		root.Origin.File = t.name
 		root.Reached = t.err != nil && a.factsAbout([]location{{a.Space, t.name}}).isChanged
 		all = append(all, root)
+		isParent := map[*node]bool{}
 		for _, n := range t.nodes {
+			isParent[n.parent] = true
 			byNode[n] = &model.Deployer{Resource: n.Resource, Parent: root, Root: root.Root, ArgoCD: root.ArgoCD}
 		}
 		for _, n := range t.nodes {
-			if a.describe(n, byNode[n]) {
+			if a.describe(n, byNode[n], isParent[n]) {
 				all = append(all, byNode[n])
 			}
 			if n.parent != nil {
@@ -42,12 +44,13 @@ func (a *assembly) deployers(ctx context.Context, trees []*appTree, argoCD map[*
 }
 
 // describe fills in a node's deployer. It reports false for an Application that another tree has too.
-func (a *assembly) describe(n *node, deployer *model.Deployer) bool {
+func (a *assembly) describe(n *node, deployer *model.Deployer, hasChildren bool) bool {
 	deployer.Host = n.hostCluster
 	if n.isSet() {
 		deployer.Objects = n.generated
 		if slices.ContainsFunc(diag.All(n.err), hidesApplications) {
 			deployer.Failure = failureOf(n.err)
+			deployer.Reached = !hasChildren && a.templateMayReadChange(n)
 		}
 		return true
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/garboard/garboard/compiler/internal/workspace"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/manifest"
 )
 
@@ -71,16 +72,44 @@ func (j *job) otherFolders() []location {
 			folders = append(folders, location{j.Space, source.Path})
 			continue
 		}
-		for _, each := range j.all {
-			isOwn := len(each.urls) == 0 || slices.Contains(each.urls, repoKey(source.URL))
-			for _, root := range each.roots {
-				if isOwn && source.Path != "" {
-					folders = append(folders, location{j.Space, root}.join(source.Path))
-				}
-			}
+		if source.Path != "" {
+			folders = append(folders, j.inOwnRepository(source.URL, source.Path)...)
 		}
 	}
 	return folders
+}
+
+// inOwnRepository returns where a path may be, if a URL means the repository that is read.
+func (r *reader) inOwnRepository(url, name string) []location {
+	var places []location
+	for _, each := range r.all {
+		if len(each.urls) > 0 && !slices.Contains(each.urls, repoKey(url)) {
+			continue
+		}
+		for _, root := range each.roots {
+			places = append(places, location{r.Space, root}.join(name))
+		}
+	}
+	return places
+}
+
+// templateMayReadChange goes by the part of each path of an ApplicationSet's template that is written out.
+func (r *reader) templateMayReadChange(set *node) bool {
+	template := manifest.Map(set.Body(), "spec", "template")
+	for _, at := range argo.SourcePaths(template) {
+		source := manifest.Get(template, at...)
+		folder, _, isTemplated := strings.Cut(manifest.String(source, "path"), "{{")
+		if isTemplated {
+			folder = path.Dir(folder)
+		}
+		if manifest.String(source, "ref") != "" {
+			folder = "."
+		}
+		if folder != "" && r.factsAbout(r.inOwnRepository(manifest.String(source, "repoURL"), folder)).isChanged {
+			return true
+		}
+	}
+	return false
 }
 
 // passOver notes a source's inputs in place of rendering it. folder is zero for a published chart.

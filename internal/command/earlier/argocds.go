@@ -115,6 +115,10 @@ func shorten(sides ...map[string]string) {
 	for _, names := range sides {
 		for _, name := range names {
 			bare := strings.TrimSuffix(name, "/")
+			// One chart serves several, and its last values file tells them apart.
+			if strings.Contains(bare, " with ") {
+				bare = strings.TrimPrefix(path.Base(bare[strings.LastIndex(bare, " ")+1:]), "values-")
+			}
 			if slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(bare)) {
 				bare = strings.TrimSuffix(bare, path.Ext(bare))
 			}

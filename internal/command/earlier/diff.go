@@ -41,6 +41,7 @@ func Diff(ctx context.Context, options DiffOptions) (*compiler.Result, diff.Repo
 	before.assignPlaces(nil)
 	after.assignPlaces(before)
 	unknown := notRendered(before, after)
+	after.keepStandIns(before)
 	after.fillFrom(before)
 	before.fillFrom(after)
 

@@ -11,6 +11,7 @@ import (
 	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/command/diff"
 	"github.com/garboard/garboard/internal/command/diff/hydrated"
+	"github.com/garboard/garboard/internal/manifest"
 )
 
 // key is the same for a root, Application or ApplicationSet in both revisions.
@@ -33,11 +34,23 @@ type side struct {
 
 // newSide takes the name of the Argo CD that each root is for.
 func newSide(deployers []*model.Deployer, argoCDs map[string]string) *side {
-	keyOf := func(d *model.Deployer) key {
+	byName := func(d *model.Deployer) key {
 		if d.Parent == nil {
 			return key{argoCD: argoCDs[d.Root], name: d.Root}
 		}
 		return key{argoCDs[d.Root], d.Host, d.Kind, cmp.Or(d.Namespace, defaultNamespace), d.Name}
+	}
+	namesakes := map[key]int{}
+	for _, each := range deployers {
+		namesakes[byName(each)]++
+	}
+	keyOf := func(d *model.Deployer) key {
+		k := byName(d)
+		// One stand-in cluster may be tried with several folders.
+		if isForStandIn(d) && namesakes[k] > 1 {
+			k.name += "~" + label(inputsOf(d))
+		}
+		return k
 	}
 	s := &side{byKey: map[key]*deployer{}}
 	for _, each := range deployers {
@@ -50,6 +63,22 @@ func newSide(deployers []*model.Deployer, argoCDs map[string]string) *side {
 		}
 	}
 	return s
+}
+
+// isForStandIn reports whether an ApplicationSet has made an Application for a cluster that the input lacks.
+func isForStandIn(d *model.Deployer) bool {
+	return d.Application != nil && d.Application.StandIn && d.Application.Set != nil
+}
+
+// inputsOf names the folders and values files that an Application reads.
+func inputsOf(d *model.Deployer) string {
+	var inputs []string
+	for _, at := range argo.SourcePaths(d.Body()) {
+		source := manifest.Get(d.Body(), at...)
+		inputs = append(inputs, manifest.String(source, "path"))
+		inputs = append(inputs, manifest.Strings(source, "helm", "valueFiles")...)
+	}
+	return strings.Trim(strings.Join(inputs, "+"), "+")
 }
 
 // defaultNamespace is where Argo CD is taken to be when a manifest names no namespace.
@@ -110,7 +139,7 @@ func (d *deployer) ownPlace() hydrated.Place {
 	case d.Application == nil:
 		return hydrated.Place{Cluster: d.hub(), Addon: diff.SetPrefix + label(d.Name)}
 	}
-	return hydrated.Place{Cluster: d.cluster(), Addon: label(d.Name)}
+	return hydrated.Place{Cluster: d.cluster(), Addon: label(d.key.name)}
 }
 
 // hub names the cluster that holds the manifest.
@@ -128,6 +157,8 @@ func (d *deployer) clusterName(address string) string {
 	if _, rest, isURL := strings.Cut(address, "://"); isURL {
 		// A URL may hold credentials.
 		address = strings.TrimSuffix(rest[strings.LastIndex(rest, "@")+1:], "/")
+		// This is the domain of stand-ins.
+		address = strings.TrimSuffix(address, ".invalid")
 	}
 	if d.key.argoCD != "" {
 		address += "@" + d.key.argoCD

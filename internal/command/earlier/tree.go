@@ -75,7 +75,7 @@ func (s *side) folders() map[hydrated.Place]*folder {
 		isChild := map[string]bool{}
 		for _, child := range children[d.key] {
 			isChild[child.String()] = true
-			object := inNamespace(child.Object)
+			object := inNamespace(withName(child.Object, child.key.name))
 			into.objects = append(into.objects, model.Resource{Object: object})
 			into.children[object] = child
 		}
@@ -95,6 +95,17 @@ func (s *side) folders() map[hydrated.Place]*folder {
 // configuresArgoCD picks, among what nothing deploys, the projects, settings, clusters and repositories.
 func configuresArgoCD(object *model.Object) bool {
 	return object.Kind == "AppProject" || object.Kind == "ConfigMap" || object.Labels[argo.SecretTypeLabel] != ""
+}
+
+func withName(object *model.Object, name string) *model.Object {
+	if name == object.Name {
+		return object
+	}
+	named, err := manifest.New(manifest.With(object.Body(), name, "metadata", "name"))
+	if err != nil {
+		return object
+	}
+	return named
 }
 
 // inNamespace gives one of Argo CD's objects the namespace that it is taken to be in, if it names none.

@@ -17,7 +17,11 @@ func notRendered(before, after *side) []diff.NotRendered {
 			continue
 		}
 		entry := diff.NotRendered{Addon: cmp.Or(d.place.Addon, d.Root), Clusters: []string{d.place.Cluster}}
+		entry.Reason = cmp.Or(failureOf(is), failureOf(was))
 		switch {
+		case is == nil && after.mayStillMake(was):
+			entry.Side = "after"
+			entry.Reason = "it was made for a stand-in cluster, and only --clusters can tell whether it still is"
 		case failureOf(was) != "" && failureOf(is) != "":
 			entry.Side = "both"
 		case failureOf(was) != "":
@@ -27,7 +31,6 @@ func notRendered(before, after *side) []diff.NotRendered {
 		default:
 			continue
 		}
-		entry.Reason = cmp.Or(failureOf(is), failureOf(was))
 
 		i := slices.IndexFunc(list, func(other diff.NotRendered) bool {
 			return other.Addon == entry.Addon && other.Side == entry.Side && other.Reason == entry.Reason
@@ -40,6 +43,32 @@ func notRendered(before, after *side) []diff.NotRendered {
 	}
 	slices.SortStableFunc(list, func(a, b diff.NotRendered) int { return cmp.Compare(a.Addon, b.Addon) })
 	return list
+}
+
+// mayStillMake reports whether a side has the ApplicationSet that made a stand-in on the other side.
+func (s *side) mayStillMake(d *deployer) bool {
+	return isForStandIn(d.Deployer) && s.byKey[d.parent] != nil
+}
+
+// keepStandIns takes over those of the earlier side's stand-ins whose ApplicationSet stays. None is known to go.
+func (s *side) keepStandIns(earlier *side) {
+	children := earlier.children()
+	for _, d := range earlier.all {
+		if s.byKey[d.key] == nil && s.mayStillMake(d) {
+			s.adopt(d, children)
+		}
+	}
+}
+
+// adopt takes over a deployer of the other side, with all that it leads to, unless this side deploys it otherwise.
+func (s *side) adopt(d *deployer, children map[key][]*deployer) {
+	if own := s.byKey[d.key]; own != nil && (own.parent == d.parent || !s.isLoose(own)) {
+		return
+	}
+	s.put(new(*d))
+	for _, child := range children[d.key] {
+		s.adopt(child, children)
+	}
 }
 
 func failureOf(d *deployer) string {
@@ -60,15 +89,6 @@ func mayDiffer(was, is *deployer) bool {
 // removed. Where both sides have the same fault, the same part is missing, and the rest can be compared.
 func (s *side) fillFrom(other *side) {
 	children := other.children()
-	var adopt func(parent key)
-	adopt = func(parent key) {
-		for _, child := range children[parent] {
-			if own := s.byKey[child.key]; own == nil || own.parent != parent && s.isLoose(own) {
-				s.put(new(*child))
-				adopt(child.key)
-			}
-		}
-	}
 	for _, d := range slices.Clone(s.all) {
 		twin := other.byKey[d.key]
 		if twin == nil || d.Failure == "" || d.Failure == twin.Failure {
@@ -77,7 +97,9 @@ func (s *side) fillFrom(other *side) {
 		filled := *d.Deployer
 		filled.Objects = slices.Concat(d.Objects, missingFrom(d.Objects, twin.Objects, identityOf))
 		d.Deployer = &filled
-		adopt(d.key)
+		for _, child := range children[d.key] {
+			s.adopt(child, children)
+		}
 	}
 }
 

@@ -97,9 +97,23 @@ func dangers(list []diff.Danger) fact {
 func notRendered(list []diff.NotRendered) fact {
 	found := fact{Label: "Unknown"}
 	when := map[string]string{"before": " before the change", "after": " after the change"}
+	var causes []string
+	addons := map[string][]string{}
+	clusters := map[string][]string{}
 	for _, each := range list {
-		text := each.Addon + " is not rendered" + when[each.Side] + ": " + each.Reason
-		found.Items = append(found.Items, item{plain(text), each.Clusters})
+		cause := " not rendered" + when[each.Side] + ": " + each.Reason
+		if addons[cause] == nil {
+			causes = append(causes, cause)
+		}
+		addons[cause] = append(addons[cause], each.Addon)
+		clusters[cause] = union(clusters[cause], each.Clusters)
+	}
+	for _, cause := range causes {
+		subject := addons[cause][0] + " is"
+		if len(addons[cause]) > 1 {
+			subject = words.List(addons[cause]) + " are"
+		}
+		found.Items = append(found.Items, item{plain(subject + cause), clusters[cause]})
 	}
 	return found
 }
