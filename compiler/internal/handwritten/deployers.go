@@ -19,7 +19,7 @@ func (a *assembly) deployers(ctx context.Context, trees []*appTree, argoCD map[*
 	var all []*model.Deployer
 	byNode := map[*node]*model.Deployer{}
 	for _, t := range trees {
-		root := &model.Deployer{Root: t.name, ArgoCD: argoCD[t], Objects: t.resources, Failure: failureOf(t.err)}
+		root := &model.Deployer{Root: t.title(), ArgoCD: argoCD[t], Objects: t.resources, Failure: failureOf(t.err)}
 		root.Origin.File = t.name
 		root.Reached = t.err != nil && a.factsAbout([]location{{a.Space, t.name}}).isChanged
 		all = append(all, root)
