@@ -19,6 +19,8 @@ type argoCD struct{ instance, namespace string }
 // cluster is a cluster of the fleet.
 type cluster struct {
 	name string
+	// knownAs is its name in the original, which need not be unique or a DNS label. It may be empty.
+	knownAs string
 	// hub is nil for a hub.
 	hub *cluster
 	// argoCD deploys here, and knows the cluster by address.
@@ -75,10 +77,10 @@ func (c *conversion) addCluster(reader argoCD, address model.Destination, hub *c
 			return existing
 		}
 	}
-	added := &cluster{name: address.Name, hub: hub, argoCD: reader, address: address}
+	added := &cluster{knownAs: address.Name, hub: hub, argoCD: reader, address: address}
 	for _, known := range c.original.Clusters {
 		if known.Server == address.Server && (hub != nil || reader.instance == "") {
-			added.name = known.Name
+			added.knownAs = known.Name
 			added.labels = maps.Clone(known.Labels)
 			delete(added.labels, argo.SecretTypeLabel)
 		}
@@ -94,20 +96,30 @@ func (c *conversion) nameClusters() {
 		each.name = uniqueLabel(name, func(name string) bool { return taken[name] })
 		taken[each.name] = true
 	}
-	for _, spoke := range where(c.clusters, func(each *cluster) bool { return each.hub != nil }) {
-		name := cmp.Or(spoke.name, hostLabel(spoke.address.Server))
-		give(spoke, name)
+	spokes := where(c.clusters, func(each *cluster) bool { return each.hub != nil })
+	nameOf := func(spoke *cluster) string { return cmp.Or(spoke.knownAs, hostLabel(spoke.address.Server)) }
+	var namesakes []*cluster
+	for _, spoke := range spokes {
+		isNamesake := func(other *cluster) bool { return other.hub != spoke.hub && nameOf(other) == nameOf(spoke) }
+		if slices.ContainsFunc(spokes, isNamesake) {
+			namesakes = append(namesakes, spoke)
+		} else {
+			give(spoke, nameOf(spoke))
+		}
 	}
 
 	environments := c.environmentNames()
 	named := map[string]bool{}
 	for _, hub := range where(c.clusters, func(each *cluster) bool { return each.hub == nil }) {
-		name := cmp.Or(environments[hub.instance], hub.name, instanceLabel(hub.instance), argo.InClusterName)
+		name := cmp.Or(environments[hub.instance], hub.knownAs, instanceLabel(hub.instance), argo.InClusterName)
 		if named[hub.instance] {
 			name += "-" + hub.namespace
 		}
 		named[hub.instance] = true
 		give(hub, name)
+	}
+	for _, spoke := range namesakes {
+		give(spoke, spoke.hub.name+"-"+nameOf(spoke))
 	}
 }
 

@@ -40,8 +40,10 @@ func (a *addon) wave() int {
 // stem is an Application's name without that of its cluster or, at either end, a word that describes the cluster.
 func (p *placement) stem() string {
 	name := "-" + p.Name + "-"
-	if withoutCluster := strings.Replace(name, "-"+p.cluster.name+"-", "-", 1); withoutCluster != name {
-		return cmp.Or(strings.Trim(withoutCluster, "-"), p.Name)
+	for _, cluster := range []string{p.cluster.name, p.cluster.knownAs} {
+		if withoutCluster := strings.Replace(name, "-"+cluster+"-", "-", 1); withoutCluster != name {
+			return cmp.Or(strings.Trim(withoutCluster, "-"), p.Name)
+		}
 	}
 	for _, word := range p.cluster.ownWords {
 		if rest, ok := strings.CutSuffix(p.Name, "-"+word); ok {
@@ -164,7 +166,7 @@ func (a *addon) naturalName(base string) string {
 	usual := mostCommon(a.placements, (*placement).stem)
 	namesakes := where(a.placements, func(p *placement) bool { return p.stem() == usual })
 	first := a.placements[0]
-	if 2*len(namesakes) > len(a.placements) || len(first.objects) > 0 {
+	if len(namesakes) > 1 || len(a.placements) == 1 || len(first.objects) > 0 {
 		return usual
 	}
 	folder := cmp.Or(base, first.Sources[0].Chart, first.Sources[0].Path)

@@ -126,6 +126,16 @@ func (c *conversion) review() []string {
 		}
 	}
 
+	reachedBy := map[string]*cluster{}
+	for _, spoke := range c.usedClusters() {
+		if other := reachedBy[spoke.address.Server]; other != nil && spoke.hub != nil && spoke.address.Server != "" {
+			note("%s: it has the server of %s, under another hub; bootstrap only the hubs that exist",
+				spoke.file(), other.name)
+		} else {
+			reachedBy[spoke.address.Server] = spoke
+		}
+	}
+
 	for _, p := range c.active() {
 		if project := c.projectOf(p); project != p.Project {
 			original := cmp.Or(p.Project, "default")
