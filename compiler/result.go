@@ -35,6 +35,8 @@ type Result struct {
 	Totals model.Totals
 	// Coverage says how much of some hand-written files was checked. It is nil for a fleet.
 	Coverage *model.Coverage
+	// RootCharts are the charts among those files that hold Applications, and that none deploys.
+	RootCharts []model.RootChart
 	// Inputs names every file that was read or looked for, relative to Root, and
 	// with a final slash every folder that was searched.
 	Inputs []string
@@ -53,6 +55,7 @@ func newResult(run *pipeline.Run) *Result {
 		Deployers:    run.Deployers,
 		Files:        run.Files(),
 		Totals:       run.Totals,
+		RootCharts:   run.RootCharts,
 		Coverage:     run.Coverage,
 		run:          run,
 	}

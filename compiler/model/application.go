@@ -109,3 +109,13 @@ type Dependency struct {
 	Addon  string `json:"addon"`
 	Reason string `json:"reason"`
 }
+
+// RootChart is one installation of a hand-written chart that holds Applications, and that none in the input deploys.
+type RootChart struct {
+	// Path is the chart's folder, and Hub is as in its Applications.
+	Path, Hub string
+	// Namespace is the release's. It is empty if that was guessed.
+	Namespace string
+	// Resources are its objects, but for those in Unsure, which rest on a guessed namespace, release name or value.
+	Resources, Unsure []Resource
+}

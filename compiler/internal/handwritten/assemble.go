@@ -77,6 +77,7 @@ func (r *reader) assemble(ctx context.Context, trees []*appTree) Result {
 	result.HelmVersion = r.HelmVersion
 	result.Coverage = a.coverage(trees)
 	result.Deployers = a.deployers(ctx, trees, installation)
+	result.RootCharts = a.rootCharts(trees, installation)
 	a.configureHubs(trees)
 	return result
 }

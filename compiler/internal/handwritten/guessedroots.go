@@ -46,6 +46,7 @@ func (r *reader) readGuessed(ctx context.Context, root config.Root, blanks []bla
 func (r *reader) guessedEntry(root config.Root, rendered renderedRoot) *entry {
 	read := &entry{name: root.Chart, tool: model.Helm, resources: rendered.resources}
 	read.variant = variantOf(root)
+	read.objects = rendered.objects
 	notChecked := func(at model.Position, reason string, values map[string]any) error {
 		given := "its own values alone"
 		if read.variant != "" {

@@ -64,6 +64,7 @@ type Result struct {
 	Applications []*deployment.Application
 	Projects     []*deployment.Project
 	Clusters     []argo.ClusterSecret
+	RootCharts   []model.RootChart
 	// Deployers is filled in for a request with a focus.
 	Deployers []*model.Deployer
 	// HelmVersion is the one that the charts were rendered with.

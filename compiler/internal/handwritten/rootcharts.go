@@ -30,7 +30,8 @@ type rootChart struct {
 	// isFallback marks a chart with only its own values, beside its environments.
 	isFallback bool
 	// blanks are the keys of the blank values that it passes on, which its installer may fill in.
-	blanks []string
+	blanks  []string
+	objects *rootObjects
 }
 
 // title names an entry among the installations of its chart.
@@ -79,6 +80,7 @@ func (r *reader) readChart(ctx context.Context, folder string) []*entry {
 	if alone := r.renderRoot(ctx, own); alone.isComplete() && deploysMore(alone.resources, entries) {
 		fallback := &entry{name: folder, tool: model.Helm, resources: alone.resources}
 		fallback.isFallback = true
+		fallback.objects = alone.objects
 		entries = append(entries, fallback)
 	}
 	return entries
@@ -92,6 +94,7 @@ func (r *reader) readConfigured(ctx context.Context, roots []config.Root) []*ent
 		rendered := r.renderRoot(ctx, roots[i])
 		entries[i] = &entry{name: roots[i].Chart, tool: model.Helm, resources: rendered.resources, err: rendered.err}
 		entries[i].isConfigured = true
+		entries[i].objects = rendered.objects
 		for _, unset := range rendered.unset {
 			entries[i].err = errors.Join(entries[i].err, &diag.Finding{
 				Rule:     ruleid.MissingKey,
@@ -154,6 +157,7 @@ func withoutFailedFallbacks(trees []*appTree) []*appTree {
 // renderedRoot is what one installation of a chart gives Argo CD.
 type renderedRoot struct {
 	resources []model.Resource
+	objects   *rootObjects
 	unset     []helm.Unset
 	err       error
 }
@@ -180,13 +184,13 @@ func (r *reader) renderRoot(ctx context.Context, root config.Root) renderedRoot 
 		At:     model.Position{File: path.Join(root.Chart, chartFile), Line: 1},
 		Values: layers,
 		Release: helm.Release{
-			Name:         cmp.Or(root.ReleaseName, "release"),
+			Name:         cmp.Or(root.ReleaseName, guessedRelease),
 			Namespace:    cmp.Or(root.Namespace, defaultNamespace),
 			Capabilities: r.capabilities(nil),
 		},
 	})
 	r.argoCDs.add(output.Resources)
-	rendered := renderedRoot{err: err}
+	rendered := renderedRoot{err: err, objects: &rootObjects{root, slices.Clone(output.Resources)}}
 	for _, use := range output.Charts {
 		rendered.unset = use.Unset
 	}

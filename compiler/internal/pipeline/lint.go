@@ -78,6 +78,7 @@ func (r *Run) gatherHandwritten(found handwritten.Result) {
 	r.Fleet.HelmVersion = found.HelmVersion
 	r.Deployers = found.Deployers
 	r.Coverage = &found.Coverage
+	r.RootCharts = found.RootCharts
 	for _, secret := range found.Clusters {
 		cluster := model.Cluster{Name: secret.Name, Server: secret.Server, Labels: secret.Labels, Origin: secret.Origin}
 		r.Clusters = append(r.Clusters, cluster)

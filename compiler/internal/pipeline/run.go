@@ -54,7 +54,8 @@ type Outcome struct {
 	Totals       model.Totals
 	Deployers    []*model.Deployer
 	// Coverage is nil for a fleet.
-	Coverage *model.Coverage
+	Coverage   *model.Coverage
+	RootCharts []model.RootChart
 	// Unmatched says which part of the selection matches nothing, if one does.
 	Unmatched error
 }

@@ -152,7 +152,7 @@ func (c *conversion) environmentNames() map[string]string {
 	uses := map[string][]string{}
 	sizes := map[string]int{}
 	users := map[string]map[string]bool{}
-	for _, p := range c.active() {
+	for _, p := range where(c.active(), func(p *placement) bool { return p.replaces == nil }) {
 		sizes[p.Hub]++
 		for _, word := range environmentWords(p.Application) {
 			uses[p.Hub] = append(uses[p.Hub], word)

@@ -59,6 +59,7 @@ type conversion struct {
 	credentials memo.Map[string, string]
 	// parents are the Applications that deploy Argo CD's own objects. The fleet takes their place.
 	parents    []*model.Application
+	rootCharts []rootChart
 	placements []*placement
 	clusters   []*cluster
 	addons     []*addon
@@ -138,7 +139,7 @@ func (c *conversion) sortApplications() {
 		p.skipReason = c.plan(p)
 		c.placements = append(c.placements, p)
 	}
-	c.placements = append(c.placements, heirs...)
+	c.placements = slices.Concat(c.placements, heirs, c.addRootCharts())
 	for _, p := range c.active() {
 		p.cluster = c.clusterOf(p.Application)
 	}

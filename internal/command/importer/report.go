@@ -69,6 +69,7 @@ func (c *conversion) leftBehind() (left []string) {
 				parent.Name, parent.Origin.Position, words.List(others)))
 		}
 	}
+	left = append(left, c.leftInRootCharts()...)
 	for _, found := range c.original.Diagnostics {
 		isListed := slices.ContainsFunc(c.placements, func(p *placement) bool { return p.Failure == found.Message })
 		if hidesApplications(found) && !isListed {

@@ -20,7 +20,8 @@ func (c *conversion) steps() []string {
 	for _, hub := range c.usedHubs() {
 		// Two Argo CDs may share a cluster.
 		if !seen[hub.instance] {
-			steps = append(steps, withHeading("# With kubectl pointing at "+hub.name+":", c.detach(hub.instance))...)
+			detach := slices.Concat(c.releaseRootCharts(hub.instance), c.detach(hub.instance))
+			steps = append(steps, withHeading("# With kubectl pointing at "+hub.name+":", detach)...)
 			heading := "# With kubectl pointing at " + hub.name + ", remove the fields that applying would leave:"
 			last = append(last, withHeading(heading, c.repoint(hub.instance))...)
 		}
