@@ -96,7 +96,7 @@ func (k *keeper) admitUnknownKinds(used scope.Spec) {
 		isNamespaced := k.isUnknown(kind) && !strings.HasPrefix(kind.Kind, "Cluster")
 		if isNamespaced && k.policy.PermitsResource(kind, true) && !k.policy.PermitsResource(kind, false) {
 			k.add("clusterResourceWhitelist", map[string]any{"group": kind.Group, "kind": kind.Kind})
-			k.note("gains kinds without a CRD in clusterResourceWhitelist; give the cluster their crds, and remove them")
+			k.note("gains kinds without a CRD in clusterResourceWhitelist; add their crds, and remove them")
 		}
 	}
 }

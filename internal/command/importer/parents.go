@@ -19,9 +19,8 @@ func isParent(application *model.Application) bool {
 func isOwnKind(resource model.Resource) bool { return argo.IsOwnKind(resource.Object) }
 
 func onlyRegisters(application *model.Application) bool {
-	return len(application.Resources) > 0 && !slices.ContainsFunc(application.Resources, func(each model.Resource) bool {
-		return each.Labels[argo.SecretTypeLabel] != "cluster"
-	})
+	isOther := func(each model.Resource) bool { return each.Labels[argo.SecretTypeLabel] != "cluster" }
+	return len(application.Resources) > 0 && !slices.ContainsFunc(application.Resources, isOther)
 }
 
 // otherObjects returns what a parent deploys besides Argo CD's own objects.

@@ -43,11 +43,15 @@ func (c *conversion) projectOn(reader argoCD, name string) (model.Project, bool)
 
 // declared returns the original's project of a name on a cluster's hub, if the fleet can take it over.
 func (c *conversion) declared(on *cluster, name string) (model.Project, bool) {
-	isValidName := uniqueLabel(name, func(string) bool { return false }) == name
-	if !isValidName || name == "default" || slices.Contains(c.refused, name) {
+	if !c.mayKeep(name) {
 		return model.Project{}, false
 	}
 	return c.projectOn(on.argoCD, name)
+}
+
+func (c *conversion) mayKeep(project string) bool {
+	isValidName := uniqueLabel(project, func(string) bool { return false }) == project
+	return isValidName && project != "default" && !slices.Contains(c.refused, project)
 }
 
 // projectOf returns the project of a placement's addon. One that the input does not

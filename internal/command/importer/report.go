@@ -56,7 +56,8 @@ func (c *conversion) report(files []string) *Report {
 		r.Review = c.review()
 		r.Steps = c.steps()
 	} else if len(c.addons) > 0 {
-		r.Errors = where(c.compiled.Diagnostics, func(each model.Diagnostic) bool { return each.Severity == model.Error })
+		isError := func(each model.Diagnostic) bool { return each.Severity == model.Error }
+		r.Errors = where(c.compiled.Diagnostics, isError)
 	}
 	return r
 }

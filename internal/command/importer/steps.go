@@ -119,7 +119,8 @@ func (c *conversion) lostWith(holder *model.Object) (names []string) {
 			makesAny := func(each *model.Application) bool {
 				return each.Parent == parent && each.Set != nil && each.Set.Name == resource.Name
 			}
-			if resource.Kind == "ApplicationSet" && !slices.ContainsFunc(c.original.Applications, makesAny) {
+			isIdleSet := resource.Kind == "ApplicationSet" && !slices.ContainsFunc(c.original.Applications, makesAny)
+			if isIdleSet || resource.Kind == "AppProject" && !c.mayKeep(resource.Name) {
 				names = append(names, resource.String())
 			}
 		}
