@@ -65,10 +65,15 @@ func (r *reader) renderChart(ctx context.Context, request render.ChartRequest) (
 
 // restsOn reports whether a chart's failure, or the lines that lead to it, name one of some keys.
 func (r *reader) restsOn(fault diag.Finding, keys []string) bool {
-	const linesBefore = 3
+	const linesBefore, linesToName = 3, 4
 	text := fault.Message
 	if lines := r.Collector.Lines(fault.At.File); fault.At.Line > 0 && fault.At.Line <= len(lines) {
-		text += strings.Join(lines[max(0, fault.At.Line-1-linesBefore):fault.At.Line], "\n")
+		end := fault.At.Line
+		// A fault of a whole object is put at its start, a few lines above its name.
+		if strings.HasPrefix(lines[end-1], "apiVersion:") {
+			end = min(end+linesToName, len(lines))
+		}
+		text += strings.Join(lines[max(0, fault.At.Line-1-linesBefore):end], "\n")
 	}
 	return slices.ContainsFunc(keys, func(key string) bool { return strings.Contains(text, key) })
 }

@@ -119,6 +119,7 @@ func (c *Checker) Hub(hub *deployment.Hub) {
 // Finish reports the findings that had to wait until every cluster was checked.
 func (c *Checker) Finish() {
 	c.absences.report(c)
+	c.valueReaders.finish()
 	c.joinBlocks()
 	for _, each := range folded(c.held) {
 		c.collector.Report(each)

@@ -24,7 +24,6 @@ type heldFinding struct {
 	application string
 	// key is the same for the findings that are one.
 	key        foldKey
-	isExcused  func() bool
 	isSet      bool
 	isFromSet  bool
 	isInBlock  bool
@@ -36,7 +35,6 @@ func (c *Checker) hold(found diag.Finding, subject deployment.Subject, f finding
 		Finding:     found,
 		application: subject.Application,
 		key:         foldKeyOf(found, subject, f),
-		isExcused:   f.isExcused,
 		isSet:       subject.IsSet,
 		isFromSet:   subject.IsFromSet,
 		betterHint:  f.betterHint,
@@ -122,7 +120,6 @@ func folded(held []heldFinding) []diag.Finding {
 		switch {
 		case !each.Handwritten:
 			findings = append(findings, each.Finding)
-		case each.isExcused != nil && each.isExcused():
 		case each.isFromSet && onSets[ruleAt{each.Rule, each.At}]:
 			// The ApplicationSet's own finding says it all.
 		default:

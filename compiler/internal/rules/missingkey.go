@@ -52,9 +52,13 @@ func checkUnsetValues(p clusterPass, application *deployment.Application) {
 // wholeField matches a line whose value is one action, and captures the field.
 var wholeField = regexp.MustCompile(`^[\s-]*([\w./"-]+): +["']?\{\{[^{}]*\}\}["']?\s*$`)
 
+// wholeBlock matches a line that only prints a value as YAML.
+var wholeBlock = regexp.MustCompile(`^\s*\{\{[^{}]*\btoYaml\b[^{}]*\}\}\s*$`)
+
 // leavesFieldEmpty reports whether an unset value only leaves a field at its default, as many charts mean it to.
 // If the field is required, invalid-object says so.
 func leavesFieldEmpty(line string, unset helm.Unset) bool {
 	match := wholeField.FindStringSubmatch(line)
-	return match != nil && !slices.Contains([]string{"image", "tag", "host"}, match[1]) && !unset.HasNearName
+	isOptional := match != nil && !slices.Contains([]string{"image", "tag", "host"}, match[1])
+	return (isOptional || wholeBlock.MatchString(line)) && !unset.HasNearName
 }

@@ -45,8 +45,6 @@ type finding struct {
 	rewrites []diag.Rewrite
 	// betterHint is asked once every cluster has been seen. It may return "".
 	betterHint func() string
-	// isExcused is asked then too, of a finding about hand-written files.
-	isExcused func() bool
 	// cause is the same for the findings of a rule that one change would mend, wherever they are. It may be empty.
 	cause string
 	notes []model.Note

@@ -18,6 +18,21 @@ import (
 type valueReaders struct {
 	mutex    sync.Mutex
 	bySource map[string][]valueReader
+	waiting  []func()
+}
+
+// whenAllAreKnown keeps a check for finish.
+func (v *valueReaders) whenAllAreKnown(check func()) {
+	v.mutex.Lock()
+	defer v.mutex.Unlock()
+	v.waiting = append(v.waiting, check)
+}
+
+func (v *valueReaders) finish() {
+	for _, check := range v.waiting {
+		check()
+	}
+	v.waiting = nil
 }
 
 // valueReader is one chart with one layer of its values.
@@ -56,7 +71,7 @@ func (p pass) isReadElsewhere(
 	application *deployment.Application, layer model.Layer, key model.Path, isSlip bool,
 ) bool {
 	source, isTemplate := sourceOf(layer)
-	at := layer.Origin.At(key...)
+	at := sync.OnceValue(func() model.Position { return layer.Origin.At(key...) })
 	// A key that a template does not spell out comes from the parent's values.
 	isHandedOn := isTemplate && !p.spellsOut(application.Origin.File, key[len(key)-1]+":")
 	namesKey := func(read string) bool { return strings.HasPrefix(read+".", key.String()+".") }
@@ -69,8 +84,7 @@ func (p pass) isReadElsewhere(
 		if !hasKey || other.isUnknown && isSlip || other.passesOver(key) {
 			return false
 		}
-		// Where the parent has it is not always known.
-		return isHandedOn && at.File == application.Origin.File || other.layer.Origin.At(key...) == at
+		return isHandedOn || other.layer.Origin.At(key...) == at()
 	})
 }
 

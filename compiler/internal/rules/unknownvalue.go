@@ -56,15 +56,20 @@ func checkValuesAreRead(p clusterPass, application *deployment.Application, use 
 			return finding{hint: reads.Hint(unread), correction: reads.Correction(unread)}
 		})
 		f.message = sayf("nothing in the chart %s reads the value %s", use.Chart.Name(), unread.Path)
-		f.at = use.Values[unread.Layer].Origin.At(unread.Path...)
-		if isHandwritten {
-			isSlip := f.correction.Meant != ""
-			f.isExcused = func() bool {
-				return p.isReadElsewhere(application, use.Values[unread.Layer], unread.Path, isSlip)
-			}
-			f.cause = f.at.String() + " " + unread.Path.String()
+		layer := use.Values[unread.Layer]
+		if !isHandwritten {
+			f.at = layer.Origin.At(unread.Path...)
+			p.reportApplication(application, f)
+			continue
 		}
-		p.reportApplication(application, f)
+		// Finding its line is slow, and a sibling mostly reads it.
+		p.checker.valueReaders.whenAllAreKnown(func() {
+			if !p.isReadElsewhere(application, layer, unread.Path, f.correction.Meant != "") {
+				f.at = layer.Origin.At(unread.Path...)
+				f.cause = f.at.String() + " " + unread.Path.String()
+				p.reportApplication(application, f)
+			}
+		})
 	}
 	if isHandwritten {
 		p.checker.valueReaders.add(use.Values, reader)
