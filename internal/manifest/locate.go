@@ -1,19 +1,23 @@
 package manifest
 
 import (
+	"slices"
 	"strconv"
+	"sync"
 
 	yaml "go.yaml.in/yaml/v3"
 
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/memo"
 )
 
 // Origin returns the origin of a document of a file.
 func (d Document) Origin(file string) model.Origin {
+	parsed := &locator{Document: d}
 	return model.Origin{
 		Position: model.Position{File: file, Line: d.FirstLine(), Column: 1},
 		Locate: func(path model.Path) model.Position {
-			line, column := d.Locate(path)
+			line, column := parsed.locate(path)
 			return model.Position{File: file, Line: line, Column: column}
 		},
 	}
@@ -24,10 +28,11 @@ func (d Document) Origin(file string) model.Origin {
 func (d Document) ObjectOrigin(file string, object *model.Object) model.Origin {
 	origin := d.Origin(file)
 	locate := origin.Locate
-	origin.Locate = func(path model.Path) model.Position {
+	item := sync.OnceValue(func() model.Path {
 		value, _ := Decode(d)
-		return locate(append(pathToItem(value, object), path...))
-	}
+		return pathToItem(value, object)
+	})
+	origin.Locate = func(path model.Path) model.Position { return locate(slices.Concat(item(), path)) }
 	return origin
 }
 
@@ -46,15 +51,36 @@ func pathToItem(list any, object *model.Object) model.Path {
 // follows aliases and merge keys, and goes on into YAML that is held in a "|"
 // block, such as inline Helm values.
 func (d Document) Locate(path model.Path) (line, column int) {
-	var root yaml.Node
-	if yaml.Unmarshal(d.Text, &root) != nil || len(root.Content) == 0 {
+	return (&locator{Document: d}).locate(path)
+}
+
+// locator parses a document when it is first asked, and keeps it: one values file can be asked thousands of times.
+type locator struct {
+	Document
+	once sync.Once
+	top  *yaml.Node
+	// blocks holds the YAML within "|" blocks.
+	blocks memo.Map[*yaml.Node, *locator]
+}
+
+func (d *locator) locate(path model.Path) (line, column int) {
+	d.once.Do(func() {
+		var root yaml.Node
+		if yaml.Unmarshal(d.Text, &root) == nil && len(root.Content) > 0 {
+			d.top = root.Content[0]
+		}
+	})
+	if d.top == nil {
 		return d.FirstLine(), 1
 	}
-	node := root.Content[0]
+	node := d.top
 	at := node
 	for i, step := range path {
 		if node.Kind == yaml.ScalarNode && node.Style == yaml.LiteralStyle {
-			line, column = Document{[]byte(node.Value), d.Line + node.Line}.Locate(path[i:])
+			block := d.blocks.Get(node, func() *locator {
+				return &locator{Document: Document{[]byte(node.Value), d.Line + node.Line}}
+			})
+			line, column = block.locate(path[i:])
 			return line, at.Column + 1 + column
 		}
 		label, value := child(node, step, 0)

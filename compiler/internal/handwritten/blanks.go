@@ -62,16 +62,23 @@ func (r *reader) blanksIn(roots ...config.Root) []blank {
 			values = manifest.Merge(values, layer.Values)
 		}
 		if i == 0 {
-			manifest.EachLeaf(values, nil, func(at model.Path, value any) {
-				if len(at) > 0 && !isInList(at) && (value == nil || value == "") {
-					blanks = append(blanks, blank{path: slices.Clone(at), mayBeMap: value == nil})
-				}
-			})
+			blanks = blanksUnder(values, nil)
 		}
 		blanks = slices.DeleteFunc(blanks, func(each blank) bool {
 			value := manifest.Get(values, each.path...)
 			return value != nil && value != ""
 		})
+	}
+	return blanks
+}
+
+func blanksUnder(values map[string]any, at model.Path) (blanks []blank) {
+	for _, key := range manifest.Keys(values) {
+		below := append(slices.Clip(at), key)
+		if value := values[key]; value == nil || value == "" {
+			blanks = append(blanks, blank{path: below, mayBeMap: value == nil})
+		}
+		blanks = append(blanks, blanksUnder(manifest.Map(values, key), below)...)
 	}
 	return blanks
 }
@@ -180,7 +187,6 @@ func (r *reader) cannotBeBlank(resource model.Resource, f filling) bool {
 		}
 	}
 	return slices.ContainsFunc(r.ownPaths(application), func(each ownPath) bool {
-		_, err := each.repository.find(path.Clean(empty.Apply(each.name)))
-		return standin.In(each.name) && err != nil
+		return standin.In(each.name) && !each.repository.has(empty.Apply(each.name))
 	})
 }

@@ -153,7 +153,7 @@ func (r *reader) destinationOf(n *node) string {
 }
 
 func checkDestination(application model.Resource) error {
-	failure := &diag.Finding{Rule: ruleid.InvalidObject, At: application.Origin.At("spec", "destination")}
+	failure := &diag.Finding{Rule: ruleid.InvalidObject}
 	switch to := argo.ReadDestination(application.Body()); {
 	case standin.In(to.Server + to.Name):
 		return nil
@@ -166,5 +166,6 @@ func checkDestination(application model.Resource) error {
 	default:
 		return nil
 	}
+	failure.At = application.Origin.At("spec", "destination")
 	return failure
 }

@@ -21,22 +21,42 @@ func helmValueIn(field model.Path) model.Path {
 	return field[i+2:]
 }
 
-// findHandedOn returns where a parent's values have a key that it gives an Application:
-// in the entry for that Application, or else at their top.
-func findHandedOn(application string, key model.Path, layers []model.Layer) model.Position {
-	var atTop model.Position
-	for _, layer := range slices.Backward(layers) {
-		var found model.Path
+// indexedLayer is a layer of values with the paths that end in each key. A parent may hand on thousands.
+type indexedLayer struct {
+	model.Layer
+	paths map[string][]model.Path
+}
+
+func indexLayers(layers []model.Layer) (indexed []indexedLayer) {
+	for _, layer := range layers {
+		paths := map[string][]model.Path{}
 		manifest.EachLeaf(layer.Values, nil, func(leaf model.Path, _ any) {
-			for start := 1; start+len(key) <= len(leaf); start++ {
-				candidate := leaf[:start+len(key)]
-				if slices.Equal(candidate[start:], key) && isEntryOf(layer.Values, leaf[:start], application) {
-					if found == nil || len(candidate) < len(found) {
-						found = slices.Clone(candidate)
-					}
+			for i, key := range leaf {
+				if known := paths[key]; len(known) == 0 || !slices.Equal(known[len(known)-1], leaf[:i+1]) {
+					paths[key] = append(known, leaf[:i+1])
 				}
 			}
 		})
+		indexed = append(indexed, indexedLayer{layer, paths})
+	}
+	return indexed
+}
+
+// findHandedOn returns where a parent's values have a key that it gives an Application:
+// in the entry for that Application, or else at their top.
+func findHandedOn(application string, key model.Path, layers []indexedLayer) model.Position {
+	var atTop model.Position
+	for _, layer := range slices.Backward(layers) {
+		var found model.Path
+		for _, candidate := range layer.paths[key[len(key)-1]] {
+			start := len(candidate) - len(key)
+			if start < 1 || found != nil && len(found) <= len(candidate) || !slices.Equal(candidate[start:], key) {
+				continue
+			}
+			if isEntryOf(layer.Values, candidate[:start], application) {
+				found = candidate
+			}
+		}
 		if found != nil {
 			return layer.Origin.At(found...)
 		}

@@ -102,7 +102,7 @@ func newReader(request Request, version model.HelmVersion) *reader {
 
 // followAll returns the trees of the root entries, and the Application that still changed them in the last round.
 func (r *reader) followAll(ctx context.Context) (_ []*appTree, unsettled *node) {
-	entries := r.findEntries(ctx)
+	entries := r.withoutDeployedCharts(r.findEntries(ctx))
 	for _, each := range entries {
 		r.clusters.add(ClustersIn(each.resources))
 	}

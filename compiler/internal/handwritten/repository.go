@@ -84,6 +84,10 @@ func (r repository) find(name string) (location, error) {
 	return location{}, r.missing(name)
 }
 
+func (r repository) has(name string) bool {
+	return slices.ContainsFunc(r.roots, func(root location) bool { return root.join(name).exists() })
+}
+
 func (r repository) missing(name string) error {
 	failure := &diag.Finding{Message: name + " does not exist in the repository", Hint: r.roots[0].suggest(name)}
 	switch {

@@ -147,6 +147,28 @@ func sourcesNamedBy(resources []model.Resource) (names []string) {
 	return names
 }
 
+// withoutDeployedCharts drops the guessed installations of a chart that a root names outright.
+// To follow them would only cost time, since they are no roots themselves.
+func (r *reader) withoutDeployedCharts(entries []*entry) []*entry {
+	namedBy := map[string][]*entry{}
+	for _, each := range entries {
+		for _, resource := range each.resources {
+			if each.tool != model.Helm || each.isFallback || resource.Kind != "Application" {
+				continue
+			}
+			for _, named := range r.ownPaths(resource) {
+				if name := named.repository.roots[0].join(named.name).name; named.isFolder && name != each.name {
+					namedBy[name] = append(namedBy[name], each)
+				}
+			}
+		}
+	}
+	isRoot := func(each *entry) bool { return namedBy[each.name] == nil }
+	return slices.DeleteFunc(entries, func(each *entry) bool {
+		return each.variant != "" && !each.isConfigured && slices.ContainsFunc(namedBy[each.name], isRoot)
+	})
+}
+
 // withoutFailedFallbacks drops a chart with only its own values if those lead nowhere, and so are only defaults.
 func withoutFailedFallbacks(trees []*appTree) []*appTree {
 	return slices.DeleteFunc(trees, func(t *appTree) bool {

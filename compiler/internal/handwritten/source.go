@@ -91,7 +91,7 @@ func (s *sourceSpec) position() model.Position {
 }
 
 func (s *sourceSpec) check(isMultiSource bool) error {
-	failure := &diag.Finding{Rule: ruleid.InvalidObject, At: s.at()}
+	failure := &diag.Finding{Rule: ruleid.InvalidObject}
 	switch {
 	case s.RepoURL == "":
 		failure.Message = "the source has no repoURL"
@@ -108,6 +108,7 @@ func (s *sourceSpec) check(isMultiSource bool) error {
 	default:
 		return nil
 	}
+	failure.At = s.at()
 	return failure
 }
 

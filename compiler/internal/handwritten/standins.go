@@ -51,8 +51,8 @@ func (r *reader) expand(ctx context.Context, set *node) {
 	set.standIns.paths = paths
 	// A folder that is not there shows that the cluster is none of this Argo CD's.
 	rulesOutCluster := func(each ownPath) bool {
-		_, err := each.repository.find(each.name)
-		return each.isFolder && err != nil && !set.standIns.allName(missingPart(each.repository, each.name))
+		isMissing := each.isFolder && !each.repository.has(each.name)
+		return isMissing && !set.standIns.allName(missingPart(each.repository, each.name))
 	}
 	// Stand-ins that read the same sources would only repeat one another's findings.
 	seen := map[string]bool{}
@@ -82,9 +82,10 @@ func withGuess(application model.Resource, guess standin.Guess) model.Resource {
 func missingPart(in repository, name string) string {
 	missing := path.Clean(name)
 	for parent := path.Dir(missing); parent != path.Dir(parent); parent = path.Dir(parent) {
-		if _, err := in.find(parent); err != nil {
-			missing = parent
+		if in.has(parent) {
+			break
 		}
+		missing = parent
 	}
 	return missing
 }

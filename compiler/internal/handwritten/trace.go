@@ -4,10 +4,12 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/manifest"
+	"github.com/garboard/garboard/internal/memo"
 )
 
 // traceToValues returns the objects of one of the user's charts, with each field of an
@@ -15,23 +17,31 @@ import (
 // template makes many Applications, and is seldom the one to edit.
 func (r *reader) traceToValues(resources []model.Resource, chart location, values []model.Layer) []model.Resource {
 	resources = slices.Clone(resources)
+	layers := sync.OnceValue(func() []model.Layer {
+		defaults, _ := r.readValues(chart.join("values.yaml"))
+		return slices.Concat(defaults, values)
+	})
+	indexed := sync.OnceValue(func() []indexedLayer { return indexLayers(layers()) })
 	for i, resource := range resources {
 		if !argo.IsOwnKind(resource.Object) || resource.Origin.Via != "" {
 			continue
 		}
-		resources[i].Origin.Locate = func(field model.Path) model.Position {
+		trace := func(field model.Path) model.Position {
 			at := resource.Origin.At(field...)
 			lines := r.Collector.Lines(at.File)
 			if at.Line < 1 || at.Line > len(lines) || !strings.Contains(lines[at.Line-1], "{{") {
 				return at
 			}
-			defaults, _ := r.readValues(chart.join("values.yaml"))
 			if key := helmValueIn(field); key != nil && !strings.Contains(lines[at.Line-1], key[len(key)-1]+":") {
-				if found := findHandedOn(resource.Name, key, slices.Concat(defaults, values)); found.File != "" {
+				if found := findHandedOn(resource.Name, key, indexed()); found.File != "" {
 					return found
 				}
 			}
-			return findValue(resource.Object, field, slices.Concat(defaults, values)).Or(at)
+			return findValue(resource.Object, field, layers()).Or(at)
+		}
+		var known memo.Map[string, model.Position]
+		resources[i].Origin.Locate = func(field model.Path) model.Position {
+			return known.Get(strings.Join(field, "\x00"), func() model.Position { return trace(field) })
 		}
 	}
 	return resources

@@ -11,6 +11,7 @@ import (
 	"github.com/garboard/garboard/compiler/internal/deployment"
 	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/kube"
+	"github.com/garboard/garboard/internal/memo"
 )
 
 // Entry is an object on a cluster, with its facts.
@@ -77,6 +78,7 @@ type Index struct {
 	selectables []Match
 	// unseen holds the namespaces that get more objects than these.
 	unseen []string
+	users  memo.Map[ID, []*Entry]
 }
 
 // NewIndex indexes the objects of one cluster.
@@ -160,13 +162,14 @@ func (x *Index) Named() iter.Seq[Provider] {
 
 // usersOf returns the entries that name an object. Only rare questions need it, so it has no map.
 func (x *Index) usersOf(id ID) []*Entry {
-	var users []*Entry
-	for _, entry := range x.Entries {
-		if entry.names(id) {
-			users = append(users, entry)
+	return x.users.Get(id, func() (users []*Entry) {
+		for _, entry := range x.Entries {
+			if entry.names(id) {
+				users = append(users, entry)
+			}
 		}
-	}
-	return users
+		return users
+	})
 }
 
 // Find returns the entry that is an object, or nil.

@@ -13,6 +13,7 @@ import (
 	"github.com/garboard/garboard/compiler/internal/render/helm/probe"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/limit"
+	"github.com/garboard/garboard/internal/memo"
 	"github.com/garboard/garboard/internal/ruleid"
 )
 
@@ -27,6 +28,8 @@ type execution struct {
 	liveValues map[string]any
 	// lastManifest is found when it is first needed.
 	lastManifest *releaseutil.Manifest
+	// located holds, by template file, the objects whose fields have been looked for.
+	located memo.Map[string, []printedObject]
 }
 
 // execute runs the templates. With traced, it traces other people's templates as well as the user's.

@@ -136,22 +136,40 @@ func (j *job) crdResources() ([]model.Resource, error) {
 
 // locate finds the line of the user's template that printed a field of an object.
 func (e *execution) locate(resource model.Resource, field model.Path) model.Position {
+	printed := e.located.Get(resource.Origin.File, func() []printedObject { return e.printedBy(resource.Origin.File) })
+	for _, each := range printed {
+		isSame := each.Kind == resource.Kind && each.Name == resource.Name && each.Namespace == resource.Namespace
+		if isSame && each.line == resource.Origin.Line {
+			return each.locate(field)
+		}
+	}
+	return model.Position{}
+}
+
+// printedObject is an object that a template has printed, with the line of the template at which it starts.
+type printedObject struct {
+	*model.Object
+	line   int
+	locate func(model.Path) model.Position
+}
+
+func (e *execution) printedBy(file string) (printed []printedObject) {
 	for _, name := range slices.Sorted(maps.Keys(e.outputs)) {
 		template := e.active[name]
-		if template.source.Name != resource.Origin.File {
+		if template.source.Name != file {
 			continue
 		}
 		expanded := template.source.Expand(e.outputs[name])
 		for _, text := range splitOutput(expanded.Text) {
 			objects, _ := e.decoder.Objects(text)
-			isResource := func(object *model.Object) bool {
-				return object.String() == resource.String() && object.Namespace == resource.Namespace
-			}
-			if slices.ContainsFunc(objects, isResource) && expanded.Line(text.FirstLine()) == resource.Origin.Line {
-				printed := text.ObjectOrigin(name, resource.Object).Locate(field)
-				return template.position(template.name, expanded.Line(printed.Line))
+			for _, object := range objects {
+				origin := text.ObjectOrigin(name, object)
+				locate := func(field model.Path) model.Position {
+					return template.position(template.name, expanded.Line(origin.Locate(field).Line))
+				}
+				printed = append(printed, printedObject{object, expanded.Line(text.FirstLine()), locate})
 			}
 		}
 	}
-	return model.Position{}
+	return printed
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/fields"
@@ -28,10 +29,13 @@ func afterPatch(before model.Resource, after *model.Object, patch Patch) model.O
 // The library does not say what changed a field, so the files that could have are searched for it.
 func afterBuild(origin model.Origin, written manifest.Document, object *model.Object, editors []*file) model.Origin {
 	base := origin
+	before := sync.OnceValue(func() any {
+		value, _ := manifest.Decode(written)
+		return value
+	})
 	origin.Locate = func(field model.Path) model.Position {
-		before, _ := manifest.Decode(written)
 		// Prefixes, suffixes and hashes change names without being written out.
-		if fields.ChangedAt(before, object.Body(), field) && field[len(field)-1] != "name" {
+		if fields.ChangedAt(before(), object.Body(), field) && field[len(field)-1] != "name" {
 			if at := findEdit(editors, field[len(field)-1], manifest.Get(object.Body(), field...)); at.File != "" {
 				return at
 			}

@@ -73,7 +73,7 @@ func (g *gatherer) failingStep(root, l *layer, failure error) (_ step, found boo
 	culprit := sort.Search(len(steps), func(last int) bool {
 		shortened := maps.Clone(g.tree)
 		shortened[l.path()] = manifest.Encode(l.bodyWithout(steps[last+1:]))
-		_, err := shortened.build(root.name)
+		_, err := g.buildOnce(shortened, root)
 		return err != nil && sameFailure(err, failure)
 	})
 	if culprit == len(steps) {

@@ -146,17 +146,17 @@ func (g *gatherer) build(ctx context.Context) (_ *Output, err error) {
 }
 
 func (g *gatherer) run(root *layer) ([]built, error) {
-	documents, err := g.builtOnce(root)
+	documents, err := g.buildOnce(g.tree, root)
 	if err != nil {
 		return nil, g.diagnose(root, err)
 	}
 	return documents, nil
 }
 
-// builtOnce returns what the library makes of the tree, and its own error.
-func (g *gatherer) builtOnce(root *layer) ([]built, error) {
-	key := memo.Key("kustomize", g.tree.key(), root.name)
+// buildOnce returns what the library makes of a tree, and its own error.
+func (g *gatherer) buildOnce(files tree, root *layer) ([]built, error) {
+	key := memo.Key("kustomize", files.key(), root.name)
 	return g.builds.Do(key, func() ([]built, error) {
-		return cache.Value(g.decoder.Store, key, func() ([]built, error) { return g.tree.build(root.name) })
+		return cache.Value(g.decoder.Store, key, func() ([]built, error) { return files.build(root.name) })
 	})
 }

@@ -67,7 +67,7 @@ var lacksObject = regexp.MustCompile(`no resource matches|no matches for Id|fail
 // runPartial builds without the steps that fail for lack of what is hidden, such as a patch of a remote base.
 func (g *gatherer) runPartial(root *layer) ([]built, error) {
 	for {
-		documents, err := g.builtOnce(root)
+		documents, err := g.buildOnce(g.tree, root)
 		if err == nil {
 			return documents, nil
 		}
@@ -76,7 +76,7 @@ func (g *gatherer) runPartial(root *layer) ([]built, error) {
 			return nil, g.diagnose(root, err)
 		}
 		// Building only the layer that fails is much faster.
-		_, failure := g.builtOnce(l.builtWith())
+		_, failure := g.buildOnce(g.tree, l.builtWith())
 		if failure == nil {
 			return nil, nil
 		}
