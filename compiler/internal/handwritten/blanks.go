@@ -84,18 +84,28 @@ func blanksUnder(values map[string]any, at model.Path) (blanks []blank) {
 }
 
 // requiredValue matches a value that a template requires, and captures its path.
-var requiredValue = regexp.MustCompile(`required +"[^"]*" +\$?\.Values\.([\w.]+)|\.Values\.([\w.]+) *\| *required\b`)
+var requiredValue = regexp.MustCompile(`required +"[^"]*" +\$?\.Values\.([\w.]+)|` +
+	`\.Values\.([\w.]+) *\| *required\b`)
 
 // requiredBy returns a blank for each value that a chart requires, since values.yaml need not list those.
 func (r *reader) requiredBy(chart string) (blanks model.Layer) {
-	_ = r.Space.Walk(path.Join(chart, "templates"), func(name string, _ bool) error {
-		data, _ := r.Space.ReadFile(name) // the render reports what cannot be read
-		for _, match := range requiredValue.FindAllStringSubmatch(string(data), -1) {
-			blanks.Values = manifest.With(blanks.Values, "", strings.Split(match[1]+match[2], ".")...)
-		}
-		return nil
-	})
+	for _, match := range requiredValue.FindAllStringSubmatch(r.templatesOf(chart), -1) {
+		blanks.Values = manifest.With(blanks.Values, "", strings.Split(match[1]+match[2], ".")...)
+	}
 	return blanks
+}
+
+// templatesOf returns the text of all of a chart's own templates.
+func (r *reader) templatesOf(chart string) string {
+	return r.templates.Get(chart, func() string {
+		var text strings.Builder
+		_ = r.Space.Walk(path.Join(chart, "templates"), func(name string, _ bool) error {
+			data, _ := r.Space.ReadFile(name) // the render reports what cannot be read
+			text.Write(data)
+			return nil
+		})
+		return text.String()
+	})
 }
 
 func isInList(at model.Path) bool {

@@ -15,7 +15,8 @@ const environmentFolders = `(?:values|values\.d|envs?|environments?|stages|clust
 var (
 	// environmentFile matches a path within a chart, and captures the environment's name.
 	environmentFile = regexp.MustCompile(`^(?:values[-._]([^/]+)|([^/]+)[-._]values|` +
-		environmentFolders + `/(?:values[-._])?([^/]+)|(?:` + environmentFolders + `/)?([^/]+(?:/[^/]+)?)/values)\.ya?ml$`)
+		environmentFolders + `/(?:values[-._])?([^/]+)|` +
+		`(?:` + environmentFolders + `/)?([^/]+(?:/[^/]+)?)/values)\.ya?ml$`)
 	// notEnvironment matches the names of values that nobody installs, or that are encrypted.
 	notEnvironment = regexp.MustCompile(`(?i)^(ci|tests)\b|(^|[-._/])(unit-?tests?|lint|kubeconform|examples?|` +
 		`samples?|schema|template|tmpl|tpl|dist|secrets?|enc|sops)($|[-._/])`)

@@ -96,6 +96,7 @@ func (r *reader) follow(ctx context.Context, from *entry) *appTree {
 			} else {
 				each.rendering = r.renderInFocus(ctx, each)
 				each.err = errors.Join(each.err, checkDestination(each.Resource))
+				r.excuseHandedOn(t, each)
 			}
 		})
 		for _, each := range level {

@@ -5,12 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/internal/handwritten/config"
+	"github.com/garboard/garboard/compiler/internal/render/helm"
 	"github.com/garboard/garboard/compiler/internal/standin"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/manifest"
@@ -42,11 +44,34 @@ func (r *reader) readGuessed(ctx context.Context, root config.Root, blanks []bla
 	return []*entry{r.guessedEntry(root, plain)}
 }
 
+var allValues = regexp.MustCompile(`to(Yaml|Json) +(\(omit +)?\$?\.Values[ }]|\.Values *\| *to(Yaml|Json)`)
+
+// excuseHandedOn leaves out what a root's Application prints from values that only the root's installer can give.
+func (r *reader) excuseHandedOn(t *appTree, n *node) {
+	if !t.handsOnValues || n.parent != nil || n.holdsStandIn() {
+		return
+	}
+	mayBeGiven := func(unset helm.Unset) bool { return len(unset.Path) > 0 && !isInList(unset.Path) }
+	for _, use := range n.output.Charts {
+		if i := slices.IndexFunc(use.Unset, mayBeGiven); i >= 0 {
+			const format = "%s is not set, but the installer of %s may give it, so what prints it is not checked"
+			n.err = errors.Join(n.err, &diag.Finding{
+				Rule:    ruleid.NotChecked,
+				At:      use.Unset[i].At,
+				Message: fmt.Sprintf(format, use.Unset[i].Expression, t.name),
+				Hint:    r.rootsHint(config.Root{Chart: t.name}, manifest.With(nil, "...", use.Unset[i].Path...)),
+			})
+		}
+	}
+	n.output = withoutUnset(n.output, mayBeGiven)
+}
+
 // guessedEntry makes an entry of a render. Of its faults, only those in a values file stay errors.
 func (r *reader) guessedEntry(root config.Root, rendered renderedRoot) *entry {
 	read := &entry{name: root.Chart, tool: model.Helm, resources: rendered.resources}
 	read.variant = variantOf(root)
 	read.objects = rendered.objects
+	read.handsOnValues = allValues.MatchString(r.templatesOf(root.Chart))
 	notChecked := func(at model.Position, reason string, values map[string]any) error {
 		given := "its own values alone"
 		if read.variant != "" {
@@ -147,7 +172,8 @@ func (r *reader) blanksNote(root config.Root, needed filling, guesses []standin.
 		for _, needed.guess = range guesses {
 			tried = append(tried, needed.describeGuess())
 		}
-		finding.Notes = []model.Note{{Message: "going by the files that exist, it is checked with " + words.List(tried)}}
+		note := "going by the files that exist, it is checked with " + words.List(tried)
+		finding.Notes = []model.Note{{Message: note}}
 	}
 	return finding
 }

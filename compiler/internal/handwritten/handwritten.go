@@ -52,6 +52,7 @@ type reader struct {
 	listings    memo.Map[location, []string]
 	directories memo.Map[directoryKey, directory]
 	scans       memo.Map[location, scan]
+	templates   memo.Map[string, string]
 	valueFiles  memo.Map[location, []model.Layer]
 	namedValues memo.Map[location, []string]
 }

@@ -32,6 +32,8 @@ type rootChart struct {
 	// blanks are the keys of the blank values that it passes on, which its installer may fill in.
 	blanks  []string
 	objects *rootObjects
+	// handsOnValues is set for a guess that gives its Applications all of its values, and so its installer's too.
+	handsOnValues bool
 }
 
 // title names an entry among the installations of its chart.
@@ -172,7 +174,8 @@ func (r *reader) withoutDeployedCharts(entries []*entry) []*entry {
 // withoutFailedFallbacks drops a chart with only its own values if those lead nowhere, and so are only defaults.
 func withoutFailedFallbacks(trees []*appTree) []*appTree {
 	return slices.DeleteFunc(trees, func(t *appTree) bool {
-		return t.isFallback && slices.ContainsFunc(t.nodes, func(n *node) bool { return !n.isSet() && isFailure(n.err) })
+		fails := func(n *node) bool { return !n.isSet() && isFailure(n.err) }
+		return t.isFallback && slices.ContainsFunc(t.nodes, fails)
 	})
 }
 

@@ -25,7 +25,8 @@ func (e *expansion) checkBraces(rows []row) {
 		for _, match := range bracedKey.FindAllStringSubmatch(wholeAction.ReplaceAllString(text, "\x00"), -1) {
 			written, key := match[2], match[3]
 			// In text for another tool, single braces may be that tool's own.
-			isOthers := match[1] != "" || carriesText(path) && strings.Count(written, "{")+strings.Count(written, "}") == 2
+			isSingle := strings.Count(written, "{")+strings.Count(written, "}") == 2
+			isOthers := match[1] != "" || isSingle && carriesText(path)
 			if isOthers || !slices.ContainsFunc(rows, func(each row) bool { return givesKey(each, key) }) {
 				continue
 			}

@@ -154,7 +154,8 @@ func (e *expansion) fitted(first row, second generator) []row {
 		for _, repository := range repositories {
 			files, _ := repository.Files() // the generator reports a failure
 			var rows []row
-			for _, guess := range standin.Fit(strings.Join(steps, "/"), slices.Concat(files, standin.FoldersOf(files))) {
+			names := slices.Concat(files, standin.FoldersOf(files))
+			for _, guess := range standin.Fit(strings.Join(steps, "/"), names) {
 				guessed := first
 				guessed.parameters = manifest.Map(withGuess(first.parameters, guess))
 				guessed.standIn += " " + guess.Apply(strings.Join(steps, "/"))
