@@ -117,10 +117,15 @@ func (w *addonWriter) addValuesFiles() {
 		}
 	}
 
+	if last, ok := w.optionalFile(rest); ok {
+		common = append(common, last)
+		clear(rest)
+	}
+
 	// An override's files come after the addon's inline values, where they would win over them.
 	usesParam := slices.ContainsFunc(w.placements, func(p *placement) bool {
 		files := p.keptValuesFiles()
-		return slices.ContainsFunc(files[len(common):], func(file valuesFile) bool {
+		return slices.ContainsFunc(files[len(files)-len(rest[p]):], func(file valuesFile) bool {
 			return overlaps(file.values, p.inlineValues())
 		})
 	})
@@ -138,6 +143,35 @@ func (w *addonWriter) addValuesFiles() {
 	if len(common) > 0 {
 		w.entry.set(common, "helm", "valuesFiles")
 	}
+}
+
+// optionalFile returns one entry for the last files, if those are named
+// after their clusters, and the other clusters' are missing or empty.
+func (w *addonWriter) optionalFile(rest map[*placement][]string) (map[string]any, bool) {
+	names := map[*cluster]string{}
+	for p, files := range rest {
+		if len(files) > 1 {
+			return nil, false
+		}
+		if len(files) == 1 {
+			names[p.cluster] = files[0]
+		}
+	}
+	if len(names) < 2 {
+		return nil, false
+	}
+	expression, ok := aroundClusterNames(names)
+	if !ok {
+		return nil, false
+	}
+	// Another addon may use a file that this one must not find.
+	for _, p := range where(w.placements, func(p *placement) bool { return len(rest[p]) == 0 }) {
+		absent := strings.ReplaceAll(string(expression), clusterName, p.cluster.name)
+		if slices.ContainsFunc(w.files, func(name string) bool { return cuetext.Value(w.copiedPath(name)) == absent }) {
+			return nil, false
+		}
+	}
+	return map[string]any{"path": expression, "optional": true}, true
 }
 
 // overlaps reports whether the order of two layers matters.
