@@ -34,6 +34,8 @@ type LintOptions struct {
 	HelmVersion model.HelmVersion
 	// Ignore holds rules that are not reported.
 	Ignore []string
+	// NoRules renders hand-written files, and reports only what keeps them from being rendered.
+	NoRules bool
 	// Focus leaves some Applications unrendered. It may be nil.
 	Focus *model.Focus
 }
@@ -47,6 +49,7 @@ func Lint(ctx context.Context, options LintOptions) (*Result, error) {
 	}
 	settings := options.forPipeline()
 	settings.Skip = options.Ignore
+	settings.NoRules = options.NoRules
 	if len(options.Paths) == 0 {
 		if len(options.Repos) > 0 || options.Clusters != "" || options.Kubernetes != "" {
 			return nil, errors.New("--repo, --clusters and --kubernetes describe hand-written files; " +

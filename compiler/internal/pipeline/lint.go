@@ -54,7 +54,8 @@ func Lint(ctx context.Context, request handwritten.Request, isWholeFolder bool, 
 	request.Collector = run.Collector
 	found := handwritten.Read(ctx, request)
 
-	if request.Focus != nil && request.Focus.RendersOnly && ctx.Err() == nil {
+	rendersOnly := options.NoRules || request.Focus != nil && request.Focus.RendersOnly
+	if rendersOnly && ctx.Err() == nil {
 		run.gatherHandwritten(found)
 		return run, nil
 	}

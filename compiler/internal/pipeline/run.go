@@ -35,6 +35,8 @@ type Options struct {
 	Published  func(root string, fleet model.Fleet) []model.PublishedCluster
 	// Skip holds the rules that are not reported.
 	Skip []string
+	// NoRules ends a run on hand-written files once they are rendered.
+	NoRules bool
 
 	// MayRecall lets the last run stand in for this one, if no input has changed.
 	MayRecall bool

@@ -81,6 +81,8 @@ func Import(ctx context.Context, options Options) (*Report, error) {
 	if err := checkFolder(options.Dir); err != nil {
 		return nil, err
 	}
+	// The rules are left to the compile of the fleet.
+	options.NoRules = true
 	original, err := compiler.Lint(ctx, options.LintOptions)
 	if err != nil {
 		return nil, err
