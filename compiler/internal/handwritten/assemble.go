@@ -208,6 +208,9 @@ func (a *assembly) finish(ctx context.Context, n *node, application *deployment.
 	application.Resources, _ = settle(n.output.Resources) // a failure was reported when they were first settled
 	application.Evidence = n.output
 	application.Evidence.Resources = application.Resources
+	if a.isOnlyFollowed(n) {
+		return
+	}
 	application.Evidence.FindDrifts(func(vary string) ([]model.Resource, error) {
 		return settle(a.renderApplication(ctx, n, vary).output.Resources)
 	})

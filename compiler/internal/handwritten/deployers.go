@@ -82,7 +82,7 @@ func failureOf(err error) string {
 
 // asksForAPIs reports whether an Application's charts give other objects on a cluster that has commonAPIs too.
 func (r *reader) asksForAPIs(ctx context.Context, n *node) bool {
-	if len(n.output.Charts) == 0 {
+	if len(n.output.Charts) == 0 || r.isOnlyFollowed(n) {
 		return false
 	}
 	apis := append(r.crdAPIs.fromOthers(r.destinationOf(n), n.Name), commonAPIs()...)

@@ -112,12 +112,18 @@ func (r *reader) templateMayReadChange(set *node) bool {
 	return false
 }
 
+// isOnlyFollowed reports whether an Application is rendered just for what it may lead to.
+func (r *reader) isOnlyFollowed(n *node) bool {
+	return r.Focus != nil && !n.isReached && !r.Focus.Wants(n.Object)
+}
+
 // passOver notes a source's inputs in place of rendering it. folder is zero for a published chart.
 func (j *job) passOver(ctx context.Context, spec *sourceSpec, folder, root location) {
 	j.survey.passedOver++
 	stated, _ := json.Marshal([]any{spec.Helm, spec.Kustomize})
 	if folder.space == nil {
-		j.survey.mayLeadOn = j.survey.mayLeadOn || strings.Contains(spec.Chart+spec.RepoURL, "argo")
+		isArgos := strings.Contains(spec.Chart+spec.RepoURL, "argo")
+		j.survey.add(facts{mayLeadOn: isArgos || namesRepository(stated)})
 	} else {
 		j.survey.inputs = append(append(j.survey.inputs, folder), foldersNamedIn(stated, folder)...)
 	}
@@ -143,6 +149,10 @@ func (j *job) passOver(ctx context.Context, spec *sourceSpec, folder, root locat
 			if input.file.space != nil {
 				j.use(input.file)
 				j.survey.inputs = append(j.survey.inputs, input.file)
+			}
+			if input.file.space != nil && folder.space == nil {
+				values, _ := input.file.space.ReadFile(input.file.name)
+				j.survey.add(facts{mayLeadOn: namesRepository(values)})
 			}
 		}
 	}
@@ -178,6 +188,7 @@ func (r *reader) scan(at location) (found scan) {
 		data, _ := at.space.ReadFile(at.name)
 		text := manifest.Text(data)
 		found.add(factsIn(text))
+		found.add(facts{mayLeadOn: path.Base(at.name) == "values.yaml" && namesRepository(text)})
 		if base := path.Base(at.name); isKustomization(base) || base == chartFile || base == "requirements.yaml" {
 			found.names = foldersNamedIn(text, at.join(".."))
 		}
@@ -238,11 +249,14 @@ func foldersNamedIn(text []byte, folder location) []location {
 	return named
 }
 
+// namesRepository reports whether some values may be for a chart of Applications, which is itself out of sight.
+func namesRepository(values []byte) bool { return bytes.Contains(values, []byte("repoURL")) }
+
 func factsIn(text []byte) (found facts) {
 	has := func(words string) bool { return bytes.Contains(text, []byte(words)) }
 	// These are the signs of an Application, of a cluster, and of Argo CD itself, whose version picks the Helm.
-	signs := []string{"repoURL", "argocd-apps", "argoproj.io/secret-type", "argocd-application-controller",
-		"argoproj/argo-cd/", "argoproj/argo-cd.git", "kind: ArgoCD", "argocd-cm"}
+	signs := []string{"argocd-apps", "argoproj.io/secret-type", "argoproj/argocd", "argoproj/argo-cd/",
+		"argoproj/argo-cd.git", "kind: ArgoCD\n", "name: argocd-cm"}
 	found.mayLeadOn = slices.ContainsFunc(signs, has) ||
 		has("argoproj.io/v1alpha1") && mayHoldArgo.Match(text) ||
 		has("argo-cd") && namesArgoChart.Match(text)
