@@ -44,10 +44,13 @@ func (r *reader) renderInFocus(ctx context.Context, application *node) rendering
 	if r.Focus == nil {
 		return r.renderApplication(ctx, application, "")
 	}
-	j := &job{reader: r, application: application, cluster: r.capabilities(nil), survey: &survey{}}
+	// To find the line of a field in a parent's template costs far more than all the rest of a survey.
+	unplaced := *application
+	unplaced.Origin.Locate = nil
+	j := &job{reader: r, application: &unplaced, cluster: r.capabilities(nil), survey: &survey{}}
 	j.run(ctx)
 	if j.survey.passedOver == 0 && j.err == nil {
-		return j.rendering
+		return r.renderApplication(ctx, application, "")
 	}
 
 	found := j.survey.facts
