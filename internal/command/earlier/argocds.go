@@ -34,7 +34,8 @@ func argoCDsOf(deployers []*model.Deployer) []*argoCD {
 		// The first has no name of its own.
 		into.name = cmp.Or(into.name, d.Root)
 		if d.Application != nil {
-			into.applications[[3]string{d.Name, d.Application.Destination.Name, d.Application.Destination.Server}] = true
+			to := d.Application.Destination
+			into.applications[[3]string{d.Name, to.Name, to.Server}] = true
 		}
 	}
 	return all

@@ -44,7 +44,7 @@ func Failures(applications []*model.Application) []string {
 	var failures []string
 	for _, each := range applications {
 		if each.Failure != "" {
-			failures = append(failures, fmt.Sprintf("%s/%s is not rendered: %s", each.Cluster, each.Addon, each.Failure))
+			failures = append(failures, each.Cluster+"/"+each.Addon+" is not rendered: "+each.Failure)
 		}
 	}
 	return failures

@@ -65,7 +65,7 @@ func (f newFleet) handWrittenFiles() (map[string]string, error) {
 	case service == gitLab:
 		maps.Copy(files, options.GitLab())
 	case f.CI != "auto":
-		err = refusal.Errorf("--no-fleet has CI files for github and gitlab; docs/ci.md says what any other CI must run")
+		err = refusal.Errorf("--no-fleet has CI files for github and gitlab; docs/ci.md says what others must run")
 	}
 	return files, err
 }

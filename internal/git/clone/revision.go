@@ -127,7 +127,7 @@ func (r *rewinder) submodule(name string, commit objects.Hash) error {
 	folder := r.status.onDisk(name)
 	if !exists(filepath.Join(folder, ".git")) {
 		if staged := r.tracked[name]; staged != nil && staged.Hash != commit {
-			return fmt.Errorf("the submodule %s changes, but is not checked out; run `git submodule update --init`", name)
+			return fmt.Errorf("the submodule %s changes, but is empty; run `git submodule update --init`", name)
 		}
 		if staged := r.tracked[name]; staged == nil {
 			r.revision[folder] = model.RevisionEntry{Type: fs.ModeDir}
