@@ -50,11 +50,12 @@ func (c *conversion) heirOf(parent *model.Application) *placement {
 	application.Set = nil
 
 	// A chart or base with an Application on the side is worth keeping. One that is there to make Applications is not.
-	const objectsPerChild = 3
+	const ratio = 3
 	own := where(parent.Resources, isOwnKind)
 	heir := newPlacement(&application)
 	heir.replaces = parent
-	if len(others) > objectsPerChild*len(own) && slices.ContainsFunc(parent.Sources, isTemplated) {
+	isMostlyOthers := len(others) > ratio*len(own) || sizeOf(others) > ratio*sizeOf(own)
+	if isMostlyOthers && slices.ContainsFunc(parent.Sources, isTemplated) {
 		if c.plan(heir) == "" {
 			for _, resource := range own {
 				heir.droppedKinds = append(heir.droppedKinds, resource.Kind)
@@ -71,6 +72,13 @@ func (c *conversion) heirOf(parent *model.Application) *placement {
 		return nil
 	}
 	return heir
+}
+
+func sizeOf(resources []model.Resource) (size int) {
+	for _, resource := range resources {
+		size += len(resource.JSON)
+	}
+	return size
 }
 
 // unmanagedObjects names the other objects of a parent that no addon takes over.
