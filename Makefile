@@ -44,9 +44,15 @@ golden: build
 	bin/garboard compile
 	bin/garboard rules --format markdown >docs/rules.md
 
-# Needs helm 3, helmfile and ../shared.
-bench: build
-	go run ./bench -plot docs/performance.svg $(BENCHFLAGS)
+# Needs helm 3, helmfile, ../shared and the history back to BASELINE, which is timed side by side.
+BASELINE ?= 7fcb50f
+bin/garboard-%:
+	@set -e; source=$$(mktemp -d); trap 'rm -rf "$$source"' EXIT; \
+	git archive $* | tar -x -C "$$source"; \
+	go build -C "$$source" -o $(CURDIR)/$@ ./cmd/garboard
+
+bench: build bin/garboard-$(BASELINE)
+	go run ./bench -baseline bin/garboard-$(BASELINE) -plot docs/performance.svg $(BENCHFLAGS)
 
 dist:
 	rm -rf dist

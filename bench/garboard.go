@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"log"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
@@ -24,10 +23,26 @@ type sample struct {
 	peak int64
 }
 
-// fleetTimes holds the median of each case for one size of fleet.
+// pair is the median of one case, for garboard and for the baseline.
+type pair struct{ current, baseline sample }
+
+// fleetTimes holds the cases for one size of fleet.
 type fleetTimes struct {
 	size                                       int
-	cold, distinct, edit, check, diff, publish sample
+	cold, distinct, edit, check, diff, publish pair
+	render                                     pair
+	floor                                      floor
+}
+
+// lintTimes is a cold lint of one fleet.
+type lintTimes struct {
+	lintCase
+	sample
+}
+
+type lintCase struct {
+	shape shape
+	size  int
 }
 
 func measure(command *exec.Cmd) (sample, error) {
@@ -45,80 +60,116 @@ func measure(command *exec.Cmd) (sample, error) {
 	return sample{time.Since(started), peak}, nil
 }
 
-func (s settings) command(f fleet, program string, args ...string) *exec.Cmd {
-	command := exec.Command(program, args...)
-	command.Dir = f.dir
-	command.Env = append(os.Environ(),
-		"GARBOARD_MIRROR="+filepath.Join(s.shared, "mirror"),
-		"GARBOARD_CACHE="+f.dir+"-cache",
-		"GIT_AUTHOR_NAME=bench", "GIT_AUTHOR_EMAIL=bench@example.com",
-		"GIT_COMMITTER_NAME=bench", "GIT_COMMITTER_EMAIL=bench@example.com",
-	)
-	return command
+// contender is a build of garboard with a fleet of its own, since two builds share no results.
+type contender struct {
+	program string
+	*fleet
 }
 
-// median times garboard after each call of prepare. The peak is the largest of all runs.
-func (s settings) median(f fleet, prepare func() error, args ...string) (sample, error) {
-	var samples []sample
-	var peak int64
+// contenders returns garboard, and then the baseline if there is one.
+func (s settings) contenders(size int, shape shape) ([]contender, error) {
+	f, err := s.generate(size, shape)
+	all := []contender{{s.garboard, f}}
+	if err != nil || s.baseline == "" {
+		return all, err
+	}
+	s.work = filepath.Join(s.work, "baseline")
+	f, err = s.generate(size, shape)
+	return append(all, contender{s.baseline, f}), err
+}
+
+func (s settings) time(c contender, args ...string) (sample, error) {
+	command := c.command(c.program, args...)
+	command.Env = append(command.Env, "GARBOARD_MIRROR="+filepath.Join(s.shared, "mirror"))
+	// What preparing wrote or removed should not be flushed on garboard's time.
+	syscall.Sync()
+	return measure(command)
+}
+
+// medians times each contender after each call of prepare. They take turns, so that the machine's moods hit both.
+func (s settings) medians(contenders []contender, prepare func(*fleet) error, args ...string) (pair, error) {
+	var samples [2][]sample
 	for range s.runs {
-		if err := prepare(); err != nil {
-			return sample{}, err
+		for i, each := range contenders {
+			if err := prepare(each.fleet); err != nil {
+				return pair{}, err
+			}
+			one, err := s.time(each, args...)
+			if err != nil {
+				return pair{}, err
+			}
+			log.Println(filepath.Base(each.program), filepath.Base(each.dir), args, one.wall.Round(time.Millisecond))
+			samples[i] = append(samples[i], one)
 		}
-		// What preparing wrote or removed should not be flushed on garboard's time.
-		syscall.Sync()
-		one, err := measure(s.command(f, s.garboard, args...))
-		if err != nil {
-			return sample{}, err
-		}
-		samples = append(samples, one)
-		peak = max(peak, one.peak)
+	}
+	return pair{median(samples[0]), median(samples[1])}, nil
+}
+
+// median returns the median time, with the largest peak of all runs.
+func median(samples []sample) sample {
+	if len(samples) == 0 {
+		return sample{}
 	}
 	slices.SortFunc(samples, func(a, b sample) int { return cmp.Compare(a.wall, b.wall) })
-	fastest := samples[0].wall.Round(time.Millisecond)
-	slowest := samples[len(samples)-1].wall.Round(time.Millisecond)
-	log.Println(filepath.Base(f.dir), args, fastest, "to", slowest)
-	return sample{samples[len(samples)/2].wall, peak}, nil
-}
-
-func (f fleet) empty() error {
-	return errors.Join(os.RemoveAll(f.dir+"-cache"), os.RemoveAll(filepath.Join(f.dir, "rendered")))
+	largest := slices.MaxFunc(samples, func(a, b sample) int { return cmp.Compare(a.peak, b.peak) })
+	return sample{samples[len(samples)/2].wall, largest.peak}
 }
 
 func (s settings) timeFleet(size int) (times fleetTimes, err error) {
 	times.size = size
-	shared, err := s.generate(size, false)
+	shared, err := s.contenders(size, sharing)
 	if err != nil {
 		return times, err
 	}
-	distinct, err := s.generate(size, true)
-	defer func() { err = errors.Join(err, shared.empty(), distinct.empty()) }()
-	step := func(result *sample, f fleet, prepare func() error, args ...string) {
+	unshared, err := s.contenders(size, distinct)
+	step := func(result *pair, contenders []contender, prepare func(*fleet) error, args ...string) {
 		if err == nil {
-			*result, err = s.median(f, prepare, args...)
+			*result, err = s.medians(contenders, prepare, args...)
 		}
 	}
-	git := func(args ...string) error { return s.command(shared, "git", args...).Run() }
-	edits := 0
-	edit := func() error {
-		edits++
-		return shared.writeCluster(0, fmt.Sprintf("edit%d.example.com", edits))
+	emptyAll := func(contenders []contender) {
+		for _, each := range contenders {
+			err = errors.Join(err, each.empty())
+		}
 	}
-	commit := func() error {
-		return errors.Join(edit(), git("add", "--", ".", ":!rendered"), git("commit", "-qm", "Edit a cluster"))
+	step(&times.cold, shared, (*fleet).empty, "compile")
+	step(&times.edit, shared, (*fleet).edit, "compile")
+	step(&times.check, shared, func(*fleet) error { return nil }, "compile", "--check")
+	for _, each := range shared {
+		if err == nil {
+			err = s.publishFirst(each)
+		}
 	}
-	step(&times.cold, shared, shared.empty, "compile")
-	step(&times.edit, shared, edit, "compile")
-	step(&times.check, shared, func() error { return nil }, "compile", "--check")
+	step(&times.diff, shared, (*fleet).edit, "diff")
+	step(&times.publish, shared, (*fleet).commit, "publish")
 	if err == nil {
-		err = errors.Join(git("init", "-q"), commit(), s.command(shared, s.garboard, "publish").Run())
+		times.floor, err = timeWriting(shared[0].output())
 	}
-	step(&times.diff, shared, edit, "diff")
-	step(&times.publish, shared, commit, "publish")
-	err = errors.Join(err, shared.empty())
+	emptyAll(shared)
+	// The baseline has no such command.
+	step(&times.render, shared[:1], (*fleet).emptyCache, "render", "c0000")
 	if size > 100 {
-		s.runs = 1 // each takes minutes
+		s.runs = 1 // each takes a minute
 	}
-	step(&times.distinct, distinct, distinct.empty, "compile")
+	step(&times.distinct, unshared, (*fleet).empty, "compile")
+	emptyAll(unshared)
 	return times, err
+}
+
+func (s settings) publishFirst(c contender) error {
+	if err := c.commit(); err != nil {
+		return err
+	}
+	_, err := s.time(c, "publish")
+	return err
+}
+
+func (s settings) timeLint(c lintCase) (lintTimes, error) {
+	f, err := s.generate(c.size, c.shape)
+	if err != nil {
+		return lintTimes{}, err
+	}
+	s.runs = 1
+	timed, err := s.medians([]contender{{s.garboard, f}}, (*fleet).emptyCache, "lint")
+	return lintTimes{c, timed.current}, errors.Join(err, f.emptyCache())
 }

@@ -45,11 +45,11 @@ type release struct {
 
 func (s settings) timePeers() (peerTimes, error) {
 	times := peerTimes{sample: s.sample}
-	shared, err := s.releases(false)
+	shared, err := s.releases(sharing)
 	if err != nil {
 		return times, err
 	}
-	distinct, err := s.releases(true)
+	unshared, err := s.releases(distinct)
 	if err != nil {
 		return times, err
 	}
@@ -60,7 +60,7 @@ func (s settings) timePeers() (peerTimes, error) {
 		render   renderer
 	}{
 		{&times.helm, shared, withHelm},
-		{&times.helmDistinct, distinct, withHelm},
+		{&times.helmDistinct, unshared, withHelm},
 		{&times.helmfile, shared, s.withHelmfile},
 	} {
 		*peer.result, err = s.timePeer(peer.render, peer.releases)
@@ -93,8 +93,8 @@ func (s settings) timePeer(render renderer, releases []release) (time.Duration, 
 }
 
 // releases compiles a sample fleet, and returns what its spokes were rendered from and to.
-func (s settings) releases(distinct bool) ([]release, error) {
-	f, err := s.generate(s.sample, distinct)
+func (s settings) releases(shape shape) ([]release, error) {
+	f, err := s.generate(s.sample, shape)
 	if err != nil {
 		return nil, err
 	}
