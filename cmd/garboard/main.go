@@ -9,6 +9,8 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+
+	"github.com/garboard/garboard/internal/limit"
 )
 
 func main() {
@@ -17,6 +19,10 @@ func main() {
 	context.AfterFunc(ctx, stop)
 	stderr := os.Stderr
 	silenceLibraries()
+	// The command reports limits that are wrong.
+	if limits, err := limit.FromEnvironment(os.Getenv); err == nil && os.Getenv("GOGC") == "" {
+		go limits.PaceCollector()
+	}
 	os.Exit(run(ctx, os.Args[1:], os.Stdout, stderr))
 }
 
