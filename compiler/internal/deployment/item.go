@@ -34,6 +34,8 @@ type Subject struct {
 	// IsSet marks an ApplicationSet, and IsFromSet an Application that one makes.
 	IsSet     bool
 	IsFromSet bool
+	// IsForStandIn marks an Application that was made for a stand-in cluster, and its objects.
+	IsForStandIn bool
 }
 
 // Subject returns what a finding about the object is about.
@@ -50,6 +52,7 @@ func (i Item) Subject() Subject {
 			subject.Clusters = []string{application.ReportedCluster}
 		}
 		subject.IsFromSet = i.IsManifest() && application.Set != nil
+		subject.IsForStandIn = application.HasStandInCluster
 		// The name of an addon's Application differs by cluster, and the finding is the addon's.
 		subject.OmitsObject = i.IsManifest() && application.Addon != ""
 	}

@@ -30,9 +30,8 @@ func (c *Collector) withPolicy(finding Finding) (Finding, bool) {
 	if level == Off || c.policy.Excludes != nil && c.policy.Excludes(finding.At.File) {
 		return finding, false
 	}
-	// To restate a rule's own level must not raise the findings that it is unsure of.
-	if severity := model.Severity(level); level != "" && severity != c.rules[finding.Rule].Severity {
-		finding.Severity = severity
+	if level != "" {
+		finding.Severity = model.Severity(level)
 	}
 	return finding, true
 }

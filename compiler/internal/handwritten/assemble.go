@@ -88,7 +88,7 @@ func hubName(installation, hostCluster string) string {
 }
 
 func (a *assembly) addTree(t *appTree, installation string) {
-	a.faults.add(a.Collector, t.err, model.Resource{})
+	a.faults.add(a.Collector, t.err, model.Resource{}, false)
 	a.onHub[installation] = append(a.onHub[installation], t.resources...)
 	repeated := map[*node]bool{}
 	for _, n := range t.nodes {
@@ -102,11 +102,11 @@ func (a *assembly) addTree(t *appTree, installation string) {
 			continue
 		}
 		if n.isSet() {
-			a.faults.add(a.Collector, n.err, n.Resource)
+			a.faults.add(a.Collector, n.err, n.Resource, n.hasStandInCluster())
 			a.checkSetName(hub, n)
 			continue
 		}
-		a.faults.add(a.Collector, withoutFaults(n.err, isOfStandIn), n.Resource)
+		a.faults.add(a.Collector, withoutFaults(n.err, isOfStandIn), n.Resource, n.hasStandInCluster())
 		a.addApplication(n, hub)
 		target := hubName(installation, a.destinationOf(n))
 		a.onHub[target] = append(a.onHub[target], n.output.Resources...)

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/garboard/garboard/compiler/internal/diag"
+	"github.com/garboard/garboard/compiler/internal/standin"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/ruleid"
 	"github.com/garboard/garboard/internal/words"
@@ -14,6 +15,8 @@ import (
 type faults struct {
 	order  []faultKey
 	groups map[faultKey][]diag.Finding
+	// isReal has the faults that some Application or root has, and not only stand-ins.
+	isReal map[faultKey]bool
 }
 
 type faultKey struct {
@@ -23,7 +26,7 @@ type faultKey struct {
 	at model.Position
 }
 
-func (f *faults) add(collector *diag.Collector, err error, object model.Resource) {
+func (f *faults) add(collector *diag.Collector, err error, object model.Resource, isForStandIn bool) {
 	for _, finding := range findingsIn(err, object, nil) {
 		if collector.Ignores(finding) {
 			continue
@@ -34,7 +37,9 @@ func (f *faults) add(collector *diag.Collector, err error, object model.Resource
 		}
 		if f.groups == nil {
 			f.groups = map[faultKey][]diag.Finding{}
+			f.isReal = map[faultKey]bool{}
 		}
+		f.isReal[key] = f.isReal[key] || !isForStandIn
 		if f.groups[key] == nil {
 			f.order = append(f.order, key)
 		}
@@ -58,6 +63,9 @@ func (f *faults) report(collector *diag.Collector) {
 		if last := f.groups[key][len(f.groups[key])-1]; last.At != finding.At {
 			note := model.Note{Message: "also needed here", Position: last.At}
 			finding.Notes = append(slices.Clip(finding.Notes), note)
+		}
+		if !f.isReal[key] && !isHidden(finding) {
+			finding = standin.AsWarning(finding)
 		}
 		collector.Report(finding)
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/garboard/garboard/compiler/internal/deployment"
 	"github.com/garboard/garboard/compiler/internal/diag"
+	"github.com/garboard/garboard/compiler/internal/standin"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/ruleid"
 	"github.com/garboard/garboard/internal/suggest"
@@ -23,21 +24,23 @@ type heldFinding struct {
 	// application is the Application that the finding is about.
 	application string
 	// key is the same for the findings that are one.
-	key        foldKey
-	isSet      bool
-	isFromSet  bool
-	isInBlock  bool
-	betterHint func() string
+	key          foldKey
+	isSet        bool
+	isFromSet    bool
+	isInBlock    bool
+	isForStandIn bool
+	betterHint   func() string
 }
 
 func (c *Checker) hold(found diag.Finding, subject deployment.Subject, f finding) {
 	held := heldFinding{
-		Finding:     found,
-		application: subject.Application,
-		key:         foldKeyOf(found, subject, f),
-		isSet:       subject.IsSet,
-		isFromSet:   subject.IsFromSet,
-		betterHint:  f.betterHint,
+		Finding:      found,
+		application:  subject.Application,
+		key:          foldKeyOf(found, subject, f),
+		isSet:        subject.IsSet,
+		isFromSet:    subject.IsFromSet,
+		isForStandIn: subject.IsForStandIn,
+		betterHint:   f.betterHint,
 	}
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
@@ -174,6 +177,9 @@ func fold(group []heldFinding) diag.Finding {
 	}
 	finding.Notes = append(finding.Notes, noteOnOthers(objects, "object")...)
 	finding.Notes = append(finding.Notes, noteOnOthers(applications, "Application")...)
+	if !slices.ContainsFunc(group, func(each heldFinding) bool { return !each.isForStandIn }) {
+		return standin.AsWarning(finding)
+	}
 	return finding
 }
 

@@ -10,12 +10,20 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/manifest"
 )
 
 // Cause marks a finding that says what a stand-in leaves unchecked.
 const Cause model.Cause = "stand-in"
+
+// AsWarning is for a fault that only stand-in clusters have: it may be that no real one gets it.
+func AsWarning(finding diag.Finding) diag.Finding {
+	finding.Severity = model.Warning
+	finding.Notes = append(slices.Clip(finding.Notes), model.Note{Message: "no known cluster gets this"})
+	return finding
+}
 
 const prefix = "stand-in-"
 

@@ -69,10 +69,11 @@ func TestUnsetIsPlacedAndOnlyTheUsers(t *testing.T) {
 	})
 	want := []helm.Unset{
 		{
-			Expression: ".Values.hostName",
-			Path:       model.Path{"hostName"},
-			At:         model.Position{File: "web/templates/a.yaml", Line: 6, Column: 9},
-			Hint:       `did you mean "hostname"?`,
+			Expression:  ".Values.hostName",
+			Path:        model.Path{"hostName"},
+			At:          model.Position{File: "web/templates/a.yaml", Line: 6, Column: 9},
+			Hint:        `did you mean "hostname"?`,
+			HasNearName: true,
 		},
 		{
 			Expression: ".Values.port",
