@@ -33,7 +33,7 @@ type Application struct {
 	Bases []model.Source
 	// ValuesPath leads to the Helm values in its manifest, if they are given there.
 	ValuesPath model.Path
-	// ReadByParent holds, with dots, the keys of the values that the chart which renders its manifest names.
+	// ReadByParent holds, with dots, the keys of the values that the charts above it name in their templates.
 	ReadByParent []string
 	// DirectoryBytes is the size of its largest source that Argo CD reads as a plain directory.
 	DirectoryBytes int

@@ -117,7 +117,9 @@ func (a *assembly) addApplication(n *node, hub string) {
 	destination := a.contentsOf(hub, argo.ReadDestination(n.Body()))
 	application := newApplication(n.Resource, hub, destination.Cluster, a.contentsOf(hub, inCluster).Cluster)
 	application.Sources = n.sources
-	application.ReadByParent = a.valuesNamedBy(n.Origin.File)
+	for above := n; above != nil; above = above.parent {
+		application.ReadByParent = append(application.ReadByParent, a.valuesNamedBy(above.Origin.File)...)
+	}
 	application.Resources = n.output.Resources
 	application.Bases = n.output.Bases
 	application.IsUncertain = n.isUncertain

@@ -30,6 +30,8 @@ func checkValues(p clusterPass, application *deployment.Application) {
 			message: sayf("the Helm value %s holds %s", placeOf(value.Match), value.What),
 			hint:    changeIt + "point the chart at an existing Secret",
 		}
+		// A parent that hands the value on has it under another key.
+		f.cause = f.at.String()
 		// The ID of a key is no use without its secret, which has a finding of its own.
 		isID := strings.HasSuffix(strings.ToLower(value.Path.String()), "id") && secret.IsKeyID(value.Match)
 		if value.Confidence < secret.Certain || isID && !application.Committed {
@@ -51,7 +53,7 @@ func isFromValues(item deployment.Item, text string, least secret.Confidence) bo
 func leakedValues(application *deployment.Application) []leakedValue {
 	var leaked []leakedValue
 	// To scan an object is slow, and a short value is in most of them.
-	var scans memo.Map[model.Digest, []secret.Match]
+	var scans memo.Map[model.Digest, objectScan]
 	add := func(matches []secret.Match, origin model.Origin, weigh func(secret.Match, valueUse) secret.Confidence) {
 		var weighed []secret.Match
 		for _, match := range matches {
@@ -109,7 +111,7 @@ type valueUse struct {
 	asReference bool
 }
 
-func useOf(value string, application *deployment.Application, scans *memo.Map[model.Digest, []secret.Match]) valueUse {
+func useOf(value string, application *deployment.Application, scans *memo.Map[model.Digest, objectScan]) valueUse {
 	var use valueUse
 	// JSON writes a value as it is, up to the first character that needs an escape.
 	unescaped := []byte(value[:strings.IndexAny(value+"\n", "\"\\<>&\t\r\n")])
@@ -128,13 +130,27 @@ func useOf(value string, application *deployment.Application, scans *memo.Map[mo
 		if resource.Kind == "CustomResourceDefinition" || !bytes.Contains(resource.JSON, unescaped) {
 			continue
 		}
-		credentials := scans.Get(resource.Digest, func() []secret.Match { return secret.Credentials(resource.Body()) })
-		use.asCredential = use.asCredential || slices.ContainsFunc(credentials, holdsValue)
-		manifest.EachLeaf(resource.Body(), nil, func(path model.Path, leaf any) {
-			use.asReference = use.asReference || leaf == value && isSecretReference(path)
-		})
+		scan := scans.Get(resource.Digest, func() objectScan { return scanObject(resource.Object) })
+		use.asCredential = use.asCredential || slices.ContainsFunc(scan.credentials, holdsValue)
+		use.asReference = use.asReference || slices.Contains(scan.references, value)
 	}
 	return use
+}
+
+// objectScan is what an object holds as credentials, and the Secrets and keys that it names.
+type objectScan struct {
+	credentials []secret.Match
+	references  []string
+}
+
+func scanObject(object *model.Object) objectScan {
+	scan := objectScan{credentials: secret.Credentials(object.Body())}
+	manifest.EachLeaf(object.Body(), nil, func(path model.Path, leaf any) {
+		if text, isText := leaf.(string); isText && isSecretReference(path) {
+			scan.references = append(scan.references, text)
+		}
+	})
+	return scan
 }
 
 // isSecretReference reports whether a field names a Secret, a key of one, or an entry of a secret store.
