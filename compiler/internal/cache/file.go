@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -21,6 +22,8 @@ const (
 	MaxSize = 1 << 30
 	// An entry outlives a few saves that do not use it, so that a change of branch and back is quick.
 	maxAge = 8
+	// The main file is at least this many times as large as its supplement.
+	supplementShare = 8
 )
 
 // Open returns the store of a name in a cache folder, or nil if there is no
@@ -30,15 +33,21 @@ func Open(cacheDir, name string, clock *memo.Clock) *Store {
 	if cacheDir == "" || buildID() == nil {
 		return nil
 	}
-	hash := sha256.Sum256([]byte(name))
-	s := &Store{
-		path:    filepath.Join(cacheDir, resultsFolder, hex.EncodeToString(hash[:16])),
-		entries: map[model.Digest]entry{},
-	}
+	s := &Store{entries: map[model.Digest]entry{}}
 	s.objects.Clock = clock
-	if file, err := os.Open(s.path); err == nil {
-		s.saved = file
-		s.entries = readIndex(file)
+	for where, suffix := range []string{inMainFile: "", inSupplement: "\x00supplement"} {
+		hash := sha256.Sum256([]byte(name + suffix))
+		s.paths[where] = filepath.Join(cacheDir, resultsFolder, hex.EncodeToString(hash[:16]))
+		file, err := os.Open(s.paths[where])
+		if err != nil {
+			continue
+		}
+		s.saved[where] = file
+		if entries := readIndex(file, place(where)); len(s.entries) == 0 {
+			s.entries = entries
+		} else {
+			maps.Copy(s.entries, entries)
+		}
 	}
 	return s
 }
@@ -66,7 +75,7 @@ func (n *nextFile) add(data []byte) (entry, bool) {
 	if n.size+len(data) > MaxFileSize {
 		return entry{}, false
 	}
-	added := entry{offset: uint32(n.size), length: uint32(len(data)), checksum: checksum(data), inNextFile: true}
+	added := entry{offset: uint32(n.size), length: uint32(len(data)), checksum: checksum(data), place: inNextFile}
 	n.size += len(data)
 	_, err := n.buffer.Write(data)
 	return added, err == nil
@@ -79,7 +88,7 @@ func (s *Store) write(key model.Digest, data []byte) {
 		return
 	}
 	if s.next == nil && !s.incomplete {
-		s.next, _ = createNextFile(filepath.Dir(s.path))
+		s.next, _ = createNextFile(filepath.Dir(s.paths[inMainFile]))
 	}
 	if s.next == nil {
 		s.incomplete = true
@@ -94,22 +103,6 @@ func (s *Store) write(key model.Digest, data []byte) {
 	s.entries[key] = added
 }
 
-// load reads an entry from the file that holds it. The caller holds the mutex.
-func (s *Store) load(found entry) ([]byte, error) {
-	file := s.saved
-	if found.inNextFile {
-		file = s.next.file
-		if err := s.next.buffer.Flush(); err != nil {
-			return nil, err
-		}
-	}
-	data := make([]byte, found.length)
-	if _, err := file.ReadAt(data, int64(found.offset)); err != nil || checksum(data) != found.checksum {
-		return nil, errMissing
-	}
-	return data, nil
-}
-
 // Close saves the store if it has gained anything. A cache that cannot be
 // written is only slow, so it reports no error.
 func (s *Store) Close() {
@@ -118,24 +111,44 @@ func (s *Store) Close() {
 	}
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	var err error
 	if s.next != nil {
-		s.carryOver()
-		_, _ = s.next.buffer.Write(encodeIndex(s.entries)) // Flush reports the error
-		err = errors.Join(s.next.buffer.Flush(), s.next.file.Close())
+		s.save()
 	}
-	if s.saved != nil {
-		s.saved.Close() // Windows cannot replace a file that is open
-	}
-	if s.next != nil {
-		if err != nil || os.Rename(s.next.file.Name(), s.path) != nil {
-			os.Remove(s.next.file.Name())
-		}
-		trim(filepath.Dir(s.path), MaxSize)
-	}
+	s.closeSaved()
 	s.entries = nil
-	s.saved = nil
 	s.next = nil
+}
+
+func (s *Store) closeSaved() {
+	for where, file := range s.saved {
+		if file != nil {
+			file.Close()
+			s.saved[where] = nil
+		}
+	}
+}
+
+// save has the next file replace the supplement or, if that would grow too large, both files.
+func (s *Store) save() {
+	var sizes [inNextFile + 1]int
+	for _, found := range s.entries {
+		sizes[found.place] += recordSize + int(found.length)
+	}
+	target := inMainFile
+	if (sizes[inSupplement]+sizes[inNextFile])*supplementShare < sizes[inMainFile] {
+		target = inSupplement
+		maps.DeleteFunc(s.entries, func(_ model.Digest, found entry) bool { return found.place == inMainFile })
+	}
+	s.carryOver()
+	_, _ = s.next.buffer.Write(encodeIndex(s.entries)) // Flush reports the error
+	err := errors.Join(s.next.buffer.Flush(), s.next.file.Close())
+	s.closeSaved() // Windows cannot replace a file that is open
+	if err != nil || os.Rename(s.next.file.Name(), s.paths[target]) != nil {
+		os.Remove(s.next.file.Name())
+	} else if target == inMainFile {
+		os.Remove(s.paths[inSupplement])
+	}
+	trim(filepath.Dir(s.paths[target]), MaxSize)
 }
 
 // carryOver copies the saved entries that are still worth keeping to the next
@@ -144,10 +157,10 @@ func (s *Store) carryOver() {
 	var used, unused []model.Digest
 	for key, found := range s.entries {
 		switch {
-		case found.inNextFile:
+		case found.place == inNextFile:
 		case found.used:
 			used = append(used, key)
-		case found.age < maxAge:
+		case found.age < maxAge || s.keepsUnused:
 			unused = append(unused, key)
 		default:
 			delete(s.entries, key)
@@ -156,7 +169,7 @@ func (s *Store) carryOver() {
 	for _, key := range slices.Concat(used, unused) {
 		old := s.entries[key]
 		delete(s.entries, key)
-		data, err := s.load(old)
+		data, err := old.load(s.saved[old.place])
 		if err != nil {
 			continue
 		}
@@ -164,7 +177,11 @@ func (s *Store) carryOver() {
 		if !ok {
 			continue
 		}
-		if !old.used {
+		switch {
+		case old.used:
+		case s.keepsUnused:
+			copied.age = old.age
+		default:
 			copied.age = old.age + 1
 		}
 		s.entries[key] = copied

@@ -29,10 +29,27 @@ type entry struct {
 	offset   uint32
 	length   uint32
 	checksum uint32
-	// age counts the saves since a run last used it.
-	age        byte
-	used       bool
-	inNextFile bool
+	// age counts the times that its file was written since a run last used it.
+	age   byte
+	used  bool
+	place place
+}
+
+// place says which of a store's files holds an entry.
+type place byte
+
+const (
+	inMainFile place = iota
+	inSupplement
+	inNextFile
+)
+
+func (e entry) load(file *os.File) ([]byte, error) {
+	data := make([]byte, e.length)
+	if _, err := file.ReadAt(data, int64(e.offset)); err != nil || checksum(data) != e.checksum {
+		return nil, errMissing
+	}
+	return data, nil
 }
 
 func checksum(data []byte) uint32 { return crc32.ChecksumIEEE(data) }
@@ -52,7 +69,7 @@ func encodeIndex(entries map[model.Digest]entry) []byte {
 }
 
 // readIndex returns no entries for a file that is damaged or is another build's.
-func readIndex(file *os.File) map[model.Digest]entry {
+func readIndex(file *os.File, where place) map[model.Digest]entry {
 	records, build, ok := readRecords(file)
 	if !ok || !bytes.Equal(build, buildID()) {
 		return map[model.Digest]entry{}
@@ -65,6 +82,7 @@ func readIndex(file *os.File) map[model.Digest]entry {
 			length:   binary.BigEndian.Uint32(fields[4:]),
 			checksum: binary.BigEndian.Uint32(fields[8:]),
 			age:      fields[12],
+			place:    where,
 		}
 	}
 	return entries

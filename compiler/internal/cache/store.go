@@ -3,7 +3,8 @@
 //
 // A fleet's entries share one file, because a run needs thousands of them. Only
 // the file's index is held in memory. A run writes its new entries to a file of
-// its own, which replaces the old one in one step, so two processes never see half a write.
+// its own, which replaces an old one in one step, so two processes never see half a write.
+// While the new entries are few, that is a supplement, so that a small change does not cost a copy of all the rest.
 package cache
 
 import (
@@ -20,16 +21,18 @@ import (
 
 // Store is safe for concurrent use. A nil or closed Store finds nothing and keeps nothing.
 type Store struct {
-	path string
+	// paths are those of the main file and the supplement.
+	paths [2]string
 	// objects lets the results that have an object in common share one copy of it.
 	objects memo.Map[model.Digest, *model.Object]
 
 	mutex sync.Mutex
 	// entries is nil once the store is closed.
 	entries map[model.Digest]entry
-	// saved is the file that the last run left, or nil. next is nil until there is something new.
-	saved *os.File
-	next  *nextFile
+	// saved holds the main file and the supplement, each of which may be nil. next is nil until there is something new.
+	saved       [2]*os.File
+	next        *nextFile
+	keepsUnused bool
 	// incomplete is set when something was not kept, for lack of room or a failure to write.
 	incomplete bool
 }
@@ -77,9 +80,13 @@ func (s *Store) Put(key model.Digest, value any, objects ...*model.Object) {
 		return
 	}
 	encoded, err := json.Marshal(value)
-	if err != nil {
-		return
+	if err == nil {
+		s.PutEncoded(key, encoded, objects...)
 	}
+}
+
+// PutEncoded is Put for a value that is JSON already.
+func (s *Store) PutEncoded(key model.Digest, encoded []byte, objects ...*model.Object) {
 	digests := make([]byte, 0, len(objects)*sha256.Size)
 	for _, object := range objects {
 		digests = append(digests, object.Digest[:]...)
@@ -91,6 +98,16 @@ func (s *Store) Put(key model.Digest, value any, objects ...*model.Object) {
 	if known, err := s.read(key); err != nil || !bytes.Equal(known, data) {
 		s.write(key, data)
 	}
+}
+
+// Has reports whether there is a result under key, without reading it.
+func (s *Store) Has(key model.Digest) bool { return s != nil && s.touch(key) }
+
+// KeepUnused says that the run has built on entries that it did not ask for, so that none grows older by it.
+func (s *Store) KeepUnused() {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.keepsUnused = true
 }
 
 // Complete reports whether the store holds all that it was given.
@@ -117,20 +134,36 @@ func (s *Store) touch(key model.Digest) bool {
 
 // read returns an entry's bytes. It forgets a damaged entry, so that it is written again.
 func (s *Store) read(key model.Digest) ([]byte, error) {
+	found, file := s.find(key)
+	if file == nil {
+		return nil, errMissing
+	}
+	data, err := found.load(file)
+	if err != nil {
+		s.mutex.Lock()
+		defer s.mutex.Unlock()
+		delete(s.entries, key)
+	}
+	return data, err
+}
+
+// find marks an entry as used, and returns it with the file from which it can be read, or with none.
+func (s *Store) find(key model.Digest) (entry, *os.File) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	found, ok := s.entries[key]
 	if !ok {
-		return nil, errMissing
-	}
-	data, err := s.load(found)
-	if err != nil {
-		delete(s.entries, key)
-		return nil, err
+		return entry{}, nil
 	}
 	found.used = true
 	s.entries[key] = found
-	return data, nil
+	if found.place != inNextFile {
+		return found, s.saved[found.place]
+	}
+	if end := int(found.offset + found.length); end > s.next.size-s.next.buffer.Buffered() {
+		_ = s.next.buffer.Flush() // the entry then fails its checksum
+	}
+	return found, s.next.file
 }
 
 // Value returns the value under key, computing and keeping it if there is none. A failure is not kept.

@@ -52,7 +52,7 @@ func TestANewEntryIsFoundInTheSameRun(t *testing.T) {
 
 func TestAnyDamageIsAMiss(t *testing.T) {
 	dir, _ := saved(t)
-	path := Open(dir, "name", nil).path
+	path := Open(dir, "name", nil).paths[inMainFile]
 	whole, _ := os.ReadFile(path)
 	for i := range whole {
 		flipped := slices.Clone(whole)
@@ -89,7 +89,7 @@ func TestTheOldestFilesGoFirstAndTheUsersStay(t *testing.T) {
 		s := Open(cacheDir, name, nil)
 		s.Put(model.Digest{1}, "a result")
 		s.Close()
-		return filepath.Base(s.path)
+		return filepath.Base(s.paths[inMainFile])
 	}
 	older, newer := save("older"), save("newer")
 	for _, name := range users {

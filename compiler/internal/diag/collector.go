@@ -15,6 +15,12 @@ import (
 
 // Collector gathers the findings of one run. It is safe for concurrent use.
 type Collector struct {
+	*collection
+	journal *openJournal
+}
+
+// collection is what all the collectors of a run share.
+type collection struct {
 	space     *workspace.Space
 	rules     map[ruleid.ID]model.Rule
 	lines     memo.Map[string, []string]
@@ -50,11 +56,11 @@ type merged struct {
 
 // NewCollector returns a collector for findings about the files of a space.
 func NewCollector(space *workspace.Space, rules []model.Rule) *Collector {
-	c := &Collector{space: space, rules: map[ruleid.ID]model.Rule{}, found: map[identity]*merged{}}
+	c := &collection{space: space, rules: map[ruleid.ID]model.Rule{}, found: map[identity]*merged{}}
 	for _, rule := range rules {
 		c.rules[ruleid.ID(rule.ID)] = rule
 	}
-	return c
+	return &Collector{collection: c}
 }
 
 // Report adds a finding, less the clusters on which it is ignored or not selected.
@@ -68,6 +74,7 @@ func (c *Collector) Report(finding Finding) {
 	if finding.OmitsObject {
 		finding.Object = ""
 	}
+	c.journal.write(func() { c.journal.findings = append(c.journal.findings, finding) })
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	c.add(finding)

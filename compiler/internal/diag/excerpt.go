@@ -10,6 +10,7 @@ import (
 
 // Lines returns the lines of one of the user's files.
 func (c *Collector) Lines(file string) []string {
+	c.journal.write(func() { c.journal.files[file] = true })
 	return c.lines.Get(file, func() []string {
 		data, err := c.space.ReadFile(file)
 		if err != nil {

@@ -142,13 +142,14 @@ func (l *ignoreList) mentions(rule ruleid.ID) bool {
 }
 
 // accepts reports whether a finding is ignored on a cluster, which is "" if the finding names none.
-func (l *ignoreList) accepts(finding Finding, cluster string) bool {
+func (l *ignoreList) accepts(finding Finding, cluster string, journal *openJournal) bool {
 	l.mutex.RLock()
 	defer l.mutex.RUnlock()
 	isAccepted := slices.Contains(l.skipped, finding.Rule.String())
 	for _, entry := range l.entries[finding.Rule] {
 		if entry.accepts(finding, cluster) {
 			entry.isUsed.Store(true)
+			journal.write(func() { journal.accepting[entry.id()] = true })
 			isAccepted = true
 		}
 	}
@@ -179,7 +180,9 @@ func (c *Collector) withoutIgnored(finding Finding) (rest Finding, stands bool) 
 	if finding.Fatal || c.rules[finding.Rule].Mandatory && !finding.Handwritten {
 		return finding, true
 	}
-	rest, stands = onClusters(finding, func(cluster string) bool { return !c.ignores.accepts(finding, cluster) })
+	rest, stands = onClusters(finding, func(cluster string) bool {
+		return !c.ignores.accepts(finding, cluster, c.journal)
+	})
 	if !stands || c.hasIgnoreComment(finding.Rule, finding.At) || c.hasIgnoreComment(finding.Rule, finding.Document) {
 		return rest, false
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/kube"
 	"github.com/garboard/garboard/internal/manifest"
+	"github.com/garboard/garboard/internal/memo"
 	"github.com/garboard/garboard/internal/parallel"
 	"github.com/garboard/garboard/internal/ruleid"
 )
@@ -171,6 +172,7 @@ func (l *loader) readCluster(name string, addons []string) *ClusterSpec {
 		},
 		addonEntries: map[string]addonEntry{},
 		hold:         spec.Hold,
+		digest:       memo.Key(plain),
 	}
 	for i := range cluster.CRDs {
 		cluster.CRDs[i].Origin = l.origin(scope{}, "clusters", name, "crds", strconv.Itoa(i))

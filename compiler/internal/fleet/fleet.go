@@ -61,6 +61,8 @@ type ClusterSpec struct {
 	Application model.Layer
 	Orphan      bool
 
+	// digest is that of its fields.
+	digest model.Digest
 	// input is what an addon sees as `cluster`.
 	input     map[string]any
 	varLayers []varLayer
@@ -152,6 +154,8 @@ type Addon struct {
 	Orphan      bool
 	Ignore      []diag.Ignore
 	Origin      model.Origin
+	// Files names the values files and patches that were read for it, or looked for.
+	Files []string
 
 	// loader and where answer questions about how it is written.
 	loader *loader

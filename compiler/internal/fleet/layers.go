@@ -125,6 +125,7 @@ func (b *addonBuilder) addChart(layerName string, spec chartSpec, path model.Pat
 		chart.versionField = extend(path, "version")
 	}
 	for i, file := range spec.ValuesFiles {
+		b.addon.Files = append(b.addon.Files, file.Path)
 		layers, err := b.valuesFile(file.Path, chart.HelmVersion)
 		if err == nil {
 			chart.Values = append(chart.Values, layers...)
@@ -177,6 +178,9 @@ func (b *addonBuilder) addContent(layerName string, spec contentSpec, path model
 		patch, ok := b.readPatch(written, b.originOf(path, "patches", strconv.Itoa(i)), b.where)
 		b.addon.Patches = append(b.addon.Patches, patch)
 		b.failed = b.failed || !ok
+		if written.Path != "" {
+			b.addon.Files = append(b.addon.Files, written.Path)
+		}
 	}
 	if spec.Resources != nil {
 		layer := model.Layer{Name: layerName, Values: spec.Resources, Origin: b.originOf(path, "resources")}

@@ -53,6 +53,9 @@ type loader struct {
 	varsFiles   memo.Map[string, varLayer]
 	valuesFiles memo.Map[valuesFileKey, []model.Layer]
 
+	// evaluationFindings holds the clusters that have had a finding since the fingerprints were taken, or is nil.
+	evaluationFindings *sync.Map
+
 	// reported counts the findings so far.
 	reported atomic.Int64
 	// mutex guards missing and warnings.

@@ -22,6 +22,7 @@ func (l *loader) report(finding diag.Finding) {
 	finding.At = finding.At.Or(model.Position{File: FileName, Line: 1})
 	finding.Fatal = true
 	l.reported.Add(1)
+	l.noteFinding(finding)
 	l.collector.Report(finding)
 }
 

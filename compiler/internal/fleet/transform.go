@@ -57,6 +57,8 @@ func (s *PullSecret) UnmarshalJSON(data []byte) error {
 // TransformPatch is a patch that need not match in any one addon, but should in some.
 type TransformPatch struct {
 	Patch
+	// ID tells it from the fleet's other ones.
+	ID string
 	// HasEffect is for the renderer to set.
 	HasEffect atomic.Bool
 }
@@ -95,7 +97,7 @@ func (l *loader) readTransforms(names, addons []string) []*Transform {
 		for i, written := range spec.Patches {
 			origin := l.origin(scope{}, extend(path, "patches", strconv.Itoa(i))...)
 			patch, isRead := l.readPatch(written, origin, scope{})
-			transform.Patches = append(transform.Patches, &TransformPatch{Patch: patch})
+			transform.Patches = append(transform.Patches, &TransformPatch{Patch: patch, ID: fmt.Sprint(name, "/", i)})
 			ok = isRead && ok
 		}
 		if ok {
@@ -175,6 +177,23 @@ func (l *loader) transformsFor(addon string, cluster *ClusterSpec) []*Transform 
 		}
 	}
 	return applying
+}
+
+func (f *Fleet) transformPatches() []*TransformPatch {
+	var patches []*TransformPatch
+	for _, transform := range f.loader.transforms {
+		patches = append(patches, transform.Patches...)
+	}
+	return patches
+}
+
+// NoteEffective sets HasEffect on the patches with some IDs, for a cluster that is not rendered again.
+func (f *Fleet) NoteEffective(ids []string) {
+	for _, patch := range f.transformPatches() {
+		if slices.Contains(ids, patch.ID) {
+			patch.HasEffect.Store(true)
+		}
+	}
 }
 
 // WarnOfIdlePatches notes the patches of transforms that have changed nothing. Every addon must have been rendered.

@@ -8,6 +8,7 @@ import (
 
 // warn notes a finding that an ignore may accept. It waits for reportWarnings, as the ignores are not known yet.
 func (l *loader) warn(finding diag.Finding) {
+	l.noteFinding(finding)
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 	l.warnings = append(l.warnings, finding)

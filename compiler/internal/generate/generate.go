@@ -36,6 +36,11 @@ func New(spec *fleet.Fleet, collector *diag.Collector, references *reference.Rea
 	return &Generator{fleet: spec, collector: collector, references: references}
 }
 
+// ReportingTo returns the same generator with another collector.
+func (g *Generator) ReportingTo(collector *diag.Collector) *Generator {
+	return New(g.fleet, collector, g.references)
+}
+
 // Root returns a hub's root Application, still without the objects that it syncs. It is nil after a fault.
 func (g *Generator) Root(hub Hub) *model.Application {
 	settings := g.fleet.Settings

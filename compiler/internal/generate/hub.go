@@ -2,12 +2,14 @@ package generate
 
 import (
 	"cmp"
+	"fmt"
 
 	"github.com/garboard/garboard/compiler/internal/render"
 	"github.com/garboard/garboard/compiler/internal/validate/kinds"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/manifest"
+	"github.com/garboard/garboard/internal/memo"
 )
 
 // Hub is a cluster that runs Argo CD, with what that Argo CD supports.
@@ -48,6 +50,15 @@ func (g *Generator) Hub(cluster *render.ClusterOutput) Hub {
 	missesLateCommits := hasSyncTimeout && hub.Version.IsBefore(argo.LateCommitSince)
 	hub.skipsOtherPaths = !missesLateCommits && g.fitsWebhook(cluster)
 	return hub
+}
+
+// Digest covers what a spoke's Applications take from its hub, and from the size of the fleet.
+func (g *Generator) Digest(hub Hub) model.Digest {
+	clusters := 0
+	if hub.skipsOtherPaths {
+		clusters = len(g.fleet.Clusters) + len(g.fleet.Faulty)
+	}
+	return memo.Key(fmt.Sprintf("%#v", hub), clusters)
 }
 
 // fitsWebhook reports whether a webhook could list every file of the fleet, if all clusters were of this one's size.

@@ -74,11 +74,7 @@ func (p *Plan) rememberSignature(done write) {
 	if p.verified == nil || done.fileCount == 0 {
 		return
 	}
-	entries, err := os.ReadDir(p.path(done.folder))
-	if err != nil || len(entries) != done.fileCount {
-		return
-	}
-	if after := sign(done.folder, done.digest, entries); after.settled {
+	if after := p.sign(done.folder, done.digest); after.settled && after.entries == done.fileCount {
 		p.verified.Put(after.key, nil)
 	}
 }

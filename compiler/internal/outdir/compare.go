@@ -27,20 +27,20 @@ func (p *Plan) compare(folder tree.Folder) (difference, error) {
 	if !p.isDirectory(folder.Path) {
 		return difference{missing: folder.Files}, nil
 	}
+	// The signature is taken before the files are read, so that an edit in between changes it.
+	var before signature
+	if p.verified != nil && len(folder.Files) > 0 && folder.Path != "." {
+		before = p.sign(folder.Path, folder.Digest)
+		if p.verified.Has(before.key) {
+			return difference{}, nil
+		}
+	}
 	entries, err := os.ReadDir(p.path(folder.Path))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return difference{}, err
 	}
-	// The signature is taken before the files are read, so that an edit in between changes it.
-	var before signature
-	if p.verified != nil && len(folder.Files) > 0 && folder.Path != "." {
-		before = sign(folder.Path, folder.Digest, entries)
-		if _, isKnown := p.verified.Get(before.key, nil); isKnown {
-			return difference{}, nil
-		}
-	}
 	found := p.compareEntries(folder, entries)
-	if before.settled && len(found.missing)+len(found.changed)+len(found.extra)+len(found.subfolders) == 0 {
+	if before.settled && before.entries == len(entries) && len(found.missing)+len(found.changed)+len(found.extra)+len(found.subfolders) == 0 {
 		p.verified.Put(before.key, nil)
 	}
 	return found, nil

@@ -92,6 +92,19 @@ func (p *Plan) Add(folder tree.Folder) {
 	}
 }
 
+// AddIfVerified is Add for a folder without its files. It does nothing, and returns false, unless the directory
+// is known to hold them.
+func (p *Plan) AddIfVerified(folder tree.Folder) bool {
+	if p.verified == nil || !p.isDirectory(folder.Path) {
+		return false
+	}
+	if now := p.sign(folder.Path, folder.Digest); !p.verified.Has(now.key) {
+		return false
+	}
+	p.Keep(folder.Path)
+	return true
+}
+
 // Keep leaves a folder as it is, with all below it, unless Add is given it too.
 func (p *Plan) Keep(folder string) {
 	p.mutex.Lock()

@@ -5,6 +5,9 @@ import (
 	"encoding/binary"
 	"io"
 	"io/fs"
+	"os"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/garboard/garboard/compiler/model"
@@ -17,23 +20,31 @@ type signature struct {
 	key model.Digest
 	// settled is false while a file could still be edited without its times moving on.
 	settled bool
+	entries int
 }
 
-// sign returns the signature of a folder that has some entries, and should have the content wanted.
-func sign(folder string, wanted model.Digest, entries []fs.DirEntry) signature {
+// sign returns the signature of a folder that should have the content wanted, or the zero value if it cannot be read.
+func (p *Plan) sign(folder string, wanted model.Digest) signature {
 	now := time.Now()
+	dir, err := os.Open(p.path(folder))
+	if err != nil {
+		return signature{}
+	}
+	defer dir.Close()
+	// Unlike ReadDir, this asks for each file relative to the open folder, which spares the walk along its path.
+	entries, err := dir.Readdir(0)
+	if err != nil {
+		return signature{}
+	}
+	slices.SortFunc(entries, func(a, b fs.FileInfo) int { return strings.Compare(a.Name(), b.Name()) })
 	settled := true
 	hash := sha256.New()
 	hash.Write(wanted[:])
 	_, _ = io.WriteString(hash, folder)
 	var record []byte
-	for _, entry := range entries {
-		info, err := entry.Info()
-		if err != nil {
-			return signature{}
-		}
+	for _, info := range entries {
 		changed, inode := lastChange(info)
-		record = append(append(record[:0], 0), entry.Name()...)
+		record = append(append(record[:0], 0), info.Name()...)
 		numbers := []int64{info.Size(), int64(info.Mode()), info.ModTime().UnixNano(), changed.UnixNano(), int64(inode)}
 		for _, number := range numbers {
 			record = binary.BigEndian.AppendUint64(record, uint64(number))
@@ -46,5 +57,5 @@ func sign(folder string, wanted model.Digest, entries []fs.DirEntry) signature {
 		}
 		settled = settled && !changed.IsZero() && now.Sub(changed) > tick
 	}
-	return signature{model.Digest(hash.Sum(nil)), settled}
+	return signature{model.Digest(hash.Sum(nil)), settled, len(entries)}
 }

@@ -6,8 +6,10 @@ import (
 
 	"github.com/garboard/garboard/compiler/internal/deployment"
 	"github.com/garboard/garboard/compiler/internal/fleet"
+	"github.com/garboard/garboard/compiler/internal/generate"
 	"github.com/garboard/garboard/compiler/internal/render"
 	"github.com/garboard/garboard/compiler/internal/render/helm"
+	"github.com/garboard/garboard/compiler/internal/rules"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/parallel"
 )
@@ -77,7 +79,7 @@ type generated struct {
 }
 
 // generate writes a rendered cluster's Applications, and presents them for the rules.
-func (h *hubRun) generate(open *openHub, output *render.ClusterOutput) *generated {
+func (h *hubRun) generate(open *openHub, output *render.ClusterOutput, generator *generate.Generator) *generated {
 	cluster := describedCluster(output)
 	hubCluster := cluster
 	if !output.IsHub() {
@@ -87,10 +89,10 @@ func (h *hubRun) generate(open *openHub, output *render.ClusterOutput) *generate
 		h.mixtures.note(open, output)
 	}
 	g := &generated{}
-	if parent := h.generator.Parent(open.Hub, output.ClusterSpec); parent != nil {
+	if parent := generator.Parent(open.Hub, output.ClusterSpec); parent != nil {
 		parent.Parent = open.root
 		g.parent = committed(parent, hubCluster, hubCluster)
-		for _, application := range h.generator.Addons(open.Hub, output) {
+		for _, application := range generator.Addons(open.Hub, output) {
 			application.Parent = parent
 			parent.Resources = append(parent.Resources, application.Resource)
 			g.add(open, committed(application, cluster, hubCluster), output)
@@ -113,7 +115,7 @@ func (g *generated) add(open *openHub, application *deployment.Application, outp
 }
 
 // finish checks a cluster, hands its folders on, and notes what must outlive its objects.
-func (h *hubRun) finish(ctx context.Context, m *member, g *generated) {
+func (h *hubRun) finish(ctx context.Context, m *member, g *generated, checker *rules.Checker) {
 	if g.parent == nil {
 		return
 	}
@@ -128,8 +130,8 @@ func (h *hubRun) finish(ctx context.Context, m *member, g *generated) {
 	}
 
 	m.visitors = g.visitors
-	h.checker.Cluster(ctx, g.index)
-	h.checker.Cluster(ctx, deployment.NewIndex(deployment.Contents{
+	checker.Cluster(ctx, g.index)
+	checker.Cluster(ctx, deployment.NewIndex(deployment.Contents{
 		Hub:          h.open.draft,
 		Cluster:      g.parent.HubCluster,
 		Applications: []*deployment.Application{g.parent},

@@ -37,10 +37,18 @@ type compilation struct {
 	generator *generate.Generator
 	checker   *rules.Checker
 	layouts   memo.Map[model.Digest, []model.File]
+	stored    *storedFolders
+
+	// isPlain is set for a run that reports everything. Only such a one can stand in for another.
+	isPlain         bool
+	mayRecallSpokes bool
+	// spokes is nil if they are neither recalled nor remembered.
+	spokes *spokeMemory
 
 	// isPartial is set when something could not be evaluated or rendered.
 	isPartial atomic.Bool
-	done      atomic.Int64
+	// done counts the clusters so far, and recalled those of them that come from their records.
+	done, recalled atomic.Int64
 	// held has the Applications whose folders wait for the end of the run.
 	held []*model.Application
 }
@@ -55,7 +63,6 @@ func Compile(ctx context.Context, space *workspace.Space, options Options) (*Run
 	clock := &memo.Clock{}
 	store := options.openResults("fleet", space.Root(), clock)
 	defer store.Close()
-	// Only a run that reports everything can stand in for another.
 	isPlain := selection == nil && len(options.Skip) == 0
 	if isPlain && options.MayRecall && !options.Update {
 		if run := recall(ctx, space.Root(), options, store, clock); run != nil {
@@ -65,25 +72,40 @@ func Compile(ctx context.Context, space *workspace.Space, options Options) (*Run
 
 	ctx, stop := limit.Watch(ctx)
 	defer stop()
-	c := &compilation{Run: newRun(space, options), store: store, clock: clock}
-	c.selection = selection
-	c.layouts.Clock = clock
-	c.compile(ctx)
+	start := func(space *workspace.Space) *compilation {
+		c := &compilation{Run: newRun(space, options), store: store, clock: clock, isPlain: isPlain}
+		c.selection = selection
+		c.layouts.Clock = clock
+		c.stored = newStoredFolders(store, clock)
+		return c
+	}
+	c := start(space)
+	c.mayRecallSpokes = options.mayRecallSpokes()
+	if isSound := c.compile(ctx); !isSound {
+		c.Close()
+		if space, err = workspace.Open(space.Root()); err != nil {
+			return nil, err
+		}
+		c = start(space)
+		c.compile(ctx)
+	}
 	if ctx.Err() != nil {
 		c.Close()
 		return endedEarly(ctx, space, options)
 	}
 	if isPlain && c.Succeeded() && len(c.failedHolds) == 0 {
 		c.remember(store)
+		c.rememberSpokes()
 	}
 	return c.Run, nil
 }
 
-func (c *compilation) compile(ctx context.Context) {
+// compile returns false if it has recalled spokes and then found that it should not have.
+func (c *compilation) compile(ctx context.Context) (isSound bool) {
 	c.options.progress("evaluating the fleet")
 	c.spec = fleet.Load(ctx, c.space, c.Collector, c.clock)
 	if c.spec == nil {
-		return
+		return true
 	}
 	c.Fleet = c.spec.Settings
 	c.Collector.AddIgnores("", c.spec.Ignore)
@@ -95,9 +117,12 @@ func (c *compilation) compile(ctx context.Context) {
 	}
 	c.isPartial.Store(c.Collector.Failed())
 	if !c.openLock() {
-		return
+		return true
 	}
-	c.renderer = render.New(c.space, c.sources, c.store, c.clock)
+	if c.isPlain && c.store != nil {
+		c.spokes = c.openSpokes(ctx)
+	}
+	c.renderer = render.New(c.space.Apart(), c.sources, c.store, c.clock)
 	references := reference.NewReader(c.clock)
 	c.generator = generate.New(c.spec, c.Collector, references)
 	c.checker = rules.NewChecker(c.Collector, policiesOf(c.spec), references, c.clock)
@@ -107,7 +132,10 @@ func (c *compilation) compile(ctx context.Context) {
 	hubs := c.planHubs()
 	c.compileClusters(ctx, hubs)
 	if ctx.Err() != nil {
-		return
+		return true
+	}
+	if !c.settleSpokes() {
+		return false
 	}
 	c.finishChecks(hubs)
 	c.handOnHeld()
@@ -117,6 +145,7 @@ func (c *compilation) compile(ctx context.Context) {
 	if !c.isPartial.Load() || c.hasTree {
 		c.closeLock()
 	}
+	return true
 }
 
 // compileClusters works through the clusters hub by hub, so that few hubs are open at a time.
@@ -134,7 +163,11 @@ func (c *compilation) compileClusters(ctx context.Context, hubs []*hubRun) {
 		if done%period == 0 {
 			c.clock.Tick()
 		}
-		c.options.progress(fmt.Sprintf("rendered %d of %d clusters", done, len(work)))
+		status := fmt.Sprintf("rendered %d of %d clusters", done, len(work))
+		if recalled := c.recalled.Load(); recalled > 0 {
+			status += fmt.Sprintf(", %d unchanged", recalled)
+		}
+		c.options.progress(status)
 	})
 }
 
@@ -159,6 +192,9 @@ func (c *compilation) render(ctx context.Context, spec *fleet.ClusterSpec) *rend
 		c.Collector.AddIgnores(spec.Name, addon.Ignore)
 	}
 	c.warnIfInexact(output)
+	if c.spokes != nil {
+		c.spokes.noteSources(sourcesOf(output))
+	}
 	return output
 }
 

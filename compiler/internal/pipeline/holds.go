@@ -68,14 +68,19 @@ func namesOf(clusters []*fleet.ClusterSpec) []string {
 // handOnOrKeep hands on a folder of a cluster or, with no cluster, of a hub. One that a hold bears on is kept until
 // the end of the run, when all its errors are known.
 func (c *compilation) handOnOrKeep(cluster string, application *model.Application) {
-	bearsOn := func(hold model.Hold) bool { return cluster == "" || hold.Cluster == cluster }
-	if !slices.ContainsFunc(c.spec.Settings.Holds, bearsOn) {
+	if !c.isHeld(cluster) {
 		c.handOnFolder(application)
 		return
 	}
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	c.held = append(c.held, application)
+}
+
+// isHeld reports whether a hold bears on a cluster or, with no cluster, on any.
+func (c *compilation) isHeld(cluster string) bool {
+	bearsOn := func(hold model.Hold) bool { return cluster == "" || hold.Cluster == cluster }
+	return slices.ContainsFunc(c.spec.Settings.Holds, bearsOn)
 }
 
 // handOnHeld hands on the folders that were kept, less all that belongs to a hold with an error.

@@ -10,7 +10,6 @@ import (
 	"github.com/garboard/garboard/compiler/internal/deployment"
 	"github.com/garboard/garboard/compiler/internal/generate"
 	"github.com/garboard/garboard/compiler/internal/handwritten"
-	"github.com/garboard/garboard/compiler/internal/render"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
 )
@@ -46,6 +45,8 @@ type openHub struct {
 	config   *argo.Settings
 	// draft is the hub as the rules see it before it closes: with every project taken to be in use.
 	draft *deployment.Hub
+	// digest covers what the spokes see of it, if they are remembered.
+	digest model.Digest
 	// byServer and byName find the member that an Application's destination means.
 	byServer map[string]*member
 	byName   map[string]*member
@@ -89,23 +90,40 @@ func (h *hubRun) work() []*member {
 
 // compile takes one member from its CUE to its folders.
 func (h *hubRun) compile(ctx context.Context, m *member) {
-	// A spoke renders first, so that it does not sit idle while its hub does.
-	var output *render.ClusterOutput
-	if m != h.self {
-		output = h.render(ctx, m.spec)
-		m.notePlacements(output)
-	}
-	h.opening.Do(func() { h.open = h.openHub(ctx) })
 	switch {
-	case h.open == nil:
 	case m == h.self:
-		h.finish(ctx, m, h.open.own)
-	case output != nil:
-		h.finish(ctx, m, h.generate(h.open, output))
+		if open := h.opened(ctx); open != nil {
+			h.finish(ctx, m, open.own, h.checker)
+		}
+	case !h.recallSpoke(ctx, m):
+		h.compileSpoke(ctx, m)
 	}
 	if h.pending.Add(-1) == 0 && h.open != nil {
 		h.close(ctx)
 	}
+}
+
+func (h *hubRun) compileSpoke(ctx context.Context, m *member) {
+	// A spoke renders first, so that it does not sit idle while its hub does.
+	output := h.render(ctx, m.spec)
+	m.notePlacements(output)
+	open := h.opened(ctx)
+	if open == nil || output == nil {
+		return
+	}
+	collector := h.Collector.WithJournal()
+	checker := h.checker.WithTrace(collector)
+	g := h.generate(open, output, h.generator.ReportingTo(collector))
+	h.finish(ctx, m, g, checker)
+	if trace, isTraced := checker.Trace(); isTraced && h.spokes != nil && g.parent != nil && ctx.Err() == nil {
+		h.rememberSpoke(m, output, g, collector.Journal(), trace)
+	}
+}
+
+// opened returns the hub once it is open, or nil if it has failed.
+func (h *hubRun) opened(ctx context.Context) *openHub {
+	h.opening.Do(func() { h.open = h.openHub(ctx) })
+	return h.open
 }
 
 func (h *hubRun) openHub(ctx context.Context) *openHub {
@@ -136,7 +154,7 @@ func (h *hubRun) openHub(ctx context.Context) *openHub {
 			spokes = append(spokes, addressedCluster(each.spec, output.Kinds))
 		}
 	}
-	open.own = h.generate(open, output)
+	open.own = h.generate(open, output, h.generator)
 	open.rendered = handwritten.ReadRendered(ctx, open.own.index.Cluster, spokes, open.own.residents, h.Collector)
 	var resources []model.Resource
 	for _, addon := range open.own.residents {
@@ -146,6 +164,9 @@ func (h *hubRun) openHub(ctx context.Context) *openHub {
 	// Which projects are in use is known only when the hub closes. Until then assume that all are,
 	// which is true of any project that a rule looks up for an Application.
 	*open.draft = h.describe(open, h.generator.Projects(open.Hub, func(string) bool { return true }))
+	if h.spokes != nil && len(spokes) > 0 {
+		open.digest = h.digestForSpokes(open, output)
+	}
 	return open
 }
 

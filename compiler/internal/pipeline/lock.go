@@ -17,6 +17,8 @@ import (
 type lockState struct {
 	text    []byte
 	changed bool
+	// isAllUsed is set when the entries that the run has not asked for are known to be in use.
+	isAllUsed bool
 }
 
 // openLock reads the lock, and reports whether it can be used.
@@ -34,7 +36,7 @@ func (r *Run) openLock() bool {
 func (r *Run) closeLock() {
 	old := r.lock.text
 	// What was not rendered has not asked for its inputs.
-	text, changes := r.sources.Lock(r.selection != nil || len(r.failedHolds) > 0)
+	text, changes := r.sources.Lock(r.selection != nil || len(r.failedHolds) > 0 || r.lock.isAllUsed)
 	r.lock.text = text
 	r.lock.changed = len(changes) > 0 || (old == nil) != (text == nil) || r.options.Update && !bytes.Equal(old, text)
 	if !r.lock.changed || !r.options.FrozenLock {

@@ -29,6 +29,8 @@ type bareCluster struct {
 type mixtures struct {
 	mutex    sync.Mutex
 	clusters map[string]*bareCluster
+	// later holds, for each recalled cluster, the function that has it noted.
+	later sync.Map
 
 	// These are made for the first check, and shared so that each distinct object is judged once.
 	reader    *kinds.Reader
@@ -60,9 +62,14 @@ func (m *mixtures) note(open *openHub, output *render.ClusterOutput) {
 	m.clusters[output.Name] = bare
 }
 
+func (m *mixtures) noteLater(cluster string, note func()) { m.later.Store(cluster, note) }
+
 // CheckCluster applies the rules to a cluster of the run as if it had just some addons.
 func (r *Run) CheckCluster(ctx context.Context, cluster string, addons []*model.Application) []model.Diagnostic {
 	m := &r.mixtures
+	if note, isRecalled := m.later.Load(cluster); isRecalled {
+		note.(func())()
+	}
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
 	bare := m.clusters[cluster]

@@ -152,17 +152,39 @@ func hasRemoteInputs(ctx context.Context, space *workspace.Space, options Option
 // replay hands on the folders of the last run.
 func (r *Run) replay(ctx context.Context, folders []storedFolder, store *cache.Store, clock *memo.Clock) error {
 	const foldersPerPeriod = 256
-	loaded := memo.Map[model.Digest, []model.File]{Clock: clock}
+	stored := newStoredFolders(store, clock)
 	r.handOn(tree.Top())
 	return parallel.Try(ctx, len(folders), func(i int) error {
 		if i%foldersPerPeriod == 0 {
 			clock.Tick()
 		}
-		digest := model.Digest(folders[i].Digest)
-		files, err := loaded.Do(digest, func() ([]model.File, error) { return loadFiles(store, digest) })
-		if err == nil {
-			r.handOn(tree.Folder{Path: folders[i].Path, Digest: digest, Files: files})
-		}
-		return err
+		return r.handOnStored(folders[i], stored)
 	})
+}
+
+// storedFolders loads the files of each distinct folder once.
+type storedFolders struct {
+	store  *cache.Store
+	loaded memo.Map[model.Digest, []model.File]
+}
+
+func newStoredFolders(store *cache.Store, clock *memo.Clock) *storedFolders {
+	return &storedFolders{store: store, loaded: memo.Map[model.Digest, []model.File]{Clock: clock}}
+}
+
+// handOnStored hands on a folder of an earlier run. It loads the files only if they are wanted.
+func (r *Run) handOnStored(stored storedFolder, from *storedFolders) error {
+	folder := tree.Folder{Path: stored.Path, Digest: model.Digest(stored.Digest)}
+	if !r.options.KeepFiles && (r.target == nil || r.target.plan == nil || r.target.plan.AddIfVerified(folder)) {
+		r.addToTree(folder)
+		return nil
+	}
+	var err error
+	folder.Files, err = from.loaded.Do(folder.Digest, func() ([]model.File, error) {
+		return loadFiles(from.store, folder.Digest)
+	})
+	if err == nil {
+		r.handOn(folder)
+	}
+	return err
 }

@@ -134,6 +134,10 @@ func (r *Run) Files() []model.File {
 // handOn passes a finished folder to whatever wants it. It is safe for concurrent use.
 func (r *Run) handOn(folder tree.Folder) {
 	r.addToTarget(folder)
+	r.addToTree(folder)
+}
+
+func (r *Run) addToTree(folder tree.Folder) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	if r.options.KeepFiles && r.keptFiles[folder.Digest] == nil {
@@ -153,6 +157,12 @@ func (r *Run) toKeep(files []model.File) []model.File {
 		files[i].Object = nil
 	}
 	return files
+}
+
+// mayRecallSpokes reports whether the caller wants only the tree and the findings, of the files as they are on disk.
+func (o Options) mayRecallSpokes() bool {
+	isForBranch := o.Selection.WithHubs && len(o.Edited)+len(o.Revision) == 0
+	return (o.MayRecall || isForBranch) && !o.KeepApplications && !o.Update
 }
 
 func (o Options) progress(status string) {

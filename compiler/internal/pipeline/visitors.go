@@ -53,7 +53,7 @@ func (h *hubRun) checkVisitors(ctx context.Context, open *openHub) {
 			h.checkVisit(ctx, open.own.index, visitors)
 		} else if output := h.render(ctx, host.spec); output != nil {
 			// The host's objects were released, so it is rendered again.
-			h.checkVisit(ctx, h.generate(open, output).index, visitors)
+			h.checkVisit(ctx, h.generate(open, output, h.generator).index, visitors)
 		}
 	}
 }

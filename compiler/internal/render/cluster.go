@@ -33,7 +33,9 @@ type Addon struct {
 	*fleet.Addon
 	Output          Output
 	Transformations []model.Transformation
-	Err             error
+	// EffectivePatches holds the IDs of the transforms' patches that have changed an object.
+	EffectivePatches []string
+	Err              error
 }
 
 // Complete reports whether everything that the cluster gets is known.
@@ -119,6 +121,7 @@ func (r *Renderer) finish(ctx context.Context, addon *Addon, capabilities helm.C
 		result, addon.Err = r.adjust(ctx, addon.Addon, addon.Output.Resources, table)
 		addon.Output.Resources = result.Resources
 		addon.Transformations = result.Changes
+		addon.EffectivePatches = result.EffectivePatches
 	}
 	if addon.Err != nil {
 		addon.Output.Resources = nil

@@ -17,9 +17,15 @@ import (
 
 // Checker applies the rules throughout one run. It is safe for concurrent use.
 type Checker struct {
+	*checkerState
 	collector *diag.Collector
-	rules     []rule
-	policies  []deployment.Policy
+	trace     *openTrace
+}
+
+// checkerState is what all the checkers of a run share. See Trace before adding what outlives a cluster.
+type checkerState struct {
+	rules    []rule
+	policies []deployment.Policy
 
 	// These hold the answers that many clusters share.
 	verdicts         memo.Map[model.Digest, []verdict]
@@ -55,7 +61,7 @@ type verdict struct {
 func NewChecker(
 	collector *diag.Collector, policies []deployment.Policy, references *reference.Reader, clock *memo.Clock,
 ) *Checker {
-	c := &Checker{collector: collector, rules: all(), policies: policies, references: references}
+	c := &checkerState{rules: all(), policies: policies, references: references}
 	c.verdicts.Clock = clock
 	c.permittedSources.Clock = clock
 	c.unreadHints.Clock = clock
@@ -67,7 +73,7 @@ func NewChecker(
 	c.repeats.Clock = clock
 	c.numbersForText.Clock = clock
 	c.placeholders.Clock = clock
-	return c
+	return &Checker{checkerState: c, collector: collector}
 }
 
 // Cluster applies the rules of object and cluster scope. The checker keeps nothing of the index.

@@ -40,7 +40,7 @@ func checkReferences(p clusterPass) {
 			if each.Evidence != reference.None {
 				p.report(entry.Item, explainDangling(each))
 			} else if entry.Cluster.Complete && each.ComparesAcrossClusters() {
-				p.checker.absences.add(p.pass, each)
+				p.noteMissing(each)
 			}
 		}
 		for _, selection := range entry.Selections {
@@ -55,7 +55,7 @@ func checkReferences(p clusterPass) {
 		checkNamespacesExist(p)
 	}
 	if p.Cluster.Complete && p.Neighbours == nil {
-		p.checker.absences.addPresent(references)
+		p.checker.noteNames(references)
 	}
 }
 

@@ -9,7 +9,6 @@ import (
 	"sync"
 
 	"github.com/garboard/garboard/compiler/internal/deployment"
-	"github.com/garboard/garboard/compiler/internal/validate/kinds"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/kube"
@@ -30,7 +29,7 @@ var missingCRD = rule{
 
 func checkKinds(p clusterPass) {
 	if p.Neighbours == nil {
-		p.checker.providers.add(p.Cluster.Kinds)
+		p.checker.noteKinds(p.Cluster)
 	}
 	for _, item := range p.Items {
 		if !item.Cluster.Complete {
@@ -119,15 +118,15 @@ type providers struct {
 	addons map[argo.GroupKind][]string
 }
 
-func (p *providers) add(table *kinds.Table) {
+func (p *providers) add(kinds []offered[argo.GroupKind]) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	if p.addons == nil {
 		p.addons = map[argo.GroupKind][]string{}
 	}
-	for kind, custom := range table.All() {
-		if custom.Addon != "" && !slices.Contains(p.addons[kind], custom.Addon) {
-			p.addons[kind] = append(p.addons[kind], custom.Addon)
+	for _, kind := range kinds {
+		if !slices.Contains(p.addons[kind.What], kind.Addon) {
+			p.addons[kind.What] = append(p.addons[kind.What], kind.Addon)
 		}
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 )
 
 // Question is what a read asks about a path.
@@ -70,6 +71,9 @@ func answer(found []byte) string {
 // Unchanged repeats each read, and reports whether all give the same answer as before.
 func (s *Space) Unchanged(reads []Read) bool {
 	for _, read := range reads {
+		if _, isKnown := s.reads.seen.Load(read); isKnown {
+			continue
+		}
 		switch read.Question {
 		case Content:
 			_, _ = s.ReadFile(read.Name)
@@ -89,8 +93,59 @@ func (s *Space) Unchanged(reads []Read) bool {
 	return true
 }
 
+// ReadsOf returns what was found in some files. It reads those that have not been read yet.
+func (s *Space) ReadsOf(names []string) []Read {
+	var reads []Read
+	for _, name := range names {
+		name = path.Clean(name)
+		read, isKnown := s.reads.contents.Load(name)
+		if !isKnown {
+			_, _ = s.ReadFile(name)
+			read, _ = s.reads.contents.Load(name)
+		}
+		reads = append(reads, read.(Read))
+	}
+	return reads
+}
+
+// WasEdited reports whether a file has been read twice, with different content.
+func (s *Space) WasEdited() bool { return s.reads.wasEdited.Load() }
+
+// Apart returns the same files with a record of their own. What is read from them is recorded in s too.
+func (s *Space) Apart() *Space {
+	apart := *s
+	apart.reads = &readLog{outer: s.reads}
+	return &apart
+}
+
+// Adopt records the reads of an earlier run, whose result is used in this one.
+func (s *Space) Adopt(reads []Read) {
+	for _, read := range reads {
+		s.reads.add(read)
+	}
+}
+
 // readLog is nil for a remote space, whose commit already identifies all its files.
-type readLog struct{ seen sync.Map }
+type readLog struct {
+	seen sync.Map
+	// contents holds the first read of each file's content, by name.
+	contents  sync.Map
+	wasEdited atomic.Bool
+	// outer gets every read too, unless it is nil.
+	outer *readLog
+}
+
+func (l *readLog) add(read Read) {
+	for ; l != nil; l = l.outer {
+		l.seen.Store(read, nil)
+		if read.Question != Content {
+			continue
+		}
+		if first, _ := l.contents.LoadOrStore(read.Name, read); first != read {
+			l.wasEdited.Store(true)
+		}
+	}
+}
 
 func (l *readLog) record(name string, question Question, err error, found func() []byte) {
 	if l == nil {
@@ -102,7 +157,7 @@ func (l *readLog) record(name string, question Question, err error, found func()
 	} else if !errors.Is(err, fs.ErrNotExist) {
 		read.Answer = "failed"
 	}
-	l.seen.Store(read, nil)
+	l.add(read)
 }
 
 func (l *readLog) file(name string, data []byte, err error) {

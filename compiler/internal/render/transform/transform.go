@@ -42,6 +42,8 @@ type Patcher func([]model.Resource, []fleet.Patch) ([]model.Resource, error)
 type Result struct {
 	Resources []model.Resource
 	Changes   []model.Transformation
+	// EffectivePatches holds the ID of a patch for each object that it has changed.
+	EffectivePatches []string
 }
 
 // Apply runs transforms in order. Each applies its patches first, so that an image which they add is moved too.
@@ -80,6 +82,7 @@ func (r *Result) patch(transform *fleet.Transform, apply Patcher) error {
 			}
 			if after == nil || after.Digest != before.Digest {
 				each.HasEffect.Store(true)
+				r.EffectivePatches = append(r.EffectivePatches, each.ID)
 				r.record(transform, patch.Origin, before.Object, after)
 			}
 		}
