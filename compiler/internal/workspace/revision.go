@@ -5,6 +5,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing/fstest"
@@ -52,7 +53,32 @@ func (s *Space) evalSymlinks(name string) (string, error) {
 	if files, ok := s.files.(*revisionFS); ok {
 		return files.evalSymlinks(name)
 	}
-	return filepath.EvalSymlinks(filepath.Join(s.boundary, filepath.FromSlash(name)))
+	// On Windows, resolving also corrects short names and case.
+	if name == "." || runtime.GOOS == "windows" {
+		return filepath.EvalSymlinks(filepath.Join(s.boundary, filepath.FromSlash(name)))
+	}
+	folder, err := s.resolveFolder(path.Dir(name))
+	if err != nil {
+		return "", err
+	}
+	resolved := filepath.Join(folder, path.Base(name))
+	info, err := os.Lstat(resolved)
+	if err == nil && info.Mode()&fs.ModeSymlink != 0 {
+		return filepath.EvalSymlinks(resolved)
+	}
+	return resolved, err
+}
+
+// resolveFolder is evalSymlinks, done once for each folder that exists.
+func (s *Space) resolveFolder(name string) (string, error) {
+	if resolved, isKnown := s.folders.Load(name); isKnown {
+		return resolved.(string), nil
+	}
+	resolved, err := s.evalSymlinks(name)
+	if err == nil {
+		s.folders.Store(name, resolved)
+	}
+	return resolved, err
 }
 
 // revisionFS lays a revision over the disk. Its methods take names that are free of symbolic links.

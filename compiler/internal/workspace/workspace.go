@@ -10,6 +10,7 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"github.com/garboard/garboard/compiler/model"
 )
@@ -32,6 +33,8 @@ type Space struct {
 	reads       *readLog
 	// substitutes is read in place of the files of these names.
 	substitutes map[string][]byte
+	// folders holds where each leads on disk, by its path within the boundary.
+	folders sync.Map
 }
 
 // Open returns the space around a folder on disk. The boundary is the folder's
