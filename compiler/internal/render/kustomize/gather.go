@@ -95,7 +95,7 @@ func (g *gatherer) kustomization(ctx context.Context, in folder, parent *layer, 
 	}
 
 	l := &layer{folder: in, parent: parent}
-	k, err := l.read(entry)
+	k, err := g.read(l, entry)
 	if err == nil && parent == nil {
 		err = g.request.Edits.apply(k, in)
 	}

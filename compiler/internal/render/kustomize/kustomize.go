@@ -11,6 +11,7 @@ import (
 	"context"
 	"errors"
 	"path"
+	"sync"
 
 	"github.com/garboard/garboard/compiler/internal/cache"
 	"github.com/garboard/garboard/compiler/internal/render/decode"
@@ -33,6 +34,9 @@ type Builder struct {
 	patches  memo.Map[model.Digest, []edit]
 	patched  memo.Map[[2]model.Digest, *model.Object]
 	matchers memo.Map[Target, *matcher]
+	readings memo.Map[folderKey, reading]
+	// drops holds the steps that partial builds have dropped from each folder, in order.
+	drops sync.Map
 }
 
 // New returns a builder that shares the run's sources, charts and decoder.
@@ -43,6 +47,7 @@ func New(sources *source.Resolver, charts *helm.Renderer, decoder *decode.Decode
 	b.patches.Clock = decoder.Clock
 	b.patched.Clock = decoder.Clock
 	b.matchers.Clock = decoder.Clock
+	b.readings.Clock = decoder.Clock
 	return b
 }
 

@@ -41,10 +41,27 @@ func (t tree) key() model.Digest {
 	return memo.Key(parts...)
 }
 
-// build runs the library on the kustomization in the folder root.
-func (t tree) build(root string) (documents []built, err error) {
+// build returns what the library makes of the kustomization in the folder root.
+func (t tree) build(root string) ([]built, error) {
+	documents, err := t.runLibrary(root, flattened)
+	// An error is traced by the folders that it names. One about a missing object never arises in a flattened base.
+	if err != nil && !lacksObject.MatchString(err.Error()) {
+		return t.runLibrary(root, asWritten)
+	}
+	return documents, err
+}
+
+// layout says whether the library gets every base as a kustomization of its own.
+type layout int
+
+const (
+	asWritten layout = iota
+	flattened
+)
+
+func (t tree) runLibrary(root string, bases layout) (documents []built, err error) {
 	defer recoverAsFault(&err)
-	files, hasSchema, err := t.fileSystem()
+	files, hasSchema, err := t.fileSystem(bases)
 	if err != nil {
 		return nil, err
 	}
@@ -69,7 +86,7 @@ func (t tree) build(root string) (documents []built, err error) {
 		}
 		var document built
 		document.Mark, _ = strconv.Atoi(yaml.GetValue(mark))
-		document.JSON, err = object.MarshalJSON()
+		document.JSON, err = marshal(&object.RNode)
 		if err != nil {
 			return nil, err
 		}
@@ -80,15 +97,19 @@ func (t tree) build(root string) (documents []built, err error) {
 
 // fileSystem returns the tree as the library reads it. hasSchema is set if any
 // kustomization brings its own OpenAPI schema.
-func (t tree) fileSystem() (files filesys.FileSystem, hasSchema bool, err error) {
+func (t tree) fileSystem(bases layout) (files filesys.FileSystem, hasSchema bool, err error) {
 	modern := maps.Clone(t)
-	for name, data := range t {
-		var k types.Kustomization
-		if !isKustomization(name) || k.Unmarshal(data) != nil {
-			continue
+	kustomizations := t.kustomizations()
+	if bases == flattened {
+		for _, dir := range modern.flatten(kustomizations) {
+			if err := modern.writeKustomization(dir, kustomizations[dir]); err != nil {
+				return nil, false, err
+			}
 		}
+	}
+	for dir, k := range kustomizations {
 		hasSchema = hasSchema || len(k.OpenAPI) > 0
-		if err := modern.replaceDeprecatedPatches(path.Dir(name), &k); err != nil {
+		if err := modern.replaceDeprecatedPatches(dir, k); err != nil {
 			return nil, false, err
 		}
 	}
@@ -100,6 +121,18 @@ func (t tree) fileSystem() (files filesys.FileSystem, hasSchema bool, err error)
 		}
 	}
 	return files, hasSchema, nil
+}
+
+// kustomizations returns those that can be decoded, by folder.
+func (t tree) kustomizations() map[string]*types.Kustomization {
+	kustomizations := map[string]*types.Kustomization{}
+	for name, data := range t {
+		var k types.Kustomization
+		if isKustomization(name) && k.Unmarshal(data) == nil {
+			kustomizations[path.Dir(name)] = &k
+		}
+	}
+	return kustomizations
 }
 
 // recoverAsFault leaves out the panic's value, which can quote a whole object.

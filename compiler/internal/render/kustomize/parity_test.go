@@ -81,6 +81,9 @@ func TestFeaturesMatchTheBinary(t *testing.T) {
 		"base/web.yaml":            deployment,
 		"part/kustomization.yaml":  "kind: Component\nreplicas: [{name: web, count: 0}]\n",
 		"chart/kustomization.yaml": "helmGlobals: {chartHome: kept}\nhelmCharts: [{name: demo}]\n",
+		"list/kustomization.yaml":  "resources: [../base, ../more]\n",
+		"more/kustomization.yaml":  "resources: [more.yaml]\n",
+		"more/more.yaml":           configMap("more"),
 		"app/patch.yaml": "apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: web}\n" +
 			"spec: {paused: true}\n",
 		"app/ops.json": `[{"op": "add", "path": "/spec/minReadySeconds", "value": 5}]`,
@@ -98,6 +101,7 @@ func TestFeaturesMatchTheBinary(t *testing.T) {
 		"no resources":    "resources: []\n",
 		"own schema":      "resources: [../base]\nopenapi: {path: schema.json}\npatches: [{path: patch.yaml}]\n",
 		"chart in a base": "resources: [../chart]\nnamespace: team\nnamePrefix: a-\n",
+		"plain bases":     "resources: [extra.yaml, ../list]\nnamePrefix: a-\npatches: [{path: patch.yaml}]\n",
 		"overlay": `
 resources: [../base, extra.yaml]
 components: [../part]

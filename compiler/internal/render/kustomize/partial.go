@@ -66,6 +66,7 @@ var lacksObject = regexp.MustCompile(`no resource matches|no matches for Id|fail
 
 // runPartial builds without the steps that fail for lack of what is hidden, such as a patch of a remote base.
 func (g *gatherer) runPartial(root *layer) ([]built, error) {
+	g.repeatDrops()
 	for {
 		documents, err := g.buildOnce(g.tree, root)
 		if err == nil {
@@ -75,18 +76,47 @@ func (g *gatherer) runPartial(root *layer) ([]built, error) {
 		if !l.seesHidden() || !lacksObject.MatchString(err.Error()) {
 			return nil, g.diagnose(root, err)
 		}
-		// Building only the layer that fails is much faster.
-		_, failure := g.buildOnce(g.tree, l.builtWith())
-		if failure == nil {
-			return nil, nil
-		}
-		failed, found := g.failingStep(l.builtWith(), l, failure)
+		failed, found := g.stepToDrop(l, err)
 		if !found {
 			return nil, nil // nothing of it is certain
 		}
-		l.drop(failed)
-		g.tree[l.path()] = manifest.Encode(l.body)
+		g.drop(l, failed)
+		if g.standsAlone(l) {
+			g.drops.Store(l.key(), slices.Clone(l.dropped))
+		}
 	}
+}
+
+// standsAlone reports whether a layer builds alike wherever it is included.
+func (g *gatherer) standsAlone(l *layer) bool {
+	isEdited := l.parent == nil && g.request.Edits != nil
+	return l.body["kind"] == types.KustomizationKind && !isEdited && !g.usesCluster
+}
+
+// repeatDrops drops the steps that have failed in other builds, so that each overlay of a base need not find them.
+func (g *gatherer) repeatDrops() {
+	for _, each := range g.parts {
+		if each.layer == nil || !g.standsAlone(each.layer) {
+			continue
+		}
+		known, _ := g.drops.Load(each.layer.key())
+		steps, _ := known.([]step)
+		for _, dropped := range steps {
+			g.drop(each.layer, dropped)
+		}
+	}
+}
+
+func (g *gatherer) stepToDrop(l *layer, failure error) (_ step, found bool) {
+	if named, found := g.namedStep(l, failure); found {
+		return named, true
+	}
+	// Building only the layer that fails is much faster.
+	_, failure = g.buildOnce(g.tree, l.builtWith())
+	if failure == nil {
+		return step{}, false
+	}
+	return g.failingStep(l.builtWith(), l, failure)
 }
 
 // builtWith returns the kustomization whose objects a layer works on: itself, unless it is a component.
@@ -99,13 +129,14 @@ func (l *layer) builtWith() *layer {
 
 func (l *layer) seesHidden() bool { return l.builtWith().hasHidden }
 
-func (l *layer) drop(dropped step) {
+func (g *gatherer) drop(l *layer, dropped step) {
 	if entries := manifest.List(l.body, dropped.field); len(entries) > 1 {
 		l.body[dropped.field] = slices.Delete(entries, dropped.index, dropped.index+1)
-		l.dropped = append(l.dropped, dropped)
-		return
+	} else {
+		delete(l.body, dropped.field)
 	}
-	delete(l.body, dropped.field)
+	l.dropped = append(l.dropped, dropped)
+	g.tree[l.path()] = manifest.Encode(l.body)
 }
 
 // writtenIndex returns the index that a step had before others were dropped.

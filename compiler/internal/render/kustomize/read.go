@@ -2,6 +2,7 @@ package kustomize
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -19,6 +20,33 @@ import (
 	"github.com/garboard/garboard/internal/manifest"
 	"github.com/garboard/garboard/internal/suggest"
 )
+
+// reading is a kustomization file that has no fault. Its fields are JSON, since each layer changes its own copy.
+type reading struct {
+	at      site
+	written map[string]any
+	fields  []byte
+}
+
+// read is layer.read, done once for each of the user's folders however many overlays include it.
+func (g *gatherer) read(l *layer, entry site) (*types.Kustomization, error) {
+	var k types.Kustomization
+	if l.space.Local() {
+		known, err := g.readings.Do(l.key(), func() (reading, error) {
+			first := &layer{folder: l.folder}
+			_, err := first.read(entry)
+			fields, _ := json.Marshal(first.written) // it was decoded from JSON
+			return reading{first.at, first.written, fields}, err
+		})
+		if err == nil && json.Unmarshal(known.fields, &k) == nil {
+			l.at = known.at
+			l.written = known.written
+			return &k, nil
+		}
+	}
+	// A fault, and a file of a git base, are placed at the entry that leads to them.
+	return l.read(entry)
+}
 
 // read finds, decodes and checks the layer's kustomization file.
 func (l *layer) read(entry site) (*types.Kustomization, error) {

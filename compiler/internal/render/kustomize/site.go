@@ -22,6 +22,13 @@ type folder struct {
 	ref   string
 }
 
+type folderKey struct {
+	space *workspace.Space
+	dir   string
+}
+
+func (f folder) key() folderKey { return folderKey{f.space, f.dir} }
+
 // file is a file that was gathered.
 type file struct {
 	// name is a path if the file is the user's, and else a URL.
