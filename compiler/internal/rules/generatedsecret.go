@@ -10,7 +10,7 @@ import (
 
 	"github.com/garboard/garboard/compiler/internal/deployment"
 	"github.com/garboard/garboard/compiler/internal/render"
-	"github.com/garboard/garboard/compiler/internal/render/helm/probe"
+	"github.com/garboard/garboard/compiler/internal/render/helm/engine"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/manifest"
@@ -31,7 +31,7 @@ func driftsOf(item deployment.Item) []render.Drift {
 
 // randomKeys returns the keys of a Secret's data that a drift makes random.
 func randomKeys(drift render.Drift, object *model.Object) (keys []string) {
-	if drift.Cause != probe.Randomness || !argo.IsSecret(object) {
+	if drift.Cause != engine.Randomness || !argo.IsSecret(object) {
 		return nil
 	}
 	for _, path := range drift.PathsIn(object) {

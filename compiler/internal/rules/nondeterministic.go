@@ -6,7 +6,7 @@ import (
 
 	"github.com/garboard/garboard/compiler/internal/deployment"
 	"github.com/garboard/garboard/compiler/internal/render"
-	"github.com/garboard/garboard/compiler/internal/render/helm/probe"
+	"github.com/garboard/garboard/compiler/internal/render/helm/engine"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/manifest"
@@ -94,9 +94,9 @@ func atCall(drift render.Drift, text message) finding {
 func driftHint(drift render.Drift) string {
 	isSecretData := drift.Resource.Kind == "Secret" && !slices.Contains(drift.Path, "metadata")
 	switch {
-	case drift.Cause == probe.MapOrder:
+	case drift.Cause == engine.MapOrder:
 		return "sort it, as in `keys $map | sortAlpha`, or fix the field with a patch"
-	case drift.Cause == probe.Clock:
+	case drift.Cause == engine.Clock:
 		return "turn off the value that adds it, or remove the field with a patch"
 	case strings.HasPrefix(drift.Function, "gen"):
 		return "have the chart use cert-manager or an existing Secret for its certificate; " +

@@ -9,6 +9,7 @@ import (
 	"helm.sh/helm/v3/pkg/chartutil"
 
 	"github.com/garboard/garboard/compiler/internal/diag"
+	"github.com/garboard/garboard/compiler/internal/render/helm/engine"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/memo"
 )
@@ -73,26 +74,29 @@ func parseKubernetes(text string) (chartutil.KubeVersion, error) {
 	return *version, nil
 }
 
-// capabilities returns what templates see of a cluster, whose version has been parsed.
-func (p *program) capabilities(cluster Capabilities, kubernetes chartutil.KubeVersion, usage *apiUsage) any {
-	defaults := defaultAPIs(p.version)
+func (j *job) hasAPI(api string) bool {
+	if hasAPI(defaultAPIs(j.version), api) {
+		return true
+	}
+	j.usage.Answers[api] = hasAPI(j.release.Capabilities.APIs, api)
+	return j.usage.Answers[api]
+}
+
+// capabilities returns what the templates of a run see of the cluster.
+func (j *job) capabilities(run *engine.Run) any {
+	cluster := j.release.Capabilities
 	list := func() chartutil.VersionSet {
-		if usage.List == nil {
-			usage.List = new(memo.Key(cluster.APIs))
+		run.NoteUnrecordedRead()
+		if j.usage.List == nil {
+			j.usage.List = new(memo.Key(cluster.APIs))
 		}
-		return slices.Concat(defaults, cluster.APIs)
+		return slices.Concat(defaultAPIs(j.version), cluster.APIs)
 	}
-	ask := func(api string) bool {
-		if hasAPI(defaults, api) {
-			return true
-		}
-		usage.Answers[api] = hasAPI(cluster.APIs, api)
-		return usage.Answers[api]
+	if j.version == model.Helm4 {
+		version := newKubeVersion4(cluster.Kubernetes, j.kubernetes)
+		return &capabilities[kubeVersion4]{version, buildInfo4(), list, run.Ask}
 	}
-	if p.version == model.Helm4 {
-		return &capabilities[kubeVersion4]{newKubeVersion4(cluster.Kubernetes, kubernetes), buildInfo4(), list, ask}
-	}
-	return &capabilities[chartutil.KubeVersion]{kubernetes, chartutil.DefaultCapabilities.HelmVersion, list, ask}
+	return &capabilities[chartutil.KubeVersion]{j.kubernetes, chartutil.DefaultCapabilities.HelmVersion, list, run.Ask}
 }
 
 // whole returns the fields of Helm's own Capabilities, for printing.

@@ -245,8 +245,8 @@ func TestNewChartIsClean(t *testing.T) {
 	})
 }
 
-// Each of these templates could tell that it was rewritten, if the rewriting were careless.
-func TestRewritingIsInvisible(t *testing.T) {
+// Each of these templates could tell that the engine is not Helm's, if that were careless.
+func TestEngineIsInvisible(t *testing.T) {
 	long := strings.Repeat("  # filler\n", 200)
 	content := files{
 		"Chart.yaml": chartFile + "dependencies: [{name: sub, version: 1.0.0}]\n",

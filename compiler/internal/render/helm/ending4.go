@@ -8,7 +8,7 @@ import (
 
 	"helm.sh/helm/v3/pkg/releaseutil"
 
-	"github.com/garboard/garboard/compiler/internal/render/helm/rewrite"
+	"github.com/garboard/garboard/compiler/internal/render/helm/engine"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/manifest"
 )
@@ -17,17 +17,17 @@ import (
 // It trims only the last manifest of the whole release.
 
 // decodeUntrimmed decodes an output's last document with the space after it. It returns nil if that changes nothing.
-func (p *program) decodeUntrimmed(text manifest.Document, expanded *rewrite.Expanded, trimmed document) *document {
+func (p *program) decodeUntrimmed(text manifest.Document, output *engine.Output, trimmed document) *document {
 	body := bytes.TrimSuffix(text.Text, []byte("\n"))
-	content := bytes.TrimRightFunc(expanded.Text, unicode.IsSpace)
-	space := expanded.Text[len(content):]
+	content := bytes.TrimRightFunc([]byte(output.Text), unicode.IsSpace)
+	space := []byte(output.Text[len(content):])
 	onlyNewlines := len(bytes.Trim(space, "\n")) == 0
 	if !bytes.HasSuffix(content, body) || onlyNewlines && !mayKeepNewlines(body) {
 		return nil
 	}
 
 	text.Text = slices.Concat(body, space, []byte("\n"))
-	untrimmed := p.decode(text, expanded)
+	untrimmed := p.decode(text, output)
 	isSame := func(a, b *model.Object) bool { return a.Digest == b.Digest }
 	if slices.EqualFunc(untrimmed.objects, trimmed.objects, isSame) {
 		return nil
@@ -51,13 +51,13 @@ func (e *execution) endsManifests(name string) bool {
 	if e.lastManifest == nil {
 		e.lastManifest = e.findLastManifest()
 	}
-	return e.lastManifest.Name == name && strings.HasSuffix(strings.TrimSpace(e.printed(name)), e.lastManifest.Content)
+	return e.lastManifest.Name == name && strings.HasSuffix(strings.TrimSpace(e.outputs[name].Text), e.lastManifest.Content)
 }
 
 func (e *execution) findLastManifest() *releaseutil.Manifest {
 	outputs := make(map[string]string, len(e.outputs))
 	for name := range e.outputs {
-		outputs[name] = e.printed(name)
+		outputs[name] = e.outputs[name].Text
 	}
 	order := append(slices.Clip(releaseutil.InstallOrder),
 		"MutatingWebhookConfiguration", "ValidatingWebhookConfiguration")
@@ -67,8 +67,4 @@ func (e *execution) findLastManifest() *releaseutil.Manifest {
 		return &releaseutil.Manifest{}
 	}
 	return &manifests[len(manifests)-1]
-}
-
-func (e *execution) printed(name string) string {
-	return string(e.active[name].source.Expand(e.outputs[name]).Text)
 }

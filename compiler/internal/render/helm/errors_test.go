@@ -14,7 +14,7 @@ import (
 	"github.com/Masterminds/sprig/v3"
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/garboard/garboard/compiler/internal/render/helm/probe"
+	"github.com/garboard/garboard/compiler/internal/render/helm/engine"
 	"github.com/garboard/garboard/compiler/model"
 )
 
@@ -194,7 +194,7 @@ func TestNoFunctionFollowsAMapThatHoldsItself(t *testing.T) {
 		"and", "or", "not", "len", "slice", "call", "eq", "ne", "lt", "html", "js", "urlquery", "println",
 	}
 	signatures := sprig.GenericFuncMap()
-	for _, function := range append(probe.FunctionNames(model.Helm4), builtins...) {
+	for _, function := range append(engine.FunctionNames(model.Helm4), builtins...) {
 		for call, arguments := range calls {
 			if !mayTakeAMap(signatures[function], arguments) {
 				continue

@@ -6,24 +6,23 @@ import (
 	"strings"
 
 	"helm.sh/helm/v3/pkg/chartutil"
-	"helm.sh/helm/v3/pkg/engine"
 	"helm.sh/helm/v3/pkg/releaseutil"
 
+	"github.com/garboard/garboard/compiler/internal/render/helm/engine"
 	"github.com/garboard/garboard/compiler/internal/render/helm/plain"
-	"github.com/garboard/garboard/compiler/internal/render/helm/probe"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/limit"
 	"github.com/garboard/garboard/internal/memo"
 	"github.com/garboard/garboard/internal/ruleid"
 )
 
-// execution is one pass of Helm's engine over a job.
+// execution is one pass of the engine over a job.
 type execution struct {
 	*job
-	run *probe.Run
-	// active and outputs are by Helm's name for each template. An output has marks in it.
+	run *engine.Run
+	// active and outputs are by Helm's name for each template.
 	active  map[string]activeTemplate
-	outputs map[string]string
+	outputs map[string]*engine.Output
 	// liveValues is the copy of the values that the templates saw.
 	liveValues map[string]any
 	// lastManifest is found when it is first needed.
@@ -33,22 +32,25 @@ type execution struct {
 }
 
 // execute runs the templates. With traced, it traces other people's templates as well as the user's.
-func (j *job) execute(ctx context.Context, vary probe.Variation, traced bool) (*execution, error) {
-	e := &execution{job: j, active: map[string]activeTemplate{}, liveValues: plain.CopyShared(j.values)}
-	if err := j.activate(j.instance, traced, e.active); err != nil {
+func (j *job) execute(ctx context.Context, vary engine.Variation, traced bool) (*execution, error) {
+	layout, err := j.layoutOf(j.instance, traced)
+	if err != nil {
 		return nil, err
 	}
-	sources := make(map[string]*probe.Source, len(e.active))
-	for _, template := range e.active {
-		sources[template.id] = template.source
-	}
-
-	e.run = probe.NewRun(ctx, sources, &j.conversions, vary)
+	e := &execution{job: j, active: layout.active, liveValues: plain.CopyShared(j.values)}
+	e.run = engine.NewRun(ctx, engine.Options{
+		Version:    j.version,
+		Vary:       vary,
+		Memory:     &j.memory,
+		Kubernetes: j.release.Capabilities.Kubernetes,
+		HasAPI:     j.hasAPI,
+		Unshared:   j.unshared,
+	})
 	defer limit.Begin(ctx, limit.Step{Describe: e.describeStep})()
 
-	// The engine cannot be stopped from outside. It ends at its next call of the probe.
+	// The engine cannot be stopped from outside. It ends at its next step.
 	done := make(chan error, 1)
-	go func() { done <- e.runEngine() }()
+	go func() { done <- e.runEngine(layout.set) }()
 	select {
 	case err := <-done:
 		if ctx.Err() == nil {
@@ -76,17 +78,17 @@ func (e *execution) describeStep() model.Diagnostic {
 	return step
 }
 
-func (e *execution) runEngine() (err error) {
+func (e *execution) runEngine(set *engine.Set) (err error) {
 	defer recoverAsFault(&err)
 	top := chartutil.Values{
-		"Capabilities": e.capabilities,
+		"Capabilities": e.capabilities(e.run),
 		"Values":       chartutil.Values(e.liveValues),
 		"Release": map[string]any{
 			"Name": e.release.Name, "Namespace": e.release.Namespace,
 			"IsInstall": true, "IsUpgrade": false, "Revision": 1, "Service": "Helm",
 		},
 	}
-	e.outputs, err = engine.RenderWithClientProvider(e.instance, top, emptyCluster{run: e.run})
+	e.outputs, err = e.run.Render(set, e.instance, top)
 	if err != nil {
 		return e.explain(err)
 	}

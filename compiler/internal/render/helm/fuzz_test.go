@@ -14,8 +14,8 @@ import (
 	"github.com/garboard/garboard/compiler/internal/render/helm"
 )
 
-// FuzzRewriting demands of a rewritten template what Helm's engine makes of the original.
-func FuzzRewriting(f *testing.F) {
+// FuzzEngine demands of a template what Helm's engine makes of it.
+func FuzzEngine(f *testing.F) {
 	for _, seed := range []string{
 		`a { {{- .Values.text -}} } {{/* b */}} {{ .Values.no }}`,
 		`{{ range $i, $v := .Values.list }}{{ $i }}{{ $v | quote }}{{ break }}{{ else }}-{{ end }}`,
@@ -62,9 +62,9 @@ func FuzzRewriting(f *testing.F) {
 			text := strings.TrimPrefix(content[name], "\uFEFF")
 			original.Templates = append(original.Templates, &chart.File{Name: name, Data: []byte(text)})
 		}
-		for _, rewritten := range []*helm.Chart{folderChart(t, content), remoteChart(pack(content))} {
+		for _, ours := range []*helm.Chart{folderChart(t, content), remoteChart(pack(content))} {
 			ctx, cancel := context.WithTimeout(t.Context(), time.Second)
-			got, err := rewritten.Render(ctx, release("{}"))
+			got, err := ours.Render(ctx, release("{}"))
 			cancel()
 			isEndless := err != nil && endless.MatchString(err.Error())
 			isRandom := err == nil && got.Impurities != nil

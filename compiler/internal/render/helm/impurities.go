@@ -5,7 +5,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/garboard/garboard/compiler/internal/render/helm/probe"
+	"github.com/garboard/garboard/compiler/internal/render/helm/engine"
 	"github.com/garboard/garboard/compiler/model"
 )
 
@@ -19,7 +19,7 @@ func (e *execution) impurities(ctx context.Context, resources []model.Resource) 
 	}
 
 	// Vary all the calls together first. Often none matters, as with a key that is made and then not printed.
-	together, err := e.firstChange(ctx, probe.EverySite, mostVariants, resources)
+	together, err := e.firstChange(ctx, engine.EverySite, mostVariants, resources)
 	if together == 0 {
 		return nil, err
 	}
@@ -34,18 +34,18 @@ func (e *execution) impurities(ctx context.Context, resources []model.Resource) 
 			}
 		}
 		if variant != 0 {
-			impurities = append(impurities, newImpurity(site, probe.Variation{Site: site.Site, Variant: variant}))
+			impurities = append(impurities, newImpurity(site, engine.Variation{Site: site.Site, Variant: variant}))
 		}
 	}
 	if impurities == nil {
 		// No call changes the objects alone, so report the first on behalf of them all.
-		everySite := probe.Variation{Site: probe.EverySite, Variant: together}
+		everySite := engine.Variation{Site: engine.EverySite, Variant: together}
 		impurities = append(impurities, newImpurity(sites[0], everySite))
 	}
 	return impurities, nil
 }
 
-func newImpurity(site *probe.Impure, vary probe.Variation) Impurity {
+func newImpurity(site *engine.Impure, vary engine.Variation) Impurity {
 	impurity := Impurity{
 		ID:       vary.String(),
 		Function: site.Function,
@@ -64,7 +64,7 @@ func newImpurity(site *probe.Impure, vary probe.Variation) Impurity {
 func (j *job) firstChange(ctx context.Context, site string, variants int, resources []model.Resource) (int, error) {
 	failing := 0
 	for variant := 1; variant <= variants; variant++ {
-		_, varied, err := j.pass(ctx, probe.Variation{Site: site, Variant: variant}, false)
+		_, varied, err := j.pass(ctx, engine.Variation{Site: site, Variant: variant}, false)
 		switch {
 		case isInterruption(err):
 			return 0, err

@@ -2,14 +2,11 @@ package helm_test
 
 import (
 	"fmt"
-	"reflect"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/garboard/garboard/compiler/internal/render/helm"
-	"github.com/garboard/garboard/compiler/internal/render/helm/probe"
-	"github.com/garboard/garboard/compiler/internal/render/helm/rewrite"
 	"github.com/garboard/garboard/compiler/model"
 )
 
@@ -103,14 +100,5 @@ func TestImpurityInRemoteHelper(t *testing.T) {
 	}
 	if diff := cmp.Diff(model.Origin{Via: "web/templates/a.yaml"}, output.Resources[0].Origin); diff != "" {
 		t.Error(diff)
-	}
-}
-
-func TestEachInterceptedFunctionHasAMethod(t *testing.T) {
-	for _, name := range append(probe.FunctionNames(model.Helm4), "fail") {
-		_, found := reflect.TypeFor[probe.Call]().MethodByName(rewrite.MethodFor(name))
-		if found != rewrite.Intercepted(name) {
-			t.Errorf("%s: has a method: %t", name, found)
-		}
 	}
 }

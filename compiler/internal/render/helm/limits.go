@@ -1,7 +1,7 @@
 package helm
 
 import (
-	"github.com/garboard/garboard/compiler/internal/render/helm/probe"
+	"github.com/garboard/garboard/compiler/internal/render/helm/engine"
 )
 
 // The limits on a chart's files.
@@ -17,9 +17,9 @@ const (
 // The limits on one render.
 const (
 	// MaxSteps is the limit on the turns of loops and the calls of templates, together.
-	MaxSteps = probe.MaxSteps
+	MaxSteps = engine.MaxSteps
 	// MaxCallDepth is the limit on how deeply include, template and tpl nest.
-	MaxCallDepth = probe.MaxDepth
+	MaxCallDepth = engine.MaxDepth
 	// MaxBuiltSize is the limit on the bytes that templates build and print.
-	MaxBuiltSize = probe.MaxBytes
+	MaxBuiltSize = engine.MaxBytes
 )

@@ -15,7 +15,7 @@ import (
 	"github.com/garboard/garboard/internal/ruleid"
 )
 
-// job is one release of a chart, ready for Helm's engine.
+// job is one release of a chart, ready for the engine.
 type job struct {
 	*program
 	release Release
@@ -23,8 +23,9 @@ type job struct {
 	instance *chart.Chart
 	// values are final. Templates can change them, so each execution gets a copy.
 	values map[string]any
-	// capabilities is what templates see as .Capabilities.
-	capabilities any
+	// kubernetes is the cluster's version, and usage notes what templates read of its APIs.
+	kubernetes chartutil.KubeVersion
+	usage      *apiUsage
 }
 
 // checkKubernetes compares the cluster's version with the range in Chart.yaml.
@@ -57,8 +58,7 @@ func (p *program) prepare(release Release, usage *apiUsage) (*job, error) {
 	if err != nil {
 		return nil, err
 	}
-	j := &job{program: p, release: release, instance: p.root.instance()}
-	j.capabilities = p.capabilities(release.Capabilities, kubernetes, usage)
+	j := &job{program: p, release: release, instance: p.root.instance(), kubernetes: kubernetes, usage: usage}
 	if err := j.checkKubernetes(kubernetes.Version); err != nil {
 		return nil, err
 	}

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/garboard/garboard/compiler/internal/render/helm/probe"
+	"github.com/garboard/garboard/compiler/internal/render/helm/engine"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/memo"
 )
@@ -79,7 +79,7 @@ func (c *Chart) render(ctx context.Context, release Release, usage *apiUsage) (_
 		return nil, err
 	}
 
-	vary := probe.ParseVariation(release.Vary)
+	vary := engine.ParseVariation(release.Vary)
 	pass, resources, err := job.pass(ctx, vary, false)
 	switch {
 	case err == nil:
@@ -119,7 +119,7 @@ func (c *Chart) prepare(release Release, usage *apiUsage) (*job, error) {
 }
 
 // pass runs the templates and decodes what they print.
-func (j *job) pass(ctx context.Context, vary probe.Variation, traced bool) (*execution, []model.Resource, error) {
+func (j *job) pass(ctx context.Context, vary engine.Variation, traced bool) (*execution, []model.Resource, error) {
 	e, err := j.execute(ctx, vary, traced)
 	if err != nil {
 		return nil, nil, err
@@ -136,7 +136,7 @@ func (c *Chart) addLocators(output *Output, release Release) {
 		if err != nil {
 			return nil, err
 		}
-		return job.execute(context.Background(), probe.ParseVariation(release.Vary), false)
+		return job.execute(context.Background(), engine.ParseVariation(release.Vary), false)
 	})
 	for i, resource := range output.Resources {
 		if resource.Origin.File == "" || resource.Origin.Locate != nil {

@@ -7,10 +7,9 @@ import (
 	"path"
 	"slices"
 
-	"github.com/garboard/garboard/compiler/internal/render/helm/rewrite"
+	"github.com/garboard/garboard/compiler/internal/render/helm/engine"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/manifest"
-	"github.com/garboard/garboard/internal/memo"
 )
 
 // document is one decoded document of a template's output.
@@ -26,33 +25,31 @@ type document struct {
 	untrimmed *document
 }
 
-// documents decodes a template's output. Long text is still a short mark in
-// it, so a large CRD that was seen before costs almost nothing.
+// documents decodes a template's output. Each distinct one is decoded once.
 func (e *execution) documents(name string) []document {
 	template, output := e.active[name], e.outputs[name]
-	return template.outputs.Get(memo.Key(output), func() []document {
-		expanded := template.source.Expand(output)
+	return template.outputs.Get(output.Digest, func() []document {
 		var documents []document
-		texts := splitOutput(expanded.Text)
+		texts := splitOutput([]byte(output.Text))
 		for _, text := range texts {
-			documents = append(documents, e.decode(text, expanded))
+			documents = append(documents, e.decode(text, output))
 		}
 		if last := len(texts) - 1; last >= 0 && e.version == model.Helm4 {
-			documents[last].untrimmed = e.decodeUntrimmed(texts[last], expanded, documents[last])
+			documents[last].untrimmed = e.decodeUntrimmed(texts[last], output, documents[last])
 		}
 		return documents
 	})
 }
 
-func (p *program) decode(text manifest.Document, expanded *rewrite.Expanded) document {
-	decoded := document{role: roleOf(text), line: expanded.Line(text.FirstLine())}
+func (p *program) decode(text manifest.Document, output *engine.Output) document {
+	decoded := document{role: roleOf(text), line: output.Line(text.FirstLine())}
 	var err error
 	decoded.objects, err = p.decoder.Objects(text)
 	if errors.As(err, &decoded.failure) {
-		decoded.line = expanded.Line(decoded.failure.Line)
+		decoded.line = output.Line(decoded.failure.Line)
 	}
 	if line := manifest.LostSeparator(text); line > 0 {
-		decoded.secondObject = expanded.Line(line)
+		decoded.secondObject = output.Line(line)
 	}
 	return decoded
 }
@@ -159,15 +156,15 @@ func (e *execution) printedBy(file string) (printed []printedObject) {
 		if template.source.Name != file {
 			continue
 		}
-		expanded := template.source.Expand(e.outputs[name])
-		for _, text := range splitOutput(expanded.Text) {
+		output := e.outputs[name]
+		for _, text := range splitOutput([]byte(output.Text)) {
 			objects, _ := e.decoder.Objects(text)
 			for _, object := range objects {
 				origin := text.ObjectOrigin(name, object)
 				locate := func(field model.Path) model.Position {
-					return template.position(template.name, expanded.Line(origin.Locate(field).Line))
+					return template.position(template.name, output.Line(origin.Locate(field).Line))
 				}
-				printed = append(printed, printedObject{object, expanded.Line(text.FirstLine()), locate})
+				printed = append(printed, printedObject{object, output.Line(text.FirstLine()), locate})
 			}
 		}
 	}

@@ -1,15 +1,14 @@
 package helm
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/garboard/garboard/compiler/internal/render/helm/probe"
-	"github.com/garboard/garboard/compiler/internal/render/helm/rewrite"
+	"github.com/garboard/garboard/compiler/internal/render/helm/engine"
+	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/manifest"
 	"github.com/garboard/garboard/internal/suggest"
 	"github.com/garboard/garboard/internal/words"
@@ -22,8 +21,7 @@ func (f failure) match(pattern string) []string {
 
 // subject returns the failed expression, if it is a value as the chart's author wrote it.
 func (f failure) subject() string {
-	isValue := strings.IndexAny(f.expression, ".$(") == 0
-	if isValue && !strings.Contains(f.expression, rewrite.Frame) {
+	if strings.IndexAny(f.expression, ".$(") == 0 {
 		return f.expression
 	}
 	return unknownSubject
@@ -37,7 +35,7 @@ func (e *execution) reword(f failure) (message, hint string) {
 	if message, hint := e.rewordCallFailure(f); message != "" {
 		return message, hint
 	}
-	return strings.ReplaceAll(f.reason, rewrite.Frame, ""), ""
+	return f.reason, ""
 }
 
 // rewordValueFailure covers a value that is not set or has the wrong type. It returns "" for other failures.
@@ -77,16 +75,11 @@ func (e *execution) rewordValueFailure(f failure) (message, hint string) {
 
 // rewordCallFailure covers the calls of functions and templates. It returns "" for other failures.
 func (e *execution) rewordCallFailure(f failure) (message, hint string) {
-	if m := f.match(`function "(\w+)" not defined`); m != nil {
-		name := m[1]
-		if rewrite.NeedsHelm4(name) {
-			const hint = "Helm 4 has it: set helmVersion: 4 in a fleet, or give --helm-version 4 with a path"
-			return "Helm 3 has no template function " + name, hint
-		}
-		return "Helm has no template function " + name, suggest.Hint(name, probe.FunctionNames(e.version))
+	if message, hint := rewordUnknownFunction(f.reason, e.version); message != "" {
+		return message, hint
 	}
-	if m := f.match(`no template "(.*?)" associated|^template "(.*?)" not defined`); m != nil {
-		name := cmp.Or(m[1], m[2])
+	if m := f.match(`^(?:error calling include: )?template "(.*?)" not defined`); m != nil {
+		name := m[1]
 		return fmt.Sprintf("%s as %q", UndefinedTemplate, name), suggest.Hint(name, e.definedNames())
 	}
 	if f.match(`incompatible types for comparison|invalid type for comparison`) != nil {
@@ -103,16 +96,26 @@ func (e *execution) rewordCallFailure(f failure) (message, hint string) {
 	return "", ""
 }
 
+// rewordUnknownFunction returns "" for any other reason.
+func rewordUnknownFunction(reason string, version model.HelmVersion) (message, hint string) {
+	m := failure{reason: reason}.match(`function "(\w+)" not defined`)
+	if m == nil {
+		return "", ""
+	}
+	name := m[1]
+	if engine.NeedsHelm4(name) {
+		const hint = "Helm 4 has it: set helmVersion: 4 in a fleet, or give --helm-version 4 with a path"
+		return "Helm 3 has no template function " + name, hint
+	}
+	return "Helm has no template function " + name, suggest.Hint(name, engine.FunctionNames(version))
+}
+
 func describeFunctionError(function, reason string) string {
 	// Functions quote their arguments, which may be secret.
 	quotation := regexp.MustCompile("(?s)\"(\\\\.|[^\"\\\\])*\"|`.*`")
 	reason = quotation.ReplaceAllString(reason, `"..."`)
 	if regexp.MustCompile(`nil pointer|untyped nil|zero Value`).MatchString(reason) {
 		reason = "its argument is not set"
-	}
-	// These are methods of the probe, which the chart's author never called.
-	if function == "Capabilities" || function == "Files" {
-		return reason
 	}
 	return fmt.Sprintf("%s fails: %s", lowerFirst(function), reason)
 }
@@ -148,7 +151,7 @@ func (e *execution) missingHint(parent, field string) string {
 func (e *execution) definedNames() []string {
 	names := slices.Collect(maps.Keys(e.active))
 	for _, template := range e.active {
-		names = append(names, template.source.Defines...)
+		names = append(names, template.source.Defines()...)
 	}
 	return names
 }

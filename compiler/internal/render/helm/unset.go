@@ -7,9 +7,8 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/garboard/garboard/compiler/internal/render/helm/engine"
 	"github.com/garboard/garboard/compiler/internal/render/helm/plain"
-	"github.com/garboard/garboard/compiler/internal/render/helm/probe"
-	"github.com/garboard/garboard/compiler/internal/render/helm/rewrite"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/manifest"
 	"github.com/garboard/garboard/internal/suggest"
@@ -25,7 +24,7 @@ func (e *execution) unset() []Unset {
 	indexMaps(e.liveValues, model.Path{}, paths)
 
 	var all []Unset
-	reported := map[*rewrite.Site]bool{}
+	reported := map[*engine.Site]bool{}
 	for _, miss := range e.run.Misses {
 		if !miss.Source.Local || !givesObjects[miss.File] || reported[miss.Site] {
 			continue
@@ -56,9 +55,9 @@ func (e *execution) unset() []Unset {
 }
 
 // sourcesWithObjects returns the template files that printed an object which the release keeps.
-func (e *execution) sourcesWithObjects() map[*probe.Source]bool {
+func (e *execution) sourcesWithObjects() map[*engine.Source]bool {
 	hasObjects := func(d document) bool { return len(d.objects) > 0 && d.role.keptIn(e.release) }
-	sources := map[*probe.Source]bool{}
+	sources := map[*engine.Source]bool{}
 	for name := range e.outputs {
 		if slices.ContainsFunc(e.documents(name), hasObjects) {
 			sources[e.active[name].source] = true
@@ -95,14 +94,14 @@ func indexMaps(value any, path model.Path, paths map[uintptr]model.Path) {
 	}
 }
 
-func pathOf(miss probe.Miss, paths map[uintptr]model.Path) model.Path {
+func pathOf(miss engine.Miss, paths map[uintptr]model.Path) model.Path {
 	if parent, isValue := paths[plain.Address(miss.Parent)]; isValue {
 		return slices.Concat(parent, miss.Rest)
 	}
 	return nil
 }
 
-func unsetHint(miss probe.Miss, path model.Path) string {
+func unsetHint(miss engine.Miss, path model.Path) string {
 	name := "it"
 	if path != nil {
 		name = path.String()

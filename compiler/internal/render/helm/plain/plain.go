@@ -56,14 +56,17 @@ func CopyShared(values map[string]any) map[string]any {
 func Address(table map[string]any) uintptr { return reflect.ValueOf(table).Pointer() }
 
 // Equal reports whether two values are the same, and hold only what YAML decodes to.
-func Equal(a, b any) bool {
+func Equal(a, b any) bool { return EqualWith(a, b, Equal) }
+
+// EqualWith is Equal, but compares the items of a map or list by equalItems.
+func EqualWith(a, b any, equalItems func(a, b any) bool) bool {
 	switch a := a.(type) {
 	case map[string]any:
 		b, ok := b.(map[string]any)
-		return ok && (a == nil) == (b == nil) && maps.EqualFunc(a, b, Equal)
+		return ok && (a == nil) == (b == nil) && maps.EqualFunc(a, b, equalItems)
 	case []any:
 		b, ok := b.([]any)
-		return ok && (a == nil) == (b == nil) && slices.EqualFunc(a, b, Equal)
+		return ok && (a == nil) == (b == nil) && slices.EqualFunc(a, b, equalItems)
 	case float64:
 		b, ok := b.(float64)
 		return ok && math.Float64bits(a) == math.Float64bits(b)

@@ -1,4 +1,4 @@
-package probe
+package engine
 
 import (
 	"fmt"
@@ -25,13 +25,13 @@ func tooLarge() error {
 	return &LimitError{fmt.Sprintf("the templates build more than the limit of %d MiB of text", MaxBytes>>20)}
 }
 
-// Step counts a turn of a loop, or a call, that prints some bytes of fixed text.
-func (f *Frame) Step(bytes int) (string, error) {
-	f.run.steps++
-	if f.run.steps > MaxSteps {
-		return "", tooManySteps()
+// step counts a turn of a loop, or a call of a template.
+func (r *Run) step() error {
+	r.steps++
+	if r.steps > MaxSteps {
+		return tooManySteps()
 	}
-	return "", f.run.spend(bytes)
+	return r.ctx.Err()
 }
 
 func (r *Run) spend(bytes int) error {
@@ -47,19 +47,11 @@ func (r *Run) spendTimes(count, size int) error {
 	return r.spend(int(min(max(float64(count)*float64(size), 0), MaxBytes+1)))
 }
 
-// Spend counts a value that was built or is about to be printed.
-func (f *Frame) Spend(value reflect.Value) (reflect.Value, error) {
+// spendOn counts a value that was built or is about to be printed.
+func (f *frame) spendOn(value reflect.Value) {
 	size, err := weighReflected(value)
-	if err != nil {
-		return value, err
-	}
-	return value, f.run.spend(size)
-}
-
-// Check refuses a value that is too large to walk through.
-func (f *Frame) Check(value reflect.Value) (reflect.Value, error) {
-	_, err := weighReflected(value)
-	return value, err
+	f.check(err)
+	f.check(f.run.spend(size))
 }
 
 // weigh estimates the bytes of a value as text.
@@ -105,7 +97,7 @@ func weigh(value any, depth int) (int, error) {
 			size += len(item) + perItem
 		}
 	default:
-		if table, ok := AsTable(reflect.ValueOf(value)); ok {
+		if table, ok := asTable(value); ok {
 			return weigh(table, depth)
 		}
 	}

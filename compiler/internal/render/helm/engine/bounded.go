@@ -1,16 +1,11 @@
-package probe
+package engine
 
 import (
 	"math"
 	"reflect"
 	"regexp"
 	"strings"
-	"sync"
-
-	"github.com/Masterminds/sprig/v3"
 )
-
-var sprigFunctions = sync.OnceValue(sprig.GenericFuncMap)
 
 // spendRange counts the numbers from start to stop before they are made.
 func (c Call) spendRange(start, stop, step int) error {

@@ -1,4 +1,4 @@
-package probe
+package engine
 
 import (
 	"slices"
@@ -54,11 +54,12 @@ func (c Call) record(site, cause string, variants int) (variant, calls int) {
 	if variants < 1 {
 		return 0, 0
 	}
+	c.frame.run.recorder.giveUp()
 	impure := c.impureAt(site, cause)
 	impure.Variants = max(impure.Variants, variants)
 	impure.calls++
 
-	if vary := c.frame.run.vary; vary.Site == site || vary.Site == EverySite {
+	if vary := c.frame.run.Vary; vary.Site == site || vary.Site == EverySite {
 		variant = min(vary.Variant, variants)
 	}
 	return variant, impure.calls

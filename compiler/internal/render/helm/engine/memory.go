@@ -1,21 +1,21 @@
-package probe
+package engine
 
 import (
 	"errors"
-	"reflect"
 	"strings"
 	"sync"
 
 	"sigs.k8s.io/yaml"
 
 	"github.com/garboard/garboard/compiler/internal/render/helm/plain"
+	"github.com/garboard/garboard/compiler/model"
 )
 
-// Conversions remembers the results of toYaml and fromYaml for all the runs of
-// one chart. They are the slowest functions, and mostly get the same arguments
-// on every cluster: some charts pass whole CRDs through them.
-type Conversions struct {
+// Memory holds the results of toYaml and fromYaml, and the parsed texts of tpl, for all the runs
+// of one chart. They are the slowest functions, and mostly get the same arguments on every cluster.
+type Memory struct {
 	mutex   sync.RWMutex
+	parsed  map[string]*Parsed
 	decoded map[string]map[string]any
 	// encoded goes by a value's weight, which is known anyway and cheaper than a hash.
 	encoded map[int][]encoding
@@ -34,10 +34,11 @@ const (
 )
 
 // remember calls add, under the lock, if there is room for some more bytes.
-func (c *Conversions) remember(size int, add func()) {
+func (c *Memory) remember(size int, add func()) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	if c.decoded == nil {
+		c.parsed = map[string]*Parsed{}
 		c.decoded = map[string]map[string]any{}
 		c.encoded = map[int][]encoding{}
 	}
@@ -47,17 +48,29 @@ func (c *Conversions) remember(size int, add func()) {
 	}
 }
 
+func (c *Memory) parse(text string, version model.HelmVersion) (*Parsed, error) {
+	c.mutex.RLock()
+	parsed, ok := c.parsed[text]
+	c.mutex.RUnlock()
+	if ok {
+		return parsed, nil
+	}
+	text = strings.Clone(text)
+	parsed, err := Parse(text, version, false)
+	if err == nil {
+		c.remember(len(text), func() { c.parsed[text] = parsed })
+	}
+	return parsed, err
+}
+
 // FromYaml is Helm's fromYaml, with a memory.
 func (c Call) FromYaml(text string) map[string]any {
-	known := c.frame.run.conversions
+	known := c.frame.run.Memory
 	known.mutex.RLock()
 	decoded, ok := known.decoded[text]
 	known.mutex.RUnlock()
 	if !ok {
-		decoded = map[string]any{}
-		if err := yaml.Unmarshal([]byte(text), &decoded); err != nil {
-			decoded["Error"] = err.Error()
-		}
+		decoded = decodeMap(unmarshalYAML)(text)
 		known.remember(len(text), func() { known.decoded[strings.Clone(text)] = decoded })
 	}
 	return plain.Copy(decoded).(map[string]any)
@@ -76,7 +89,7 @@ var errNoYAML = errors.New("its argument cannot be written as YAML")
 
 // MustToYaml is Helm 4's mustToYaml, with a memory.
 func (c Call) MustToYaml(value any) (string, error) {
-	if table, ok := AsTable(reflect.ValueOf(value)); ok {
+	if table, ok := asTable(value); ok {
 		value = table
 	}
 	weight, err := weigh(value, 0)
@@ -87,7 +100,7 @@ func (c Call) MustToYaml(value any) (string, error) {
 		return "", err
 	}
 
-	known := c.frame.run.conversions
+	known := c.frame.run.Memory
 	known.mutex.RLock()
 	candidates := known.encoded[weight]
 	known.mutex.RUnlock()

@@ -1,4 +1,4 @@
-package probe
+package engine
 
 import (
 	"errors"
@@ -7,13 +7,13 @@ import (
 )
 
 // MustMerge is sprig's mustMerge, within the limits.
-func (Call) MustMerge(into map[string]any, sources ...map[string]any) (any, error) {
-	return merge("mustMerge", into, sources)
+func (c Call) MustMerge(into map[string]any, sources ...map[string]any) (any, error) {
+	return c.merge("mustMerge", into, sources)
 }
 
 // MustMergeOverwrite is sprig's mustMergeOverwrite, within the limits.
-func (Call) MustMergeOverwrite(into map[string]any, sources ...map[string]any) (any, error) {
-	return merge("mustMergeOverwrite", into, sources)
+func (c Call) MustMergeOverwrite(into map[string]any, sources ...map[string]any) (any, error) {
+	return c.merge("mustMergeOverwrite", into, sources)
 }
 
 // Merge is sprig's merge, within the limits.
@@ -26,8 +26,16 @@ func (c Call) MergeOverwrite(into map[string]any, sources ...map[string]any) (an
 	return emptyOnFailure(c.MustMergeOverwrite(into, sources...))
 }
 
-func merge(name string, into map[string]any, sources []map[string]any) (any, error) {
-	merged, err := merging.Merge(sprigFunctions()[name].(merging.Function), into, sources...)
+func (c Call) merge(name string, into map[string]any, sources []map[string]any) (any, error) {
+	mergeLevel := func(into map[string]any, sources ...map[string]any) (any, error) {
+		// Nested maps that hold anything are a level of their own. An empty one is filled in here.
+		c.frame.run.recorder.change(into)
+		for key := range sources[0] {
+			c.frame.run.recorder.change(into[key])
+		}
+		return sprigFunctions()[name].(merging.Function)(into, sources...)
+	}
+	merged, err := merging.Merge(mergeLevel, into, sources...)
 	if errors.Is(err, merging.ErrEndless) {
 		return nil, &LimitError{err.Error()}
 	}
