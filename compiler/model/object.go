@@ -5,6 +5,8 @@ import (
 	"sync"
 
 	kjson "sigs.k8s.io/json"
+
+	"github.com/garboard/garboard/internal/quick"
 )
 
 // Digest is a SHA-256.
@@ -31,7 +33,9 @@ type Object struct {
 // float64. Every caller gets the same map: copy it before a change.
 func (o *Object) Body() map[string]any {
 	o.decode.Do(func() {
-		if kjson.UnmarshalCaseSensitivePreserveInts(o.JSON, &o.body) != nil {
+		if body, ok := quick.JSON(o.JSON); ok {
+			o.body = body
+		} else if kjson.UnmarshalCaseSensitivePreserveInts(o.JSON, &o.body) != nil {
 			o.body = nil
 		}
 	})

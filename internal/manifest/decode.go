@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/quick"
 )
 
 // MaxDepth is the limit on how deeply maps and lists may nest.
@@ -36,6 +37,9 @@ func (e *Error) Error() string { return e.Message }
 // JSON. Whole numbers become int64. A failure is an *Error.
 func Decode(document Document) (any, error) {
 	data := document.Text
+	if fields, ok := quick.Manifest(data); ok {
+		return fields, nil
+	}
 	// YAML reads nearly all JSON, but not its "\/" or its surrogate pairs.
 	if !json.Valid(data) {
 		var err error

@@ -112,5 +112,8 @@ func WithoutNulls(values map[string]any) map[string]any {
 
 // Keys returns the keys of the map at a path, sorted.
 func Keys(value any, path ...string) []string {
-	return slices.Sorted(maps.Keys(Map(value, path...)))
+	fields := Map(value, path...)
+	keys := slices.AppendSeq(slices.Grow([]string(nil), len(fields)), maps.Keys(fields))
+	slices.Sort(keys)
+	return keys
 }

@@ -156,9 +156,12 @@ func scanObject(object *model.Object) objectScan {
 // isSecretReference reports whether a field names a Secret, a key of one, or an entry of a secret store.
 func isSecretReference(path model.Path) bool {
 	const reach = 4 // as in secret.items[0].key
+	last := strings.ToLower(path[len(path)-1])
+	if !strings.HasSuffix(last, "name") && !strings.HasSuffix(last, "key") && !strings.HasSuffix(last, "property") {
+		return false
+	}
 	tail := strings.ToLower(strings.Join(path[max(len(path)-reach, 0):], "."))
-	isName := strings.HasSuffix(tail, "name") || strings.HasSuffix(tail, "key") || strings.HasSuffix(tail, "property")
-	return isName && (strings.Contains(tail, "secret") || strings.Contains(tail, "ref."))
+	return strings.Contains(tail, "secret") || strings.Contains(tail, "ref.")
 }
 
 // ownValues returns the layers of Helm values that are written in the user's files.

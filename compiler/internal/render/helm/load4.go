@@ -13,6 +13,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/garboard/garboard/internal/manifest"
+	"github.com/garboard/garboard/internal/quick"
 )
 
 const valuesFile = "values.yaml"
@@ -40,8 +41,8 @@ func mergeDocuments(where location, text []byte) (map[string]any, error) {
 			const message = "Helm 4 allows only a comment after ---"
 			return nil, where.fault(valuesFile, crowdedSeparator(text), message, "move the rest to the next line")
 		}
-		var layer map[string]any
-		if yaml.Unmarshal(document, &layer) != nil {
+		layer, isRead := quick.Values(document)
+		if !isRead && yaml.Unmarshal(document, &layer) != nil {
 			return nil, notValues(where, valuesFile, manifest.Document{Text: document, Line: line})
 		}
 		values = manifest.Merge(values, layer)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/garboard/garboard/compiler/internal/render/helm/plain"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/quick"
 )
 
 // Memory holds the results of toYaml and fromYaml, and the parsed texts of tpl, for all the runs
@@ -70,7 +71,9 @@ func (c Call) FromYaml(text string) map[string]any {
 	decoded, ok := known.decoded[text]
 	known.mutex.RUnlock()
 	if !ok {
-		decoded = decodeMap(unmarshalYAML)(text)
+		if decoded, ok = quick.Values([]byte(text)); !ok {
+			decoded = decodeMap(unmarshalYAML)(text)
+		}
 		known.remember(len(text), func() { known.decoded[strings.Clone(text)] = decoded })
 	}
 	return plain.Copy(decoded).(map[string]any)

@@ -1,0 +1,76 @@
+package quick
+
+import (
+	"math/rand/v2"
+	"reflect"
+	"strings"
+	"testing"
+
+	kjson "sigs.k8s.io/json"
+	"sigs.k8s.io/yaml"
+)
+
+// usual are documents that must not be declined.
+var usual = []string{
+	"# a\na: 1\nb:\n  c: -2.5 # d\n\n  e: [x, \"y\", 'z', 3]\n  f: {}\ng: []\nh:\n",
+	"a:\n- b: yes\n  c: ~\n-   - 1\n    - 100m\n-\n  d\n-\n- \"e\": 1.2.3\nf:\n    - --flag=a:b#c\n",
+	"a: one\n  two\n\n  - three\nb: 'it''s\n\n  so '\n\"c d\": \"e\\n\\\"f\\\" \n  \\ g\"\nh : 2025-01-15",
+	"a: |\n  one\n\n   \ttwo\n  # é\n\nb: >- # c\n    one\n    two\n\n    three\n     four\n    five\n # d\nc: |-\n x",
+	"  a:\n    - |\n      b\n    - c: >\n        d\n      e: f\n  a: again\n",
+}
+
+// sameAsLibraries checks whatever is not declined, and reports whether the text was read as YAML.
+func sameAsLibraries(t *testing.T, text []byte) bool {
+	if got, ok := JSON(text); ok {
+		var want map[string]any
+		if err := kjson.UnmarshalCaseSensitivePreserveInts(text, &want); err != nil || !reflect.DeepEqual(got, want) {
+			t.Fatalf("%q gives %#v, want %#v, %v", text, got, want, err)
+		}
+	}
+	got, ok := Manifest(text)
+	if !ok {
+		return false
+	}
+	var want, wantValues map[string]any
+	data, err := yaml.YAMLToJSON(text)
+	if err != nil || kjson.UnmarshalCaseSensitivePreserveInts(data, &want) != nil || !reflect.DeepEqual(got, want) {
+		t.Fatalf("%q gives %#v, want %#v, %v", text, got, want, err)
+	}
+	if values, _ := Values(text); yaml.Unmarshal(text, &wantValues) != nil || !reflect.DeepEqual(values, wantValues) {
+		t.Fatalf("%q gives the values %#v, want %#v", text, values, wantValues)
+	}
+	if again, ok := JSON(data); !ok || !reflect.DeepEqual(again, want) {
+		t.Fatalf("%s gives %#v", data, again)
+	}
+	return true
+}
+
+func TestUsualDocumentsAreRead(t *testing.T) {
+	for _, text := range usual {
+		if !sameAsLibraries(t, []byte(text)) {
+			t.Errorf("%q is declined", text)
+		}
+	}
+}
+
+func TestEditedDocuments(t *testing.T) {
+	pieces := append(strings.Fields(`- : # ' " \ | > + [ ] { } , & * ! ? % @ . _ 0 1 e x ~ << --- ... 0x 0b 0o .inf no é`),
+		"", "", " ", " ", "  ", "\n", "\n", "\n  ", "\n- ", ": ", " #", "\t", "\r", "\u0085", "\u00a0", "\xff", `\u00e9`)
+	texts := append([]string{`{"a":[1,-2.5,true,null,{}],"b\n":"c\"\u003c"}`, "a: 1\n", "1: b"}, usual...)
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 50_000 {
+		text := texts[random.IntN(len(texts))]
+		for range 1 + random.IntN(3) {
+			at := random.IntN(len(text) + 1)
+			text = text[:at] + pieces[random.IntN(len(pieces))] + text[min(at+random.IntN(3), len(text)):]
+		}
+		sameAsLibraries(t, []byte(text))
+	}
+}
+
+func FuzzReading(f *testing.F) {
+	for _, text := range usual {
+		f.Add([]byte(text))
+	}
+	f.Fuzz(func(t *testing.T, text []byte) { sameAsLibraries(t, text) })
+}
