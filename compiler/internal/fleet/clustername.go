@@ -22,7 +22,7 @@ func (l *loader) checkClusterName(name string) bool {
 		return true
 	}
 
-	fields := manifest.Keys(export(lookup(l.root, "clusters", name), 1))
+	fields := manifest.Keys(export(l.valueAt("clusters", name), 1))
 	if _, misspellsVersion := suggest.Closest("kubernetes", fields); misspellsVersion {
 		return true
 	}
@@ -60,12 +60,15 @@ func (l *loader) warnOfAccidentalCluster(name string) {
 
 // findVersionedClusters names the clusters that have a version of Kubernetes.
 func (l *loader) findVersionedClusters() []string {
-	names := manifest.Keys(export(lookup(l.root, "clusters"), 1))
+	names := manifest.Keys(l.outline(), "clusters")
 	return slices.DeleteFunc(names, func(name string) bool { return !l.hasVersion(name) })
 }
 
 func (l *loader) hasVersion(cluster string) bool {
-	return lookup(l.root, "clusters", cluster, "kubernetes").Exists()
+	if plain := l.plainClusters[cluster]; plain != nil {
+		return plain.hasVersion
+	}
+	return l.valueAt("clusters", cluster, "kubernetes").Exists()
 }
 
 // onlyOverrides reports whether what is written for a cluster changes it, without describing it.

@@ -79,9 +79,9 @@ func (l *loader) readClusters(ctx context.Context, names, addons []string) ([]*C
 		}
 		known := model.Cluster{Name: names[i]}
 		if !slices.Contains(l.unreadClusters, known.Name) {
-			labels := export(lookup(l.root, "clusters", known.Name, "labels"), 1)
+			labels := export(l.valueAt("clusters", known.Name, "labels"), 1)
 			known.Labels = manifest.StringMap(labels)
-			known.Hub, _ = lookup(l.root, "clusters", known.Name, "hub").String()
+			known.Hub, _ = l.valueAt("clusters", known.Name, "hub").String()
 		}
 		faulty = append(faulty, known)
 	}
@@ -128,7 +128,7 @@ func (l *loader) readCluster(name string, addons []string) *ClusterSpec {
 		return nil
 	}
 	var spec clusterFields
-	plain, ok := l.read(shapes().cluster, &spec, "clusters", name)
+	plain, ok := l.readClusterFields(&spec, name)
 	origin := l.origin(scope{}, "clusters", name)
 	for _, addon := range manifest.Keys(plain, "addons") {
 		if !slices.Contains(addons, addon) {

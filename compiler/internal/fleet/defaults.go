@@ -9,6 +9,9 @@ import (
 	"github.com/garboard/garboard/internal/manifest"
 )
 
+// clusterDefaults are the fields of a cluster that are empty structs by default.
+var clusterDefaults = []string{"labels", "vars"}
+
 // fillDefaults lets a fleet refer to fields that it leaves to their defaults,
 // such as fleet.argoNamespace. They are not CUE defaults, which would clash
 // with the user's own. It costs a second evaluation, so it is skipped when nothing refers to them.
@@ -36,8 +39,9 @@ func (l *loader) fillDefaults(instance *build.Instance) {
 		}
 	}
 	for _, name := range manifest.Keys(top, "clusters") {
-		fill(map[string]any{}, "clusters", name, "labels")
-		fill(map[string]any{}, "clusters", name, "vars")
+		for _, field := range clusterDefaults {
+			fill(map[string]any{}, "clusters", name, field)
+		}
 	}
 	// Build afresh instead of filling the value in, so that the first evaluation can be freed.
 	l.reportErrors(instance.AddSyntax(&ast.File{Decls: []ast.Decl{

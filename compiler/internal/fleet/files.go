@@ -16,6 +16,7 @@ import (
 	"github.com/garboard/garboard/compiler/internal/fleet/mistake"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/manifest"
+	"github.com/garboard/garboard/internal/parallel"
 )
 
 const packageName = "fleet"
@@ -24,16 +25,11 @@ const packageName = "fleet"
 func (l *loader) build() bool {
 	instance := build.NewContext().NewInstance(".", l.importer())
 	cueFiles, dataFiles := l.findFiles()
-	for _, name := range cueFiles {
-		if file := l.parse(name); file != nil && l.inPackage(file) {
-			l.reportErrors(instance.AddSyntax(file))
-		}
-	}
+	files := l.parseAll(cueFiles)
 	parsed := l.reported.Load() == 0
-	for _, name := range dataFiles {
-		if file := l.clusterFile(name); file != nil {
-			l.reportErrors(instance.AddSyntax(file))
-		}
+	files = append(files, l.readClusterFiles(dataFiles)...)
+	for _, file := range l.setPlainClustersAside(files) {
+		parsed = l.reportErrors(instance.AddSyntax(file)) && parsed
 	}
 	// The fleet can go on without a cluster's file, but other files may depend on any CUE file.
 	if !parsed {
@@ -100,13 +96,20 @@ func (l *loader) findFiles() (cueFiles, dataFiles []string) {
 	return cueFiles, dataFiles
 }
 
+// parseAll returns those of some files that are valid and in the fleet's package.
+func (l *loader) parseAll(names []string) []*ast.File {
+	files := make([]*ast.File, len(names))
+	parallel.Each(l.ctx, len(names), func(i int) { files[i] = l.parse(names[i]) })
+	return slices.DeleteFunc(files, func(file *ast.File) bool { return file == nil || !l.inPackage(file) })
+}
+
 func (l *loader) parse(name string) *ast.File {
 	data, err := l.space.ReadFile(name)
 	if err != nil {
 		l.fail(model.Position{File: name}, "", "%v", err)
 		return nil
 	}
-	l.sourceSize += len(data)
+	l.sourceSize.Add(int64(len(data)))
 	defer l.beginFile(name)()
 	// A carriage return would stay inside multi-line strings.
 	text := strings.ReplaceAll(string(manifest.Text(data)), "\r\n", "\n")
@@ -146,8 +149,28 @@ func (l *loader) inPackage(file *ast.File) bool {
 	return false
 }
 
-// clusterFile returns the CUE that a cluster's YAML or JSON file stands for.
-func (l *loader) clusterFile(name string) *ast.File {
+// clusterData is what readData makes of a cluster's file.
+type clusterData struct {
+	fields map[string]any
+	origin model.Origin
+	err    error
+}
+
+// readClusterFiles returns the CUE that the clusters' YAML and JSON files stand for.
+func (l *loader) readClusterFiles(names []string) (files []*ast.File) {
+	data := make([]clusterData, len(names))
+	parallel.Each(l.ctx, len(names), func(i int) {
+		data[i].fields, data[i].origin, data[i].err = readData(l.space, names[i], clusterScalarMode)
+	})
+	for i, name := range names {
+		if file := l.clusterFile(name, data[i]); file != nil {
+			files = append(files, file)
+		}
+	}
+	return files
+}
+
+func (l *loader) clusterFile(name string, data clusterData) *ast.File {
 	cluster := strings.TrimSuffix(path.Base(name), path.Ext(name))
 	if other, ok := l.clusterFiles[cluster]; ok {
 		l.report(diag.Finding{
@@ -158,13 +181,13 @@ func (l *loader) clusterFile(name string) *ast.File {
 		})
 		return nil
 	}
-	fields, origin, err := readData(l.space, name, clusterScalarMode)
-	if err != nil {
-		l.reportFaults(err, model.Position{File: name}, withinCluster(cluster))
+	fields := data.fields
+	if data.err != nil {
+		l.reportFaults(data.err, model.Position{File: name}, withinCluster(cluster))
 		l.unreadClusters = append(l.unreadClusters, cluster)
 	}
 	if info, err := l.space.Stat(name); err == nil {
-		l.sourceSize += int(info.Size())
+		l.sourceSize.Add(info.Size())
 	}
 	// A key with nothing under it, as when its entries are commented out, counts as absent.
 	dropNulls(fields)
@@ -173,7 +196,7 @@ func (l *loader) clusterFile(name string) *ast.File {
 	for addon := range overrides {
 		dropNulls(manifest.Map(overrides, addon))
 	}
-	l.clusterFiles[cluster] = origin
+	l.clusterFiles[cluster] = data.origin
 	return &ast.File{Filename: name, Decls: []ast.Decl{
 		&ast.Package{Name: ast.NewIdent(packageName)},
 		&ast.Field{Label: ast.NewIdent("clusters"), Value: expression(map[string]any{cluster: fields})},

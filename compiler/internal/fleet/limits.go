@@ -28,7 +28,8 @@ func (l *loader) beginFile(name string) (end func()) {
 
 // beginFleet begins a step that evaluates all of the fleet's CUE.
 func (l *loader) beginFleet() (end func()) {
-	return limit.Begin(l.ctx, limit.Step{Scale: 1 + l.sourceSize/bytesPerScale, Describe: func() model.Diagnostic {
+	scale := 1 + int(l.sourceSize.Load()/bytesPerScale)
+	return limit.Begin(l.ctx, limit.Step{Scale: scale, Describe: func() model.Diagnostic {
 		var files []ast.Node
 		for _, name := range slices.Sorted(maps.Keys(l.syntax.files)) {
 			files = append(files, l.syntax.files[name])

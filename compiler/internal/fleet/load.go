@@ -36,6 +36,8 @@ type loader struct {
 	transforms []*Transform
 	// clusterFiles holds the clusters that are written in YAML or JSON, by name.
 	clusterFiles map[string]model.Origin
+	// plainClusters are not in root.
+	plainClusters map[string]*plainCluster
 	// unreadClusters are those whose file has a fault.
 	unreadClusters []string
 	// versionedClusters is findVersionedClusters, worked out once.
@@ -43,11 +45,12 @@ type loader struct {
 	// hasImports is set when a file imports a package that is not CUE's own.
 	hasImports bool
 	// sourceSize is the bytes of the files that CUE evaluates.
-	sourceSize int
+	sourceSize atomic.Int64
 	// otherFiles are those under clusters/ and addons/ that are neither CUE nor a cluster.
 	otherFiles []string
 	// strays is by file, and complete once the files are parsed.
-	strays map[string]*strayField
+	strays     map[string]*strayField
+	strayMutex sync.Mutex
 
 	positions   memo.Map[string, located]
 	varsFiles   memo.Map[string, varLayer]
@@ -66,15 +69,16 @@ type loader struct {
 
 func newLoader(ctx context.Context, space *workspace.Space, collector *diag.Collector, clock *memo.Clock) *loader {
 	l := &loader{
-		ctx:          ctx,
-		space:        space,
-		collector:    collector,
-		clock:        clock,
-		cue:          cuecontext.New(),
-		syntax:       newSyntaxIndex(),
-		clusterFiles: map[string]model.Origin{},
-		strays:       map[string]*strayField{},
-		missing:      map[missingKey]*missingUse{},
+		ctx:           ctx,
+		space:         space,
+		collector:     collector,
+		clock:         clock,
+		cue:           cuecontext.New(),
+		syntax:        newSyntaxIndex(),
+		clusterFiles:  map[string]model.Origin{},
+		plainClusters: map[string]*plainCluster{},
+		strays:        map[string]*strayField{},
+		missing:       map[missingKey]*missingUse{},
 	}
 	l.versionedClusters = sync.OnceValue(l.findVersionedClusters)
 	l.positions.Clock = clock
@@ -117,7 +121,7 @@ func guarded[T any](ctx context.Context, l *loader, work func() *T) *T {
 
 func (l *loader) readFleet(ctx context.Context) *Fleet {
 	end := l.beginFleet()
-	top := export(l.root, 2)
+	top := l.outline()
 	l.reportErrors(l.root.Validate(cue.All()))
 	end()
 	if !l.check(top, shapes().root, nil, scope{}) && manifest.Map(top, "fleet") == nil {

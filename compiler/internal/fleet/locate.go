@@ -87,10 +87,13 @@ func (l *loader) search(value cue.Value, path model.Path, steps int) located {
 	if len(written) == 1 && file.File == "" {
 		return located{position(written[0].Pos()), true}
 	}
-	if hasFile && (fileSets(file, path[2:]) || len(written) == 0 && !l.fromCUE(value, path)) {
+	if hasFile && (fileSets(file, path[2:]) || len(written) == 0 && !l.fromCUE(path)) {
 		return located{file.At(path[2:]...), true}
 	}
 
+	if steps == 0 {
+		value = l.rootFor(path)
+	}
 	if len(path) >= steps {
 		if at := l.definingPosition(lookup(value, path[steps:]...), written, path[len(path)-1]); at.IsValid() {
 			return located{position(at), true}
@@ -107,8 +110,8 @@ func fileSets(file model.Origin, field model.Path) bool {
 	return len(field) == 0 || file.At(field...) != file.At(field[:len(field)-1]...)
 }
 
-func (l *loader) fromCUE(root cue.Value, path model.Path) bool {
-	return l.definingPosition(lookup(root, path...), nil, path[len(path)-1]).IsValid()
+func (l *loader) fromCUE(path model.Path) bool {
+	return l.plainClusters[path[1]] == nil && l.definingPosition(l.valueAt(path...), nil, path[len(path)-1]).IsValid()
 }
 
 // definingPosition returns the position, among a value's conjuncts, that best defines it.

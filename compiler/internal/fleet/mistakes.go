@@ -29,6 +29,8 @@ func (l *loader) checkMisread(source mistake.Source, file *ast.File) bool {
 		return false
 	}
 	if stray := source.FirstStray(file); stray != nil {
+		l.strayMutex.Lock()
+		defer l.strayMutex.Unlock()
 		l.strays[source.Name] = &strayField{Stray: stray}
 	}
 	return true
@@ -36,7 +38,9 @@ func (l *loader) checkMisread(source mistake.Source, file *ast.File) bool {
 
 // blameStray returns an error's likely cause in its place, if it comes after a stray field.
 func (l *loader) blameStray(finding diag.Finding) diag.Finding {
+	l.strayMutex.Lock()
 	stray := l.strays[finding.At.File]
+	l.strayMutex.Unlock()
 	if stray == nil || finding.At.Line < stray.FirstLine || finding.Severity == model.Warning {
 		return finding
 	}

@@ -131,7 +131,7 @@ func (l *loader) entryNames(isBuilt bool) map[string][]string {
 		}
 	}
 	if isBuilt {
-		top := export(l.root, 2)
+		top := l.outline()
 		for _, section := range manifest.Keys(top) {
 			names[section] = append(names[section], manifest.Keys(top, section)...)
 		}

@@ -65,7 +65,7 @@ func (l *loader) readHolds(fleet *Fleet) []model.Hold {
 	}
 	for _, cluster := range fleet.Faulty {
 		if !slices.Contains(l.unreadClusters, cluster.Name) {
-			reason, _ := export(lookup(l.root, "clusters", cluster.Name, "hold"), 1).(string)
+			reason, _ := export(l.valueAt("clusters", cluster.Name, "hold"), 1).(string)
 			add(cluster.Name, "", reason, "clusters", cluster.Name, "hold")
 		}
 	}

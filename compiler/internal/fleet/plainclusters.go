@@ -1,0 +1,238 @@
+package fleet
+
+import (
+	"encoding/json"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+
+	"cuelang.org/go/cue"
+	"cuelang.org/go/cue/ast"
+	"cuelang.org/go/cue/cuecontext"
+	"cuelang.org/go/cue/literal"
+	"cuelang.org/go/cue/token"
+
+	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/manifest"
+	"github.com/garboard/garboard/internal/parallel"
+)
+
+// Most clusters are plain data, which CUE would spend time and memory on only to hand it back.
+// Where the syntax shows that nothing else reads or sets a cluster, its file is kept from CUE.
+
+// plainCluster is a cluster whose file is not part of the fleet's CUE value.
+type plainCluster struct {
+	// fields is dropped once the cluster is read.
+	fields     map[string]any
+	hasVersion bool
+	// root evaluates the file by itself, which only a finding needs.
+	root func() cue.Value
+}
+
+// setPlainClustersAside fills in l.plainClusters, and returns the files that are left for CUE.
+func (l *loader) setPlainClustersAside(files []*ast.File) (left []*ast.File) {
+	plain := make([]map[string]any, len(files))
+	parallel.Each(l.ctx, len(files), func(i int) { plain[i] = plainClustersIn(files[i]) })
+
+	// writers counts the files that set each cluster.
+	writers := map[string]int{}
+	reach := reachFinder{names: map[string]bool{"clusters": true, "self": true}}
+	for i, file := range files {
+		names, areAll := clusterNamesIn(file.Decls)
+		if !areAll {
+			return files
+		}
+		for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
+			writers[name]++
+		}
+		if plain[i] == nil {
+			reach.walk(file)
+		}
+	}
+	if reach.isFound || !slices.ContainsFunc(plain, func(clusters map[string]any) bool { return clusters == nil }) {
+		return files
+	}
+
+	isShared := func(name string) bool { return writers[name] > 1 }
+	for i, file := range files {
+		if plain[i] == nil || slices.ContainsFunc(manifest.Keys(plain[i]), isShared) {
+			left = append(left, file)
+			continue
+		}
+		root := sync.OnceValue(func() cue.Value { return cuecontext.New().BuildFile(file) })
+		for name := range plain[i] {
+			fields := manifest.Map(plain[i], name)
+			_, hasVersion := fields["kubernetes"]
+			l.plainClusters[name] = &plainCluster{fields: fields, hasVersion: hasVersion, root: root}
+		}
+	}
+	return left
+}
+
+// clusterNamesIn returns the clusters that a file's declarations set, and whether it is sure that they set no others.
+func clusterNamesIn(declarations []ast.Decl) (names []string, areAll bool) {
+	for _, declaration := range declarations {
+		switch declaration := declaration.(type) {
+		case *ast.Package, *ast.ImportDecl, *ast.LetClause, *ast.CommentGroup, *ast.Attribute:
+		case *ast.Field:
+			label, _, err := ast.LabelName(declaration.Label)
+			entries, isStruct := declaration.Value.(*ast.StructLit)
+			if err != nil || label == "clusters" && (!isStruct || declaration.Constraint != token.ILLEGAL) {
+				return nil, false
+			}
+			if label != "clusters" {
+				continue
+			}
+			for _, element := range entries.Elts {
+				entry, isField := element.(*ast.Field)
+				if !isField || labelOf(entry) == "" {
+					return nil, false
+				}
+				names = append(names, labelOf(entry))
+			}
+		case *ast.Comprehension:
+			body, isStruct := declaration.Value.(*ast.StructLit)
+			if !isStruct || declaration.Fallback != nil {
+				return nil, false
+			}
+			inner, areAll := clusterNamesIn(body.Elts)
+			if !areAll {
+				return nil, false
+			}
+			names = append(names, inner...)
+		default:
+			return nil, false
+		}
+	}
+	return names, true
+}
+
+// plainClustersIn returns by name the clusters of a file that holds nothing else, and only literals. Else it is nil.
+func plainClustersIn(file *ast.File) map[string]any {
+	top := map[string]any{}
+	if len(file.Decls) == 0 || !addLiteralFields(top, file.Decls[1:]) || len(top) != 1 {
+		return nil
+	}
+	clusters := manifest.Map(top, "clusters")
+	for _, fields := range clusters {
+		if manifest.Map(fields) == nil {
+			return nil
+		}
+	}
+	if _, isPackage := file.Decls[0].(*ast.Package); !isPackage || len(clusters) == 0 {
+		return nil
+	}
+	return clusters
+}
+
+// addLiteralFields adds what export would make of some declarations. It fails on any that would need evaluating.
+func addLiteralFields(fields map[string]any, declarations []ast.Decl) bool {
+	for _, declaration := range declarations {
+		field, isField := declaration.(*ast.Field)
+		if !isField || !isRegular(field) {
+			return false
+		}
+		name := labelOf(field)
+		earlier, isRepeated := fields[name]
+		if !isRepeated {
+			value, ok := literalValue(field.Value)
+			if !ok {
+				return false
+			}
+			fields[name] = value
+			continue
+		}
+		more, isStruct := field.Value.(*ast.StructLit)
+		if !isStruct || manifest.Map(earlier) == nil || !addLiteralFields(manifest.Map(earlier), more.Elts) {
+			return false
+		}
+	}
+	return true
+}
+
+// isRegular also refuses a label that CUE might normalise.
+func isRegular(field *ast.Field) bool {
+	name := labelOf(field)
+	_, isAlias := field.Label.(*ast.Alias)
+	_, isName := field.Label.(*ast.Ident)
+	isHelper := isName && (strings.HasPrefix(name, "_") || strings.HasPrefix(name, "#"))
+	isASCII := !strings.ContainsFunc(name, func(r rune) bool { return r > unicode.MaxASCII })
+	return name != "" && isASCII && !isHelper && !isAlias && field.Alias == nil && field.Constraint == token.ILLEGAL
+}
+
+// usualNumber matches the numbers that CUE prints as they are written.
+var usualNumber = regexp.MustCompile(`^(0|[1-9][0-9]{0,17}(\.[0-9]{1,9})?|0\.[1-9][0-9]{0,8})$`)
+
+func literalValue(value ast.Expr) (_ any, ok bool) {
+	switch value := value.(type) {
+	case *ast.StructLit:
+		fields := map[string]any{}
+		return fields, addLiteralFields(fields, value.Elts)
+	case *ast.ListLit:
+		items := make([]any, len(value.Elts))
+		for i, item := range value.Elts {
+			if items[i], ok = literalValue(item); !ok {
+				return nil, false
+			}
+		}
+		return items, true
+	case *ast.BasicLit:
+		switch value.Kind {
+		case token.NULL:
+			return nil, true
+		case token.TRUE, token.FALSE:
+			return value.Kind == token.TRUE, true
+		case token.INT, token.FLOAT:
+			return json.Number(value.Value), usualNumber.MatchString(value.Value)
+		case token.STRING:
+			text, err := literal.Unquote(value.Value)
+			return text, err == nil && strings.HasPrefix(strings.TrimLeft(value.Value, "#"), `"`)
+		}
+	}
+	return nil, false
+}
+
+// rootFor returns the CUE value of the files that hold a path.
+func (l *loader) rootFor(path model.Path) cue.Value {
+	if len(path) > 1 && path[0] == "clusters" && l.plainClusters[path[1]] != nil {
+		return l.plainClusters[path[1]].root()
+	}
+	return l.root
+}
+
+// valueAt returns the value at a path that may lead into a cluster.
+func (l *loader) valueAt(path ...string) cue.Value { return lookup(l.rootFor(path), path...) }
+
+// outline returns the fleet's sections, with the names in each.
+func (l *loader) outline() any {
+	top := export(l.root, 2)
+	if len(l.plainClusters) == 0 || manifest.Map(top) == nil {
+		return top
+	}
+	clusters := map[string]any{}
+	maps.Copy(clusters, manifest.Map(top, "clusters"))
+	for name := range l.plainClusters {
+		clusters[name] = incomplete{}
+	}
+	return manifest.With(manifest.Map(top), clusters, "clusters")
+}
+
+// readClusterFields is read for a cluster.
+func (l *loader) readClusterFields(spec *clusterFields, name string) (plain any, ok bool) {
+	path := model.Path{"clusters", name}
+	cluster := l.plainClusters[name]
+	if cluster == nil {
+		return l.read(shapes().cluster, spec, path...)
+	}
+	fields := cluster.fields
+	cluster.fields = nil
+	for _, field := range clusterDefaults {
+		if _, isSet := fields[field]; !isSet && l.syntax.readsDefaults {
+			fields[field] = map[string]any{}
+		}
+	}
+	return fields, l.check(fields, shapes().cluster, path, scope{}) && l.decode(fields, spec, path)
+}
