@@ -18,6 +18,11 @@ type definition struct {
 	declared Declared
 	path     model.Path
 	value    cue.Value
+	// overrides is nil unless they are known without a cluster. bare is the value without them, if it exists.
+	overrides *overrideList
+	bare      cue.Value
+	// vars is nil when it may need any.
+	vars *neededVars
 	// selector is nil when the addon has none.
 	selector Selector
 	// paramReferences are those that reach its params through `addons`.
@@ -56,6 +61,11 @@ func (l *loader) readDefinition(name string, addons []string) *definition {
 		}
 	}
 	d.broken = !ok
+	if ok {
+		d.overrides = fixedOverrides(d.value)
+		d.bare = withoutOverrides(d.value)
+		d.vars = l.varsNeededBy(d.value)
+	}
 	return d
 }
 

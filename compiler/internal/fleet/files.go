@@ -29,6 +29,9 @@ func (l *loader) build() bool {
 	parsed := l.reported.Load() == 0
 	files = append(files, l.readClusterFiles(dataFiles)...)
 	for _, file := range l.setPlainClustersAside(files) {
+		if !l.syntax.readsOverrides {
+			addOverrideSwitches(file)
+		}
 		parsed = l.reportErrors(instance.AddSyntax(file)) && parsed
 	}
 	// The fleet can go on without a cluster's file, but other files may depend on any CUE file.

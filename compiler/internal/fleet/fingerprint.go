@@ -163,18 +163,8 @@ func (r *reachFinder) walk(root ast.Node) {
 
 func (r *reachFinder) field(field *ast.Field) {
 	r.isFound = r.isFound || field.Alias != nil
-	switch label := field.Label.(type) {
-	case *ast.Ident:
-	case *ast.ListLit:
-		for _, pattern := range label.Elts {
-			// In [Name=string], the alias stands for a label and not for its value.
-			if alias, isAlias := pattern.(*ast.Alias); isAlias {
-				pattern = alias.Expr
-			}
-			r.walk(pattern)
-		}
-	default:
-		r.walk(label)
+	for _, expression := range labelExpressions(field) {
+		r.walk(expression)
 	}
 	r.walk(field.Value)
 }

@@ -57,8 +57,8 @@ func (l *loader) applyLayers(d *definition, spec *addonSpec, matching []int, whe
 		}
 		// This comes before the layers, since it decides how their files are read.
 		addon.Helm.HelmVersion = cmp.Or(chart.HelmVersion, l.helmVersion)
-		for _, i := range matching {
-			addon.Helm.HelmVersion = cmp.Or(spec.Overrides[i].HelmVersion, addon.Helm.HelmVersion)
+		for _, entry := range spec.Overrides {
+			addon.Helm.HelmVersion = cmp.Or(entry.HelmVersion, addon.Helm.HelmVersion)
 		}
 		addon.Helm.HelmVersion = cmp.Or(cluster.overrides[name].HelmVersion, addon.Helm.HelmVersion)
 		b.addChart("the addon", chart.chartSpec, extend(d.path, "helm"))
@@ -68,7 +68,7 @@ func (l *loader) applyLayers(d *definition, spec *addonSpec, matching []int, whe
 	for applied, i := range matching {
 		b.skippedOverride = i > applied
 		path := extend(d.path, "overrides", strconv.Itoa(i))
-		b.addOverride(fmt.Sprintf("the addon's overrides[%d]", i), spec.Overrides[i], path)
+		b.addOverride(fmt.Sprintf("the addon's overrides[%d]", i), spec.Overrides[applied], path)
 	}
 	addon.Orphan = addon.Orphan || cluster.Orphan
 	path := model.Path{"clusters", cluster.Name, "addons", name}

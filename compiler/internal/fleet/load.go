@@ -180,8 +180,9 @@ func (l *loader) read(expected *shape, spec any, path ...string) (plain any, ok 
 }
 
 // peek decodes the value at path into spec, if it is concrete and fits. It reports nothing.
-func (l *loader) peek(spec any, path ...string) bool {
-	value := lookup(l.root, path...)
+func (l *loader) peek(spec any, path ...string) bool { return peekValue(spec, lookup(l.root, path...)) }
+
+func peekValue(spec any, value cue.Value) bool {
 	if !value.Exists() || value.Validate(cue.Concrete(true)) != nil {
 		return false
 	}

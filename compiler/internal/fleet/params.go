@@ -3,7 +3,6 @@ package fleet
 import (
 	"cmp"
 	"fmt"
-	"strconv"
 
 	"cuelang.org/go/cue"
 
@@ -14,11 +13,10 @@ import (
 )
 
 // paramLayers returns the params that the matching overrides and the cluster set.
-func (l *loader) paramLayers(d *definition, value cue.Value, matching []int, where scope) ([]model.Layer, bool) {
+func (l *loader) paramLayers(d *definition, matching []override, where scope) ([]model.Layer, bool) {
 	var layers []model.Layer
-	for _, i := range matching {
-		path := model.Path{"overrides", strconv.Itoa(i), "params"}
-		params := lookup(value, path...)
+	for _, entry := range matching {
+		params := child(entry.value, "params")
 		if !params.Exists() {
 			continue
 		}
@@ -27,7 +25,7 @@ func (l *loader) paramLayers(d *definition, value cue.Value, matching []int, whe
 		}
 		layers = append(layers, model.Layer{
 			Values: manifest.Map(export(params, anyDepth)),
-			Origin: l.origin(where, extend(d.path, path...)...),
+			Origin: l.origin(where, extend(entry.path(d), "params")...),
 		})
 	}
 	if params := where.cluster.overrides[where.addon].Params; params != nil {

@@ -32,8 +32,27 @@ func (r *requirement) UnmarshalJSON(data []byte) error {
 
 // Matches reports whether a cluster with these labels is selected.
 func (s Selector) Matches(labels map[string]string) bool {
-	_, mismatched := s.firstMismatch(labels)
-	return !mismatched
+	for label, requirement := range s {
+		if value, present := labels[label]; !requirement.isMetBy(value, present) {
+			return false
+		}
+	}
+	return true
+}
+
+// narrowestLabel returns, of the labels that must have one of some values, the one whose values count least.
+func (s Selector) narrowestLabel(count func(label, value string) int) (narrowest string, found bool) {
+	least := 0
+	for _, label := range slices.Sorted(maps.Keys(s)) {
+		total := 0
+		for _, value := range s[label].In {
+			total += count(label, value)
+		}
+		if s[label].In != nil && (!found || total < least) {
+			narrowest, least, found = label, total, true
+		}
+	}
+	return narrowest, found
 }
 
 // firstMismatch returns the first label whose requirement is not met.

@@ -24,8 +24,9 @@ type addonSpec struct {
 		SkipCRDs bool   `json:"skipCrds"`
 		chartSpec
 	} `json:"helm"`
-	Kustomize string         `json:"kustomize"`
-	APIs      []string       `json:"apis"`
+	Kustomize string   `json:"kustomize"`
+	APIs      []string `json:"apis"`
+	// Overrides holds only those that match.
 	Overrides []overrideSpec `json:"overrides"`
 	Ignore    []diag.Ignore  `json:"ignore"`
 	contentSpec

@@ -21,7 +21,9 @@ type syntaxIndex struct {
 }
 
 func newSyntaxIndex() *syntaxIndex {
-	return &syntaxIndex{files: map[string]*ast.File{}, written: map[string][]ast.Node{}}
+	x := &syntaxIndex{files: map[string]*ast.File{}, written: map[string][]ast.Node{}}
+	x.varReads.names = map[string]bool{}
+	return x
 }
 
 // pathSeparator joins the steps of a path into a map key.

@@ -22,6 +22,8 @@ type selectorCheck struct {
 	clusters []*ClusterSpec
 	// labels has the values of each label, sorted.
 	labels map[string][]string
+	// having lists the clusters with each value of a label.
+	having map[labelValue][]*ClusterSpec
 }
 
 func (l *loader) warnOfUnusedSelectors(fleet *Fleet) {
@@ -30,9 +32,11 @@ func (l *loader) warnOfUnusedSelectors(fleet *Fleet) {
 		return
 	}
 	c := selectorCheck{loader: l, clusters: fleet.Clusters, labels: map[string][]string{}}
+	c.having = map[labelValue][]*ClusterSpec{}
 	for _, cluster := range fleet.Clusters {
 		for label, value := range cluster.Labels {
 			c.labels[label] = append(c.labels[label], value)
+			c.having[labelValue{label, value}] = append(c.having[labelValue{label, value}], cluster)
 		}
 	}
 	for label, values := range c.labels {
@@ -74,9 +78,23 @@ func (c selectorCheck) isOwn(path model.Path) bool {
 	return path[0] == "clusters" && hasFile && fileSets(file, path[2:])
 }
 
+// selectsAny reports whether a selector matches a cluster for which counts holds.
+func (c selectorCheck) selectsAny(selector Selector, counts func(*ClusterSpec) bool) bool {
+	isHit := func(cluster *ClusterSpec) bool { return selector.selects(cluster) && counts(cluster) }
+	label, isFound := selector.narrowestLabel(func(label, value string) int {
+		return len(c.having[labelValue{label, value}])
+	})
+	if !isFound {
+		return slices.ContainsFunc(c.clusters, isHit)
+	}
+	return slices.ContainsFunc(selector[label].In, func(value string) bool {
+		return slices.ContainsFunc(c.having[labelValue{label, value}], isHit)
+	})
+}
+
 // checkSelector reports whether a selector matches some cluster, and warns if not. owner names what has it.
 func (c selectorCheck) checkSelector(selector Selector, owner string, path model.Path) bool {
-	isLive := slices.ContainsFunc(c.clusters, selector.selects)
+	isLive := c.selectsAny(selector, func(*ClusterSpec) bool { return true })
 	isExplained := false
 	for _, label := range slices.Sorted(maps.Keys(selector)) {
 		if finding, isFaulty := c.judgeRequirement(label, selector[label]); isFaulty {
@@ -113,6 +131,9 @@ func (c selectorCheck) judgeRequirement(label string, r requirement) (diag.Findi
 	}
 
 	named := slices.Concat(r.In, r.Not)
+	if !slices.ContainsFunc(named, func(value string) bool { return c.having[labelValue{label, value}] == nil }) {
+		return diag.Finding{}, false
+	}
 	others := slices.DeleteFunc(slices.Clone(values), func(value string) bool { return slices.Contains(named, value) })
 	for _, value := range named {
 		finding := diag.Finding{Message: fmt.Sprintf("names %s=%s, which no cluster has", label, value)}
@@ -160,16 +181,15 @@ func (c selectorCheck) checkStages() {
 func (c selectorCheck) checkOverrides(d *definition) {
 	name := d.declared.Name
 	// An addon that is switched off on purpose keeps its values.
-	placed := slices.DeleteFunc(slices.Clone(c.clusters), func(cluster *ClusterSpec) bool {
-		return !cluster.addonEntries[name].setsEnabled && !d.selects(cluster)
-	})
+	isPlaced := func(cluster *ClusterSpec) bool { return cluster.addonEntries[name].setsEnabled || d.selects(cluster) }
+	isAnyPlaced := slices.ContainsFunc(c.clusters, isPlaced)
 	for i := range manifest.List(export(child(d.value, "overrides"), 1)) {
 		path := extend(d.path, "overrides", strconv.Itoa(i), "selector")
 		var selector Selector
 		if !c.peek(&selector, path...) || !c.checkSelector(selector, "an override", path) {
 			continue
 		}
-		if c.isOwn(path) && len(placed) > 0 && !slices.ContainsFunc(placed, selector.selects) {
+		if c.isOwn(path) && isAnyPlaced && !c.selectsAny(selector, isPlaced) {
 			c.warnAt(path, diag.Finding{
 				Message: fmt.Sprintf("this override selects only clusters on which %s is off", name),
 				Hint:    "an override turns nothing on; widen the addon's selector, or remove the override",

@@ -20,6 +20,9 @@ type usage struct {
 	hasBytes bool
 	// paramReferences are of the form addons.<name>.params....
 	paramReferences []reference
+	// readsOverrides is set when a reference may name an addon's overrides.
+	readsOverrides bool
+	varReads       varReads
 }
 
 type reference struct {
@@ -30,6 +33,7 @@ type reference struct {
 var fieldsWithDefaults = []string{"branch", "name", "argoNamespace", "out", "namespace", "release", "labels", "vars"}
 
 func (u *usage) add(file *ast.File) {
+	u.varReads.walk(file)
 	comprehensions := 0
 	var inner ast.Node
 	ast.Walk(file, func(node ast.Node) bool {
@@ -42,12 +46,16 @@ func (u *usage) add(file *ast.File) {
 			}
 		case *ast.BasicLit:
 			u.hasBytes = u.hasBytes || strings.HasPrefix(strings.TrimLeft(node.Value, "#"), "'")
+		case *ast.IndexExpr:
+			u.readsOverrides = u.readsOverrides || slices.Contains(referencePath(node, 0), "overrides")
 		case *ast.Ident:
+			u.readsOverrides = u.readsOverrides || node.Node != nil && node.Name == "overrides"
 			if node.Node != nil && slices.Contains(fieldsWithDefaults, node.Name) {
 				u.readsDefaults = true
 			}
 		case *ast.SelectorExpr:
 			path := referencePath(node, 0)
+			u.readsOverrides = u.readsOverrides || path[len(path)-1] == "overrides"
 			if path[0] != "cluster" && slices.Contains(fieldsWithDefaults, path[len(path)-1]) {
 				u.readsDefaults = true
 			}
