@@ -124,7 +124,9 @@ var (
 func isDummy(value string) bool {
 	value = strings.TrimSpace(value)
 	hasDummyWord := oneValue.MatchString(value) && dummyWord.MatchString(value)
-	return secret.IsDummy(value) || hasDummyWord && secret.Find(value) == ""
+	// A generated password may have such a word by chance, or as the name of its service.
+	isGenerated := secret.Match{Value: dummyWord.ReplaceAllString(value, "$1$4")}.LooksGenerated()
+	return secret.IsDummy(value) || hasDummyWord && secret.Find(value) == "" && !isGenerated
 }
 
 // isStock reports whether a password only repeats the user or host that stands beside it, as in postgres:postgres.
