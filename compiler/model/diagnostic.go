@@ -35,6 +35,15 @@ type Diagnostic struct {
 	Excerpt string `json:"excerpt,omitempty"`
 	// Edits is the change that would most likely mend the finding.
 	Edits []Edit `json:"edits,omitempty"`
+	// Extent is set where one finding stands for several with the same cause.
+	Extent Extent `json:"-"`
+}
+
+// Extent counts what a finding stands for, besides the line and the subject that it names.
+type Extent struct {
+	OtherLines int
+	// OtherSubjects are objects and Applications.
+	OtherSubjects int
 }
 
 // Cause says why something could not be rendered or checked.

@@ -116,9 +116,12 @@ func (c *Collector) add(finding Finding) {
 		return
 	}
 	known.Clusters = append(known.Clusters, next.Clusters...)
+	known.Extent.OtherLines = max(known.Extent.OtherLines, next.Extent.OtherLines)
+	known.Extent.OtherSubjects = max(known.Extent.OtherSubjects, next.Extent.OtherSubjects)
 	// Which hint is kept must not depend on which goroutine came first.
 	if cmp.Or(cmp.Compare(next.firstCluster, known.firstCluster), cmp.Compare(next.Hint, known.Hint)) < 0 {
 		next.Clusters = known.Clusters
+		next.Extent = known.Extent
 		c.found[key] = next
 	}
 }

@@ -30,6 +30,7 @@ func (c *Collector) diagnostic(finding Finding) model.Diagnostic {
 		Object:        finding.Object,
 		Notes:         finding.Notes,
 		Excerpt:       c.excerpt(finding.At),
+		Extent:        finding.Extent,
 	}
 	if finding.Rule == ruleid.PlaintextSecret {
 		diagnostic.Excerpt = withoutValue(diagnostic.Excerpt, diagnostic.Column)
@@ -66,6 +67,7 @@ func FindingOf(diagnostic model.Diagnostic) Finding {
 		Notes:    diagnostic.Notes,
 		At:       diagnostic.Position,
 		Field:    diagnostic.Field,
+		Extent:   diagnostic.Extent,
 		Subject: Subject{
 			Clusters:      diagnostic.Clusters,
 			NamesClusters: diagnostic.NamesClusters,

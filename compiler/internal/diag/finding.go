@@ -36,7 +36,18 @@ type Finding struct {
 	At model.Position
 	// Field is the path of the field at fault, if it is one of the fleet's own.
 	Field model.Path
+	// Extent is set where it stands for several findings with the same cause.
+	Extent model.Extent `json:",omitzero"`
 	Subject
+}
+
+// ExtentOf returns the extent of the one finding that stands for a group.
+func ExtentOf(group []Finding) model.Extent {
+	lines := map[model.Position]bool{}
+	for _, each := range group {
+		lines[each.At] = true
+	}
+	return model.Extent{OtherLines: len(lines) - 1, OtherSubjects: len(group) - 1}
 }
 
 // Replacement is new text for some bytes of one line.

@@ -56,6 +56,7 @@ func (f *faults) report(collector *diag.Collector) {
 		slices.Sort(objects)
 		objects = slices.DeleteFunc(slices.Compact(objects), func(name string) bool { return name == "" })
 		finding := f.groups[key][0]
+		finding.Extent = diag.ExtentOf(f.groups[key])
 		if len(objects) > 1 {
 			message := "it affects " + words.Count(len(objects), "Application") + ": " + words.List(namesOf(objects))
 			finding.Notes = append(slices.Clip(finding.Notes), model.Note{Message: message})

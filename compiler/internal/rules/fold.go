@@ -158,7 +158,9 @@ func fold(group []heldFinding) diag.Finding {
 	finding.Clusters = nil
 	finding.Notes = slices.Clip(finding.Notes)
 	var applications, objects, faults []string
+	var members []diag.Finding
 	for _, each := range group {
+		members = append(members, each.Finding)
 		finding.Clusters = append(finding.Clusters, each.Clusters...)
 		if each.application != "" && each.application != first.application {
 			applications = append(applications, each.application)
@@ -172,6 +174,7 @@ func fold(group []heldFinding) diag.Finding {
 			faults = append(faults, strings.TrimPrefix(each.Message, each.Object+": "))
 		}
 	}
+	finding.Extent = diag.ExtentOf(members)
 	if faults = sortedSet(faults); len(faults) > 0 {
 		message := "what this line prints also has these faults: " + words.List(faults)
 		finding.Notes = append(finding.Notes, model.Note{Message: message})

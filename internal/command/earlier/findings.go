@@ -2,6 +2,7 @@ package earlier
 
 import (
 	"context"
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -47,7 +48,9 @@ func newFindings(old, current []model.Diagnostic) []model.Diagnostic {
 		old, current = withoutPairs(old, current, keyOf)
 	}
 	return slices.DeleteFunc(current, func(each model.Diagnostic) bool {
-		i := slices.IndexFunc(old, func(other model.Diagnostic) bool { return isRegrouped(other, each) })
+		i := slices.IndexFunc(old, func(other model.Diagnostic) bool {
+			return isRegrouped(other, each) && accountsFor(other, each)
+		})
 		if i >= 0 {
 			old = slices.Delete(old, i, i+1)
 		}
@@ -70,26 +73,39 @@ func isRegrouped(a, b model.Diagnostic) bool {
 
 // withoutPairs drops from two lists the findings that can be paired by a key.
 func withoutPairs(old, current []model.Diagnostic, keyOf func(model.Diagnostic) string) (_, _ []model.Diagnostic) {
-	unpaired := map[string]int{}
+	unpaired := map[string][]model.Diagnostic{}
 	for _, each := range old {
-		unpaired[keyOf(each)]++
+		key := keyOf(each)
+		unpaired[key] = append(unpaired[key], each)
 	}
-	paired := map[string]int{}
 	current = slices.DeleteFunc(slices.Clone(current), func(each model.Diagnostic) bool {
 		key := keyOf(each)
-		// A failure of the machine says nothing of either revision.
-		if paired[key] == unpaired[key] || each.Cause == model.CauseEnvironment && each.Severity == model.Error {
-			return false
+		i := slices.IndexFunc(unpaired[key], func(other model.Diagnostic) bool { return accountsFor(other, each) })
+		if i >= 0 {
+			unpaired[key] = slices.Delete(unpaired[key], i, i+1)
 		}
-		paired[key]++
-		return true
+		return i >= 0
 	})
-	old = slices.DeleteFunc(slices.Clone(old), func(each model.Diagnostic) bool {
-		key := keyOf(each)
-		paired[key]--
-		return paired[key] >= 0
-	})
+	old = nil
+	for _, key := range slices.Sorted(maps.Keys(unpaired)) {
+		old = append(old, unpaired[key]...)
+	}
 	return old, current
+}
+
+// accountsFor reports whether an old finding covers all of a current one that is like it.
+func accountsFor(old, current model.Diagnostic) bool {
+	if current.Extent.OtherLines > old.Extent.OtherLines {
+		return false
+	}
+	if current.Severity != model.Error {
+		return true
+	}
+	// An error that has spread breaks something which worked.
+	hasSpread := current.Extent.OtherSubjects > old.Extent.OtherSubjects ||
+		len(current.Clusters) > max(len(old.Clusters), 1)
+	// A failure of the machine says nothing of either revision.
+	return !hasSpread && current.Cause != model.CauseEnvironment
 }
 
 func lineOf(d model.Diagnostic) string { return strings.TrimSpace(d.Excerpt) }
