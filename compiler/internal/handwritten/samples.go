@@ -17,6 +17,8 @@ var (
 		`(chainsaw|kuttl|kyverno)-tests?|snapshots?__|docs?|documentation|examples?|samples?|` +
 		`archived?|archives|attic|graveyard|deprecated|retired|disabled|unused)_*$`)
 	sampleFile = regexp.MustCompile(`(?i)(\.(example|sample|disabled)|_test)\.(ya?ml|json)$`)
+	// serviceName matches those of the names that a service may well have.
+	serviceName = regexp.MustCompile(`^(docs?|documentation|archives?|attic)$`)
 	// environmentName matches the folders beside which one named test is an environment too.
 	environmentName = regexp.MustCompile(`(?i)^(prod|prd|production|live|stag|stg|dev|qa|uat)`)
 )
@@ -64,7 +66,7 @@ func (r *reader) sampleFolderOf(e *entry) (found string) {
 	for folder := e.name; r.isBelowPath(folder); folder = path.Dir(folder) {
 		base := path.Base(folder)
 		isForTests := base == "test" && r.isTestFolder(folder)
-		if (isForTests || sampleFolder.MatchString(base)) && !e.isAbout(base) {
+		if (isForTests || sampleFolder.MatchString(base)) && !e.isAbout(folder) {
 			found = folder
 		}
 	}
@@ -99,10 +101,13 @@ func isInside(name, folder string) bool {
 	return strings.HasPrefix(name, folder+"/")
 }
 
-// isAbout reports whether a word names what the entry deploys, as docs does in apps/docs.
-func (e *entry) isAbout(word string) bool {
+// isAbout reports whether a folder is named after what the entry deploys, as apps/docs is for docs or docs-site.
+func (e *entry) isAbout(folder string) bool {
+	word := path.Base(folder)
+	mayBeService := path.Dir(folder) != "." && serviceName.MatchString(word)
 	return slices.ContainsFunc(e.resources, func(each model.Resource) bool {
 		namespace := argo.ReadDestination(each.Body()).Namespace
-		return isApplicationOrSet(each.Object) && (each.Name == word || namespace == word)
+		isInName := mayBeService && slices.Contains(strings.Split(each.Name+"-"+namespace, "-"), word)
+		return isApplicationOrSet(each.Object) && (each.Name == word || namespace == word || isInName)
 	})
 }

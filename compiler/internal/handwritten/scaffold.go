@@ -15,7 +15,8 @@ import (
 
 // The marks that other tools replace before a file is applied.
 const (
-	scriptToken = `<<?[A-Z][A-Z0-9_-]+>>?|<[a-z]+(?:[-_][a-z]+)+>|__[A-Z][A-Z0-9_]*__|@@?[A-Z][A-Z0-9_]+@@?|@@\w+@@|` +
+	scriptToken = `<<?[A-Za-z][\w -]+>>?|__[A-Za-z]\w*__|@@?[A-Z][A-Z0-9_]+@@?|@@\w+@@|\(\([\w.-]+\)\)|` +
+		`\[\[ *\.[\w.]+ *\]\]|\B\{[A-Z][A-Z0-9_]{2,}\}|\b(?:CHANGE|REPLACE)_?ME\b|` +
 		`%%?[A-Z][A-Z0-9_]{2,}%%?|#\{\w+\}#?|\$\{[A-Za-z_][^{}]*\}|\$\(?[A-Z][A-Z0-9_]{2,}\)?|<%=.*?%>`
 	// engineToken is an action that no ApplicationSet has.
 	engineToken = `\$\{\{.*?\}\}|\{\{-?\s*(?:cookiecutter|\.Values|\.Release)\..*?\}\}`
@@ -29,6 +30,9 @@ var (
 	// These find, in text that does not parse, the token that may be why.
 	foreignLine = regexp.MustCompile(`(?:` + identityLine + `|(?m)^\s*)(` + foreignToken.String() + `)`)
 	actionLine  = regexp.MustCompile(identityLine + `(\{\{.*?\}\})`)
+	// mayBeLiteral matches the tokens that mean something else in other files: a shell's
+	// variable, an ApplicationSet's action, an HTML tag, a label of Prometheus, a weak password.
+	mayBeLiteral = regexp.MustCompile(`^(\$|\{|<[a-z]+>|__[a-z_]+__|CHANGE|REPLACE)`)
 )
 
 // identityFields are those in which a token cannot be meant literally, as it can in Helm values or annotations.
@@ -77,8 +81,7 @@ func (r *reader) findTokens(entries []*entry) map[*entry]token {
 	for _, each := range entries {
 		for _, found := range r.tokensOf(each) {
 			tokens[each] = cmp.Or(tokens[each], found)
-			// A shell's variable may be meant literally elsewhere, and an action may be an ApplicationSet's.
-			known[found.text] = !strings.HasPrefix(found.text, "$") && !strings.HasPrefix(found.text, "{{")
+			known[found.text] = !mayBeLiteral.MatchString(found.text)
 		}
 	}
 	if len(tokens) == 0 {
@@ -134,7 +137,7 @@ func (r *reader) tokensInText(e *entry) []token {
 			match = actionLine.FindStringSubmatch(line)
 		}
 		at := model.Position{File: e.name, Line: i + 1}
-		if match != nil && !isArgoVariable(match[1]) {
+		if match != nil && !isMistake(match[1]) {
 			return []token{{match[1], at}}
 		}
 	}
@@ -152,7 +155,7 @@ func tokensIn(resource model.Resource) (tokens []token) {
 				if resource.Kind == "ApplicationSet" {
 					text = withoutOwnActions(text)
 				}
-				if found := pattern.FindString(text); found != "" && !isArgoVariable(found) {
+				if found := pattern.FindString(text); found != "" && !isMistake(found) {
 					tokens = append(tokens, token{found, resource.Origin.At(at...)})
 				}
 			}
@@ -176,8 +179,11 @@ func withoutOwnActions(text string) string {
 	})
 }
 
-// isArgoVariable recognises Argo CD's own variables. In a field where it does not fill them in, they are a mistake.
-func isArgoVariable(text string) bool { return strings.Contains(text, "ARGOCD_APP_") }
+// isMistake recognises what only looks like a token: one of Argo CD's own
+// variables where it does not fill them in, or what a template prints for a value that it lacks.
+func isMistake(text string) bool {
+	return strings.Contains(text, "ARGOCD_APP_") || slices.Contains([]string{"<nil>", "<no value>", "<none>"}, text)
+}
 
 // scaffoldFolders returns, outermost first, the folders that are templates through and through.
 // Their few files without a token are copied along with the others.
