@@ -16,6 +16,10 @@ type Deployer struct {
 	Application *Application
 	// Objects are those that it deploys or generates, the manifests of its children included.
 	Objects []Resource
+	// IsChart marks a root chart, whose Objects are all installed together.
+	IsChart bool
+	// IsDefaults marks a root chart with only its own values, beside its environments.
+	IsDefaults bool
 	// Failure says why there may be more than Objects.
 	Failure string
 	// Reached says that a chart, a kustomization or a source that failed may read one of the Focus's files.
@@ -35,6 +39,8 @@ type Focus struct {
 	Files []string
 	// Wants picks further Applications by their manifests. It is called from many goroutines.
 	Wants func(application *Object) bool
+	// Defaults has the root charts that are installed with only their own values too, whatever those deploy.
+	Defaults map[string]bool
 	// RendersOnly leaves out the rules.
 	RendersOnly bool
 }

@@ -3,6 +3,7 @@ package handwritten
 import (
 	"context"
 	"fmt"
+	"path"
 	"slices"
 
 	"github.com/garboard/garboard/compiler/internal/diag"
@@ -21,6 +22,9 @@ func (a *assembly) deployers(ctx context.Context, trees []*appTree, argoCD map[*
 	for _, t := range trees {
 		root := &model.Deployer{Root: t.title(), ArgoCD: argoCD[t], Objects: t.resources, Failure: failureOf(t.err)}
 		root.Origin.File = t.name
+		root.IsChart = t.objects != nil
+		root.IsDefaults = t.isFallback
+		root.Objects = slices.Concat(root.Objects, a.ownObjects(t, argoCD[t]))
 		root.Reached = t.err != nil && a.factsAbout([]location{{a.Space, t.name}}).isChanged
 		all = append(all, root)
 		isParent := map[*node]bool{}
@@ -40,7 +44,35 @@ func (a *assembly) deployers(ctx context.Context, trees []*appTree, argoCD map[*
 	parallel.Each(ctx, len(a.nodes), func(i int) {
 		byNode[a.nodes[i]].AsksForAPIs = a.asksForAPIs(ctx, a.nodes[i])
 	})
-	return all
+	return append(all, a.reachedTemplates(trees)...)
+}
+
+// reachedTemplates returns a root for each template of another tool that may bring a changed file to a cluster.
+func (r *reader) reachedTemplates(trees []*appTree) (roots []*model.Deployer) {
+	used := usedBy(trees)
+	for _, each := range r.neverApplied {
+		if !each.isTemplate() || used[each.name] {
+			continue
+		}
+		inputs := []location{{r.Space, each.name}}
+		for _, resource := range each.resources {
+			for _, named := range r.ownPaths(asApplication(resource)) {
+				// A token may stand for any of the names in its folder.
+				if at := anyToken.FindStringIndex(named.name); at != nil {
+					named.name = path.Dir(named.name[:at[0]])
+				}
+				if named.name != "." {
+					inputs = append(inputs, named.repository.roots[0].join(named.name))
+				}
+			}
+		}
+		if r.factsAbout(inputs).isChanged {
+			root := &model.Deployer{Root: each.name, Failure: "it is a template for another tool", Reached: true}
+			root.Origin.File = each.name
+			roots = append(roots, root)
+		}
+	}
+	return roots
 }
 
 // describe fills in a node's deployer. It reports false for an Application that another tree has too.

@@ -115,7 +115,7 @@ func (r *reader) followAll(ctx context.Context) (_ []*appTree, unsettled *node) 
 		if ctx.Err() != nil {
 			return nil, nil
 		}
-		trees = r.withoutLeftOut(rootTrees(withoutFailedFallbacks(trees)))
+		trees = r.withoutLeftOut(rootTrees(r.withoutFailedFallbacks(trees)))
 		changedBy := r.addDiscovered(trees)
 		if changedBy == nil || round == maxRounds {
 			return trees, changedBy

@@ -16,7 +16,6 @@ import (
 	"github.com/garboard/garboard/compiler/internal/render"
 	"github.com/garboard/garboard/compiler/internal/render/helm"
 	"github.com/garboard/garboard/compiler/model"
-	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/parallel"
 	"github.com/garboard/garboard/internal/ruleid"
 )
@@ -79,14 +78,16 @@ func (r *reader) readChart(ctx context.Context, folder string) []*entry {
 	read := make([][]*entry, len(environments))
 	parallel.Each(ctx, len(environments), func(i int) { read[i] = r.readGuessed(ctx, environments[i], blanks) })
 	entries := slices.Concat(read...)
-	if alone := r.renderRoot(ctx, own); alone.isComplete() && deploysMore(alone.resources, entries) {
-		fallback := &entry{name: folder, tool: model.Helm, resources: alone.resources}
+	alone := r.renderRoot(ctx, own)
+	if r.wantsDefaults(folder) || alone.isComplete() && deploysMore(alone.resources, entries) {
+		fallback := r.guessedEntry(own, alone)
 		fallback.isFallback = true
-		fallback.objects = alone.objects
 		entries = append(entries, fallback)
 	}
 	return entries
 }
+
+func (r *reader) wantsDefaults(chart string) bool { return r.Focus != nil && r.Focus.Defaults[chart] }
 
 var libraryType = regexp.MustCompile(`(?m)^type: *["']?library\b`)
 
@@ -172,10 +173,15 @@ func (r *reader) withoutDeployedCharts(entries []*entry) []*entry {
 }
 
 // withoutFailedFallbacks drops a chart with only its own values if those lead nowhere, and so are only defaults.
-func withoutFailedFallbacks(trees []*appTree) []*appTree {
+func (r *reader) withoutFailedFallbacks(trees []*appTree) []*appTree {
+	// A blank at the end of a path leaves the folder that holds the environments.
+	endsInBlank := func(spec *sourceSpec) bool { return strings.HasSuffix(spec.Path, "/") }
+	fails := func(n *node) bool {
+		isEmpty := len(n.output.Resources) == 0 && n.outOfFocus == nil && n.err == nil
+		return !n.isSet() && (isFailure(n.err) || isEmpty && slices.ContainsFunc(sourcesOf(n.Resource), endsInBlank))
+	}
 	return slices.DeleteFunc(trees, func(t *appTree) bool {
-		fails := func(n *node) bool { return !n.isSet() && isFailure(n.err) }
-		return t.isFallback && slices.ContainsFunc(t.nodes, fails)
+		return t.isFallback && !r.wantsDefaults(t.name) && slices.ContainsFunc(t.nodes, fails)
 	})
 }
 
@@ -220,9 +226,6 @@ func (r *reader) renderRoot(ctx context.Context, root config.Root) renderedRoot 
 		rendered.unset = use.Unset
 	}
 	resources := r.traceToValues(output.Resources, location{r.Space, root.Chart}, layers)
-	rendered.resources = slices.DeleteFunc(resources, func(each model.Resource) bool {
-		isOtherSecret := argo.IsSecret(each.Object) && each.Labels[argo.SecretTypeLabel] == ""
-		return !isCheckedAlone(each.Object) || isOtherSecret
-	})
+	rendered.resources = slices.DeleteFunc(resources, isChartsOwn)
 	return rendered
 }

@@ -51,6 +51,7 @@ func (c *comparison) deletionHazards() *guard {
 		}
 		g.checkSharedNamespaces(addon)
 	}
+	g.checkInstalledData()
 	return g
 }
 

@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/gobwas/glob"
+
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/command/diff/hydrated"
 	"github.com/garboard/garboard/internal/command/diff/predict"
@@ -75,6 +77,28 @@ const SetPrefix = "ApplicationSet:"
 
 func ownerOf(file *hydrated.File) string {
 	return cmp.Or(file.Owner.Addon, "being applied by hand")
+}
+
+// checkInstalledData guards the objects that hold data, and that a root chart installs beside its Applications.
+func (g *guard) checkInstalledData() {
+	for _, object := range g.prediction.Objects {
+		live := object.Before
+		isByHand := live != nil && live.Level == hydrated.InAddon && live.Owner.Addon == "" && !live.Generated
+		if !isByHand || object.After != nil || isDeployer(live.Identity) || !g.losesData(object) {
+			continue
+		}
+		if live.Text("metadata", "annotations", "helm.sh/resource-policy") == "keep" {
+			continue
+		}
+		subject := live.Owner.Cluster + "/" + live.String()
+		g.refuse(hazard{
+			Place:    live.Owner,
+			object:   live.String(),
+			message:  live.String() + " is removed from its root chart; upgrading the release would delete it",
+			hint:     "to keep the data, first merge it with the annotation helm.sh/resource-policy: keep",
+			patterns: []string{glob.QuoteMeta(subject)},
+		}, subject)
+	}
 }
 
 // leavesItToChildren reports whether a hand-written Application or ApplicationSet has nothing of its own to lose.

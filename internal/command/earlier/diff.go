@@ -14,6 +14,7 @@ import (
 	"github.com/garboard/garboard/internal/command/diff/hydrated"
 	"github.com/garboard/garboard/internal/git/objects"
 	"github.com/garboard/garboard/internal/ruleid"
+	"github.com/garboard/garboard/internal/words"
 )
 
 // DiffOptions are the settings of Diff.
@@ -69,6 +70,14 @@ func Diff(ctx context.Context, options DiffOptions) (*compiler.Result, diff.Repo
 	}
 	result.Report(dangers...)
 	result.Diagnostics = slices.DeleteFunc(newFindings(found.earlier.Diagnostics, result.Diagnostics), isClutter)
+	if len(before.all) == 0 && len(after.all) == 0 {
+		result.Diagnostics = append(result.Diagnostics, model.Diagnostic{
+			Rule:     ruleid.NotChecked.String(),
+			Severity: model.Warning,
+			Message:  "no Application was found in " + words.List(options.Paths) + ", so nothing was compared",
+			Hint:     "give the folder that holds the Applications, or the whole repository",
+		})
+	}
 	// It would count what the change does not reach as skipped.
 	result.Coverage = nil
 	return result, report, err

@@ -48,6 +48,8 @@ type reading struct {
 
 func (r *reach) read(ctx context.Context, options compiler.LintOptions, revision model.Revision) (reading, error) {
 	options.Focus = &model.Focus{Files: slices.Sorted(maps.Keys(revision)), Wants: r.wants}
+	defaults := map[string]bool{}
+	options.Focus.Defaults = defaults
 	var found reading
 	for {
 		var err error
@@ -64,12 +66,42 @@ func (r *reach) read(ctx context.Context, options compiler.LintOptions, revision
 			return found, err
 		}
 
+		known := len(defaults)
+		addLoneDefaults(defaults, found.earlier.Deployers, found.later.Deployers)
+		addLoneDefaults(defaults, found.later.Deployers, found.earlier.Deployers)
+		if len(defaults) > known {
+			found = reading{}
+			continue
+		}
+
 		found.before, found.after = pairSides(found.earlier.Deployers, found.later.Deployers)
 		r.everything = r.everything || found.earlier.Fleet.HelmVersion != found.later.Fleet.HelmVersion
 		r.widen(found.before, found.after)
 		r.widen(found.after, found.before)
 		if r.isCovered(found.earlier) && r.isCovered(found.later) {
 			return found, nil
+		}
+	}
+}
+
+// addLoneDefaults adds the root charts that only one side takes to be installed with their own values too, although
+// no environment has taken that place. It is the guess that has changed then, and no Argo CD comes or goes.
+func addLoneDefaults(charts map[string]bool, this, other []*model.Deployer) {
+	rootsOf := func(deployers []*model.Deployer, chart string) (roots []string) {
+		for _, d := range deployers {
+			if d.Parent == nil && d.Origin.File == chart {
+				roots = append(roots, d.Root)
+			}
+		}
+		return roots
+	}
+	for _, d := range this {
+		if !d.IsDefaults {
+			continue
+		}
+		own, others := rootsOf(this, d.Origin.File), rootsOf(other, d.Origin.File)
+		if len(others) > 0 && len(others) < len(own) && !slices.Contains(others, d.Root) {
+			charts[d.Origin.File] = true
 		}
 	}
 }

@@ -86,6 +86,8 @@ func (s *side) folders() map[hydrated.Place]*folder {
 				into.objects = append(into.objects, object)
 			case configuresArgoCD(object.Object) && !deployed[object.Origin.Position]:
 				into.objects = append(into.objects, model.Resource{Object: inNamespace(object.Object)})
+			case d.IsChart && !argo.IsOwnKind(object.Object) && !deployed[object.Origin.Position]:
+				into.objects = append(into.objects, object)
 			}
 		}
 	}

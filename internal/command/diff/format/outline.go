@@ -46,6 +46,8 @@ func (s section) Title() string {
 	switch {
 	case s.Shared:
 		return "Several " + s.noun + "s"
+	case s.Addon == "" && s.noun == "Application":
+		return "Applied by hand"
 	case s.Addon == "":
 		return "Argo CD (projects, clusters)"
 	}
@@ -83,7 +85,7 @@ func outline(changes []diff.Change, noun string, full bool) []section {
 	byAddon := map[string]*section{}
 	sectionOf := func(addon string, clusters []string) *section {
 		if byAddon[addon] == nil {
-			byAddon[addon] = &section{Addon: addon}
+			byAddon[addon] = &section{Addon: addon, noun: noun}
 		}
 		byAddon[addon].Clusters = union(byAddon[addon].Clusters, clusters)
 		return byAddon[addon]
