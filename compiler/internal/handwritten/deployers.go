@@ -22,7 +22,7 @@ func (a *assembly) deployers(ctx context.Context, trees []*appTree, argoCD map[*
 	for _, t := range trees {
 		root := &model.Deployer{Root: t.title(), ArgoCD: argoCD[t], Objects: t.resources, Failure: failureOf(t.err)}
 		root.Origin.File = t.name
-		root.IsChart = t.objects != nil
+		root.IsChart = t.tool == model.Helm
 		root.IsDefaults = t.isFallback
 		root.Objects = slices.Concat(root.Objects, a.ownObjects(t, argoCD[t]))
 		root.Reached = t.err != nil && a.factsAbout([]location{{a.Space, t.name}}).isChanged

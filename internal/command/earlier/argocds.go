@@ -38,6 +38,12 @@ func argoCDsOf(deployers []*model.Deployer) []*argoCD {
 			into.applications[[3]string{d.Name, to.Name, to.Server}] = true
 		}
 	}
+	// One that fails has no Application to be named after.
+	for _, d := range deployers {
+		if d.Failure != "" {
+			byName[d.ArgoCD].name = cmp.Or(byName[d.ArgoCD].name, d.Root)
+		}
+	}
 	return all
 }
 
