@@ -99,17 +99,35 @@ func credentialIn(value any) model.Path {
 	return nil
 }
 
-// hasCredentialInComment reports whether YAML has a credential that is commented out, as opposed to an example.
-func hasCredentialInComment(text []byte) bool {
+// credentialsInComments returns the credentials that YAML has commented out, as opposed to examples.
+func credentialsInComments(text []byte) (found []secret.Match) {
 	for line := range strings.Lines(string(text)) {
-		_, comment, _ := strings.Cut(line, "#")
+		_, comment, hasComment := strings.Cut(line, "#")
+		if !hasComment {
+			continue
+		}
 		for _, match := range secret.InText(comment) {
 			if match.Confidence >= secret.Likely && !isDummy(match.Value) {
-				return true
+				found = append(found, match)
 			}
 		}
 	}
-	return false
+	return found
+}
+
+// copiesWithCommentedCredentials returns the fleet's YAML files whose comments hold what looks like a generated one.
+// They are copied all the same, since a chart's comments often have such examples.
+func (c *conversion) copiesWithCommentedCredentials() (copies []string) {
+	for copied, name := range c.copied {
+		if extension := filepath.Ext(name); extension != ".yaml" && extension != ".yml" {
+			continue
+		}
+		data, _ := os.ReadFile(c.onDisk(name)) // it has been copied
+		if slices.ContainsFunc(credentialsInComments(manifest.Text(data)), secret.Match.LooksGenerated) {
+			copies = append(copies, copied)
+		}
+	}
+	return copies
 }
 
 var (

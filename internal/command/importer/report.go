@@ -128,6 +128,10 @@ func (c *conversion) review() []string {
 		}
 	}
 
+	for _, name := range c.copiesWithCommentedCredentials() {
+		note("%s: a comment in it may hold a credential; remove that before you commit", name)
+	}
+
 	reachedBy := map[string]*cluster{}
 	for _, spoke := range c.usedClusters() {
 		if other := reachedBy[spoke.address.Server]; other != nil && spoke.hub != nil && spoke.address.Server != "" {
