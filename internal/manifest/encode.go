@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode"
 )
 
@@ -16,7 +17,9 @@ import (
 // could take it for anything else, and no line is folded. The YAML libraries
 // promise neither that nor stable bytes.
 func Encode(value any) []byte {
-	var e encoder
+	e := encoders.Get().(*encoder)
+	defer encoders.Put(e)
+	e.out = e.out[:0]
 	if isBlock(value) {
 		e.block(value, 0, false)
 	} else {
@@ -26,6 +29,9 @@ func Encode(value any) []byte {
 }
 
 type encoder struct{ out []byte }
+
+// encoders saves growing a buffer for every object.
+var encoders = sync.Pool{New: func() any { return new(encoder) }}
 
 func isBlock(value any) bool {
 	fields, _ := value.(map[string]any)

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"slices"
 
 	"github.com/garboard/garboard/compiler/model"
 )
@@ -30,7 +31,7 @@ func New(body map[string]any) (*model.Object, error) {
 	if err := encoder.Encode(body); err != nil {
 		return nil, &Error{Message: fmt.Sprintf("%s cannot be written as JSON: %v", object, err)}
 	}
-	object.JSON = bytes.Clone(bytes.TrimSuffix(compact.Bytes(), []byte("\n")))
+	object.JSON = slices.Clip(bytes.TrimSuffix(compact.Bytes(), []byte("\n")))
 	object.Digest = sha256.Sum256(object.JSON)
 	object.YAML = Encode(body)
 	return object, nil

@@ -42,7 +42,56 @@ func sameAsLibraries(t *testing.T, text []byte) bool {
 	if again, ok := JSON(data); !ok || !reflect.DeepEqual(again, want) {
 		t.Fatalf("%s gives %#v", data, again)
 	}
+	writesAsLibrary(t, got)
 	return true
+}
+
+func writesAsLibrary(t *testing.T, value any) bool {
+	got, ok := Marshal(value)
+	if !ok {
+		return false
+	}
+	if want, err := yaml.Marshal(value); err != nil || string(got) != string(want) {
+		t.Fatalf("%#v is written as\n%s\nwant\n%s%v", value, got, want, err)
+	}
+	return true
+}
+
+func TestWriting(t *testing.T) {
+	pieces := append(strings.Fields(`a B _ - : # ' " \ | ? < . 0 1 9 12 e 0x no ~ --- 2025-01-15 é`),
+		" ", " ", "  ", "\n", strings.Repeat("word ", 8), strings.Repeat("x", 37))
+	scalars := []any{
+		nil, true, 1, int64(-1), 0.0, 0.5, 1e-5, 1e6, 1234567.5, 1e20, 1e21, []any{}, []any(nil), map[string]any{},
+	}
+	random := rand.New(rand.NewPCG(1, 2))
+	text := func(most int) (text string) {
+		for range random.IntN(most + 1) {
+			text += pieces[random.IntN(len(pieces))]
+		}
+		return text
+	}
+	var value func() any
+	value = func() any {
+		switch random.IntN(7) {
+		case 0:
+			return []any{value(), value()}
+		case 1:
+			shared := text(1)
+			return map[string]any{shared + text(2): value(), shared + text(2): value()}
+		case 2:
+			return scalars[random.IntN(len(scalars))]
+		}
+		return text(8)
+	}
+	written := 0
+	for range 30_000 {
+		if writesAsLibrary(t, map[string]any{text(2): value()}) {
+			written++
+		}
+	}
+	if written < 10_000 {
+		t.Errorf("only %d values were written", written)
+	}
 }
 
 func TestUsualDocumentsAreRead(t *testing.T) {

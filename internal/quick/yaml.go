@@ -1,4 +1,4 @@
-// Package quick decodes the YAML and JSON that programs write, several times faster than the libraries.
+// Package quick reads and writes the usual forms of YAML and JSON, several times faster than the libraries.
 // It declines whatever is rare or wrong, so a caller falls back on the library, which also words the errors.
 package quick
 
@@ -15,7 +15,7 @@ const (
 	atEnd = -1
 )
 
-// declined is the panic that ends a reading.
+// declined is the panic that ends a reading or writing.
 type declined struct{}
 
 func require(condition bool) {
@@ -263,7 +263,8 @@ func (r *yamlReader) flowList() []any {
 }
 
 func isWordByte(c byte) bool {
-	return 'a' <= c|0x20 && c|0x20 <= 'z' || isDigit(c) || c == '-' || c == '_' || c == '.' || c == '/'
+	return isLetter(c) || isDigit(c) || c == '-' || c == '_' || c == '.' || c == '/'
 }
 
-func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
+func isDigit(c byte) bool  { return '0' <= c && c <= '9' }

@@ -43,8 +43,12 @@ func New() *Validator { return &Validator{} }
 // are checked in full, and others for their metadata. The result depends only
 // on the two digests and the minor version, which may be unknown.
 func (v *Validator) Object(o *model.Object, crd *model.Object, version kube.Version) []Problem {
-	// Not o.Body(): that is shared, and would keep every large CRD in memory.
-	found := &report{body: (&model.Object{JSON: o.JSON}).Body(), version: version}
+	decoded := o
+	if len(o.JSON) > fullCheckLimit {
+		// An object keeps its body, which would hold every large CRD in memory.
+		decoded = &model.Object{JSON: o.JSON}
+	}
+	found := &report{body: decoded.Body(), version: version}
 	root := place{report: found}
 	if _, builtin := kube.Builtin(o.Group(), o.Kind); builtin && crd == nil {
 		v.checkBuiltin(root, o)

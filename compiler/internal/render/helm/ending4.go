@@ -3,7 +3,6 @@ package helm
 import (
 	"bytes"
 	"slices"
-	"strings"
 	"unicode"
 
 	"helm.sh/helm/v3/pkg/releaseutil"
@@ -19,8 +18,8 @@ import (
 // decodeUntrimmed decodes an output's last document with the space after it. It returns nil if that changes nothing.
 func (p *program) decodeUntrimmed(text manifest.Document, output *engine.Output, trimmed document) *document {
 	body := bytes.TrimSuffix(text.Text, []byte("\n"))
-	content := bytes.TrimRightFunc([]byte(output.Text), unicode.IsSpace)
-	space := []byte(output.Text[len(content):])
+	content := bytes.TrimRightFunc(output.Text, unicode.IsSpace)
+	space := output.Text[len(content):]
 	onlyNewlines := len(bytes.Trim(space, "\n")) == 0
 	if !bytes.HasSuffix(content, body) || onlyNewlines && !mayKeepNewlines(body) {
 		return nil
@@ -51,13 +50,14 @@ func (e *execution) endsManifests(name string) bool {
 	if e.lastManifest == nil {
 		e.lastManifest = e.findLastManifest()
 	}
-	return e.lastManifest.Name == name && strings.HasSuffix(strings.TrimSpace(e.outputs[name].Text), e.lastManifest.Content)
+	last := e.lastManifest
+	return last.Name == name && bytes.HasSuffix(bytes.TrimSpace(e.outputs[name].Text), []byte(last.Content))
 }
 
 func (e *execution) findLastManifest() *releaseutil.Manifest {
 	outputs := make(map[string]string, len(e.outputs))
 	for name := range e.outputs {
-		outputs[name] = e.outputs[name].Text
+		outputs[name] = string(e.outputs[name].Text)
 	}
 	order := append(slices.Clip(releaseutil.InstallOrder),
 		"MutatingWebhookConfiguration", "ValidatingWebhookConfiguration")

@@ -30,7 +30,7 @@ func (e *execution) documents(name string) []document {
 	template, output := e.active[name], e.outputs[name]
 	return template.outputs.Get(output.Digest, func() []document {
 		var documents []document
-		texts := splitOutput([]byte(output.Text))
+		texts := splitOutput(output.Text)
 		for _, text := range texts {
 			documents = append(documents, e.decode(text, output))
 		}
@@ -157,7 +157,7 @@ func (e *execution) printedBy(file string) (printed []printedObject) {
 			continue
 		}
 		output := e.outputs[name]
-		for _, text := range splitOutput([]byte(output.Text)) {
+		for _, text := range splitOutput(output.Text) {
 			objects, _ := e.decoder.Objects(text)
 			for _, object := range objects {
 				origin := text.ObjectOrigin(name, object)

@@ -77,18 +77,17 @@ func (c Call) Replace(old, replacement, text string) (string, error) {
 
 // Indent is sprig's indent, within the limits.
 func (c Call) Indent(width int, text string) (string, error) {
-	pad, err := c.Repeat(width, " ")
-	if err != nil {
-		return "", err
-	}
-	indented, err := c.Replace("\n", "\n"+pad, text)
-	return pad + indented, err
+	indented, err := c.Nindent(width, text)
+	return strings.TrimPrefix(indented, "\n"), err
 }
 
 // Nindent is sprig's nindent, within the limits.
 func (c Call) Nindent(width int, text string) (string, error) {
-	indented, err := c.Indent(width, text)
-	return "\n" + indented, err
+	if err := c.frame.run.spendTimes(strings.Count(text, "\n")+1, width); err != nil {
+		return "", err
+	}
+	newline := "\n" + strings.Repeat(" ", width)
+	return newline + strings.ReplaceAll(text, "\n", newline), nil
 }
 
 // Join is sprig's join, within the limits.

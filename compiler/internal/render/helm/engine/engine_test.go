@@ -49,7 +49,7 @@ func TestOutputIsReusedWhereTheReadsHold(t *testing.T) {
 		return output
 	}
 	first := outputWith(1, 1)
-	if other := outputWith(2, 1); first.Text != "1" || other.Text != "2" {
+	if other := outputWith(2, 1); string(first.Text) != "1" || string(other.Text) != "2" {
 		t.Errorf("got %q and %q", first.Text, other.Text)
 	}
 	if outputWith(1, 2) != first {
@@ -104,7 +104,7 @@ func TestExpressionsMatchHelm(t *testing.T) {
 			output, err = run(t, set, values)
 		}
 		if err == nil {
-			succeeded, got = append(succeeded, text), append(got, output.Text)
+			succeeded, got = append(succeeded, text), append(got, string(output.Text))
 		} else if _, helmErr := helmengine.Render(chartOf(text), topOf(values)); helmErr == nil {
 			t.Errorf("%s fails only here: %v", text, err)
 		}

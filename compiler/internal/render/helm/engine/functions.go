@@ -13,8 +13,8 @@ import (
 
 	"github.com/BurntSushi/toml"
 	"github.com/Masterminds/sprig/v3"
+	yaml3 "go.yaml.in/yaml/v3"
 	"sigs.k8s.io/yaml"
-	yaml3 "sigs.k8s.io/yaml/goyaml.v3"
 
 	"github.com/garboard/garboard/compiler/model"
 )

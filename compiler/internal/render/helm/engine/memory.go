@@ -103,6 +103,10 @@ func (c Call) MustToYaml(value any) (string, error) {
 		return "", err
 	}
 
+	if data, ok := quick.Marshal(value); ok {
+		return string(data[:len(data)-1]), nil
+	}
+
 	known := c.frame.run.Memory
 	known.mutex.RLock()
 	candidates := known.encoded[weight]

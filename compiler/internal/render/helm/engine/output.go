@@ -15,7 +15,7 @@ func withoutNoValue(text string) string { return strings.ReplaceAll(text, noValu
 
 // Output is what a file printed. Renders share it.
 type Output struct {
-	Text string
+	Text []byte
 	// Digest covers the text and the lines that printed it.
 	Digest model.Digest
 	// lines holds the template's line for each line of Text that is not blank.
@@ -53,7 +53,7 @@ func (f *frame) mark(isText bool) {
 }
 
 func (p *printer) output() *Output {
-	text, lines := withoutNoValue(p.text.String()), p.lines()
+	text, lines := []byte(withoutNoValue(p.text.String())), p.lines()
 	encodedLines, _ := binary.Append(nil, binary.LittleEndian, lines)
 	return &Output{Text: text, Digest: memo.Key(text, encodedLines), lines: lines}
 }
