@@ -2,6 +2,7 @@ package tree
 
 import (
 	"cmp"
+	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/kube"
+	"github.com/garboard/garboard/internal/parallel"
 )
 
 // Folder is one folder of the generated tree.
@@ -40,19 +42,19 @@ func DigestOf(resources []model.Resource) model.Digest {
 func Flatten(folders []Folder) []model.File {
 	folders = slices.Clone(folders)
 	slices.SortFunc(folders, func(a, b Folder) int { return cmp.Compare(a.Path+"/", b.Path+"/") })
-	total := 0
-	for _, folder := range folders {
-		total += len(folder.Files)
+	starts := make([]int, len(folders)+1)
+	for i, folder := range folders {
+		starts[i+1] = starts[i] + len(folder.Files)
 	}
-	files := make([]model.File, 0, total)
-	for _, folder := range folders {
-		for _, file := range folder.Files {
-			if folder.Path != "." {
-				file.Path = folder.Path + "/" + file.Path
+	files := make([]model.File, starts[len(folders)])
+	parallel.Each(context.Background(), len(folders), func(i int) {
+		for j, file := range folders[i].Files {
+			if folders[i].Path != "." {
+				file.Path = folders[i].Path + "/" + file.Path
 			}
-			files = append(files, file)
+			files[starts[i]+j] = file
 		}
-	}
+	})
 	return files
 }
 

@@ -74,7 +74,7 @@ func (p *Plan) rememberSignature(done write) {
 	if p.verified == nil || done.fileCount == 0 {
 		return
 	}
-	if after := p.sign(done.folder, done.digest); after.settled && after.entries == done.fileCount {
-		p.verified.Put(after.key, nil)
+	if after := sign(p.path(done.folder)); after.settled && after.entries == done.fileCount {
+		p.verified.Put(after.key(done.folder, done.digest), nil)
 	}
 }

@@ -30,8 +30,8 @@ func (p *Plan) compare(folder tree.Folder) (difference, error) {
 	// The signature is taken before the files are read, so that an edit in between changes it.
 	var before signature
 	if p.verified != nil && len(folder.Files) > 0 && folder.Path != "." {
-		before = p.sign(folder.Path, folder.Digest)
-		if p.verified.Has(before.key) {
+		before = p.Signatures.of(p.path(folder.Path))
+		if p.verified.Has(before.key(folder.Path, folder.Digest)) {
 			return difference{}, nil
 		}
 	}
@@ -40,8 +40,9 @@ func (p *Plan) compare(folder tree.Folder) (difference, error) {
 		return difference{}, err
 	}
 	found := p.compareEntries(folder, entries)
-	if before.settled && before.entries == len(entries) && len(found.missing)+len(found.changed)+len(found.extra)+len(found.subfolders) == 0 {
-		p.verified.Put(before.key, nil)
+	isRight := len(found.missing)+len(found.changed)+len(found.extra)+len(found.subfolders) == 0
+	if isRight && before.settled && before.entries == len(entries) {
+		p.verified.Put(before.key(folder.Path, folder.Digest), nil)
 	}
 	return found, nil
 }

@@ -19,6 +19,9 @@ import (
 
 // Plan is what must change for a directory to hold a tree. Add is safe for concurrent use.
 type Plan struct {
+	// Signatures may be set before the first folder is added.
+	Signatures *Signatures
+
 	dir string
 	// verified holds the signatures of folders that were found to be right.
 	verified *cache.Store
@@ -98,7 +101,7 @@ func (p *Plan) AddIfVerified(folder tree.Folder) bool {
 	if p.verified == nil || !p.isDirectory(folder.Path) {
 		return false
 	}
-	if now := p.sign(folder.Path, folder.Digest); !p.verified.Has(now.key) {
+	if !p.verified.Has(p.Signatures.of(p.path(folder.Path)).key(folder.Path, folder.Digest)) {
 		return false
 	}
 	p.Keep(folder.Path)

@@ -119,10 +119,5 @@ func writeFiles(dir string, files []model.File) error {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err
 	}
-	for _, file := range files {
-		if err := os.WriteFile(filepath.Join(dir, file.Path), file.Data, 0o666); err != nil {
-			return err
-		}
-	}
-	return nil
+	return writeInto(dir, files)
 }

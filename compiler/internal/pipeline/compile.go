@@ -64,14 +64,16 @@ func Compile(ctx context.Context, space *workspace.Space, options Options) (*Run
 	store := options.openResults("fleet", space.Root(), clock)
 	defer store.Close()
 	isPlain := selection == nil && len(options.Skip) == 0
-	if isPlain && options.MayRecall && !options.Update {
-		if run := recall(ctx, space.Root(), options, store, clock); run != nil {
+	ctx, stop := limit.Watch(ctx)
+	defer stop()
+	var last lastRun
+	if isPlain && options.MayRecall && !options.Update && last.load(store, space) {
+		options.signatures = last.takeSignatures(ctx, space.Root(), options.Output)
+		if run := last.recall(ctx, space.Root(), options, store, clock); run != nil {
 			return run, nil
 		}
 	}
 
-	ctx, stop := limit.Watch(ctx)
-	defer stop()
 	start := func(space *workspace.Space) *compilation {
 		c := &compilation{Run: newRun(space, options), store: store, clock: clock, isPlain: isPlain}
 		c.selection = selection

@@ -73,6 +73,9 @@ func (r *Run) newTarget(output Output) *target {
 		verified := r.options.openResults("tree", t.absolute, nil)
 		t.plan, t.err = outdir.Open(dir, t.label, verified, output.OnlyCheck)
 	}
+	if t.plan != nil {
+		t.plan.Signatures = r.options.signatures
+	}
 	return t
 }
 

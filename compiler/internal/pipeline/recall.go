@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"path/filepath"
 	"slices"
 
 	"github.com/garboard/garboard/compiler/internal/cache"
 	"github.com/garboard/garboard/compiler/internal/diag"
+	"github.com/garboard/garboard/compiler/internal/outdir"
 	"github.com/garboard/garboard/compiler/internal/source"
 	"github.com/garboard/garboard/compiler/internal/workspace"
 	"github.com/garboard/garboard/compiler/model"
@@ -107,18 +109,32 @@ func (r *Run) remember(store *cache.Store) {
 	store.Put(lastRunKey(r.space), last)
 }
 
+func (last *lastRun) load(store *cache.Store, space *workspace.Space) bool {
+	_, ok := store.Get(lastRunKey(space), last)
+	return ok
+}
+
+// takeSignatures starts on those of the output, which most likely has the last run's folders and is to keep them.
+func (last *lastRun) takeSignatures(ctx context.Context, root string, output *Output) *outdir.Signatures {
+	if output == nil || output.Dir == "" && last.Out == "" {
+		return nil
+	}
+	var folders []string
+	for _, folder := range last.Folders {
+		folders = append(folders, folder.Path)
+	}
+	// The run starts with the first, so the two meet once instead of waiting for each other.
+	slices.Reverse(folders)
+	return outdir.TakeSignatures(ctx, cmp.Or(output.Dir, filepath.Join(root, filepath.FromSlash(last.Out))), folders)
+}
+
 // recall returns the last run of the fleet at root, if none of its inputs has changed, or else nil.
-func recall(ctx context.Context, root string, options Options, store *cache.Store, clock *memo.Clock) *Run {
+func (last *lastRun) recall(
+	ctx context.Context, root string, options Options, store *cache.Store, clock *memo.Clock,
+) *Run {
 	// Use a fresh workspace, so that a miss does not record these reads as inputs of the compile that follows.
 	space, err := workspace.Open(root)
-	if err != nil {
-		return nil
-	}
-	var last lastRun
-	if _, ok := store.Get(lastRunKey(space), &last); !ok || !space.Unchanged(last.Reads) {
-		return nil
-	}
-	if !hasRemoteInputs(ctx, space, options) {
+	if err != nil || !space.Unchanged(last.Reads) || !hasRemoteInputs(ctx, space, options) {
 		return nil
 	}
 

@@ -10,6 +10,7 @@ import (
 	"github.com/garboard/garboard/compiler/internal/cache"
 	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/internal/fleet"
+	"github.com/garboard/garboard/compiler/internal/outdir"
 	"github.com/garboard/garboard/compiler/internal/render/helm"
 	"github.com/garboard/garboard/compiler/internal/rules"
 	"github.com/garboard/garboard/compiler/internal/source"
@@ -45,6 +46,9 @@ type Options struct {
 	KeepApplications bool
 	// Output, if set, is compared with each folder as that is made.
 	Output *Output
+
+	// signatures are those of the output, if they are being taken already.
+	signatures *outdir.Signatures
 }
 
 // Outcome is what a run has found and made, as far as its options keep that.

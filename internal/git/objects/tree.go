@@ -9,8 +9,6 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/filemode"
-
-	"github.com/garboard/garboard/compiler/model"
 )
 
 // Entry is one name in a tree. With a zero Hash it stands for an absent one.
@@ -104,35 +102,6 @@ func (d *Draft) AddTree(entries []Entry) Hash {
 		data = append(data, entry.Hash[:]...)
 	}
 	return d.Built.Add(Object{plumbing.TreeObject, data})
-}
-
-// AddFiles builds the tree of files that are sorted by path. It hashes each
-// distinct content once.
-func (d *Draft) AddFiles(files []model.File) Hash {
-	return d.addFolder(files, 0, map[model.Digest]Hash{})
-}
-
-// addFolder builds the folder whose path takes up the first prefix bytes of every file's.
-func (d *Draft) addFolder(files []model.File, prefix int, blobs map[model.Digest]Hash) Hash {
-	var entries []Entry
-	for len(files) > 0 {
-		file, count := files[0], 1
-		name, _, nested := strings.Cut(file.Path[prefix:], "/")
-		if nested {
-			folder := file.Path[:prefix+len(name)+1]
-			for count < len(files) && strings.HasPrefix(files[count].Path, folder) {
-				count++
-			}
-			entries = append(entries, Entry{name, filemode.Dir, d.addFolder(files[:count], len(folder), blobs)})
-		} else {
-			if blobs[file.Digest].IsZero() {
-				blobs[file.Digest] = d.Built.Add(Blob(file.Data))
-			}
-			entries = append(entries, Entry{name, filemode.Regular, blobs[file.Digest]})
-		}
-		files = files[count:]
-	}
-	return d.AddTree(entries)
 }
 
 // Put returns a tree in which entries replace those of the same names in the

@@ -117,9 +117,16 @@ func (t *Tree) filesNamedFor(folder, kind string) iter.Seq[*File] {
 
 // Find returns the file of a folder that holds an object, or nil.
 func (t *Tree) Find(folder string, object Identity) *File {
-	for file := range t.filesNamedFor(folder, object.Kind) {
-		if file.Identity == object {
-			return file
+	// Most files are named for their object, so that the others need not be decoded.
+	suffix := "_" + object.Name + ".yaml"
+	namesakes := t.filesWhere(folder, func(entry objects.Entry) bool {
+		return strings.HasSuffix(entry.Name, suffix) && strings.HasPrefix(entry.Name, strings.ToLower(object.Kind))
+	})
+	for _, files := range []iter.Seq[*File]{namesakes, t.filesNamedFor(folder, object.Kind)} {
+		for file := range files {
+			if file.Identity == object {
+				return file
+			}
 		}
 	}
 	return nil
