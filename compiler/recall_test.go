@@ -82,6 +82,7 @@ func variants() map[string][]string {
 	hub := clause + `clusters: hub: {kubernetes: "1.32", vars: zone: "h", addons: argocd: enabled: true`
 	patch := func(value string) string { return object("ConfigMap", "web", "data: {b: "+value+"}") }
 	const ignored = "# garboard:ignore unknown-value r\nstray: 1\n"
+	solo := clause + `clusters: solo: {kubernetes: "1.32", vars: zone: "s"`
 	yaml := "hub: hub\nkubernetes: \"1.32\"\nvarsFiles: [vars.json]\nlabels: {size: large}\n"
 	return map[string][]string{
 		"addons/all.cue":   {"\n" + addonsOfSpokes, addonsOfSpokes},
@@ -89,7 +90,13 @@ func variants() map[string][]string {
 		"clusters/a.cue":   append(spokeVariants("a"), spokeText("a", "")),
 		"clusters/b.cue":   append(spokeVariants("b"), spokeText("b", `addons: web: values: unread: 1`)),
 		"clusters/c.cue":   append(spokeVariants("c"), spokeText("c", `addons: local: enabled: true`)),
-		"clusters/d.yaml":  {yaml + "addons: {web: {values: {unread: 2}}}", "# moved\n" + yaml, yaml},
+		"clusters/solo.cue": {
+			solo + `, register: aws: clusterName: "x", server: "https://solo.example.com"}`,
+			solo + `, addons: local: enabled: true, addons: web: values: unread: 1}`,
+			solo + `}, clusters: guest: {hub: "solo", kubernetes: "1.32", vars: zone: "g"}`,
+			solo + `, addons: argocd: enabled: true}`,
+		},
+		"clusters/d.yaml": {yaml + "addons: {web: {values: {unread: 2}}}", "# moved\n" + yaml, yaml},
 		"clusters/e.cue": {
 			spokeText("e", `vars: zone: "new", labels: keys: "yes"`), spokeText("e", `labels: size: "large"`),
 			spokeText("e", `labels: keys: "yes"`),
@@ -100,6 +107,9 @@ func variants() map[string][]string {
 			clause + `clusters: {e: _, f: {hub: "hub", kubernetes: "1.33", vars: zone: e.vars.zone}}`,
 			clause + `addons: web: helm: values: size: clusters.e.vars.zone`,
 			clause + `C=clusters: _, addons: web: helm: values: size: C.e.vars.zone`,
+			clause + `projects: any: syncWindows: [{kind: "deny", schedule: "0 0 * * *", duration: "1h", ` +
+				`applications: ["solo-web"]}]`,
+			clause + `clusters: e: hold: "wait"`,
 			clause + `clusters: [Name=string]: labels: name: Name`,
 			clause + `addons: web: ignore: [{rule: "unknown-value", reason: "r", cluster: "b"}]`,
 			clause + `addons: web: ignore: [{rule: "unknown-value", reason: "r", cluster: "d"}]`,
@@ -137,7 +147,13 @@ func forBranch(t *testing.T, options compiler.Options, faulty []*model.Applicati
 			taken = append(taken, fmt.Sprint(cluster.Name, each.Addon, each.On, each.Reason, each.Needs, each.At()))
 		}
 	}
-	return append(taken, result.CheckCluster(t.Context(), "e", faulty))
+	for _, project := range result.Projects {
+		taken = append(taken, string(project.YAML), project.Hubs, project.Origin.At("spec", "sourceRepos"))
+	}
+	for _, cluster := range []string{"e", "solo"} {
+		taken = append(taken, result.CheckCluster(t.Context(), cluster, faulty))
+	}
+	return taken
 }
 
 type fileEdit struct {
@@ -162,7 +178,7 @@ func shuffledEdits(r *rand.Rand, files map[string][]string) []fileEdit {
 	return slices.Concat(groups...)
 }
 
-func TestRecalledSpokesEqualCompiledOnes(t *testing.T) {
+func TestRecalledClustersEqualCompiledOnes(t *testing.T) {
 	t.Parallel()
 	dir := writeFleet(t, "", nil)
 	files := variants()
@@ -227,9 +243,11 @@ func TestRecalledSpokesEqualCompiledOnes(t *testing.T) {
 			}
 		}
 	}
-	for _, name := range []string{"clusters/a.cue", "clusters/d.yaml", "vars.json", "values/d.yaml"} {
+	// After an edit of the hub, only the cluster that is its own can be recalled.
+	own := []string{"clusters/a.cue", "clusters/d.yaml", "clusters/hub.cue", "vars.json", "values/d.yaml"}
+	for _, name := range own {
 		if recalls[name] == 0 {
-			t.Errorf("no spoke was recalled after an edit of %s: %v", name, recalls)
+			t.Errorf("no cluster was recalled after an edit of %s: %v", name, recalls)
 		}
 	}
 	for _, finding := range []string{
@@ -237,7 +255,7 @@ func TestRecalledSpokesEqualCompiledOnes(t *testing.T) {
 		"changes no object", "ignores no finding",
 	} {
 		if !strings.Contains(found, finding) {
-			t.Errorf("no run that recalled a spoke has found %q", finding)
+			t.Errorf("no run that recalled a cluster has found %q", finding)
 		}
 	}
 }

@@ -30,20 +30,19 @@ import (
 // compilation is the state of a run on a fleet, which ends with that run.
 type compilation struct {
 	*Run
-	spec      *fleet.Fleet
-	store     *cache.Store
-	clock     *memo.Clock
-	renderer  *render.Renderer
-	generator *generate.Generator
-	checker   *rules.Checker
-	layouts   memo.Map[model.Digest, []model.File]
-	stored    *storedFolders
+	spec     *fleet.Fleet
+	store    *cache.Store
+	clock    *memo.Clock
+	renderer *render.Renderer
+	shared   reporters
+	layouts  memo.Map[model.Digest, []model.File]
+	stored   *storedFolders
 
 	// isPlain is set for a run that reports everything. Only such a one can stand in for another.
-	isPlain         bool
-	mayRecallSpokes bool
-	// spokes is nil if they are neither recalled nor remembered.
-	spokes *spokeMemory
+	isPlain           bool
+	mayRecallClusters bool
+	// memory is nil if clusters are neither recalled nor remembered.
+	memory *clusterMemory
 
 	// isPartial is set when something could not be evaluated or rendered.
 	isPartial atomic.Bool
@@ -82,7 +81,7 @@ func Compile(ctx context.Context, space *workspace.Space, options Options) (*Run
 		return c
 	}
 	c := start(space)
-	c.mayRecallSpokes = options.mayRecallSpokes()
+	c.mayRecallClusters = options.mayRecallClusters()
 	if isSound := c.compile(ctx); !isSound {
 		c.Close()
 		if space, err = workspace.Open(space.Root()); err != nil {
@@ -97,12 +96,12 @@ func Compile(ctx context.Context, space *workspace.Space, options Options) (*Run
 	}
 	if isPlain && c.Succeeded() && len(c.failedHolds) == 0 {
 		c.remember(store)
-		c.rememberSpokes()
+		c.rememberClusters()
 	}
 	return c.Run, nil
 }
 
-// compile returns false if it has recalled spokes and then found that it should not have.
+// compile returns false if it has recalled clusters and then found that it should not have.
 func (c *compilation) compile(ctx context.Context) (isSound bool) {
 	c.options.progress("evaluating the fleet")
 	c.spec = fleet.Load(ctx, c.space, c.Collector, c.clock)
@@ -122,12 +121,15 @@ func (c *compilation) compile(ctx context.Context) (isSound bool) {
 		return true
 	}
 	if c.isPlain && c.store != nil {
-		c.spokes = c.openSpokes(ctx)
+		c.memory = c.openMemory(ctx)
 	}
 	c.renderer = render.New(c.space.Apart(), c.sources, c.store, c.clock)
 	references := reference.NewReader(c.clock)
-	c.generator = generate.New(c.spec, c.Collector, references)
-	c.checker = rules.NewChecker(c.Collector, policiesOf(c.spec), references, c.clock)
+	c.shared = reporters{
+		collector: c.Collector,
+		generator: generate.New(c.spec, c.Collector, references),
+		checker:   rules.NewChecker(c.Collector, policiesOf(c.spec), references, c.clock),
+	}
 	c.openTarget()
 	c.handOn(tree.Top())
 
@@ -136,7 +138,7 @@ func (c *compilation) compile(ctx context.Context) (isSound bool) {
 	if ctx.Err() != nil {
 		return true
 	}
-	if !c.settleSpokes() {
+	if !c.settleMemory() {
 		return false
 	}
 	c.finishChecks(hubs)
@@ -194,8 +196,8 @@ func (c *compilation) render(ctx context.Context, spec *fleet.ClusterSpec) *rend
 		c.Collector.AddIgnores(spec.Name, addon.Ignore)
 	}
 	c.warnIfInexact(output)
-	if c.spokes != nil {
-		c.spokes.noteSources(sourcesOf(output))
+	if c.memory != nil {
+		c.memory.noteSources(sourcesOf(output))
 	}
 	return output
 }
@@ -225,9 +227,9 @@ func (c *compilation) finishChecks(hubs []*hubRun) {
 	c.spec.Finish()
 	c.checkIdleAddons(hubs)
 	if isWhole && !c.Collector.Failed() {
-		c.checker.CheckWindows()
+		c.shared.checker.CheckWindows()
 	}
-	c.checker.Finish()
+	c.shared.checker.Finish()
 	if isWhole {
 		c.Collector.ReportUnusedIgnores(namesOf(c.spec.Clusters))
 	}
@@ -251,7 +253,7 @@ func (c *compilation) checkIdleAddons(hubs []*hubRun) {
 			nowhere.IdleAddons = append(nowhere.IdleAddons, idle)
 		}
 	}
-	c.checker.Hub(nowhere)
+	c.shared.checker.Hub(nowhere)
 }
 
 func (c *compilation) declaredProjects() []string {

@@ -10,6 +10,7 @@ import (
 	"github.com/garboard/garboard/compiler/internal/deployment"
 	"github.com/garboard/garboard/compiler/internal/generate"
 	"github.com/garboard/garboard/compiler/internal/handwritten"
+	"github.com/garboard/garboard/compiler/internal/render"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
 )
@@ -18,6 +19,8 @@ import (
 // need the hub opens it, and the last to finish closes it.
 type hubRun struct {
 	*compilation
+	// reporters are the shared ones, except while a hub without spokes is compiled.
+	reporters
 	// members holds the hub and its spokes, sorted by name.
 	members []*member
 	// self is nil when the hub has a fault of its own. Its spokes are then only rendered.
@@ -38,7 +41,8 @@ type hubRun struct {
 // openHub is what a hub's clusters need of it. It is read-only.
 type openHub struct {
 	generate.Hub
-	root *model.Application
+	output *render.ClusterOutput
+	root   *model.Application
 	// own is the hub's cluster with its addons.
 	own      *generated
 	rendered handwritten.Rendered
@@ -57,7 +61,7 @@ func (c *compilation) planHubs() []*hubRun {
 	byName := map[string]*hubRun{}
 	for _, spec := range c.spec.Clusters {
 		if byName[spec.Hub] == nil {
-			byName[spec.Hub] = &hubRun{compilation: c}
+			byName[spec.Hub] = &hubRun{compilation: c, reporters: c.shared}
 		}
 		hub := byName[spec.Hub]
 		each := &member{hub: hub, spec: spec, cluster: spec.Cluster, isSelected: c.selection.hasCluster(spec.Name)}
@@ -90,12 +94,18 @@ func (h *hubRun) work() []*member {
 
 // compile takes one member from its CUE to its folders.
 func (h *hubRun) compile(ctx context.Context, m *member) {
+	if h.isAlone() && h.memory != nil {
+		if !h.recallCluster(ctx, m) {
+			h.compileAlone(ctx)
+		}
+		return
+	}
 	switch {
 	case m == h.self:
 		if open := h.opened(ctx); open != nil {
 			h.finish(ctx, m, open.own, h.checker)
 		}
-	case !h.recallSpoke(ctx, m):
+	case !h.recallCluster(ctx, m):
 		h.compileSpoke(ctx, m)
 	}
 	if h.pending.Add(-1) == 0 && h.open != nil {
@@ -111,32 +121,54 @@ func (h *hubRun) compileSpoke(ctx context.Context, m *member) {
 	if open == nil || output == nil {
 		return
 	}
-	collector := h.Collector.WithJournal()
-	checker := h.checker.WithTrace(collector)
-	g := h.generate(open, output, h.generator.ReportingTo(collector))
-	h.finish(ctx, m, g, checker)
-	if trace, isTraced := checker.Trace(); isTraced && h.spokes != nil && g.parent != nil && ctx.Err() == nil {
-		h.rememberSpoke(m, output, g, collector.Journal(), trace)
+	with := h.reporters
+	if h.memory != nil {
+		with = with.recording()
+	}
+	g := h.generate(open, output, with.generator)
+	h.finish(ctx, m, g, with.checker)
+	if h.memory != nil && ctx.Err() == nil {
+		h.rememberCluster(m, open, output, g, with)
+	}
+}
+
+// isAlone reports whether the hub has no spokes.
+func (h *hubRun) isAlone() bool { return h.self != nil && len(h.members) == 1 }
+
+// compileAlone opens, finishes and closes a hub that has no spokes, and remembers all of that as one.
+func (h *hubRun) compileAlone(ctx context.Context) {
+	h.reporters = h.shared.recording()
+	defer func() { h.reporters = h.shared }()
+	open := h.opened(ctx)
+	if open == nil {
+		return
+	}
+	h.finish(ctx, h.self, open.own, h.checker)
+	h.close(ctx)
+	if ctx.Err() == nil {
+		h.rememberCluster(h.self, open, open.output, open.own, h.reporters)
 	}
 }
 
 // opened returns the hub once it is open, or nil if it has failed.
 func (h *hubRun) opened(ctx context.Context) *openHub {
-	h.opening.Do(func() { h.open = h.openHub(ctx) })
+	h.opening.Do(func() {
+		if h.self != nil {
+			output := h.render(ctx, h.self.spec)
+			h.self.notePlacements(output)
+			h.open = h.openHub(ctx, output)
+		}
+	})
 	return h.open
 }
 
-func (h *hubRun) openHub(ctx context.Context) *openHub {
-	if h.self == nil {
-		return nil
-	}
-	output := h.render(ctx, h.self.spec)
-	h.self.notePlacements(output)
+func (h *hubRun) openHub(ctx context.Context, output *render.ClusterOutput) *openHub {
 	if output == nil {
 		return nil
 	}
 	open := &openHub{
 		Hub:      h.generator.Hub(output),
+		output:   output,
 		config:   &argo.Settings{},
 		draft:    &deployment.Hub{},
 		byServer: map[string]*member{},
@@ -155,7 +187,7 @@ func (h *hubRun) openHub(ctx context.Context) *openHub {
 		}
 	}
 	open.own = h.generate(open, output, h.generator)
-	open.rendered = handwritten.ReadRendered(ctx, open.own.index.Cluster, spokes, open.own.residents, h.Collector)
+	open.rendered = handwritten.ReadRendered(ctx, open.own.index.Cluster, spokes, open.own.residents, h.collector)
 	var resources []model.Resource
 	for _, addon := range open.own.residents {
 		resources = append(resources, addon.Resources...)
@@ -164,8 +196,8 @@ func (h *hubRun) openHub(ctx context.Context) *openHub {
 	// Which projects are in use is known only when the hub closes. Until then assume that all are,
 	// which is true of any project that a rule looks up for an Application.
 	*open.draft = h.describe(open, h.generator.Projects(open.Hub, func(string) bool { return true }))
-	if h.spokes != nil && len(spokes) > 0 {
-		open.digest = h.digestForSpokes(open, output)
+	if h.memory != nil && len(spokes) > 0 {
+		open.digest = h.digestForSpokes(open)
 	}
 	return open
 }

@@ -10,26 +10,40 @@ import (
 	"github.com/garboard/garboard/compiler/model"
 )
 
-// onDemand works a recalled spoke out after all, for the rare question that its record cannot answer, such as on
+// onDemand works a recalled cluster out after all, for the rare question that its record cannot answer, such as on
 // which line a field is. That adds no finding, since the record has them all.
 type onDemand struct {
-	// These return nil if the spoke fails this time.
+	// These return nil if the cluster fails this time.
+	hub        func() *openHub
 	evaluation func() *fleet.Evaluation
 	generated  func() *generated
 }
 
-func (h *hubRun) onDemand(spec *fleet.ClusterSpec) *onDemand {
+func (h *hubRun) onDemand(m *member) *onDemand {
 	// The question may come after the run has ended.
 	ctx := context.Background()
 	open := h.open
-	return &onDemand{
-		evaluation: sync.OnceValue(func() *fleet.Evaluation { return h.spec.Evaluate(ctx, spec) }),
-		generated: sync.OnceValue(func() *generated {
-			if output := h.render(ctx, spec); output != nil {
-				return h.generate(open, output, h.generator)
-			}
-			return nil
-		}),
+	d := &onDemand{hub: func() *openHub { return open }}
+	if m == h.self {
+		d.hub = sync.OnceValue(func() *openHub { return h.openHub(ctx, h.render(ctx, m.spec)) })
+	}
+	d.evaluation = sync.OnceValue(func() *fleet.Evaluation { return h.spec.Evaluate(ctx, m.spec) })
+	d.generated = sync.OnceValue(func() *generated {
+		if output := h.render(ctx, m.spec); output != nil && d.hub() != nil {
+			return h.generate(d.hub(), output, h.generator)
+		}
+		return nil
+	})
+	return d
+}
+
+// locateProject finds the fields of one of the hub's projects.
+func (d *onDemand) locateProject(name string) func(model.Path) model.Position {
+	return func(path model.Path) model.Position {
+		if open := d.hub(); open != nil {
+			return open.draft.Project(name).Origin.At(path...)
+		}
+		return model.Position{}
 	}
 }
 

@@ -163,8 +163,8 @@ func (r *Run) toKeep(files []model.File) []model.File {
 	return files
 }
 
-// mayRecallSpokes reports whether the caller wants only the tree and the findings, of the files as they are on disk.
-func (o Options) mayRecallSpokes() bool {
+// mayRecallClusters reports whether the caller wants only the tree and the findings, of the files as they are on disk.
+func (o Options) mayRecallClusters() bool {
 	isForBranch := o.Selection.WithHubs && len(o.Edited)+len(o.Revision) == 0
 	return (o.MayRecall || isForBranch) && !o.KeepApplications && !o.Update
 }

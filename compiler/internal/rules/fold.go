@@ -42,7 +42,7 @@ func (c *Checker) hold(found diag.Finding, subject deployment.Subject, f finding
 		isForStandIn: subject.IsForStandIn,
 		betterHint:   f.betterHint,
 	}
-	c.trace.write(func() { c.trace.isSpoilt = true })
+	c.trace.spoil()
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	c.held = append(c.held, held)

@@ -35,7 +35,7 @@ type windowedProject struct {
 	isClosed bool
 }
 
-func (w *windowedProjects) note(hub *deployment.Hub) {
+func (w *windowedProjects) note(hub *deployment.Hub) (hasWindows bool) {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
 	for _, project := range hub.Projects {
@@ -43,6 +43,7 @@ func (w *windowedProjects) note(hub *deployment.Hub) {
 		if len(written) == 0 {
 			continue
 		}
+		hasWindows = true
 		if w.projects == nil {
 			w.projects = map[model.Digest]*windowedProject{}
 		}
@@ -56,6 +57,7 @@ func (w *windowedProjects) note(hub *deployment.Hub) {
 			}
 		}
 	}
+	return hasWindows
 }
 
 func newWindowedProject(project *deployment.Project) *windowedProject {

@@ -46,6 +46,8 @@ func (t *openTrace) write(entry func()) {
 	}
 }
 
+func (t *openTrace) spoil() { t.write(func() { t.isSpoilt = true }) }
+
 // WithTrace returns a checker for the same run that reports to another collector, and keeps a trace.
 func (c *Checker) WithTrace(collector *diag.Collector) *Checker {
 	return &Checker{checkerState: c.checkerState, collector: collector, trace: &openTrace{}}

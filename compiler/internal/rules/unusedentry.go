@@ -40,7 +40,11 @@ var unusedEntry = rule{
 			}
 		}
 	},
-	hub: func(p hubPass) { p.checker.windows.note(p.Hub) },
+	hub: func(p hubPass) {
+		if hasWindows := p.checker.windows.note(p.Hub); hasWindows {
+			p.checker.trace.spoil()
+		}
+	},
 }
 
 func checkSourcesGiveObjects(p clusterPass, application *deployment.Application) {

@@ -13,35 +13,36 @@ import (
 	"github.com/garboard/garboard/internal/memo"
 )
 
-// A run leaves out each spoke that would come out as in the last one. A spoke depends on:
+// A run leaves out each cluster that would come out as in the last one, except for a hub that has spokes, which need
+// its objects. A cluster depends on:
 //
-//   - the fleet's shared CUE, the lock, and every file that the renderer has read, which lastSpokes vouches for;
-//   - its own CUE, vars, values and patches, and what it sees of its hub, which its spokeRecord vouches for.
+//   - the fleet's shared CUE, the lock, and every file that the renderer has read, which lastClusters vouches for;
+//   - its own CUE, vars, values and patches, and what it sees of its hub, which its clusterRecord vouches for.
 
-// lastSpokes is the spokes of the newest run of a fleet that had no error.
-type lastSpokes struct {
+// lastClusters is the clusters of the newest run of a fleet that had no error.
+type lastClusters struct {
 	Shared []byte
 	Lock   []byte
 	// Reads are the renderer's. It shares its work, so they cannot be told apart by cluster. But for as long as
 	// each of Sources is in use, so is each of Reads, and each entry of the lock.
 	Reads   []workspace.Read
 	Sources []string
-	// Records holds the key of each spoke's record.
+	// Records holds the key of each cluster's record.
 	Records map[string][]byte
 }
 
-// spokeMemory recalls the spokes of the last run, and remembers those of this one.
-type spokeMemory struct {
+// clusterMemory recalls the clusters of the last run, and remembers those of this one.
+type clusterMemory struct {
 	prints *fleet.Fingerprints
 	// lock is the text that the run has found.
 	lock []byte
 	// last is the zero value if nothing can be recalled.
-	last lastSpokes
+	last lastClusters
 	// probe is a workspace of its own, so that a miss does not record the last run's reads as inputs.
 	probe   *workspace.Space
 	commons memo.Map[model.Digest, *commonRecord]
 
-	// hasLostFiles is set when the cache lacks a folder of a spoke that was recalled.
+	// hasLostFiles is set when the cache lacks a folder of a cluster that was recalled.
 	hasLostFiles atomic.Bool
 
 	mutex   sync.Mutex
@@ -49,18 +50,18 @@ type spokeMemory struct {
 	records map[string][]byte
 }
 
-func lastSpokesKey(space *workspace.Space) model.Digest { return memo.Key("spokes", space.Base()) }
+func lastClustersKey(space *workspace.Space) model.Digest { return memo.Key("clusters", space.Base()) }
 
-// openSpokes returns the memory for a run that reports everything.
-func (c *compilation) openSpokes(ctx context.Context) *spokeMemory {
-	memory := &spokeMemory{prints: c.spec.Fingerprints(), sources: map[string]bool{}, records: map[string][]byte{}}
+// openMemory returns the memory for a run that reports everything.
+func (c *compilation) openMemory(ctx context.Context) *clusterMemory {
+	memory := &clusterMemory{prints: c.spec.Fingerprints(), sources: map[string]bool{}, records: map[string][]byte{}}
 	memory.lock = c.lock.text
 	memory.commons.Clock = c.clock
-	var last lastSpokes
-	if !c.mayRecallSpokes {
+	var last lastClusters
+	if !c.mayRecallClusters {
 		return memory
 	}
-	if _, ok := c.store.Get(lastSpokesKey(c.space), &last); !ok {
+	if _, ok := c.store.Get(lastClustersKey(c.space), &last); !ok {
 		return memory
 	}
 	if !slices.Equal(last.Shared, memory.prints.Shared[:]) || !slices.Equal(last.Lock, c.lock.text) {
@@ -75,7 +76,7 @@ func (c *compilation) openSpokes(ctx context.Context) *spokeMemory {
 }
 
 // noteSources records what a cluster is rendered from.
-func (m *spokeMemory) noteSources(sources []string) {
+func (m *clusterMemory) noteSources(sources []string) {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
 	for _, source := range sources {
@@ -83,15 +84,15 @@ func (m *spokeMemory) noteSources(sources []string) {
 	}
 }
 
-func (m *spokeMemory) noteRecord(cluster string, key []byte) {
+func (m *clusterMemory) noteRecord(cluster string, key []byte) {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
 	m.records[cluster] = key
 }
 
-// settleSpokes ends the work on the clusters. It returns false if the run must be done again without recalling any.
-func (c *compilation) settleSpokes() bool {
-	m := c.spokes
+// settleMemory ends the work on the clusters. It returns false if the run must be done again without recalling any.
+func (c *compilation) settleMemory() bool {
+	m := c.memory
 	if m == nil {
 		return true
 	}
@@ -113,13 +114,13 @@ func (c *compilation) settleSpokes() bool {
 	return true
 }
 
-// rememberSpokes records them as they would come out once the lock is written.
-func (c *compilation) rememberSpokes() {
-	m := c.spokes
+// rememberClusters records them as they would come out once the lock is written.
+func (c *compilation) rememberClusters() {
+	m := c.memory
 	if m == nil || !c.store.Complete() || c.space.WasEdited() {
 		return
 	}
-	last := lastSpokes{
+	last := lastClusters{
 		Shared:  m.prints.Shared[:],
 		Lock:    m.lock,
 		Reads:   c.renderer.Space.Reads(),
@@ -129,5 +130,5 @@ func (c *compilation) rememberSpokes() {
 	if c.lock.changed {
 		last.Lock = c.lock.text
 	}
-	c.store.Put(lastSpokesKey(c.space), last)
+	c.store.Put(lastClustersKey(c.space), last)
 }

@@ -1,7 +1,6 @@
 package pipeline
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -11,6 +10,7 @@ import (
 	"github.com/garboard/garboard/compiler/internal/deployment"
 	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/internal/fleet"
+	"github.com/garboard/garboard/compiler/internal/generate"
 	"github.com/garboard/garboard/compiler/internal/render"
 	"github.com/garboard/garboard/compiler/internal/rules"
 	"github.com/garboard/garboard/compiler/internal/workspace"
@@ -20,9 +20,23 @@ import (
 	"github.com/garboard/garboard/internal/tree"
 )
 
-// spokeRecord is all that compiling a spoke adds to a run. Its objects are its parent and, if it has one, its Secret.
-type spokeRecord struct {
-	// Print is the spoke's fingerprint, and Hub the digest of what it sees of its hub.
+// reporters are the stages that report findings about a cluster once it is rendered.
+type reporters struct {
+	collector *diag.Collector
+	generator *generate.Generator
+	checker   *rules.Checker
+}
+
+// recording returns reporters that also keep what they do, for a record.
+func (r reporters) recording() reporters {
+	collector := r.collector.WithJournal()
+	return reporters{collector, r.generator.ReportingTo(collector), r.checker.WithTrace(collector)}
+}
+
+// clusterRecord is all that compiling a cluster adds to a run. The objects beside it are a spoke's
+// parent or a hub's projects, and then the cluster's Secret if it has one.
+type clusterRecord struct {
+	// Print is the cluster's fingerprint, and Hub the digest of what it sees of its hub.
 	Print []byte
 	Hub   []byte
 	// Reads are those of its values files and patches, and of the files whose lines its rules have consulted.
@@ -30,14 +44,24 @@ type spokeRecord struct {
 	// Common is the key of the rest.
 	Common []byte
 
-	Folders   []storedFolder
-	Summaries []deployment.Summary
-	Findings  []diag.Finding `json:",omitempty"`
+	Folders  []storedFolder
+	Totals   model.Totals
+	Findings []diag.Finding `json:",omitempty"`
 	// Trace lacks the offer.
 	Trace rules.Trace
+	// Summaries is set for a spoke, and Closed for a hub.
+	Summaries []deployment.Summary `json:",omitempty"`
+	Closed    *closedHub           `json:",omitempty"`
 }
 
-// commonRecord is the part of a record that many spokes have alike.
+// closedHub is what remains of a hub.
+type closedHub struct {
+	ProjectOrigins   []model.Origin
+	DeployedAddons   map[string]bool
+	RenderedProjects []string
+}
+
+// commonRecord is the part of a record that many clusters have alike.
 type commonRecord struct {
 	Sources    []string
 	Placements []model.Placement
@@ -51,16 +75,19 @@ type commonRecord struct {
 	replayOnce sync.Once
 }
 
-// rememberSpoke stores the record of a spoke that was just compiled, unless more of it outlives it than a record holds.
-func (h *hubRun) rememberSpoke(
-	m *member, output *render.ClusterOutput, g *generated, journal diag.Journal, trace rules.Trace,
-) {
+// rememberCluster stores the record of a cluster that was just compiled, unless it leaves more than a record holds.
+func (h *hubRun) rememberCluster(m *member, open *openHub, output *render.ClusterOutput, g *generated, by reporters) {
+	trace, isTraced := by.checker.Trace()
 	isRedirected := func(addon *deployment.Application) bool { return addon.DestinationCluster != g.index.Cluster }
 	hasVisitors := len(g.visitors) > 0 || slices.ContainsFunc(g.addons, isRedirected)
-	if hasVisitors || h.isHeld(m.spec.Name) || h.Collector.Failed() || !h.store.Complete() {
+	if g.parent == nil || h.Collector.Failed() || !h.store.Complete() {
+		return
+	}
+	if !isTraced || hasVisitors || h.isHeld(m.spec.Name) {
 		return
 	}
 
+	journal := by.collector.Journal()
 	common := &commonRecord{
 		Sources:    sourcesOf(output),
 		Placements: output.Placements,
@@ -73,25 +100,42 @@ func (h *hubRun) rememberSpoke(
 		common.Patches = append(common.Patches, addon.EffectivePatches...)
 	}
 	trace.Offer = rules.Offer{}
-	fingerprint := h.spokes.prints.Of(m.spec)
-	record := spokeRecord{
+	fingerprint := h.memory.prints.Of(m.spec)
+	hub := h.seenBy(m, open)
+	record := clusterRecord{
 		Print:     fingerprint[:],
 		Reads:     h.space.ReadsOf(slices.Concat(filesOf(output), journal.Files)),
-		Hub:       h.open.digest[:],
+		Hub:       hub[:],
 		Common:    h.storeByContent(common),
 		Summaries: m.summaries,
+		Totals:    m.totals,
 		Findings:  journal.Findings,
 		Trace:     trace,
 	}
-	for _, application := range append([]*deployment.Application{g.parent}, g.addons...) {
+	addFolder := func(application *model.Application) {
 		digest := tree.DigestOf(application.Resources)
 		record.Folders = append(record.Folders, storedFolder{application.Folder, digest[:]})
 	}
-	objects := []*model.Object{m.parent.Object}
+	addFolder(g.parent.Application)
+	for _, addon := range g.addons {
+		addFolder(addon.Application)
+	}
+
+	var objects []*model.Object
+	if m == h.self {
+		addFolder(open.root)
+		record.Closed = &closedHub{DeployedAddons: h.deployedAddons, RenderedProjects: h.renderedProjects}
+		for _, project := range h.projects {
+			objects = append(objects, project.Object)
+			record.Closed.ProjectOrigins = append(record.Closed.ProjectOrigins, project.Origin)
+		}
+	} else {
+		objects = append(objects, m.parent.Object)
+	}
 	if m.spec.Register != nil {
 		objects = append(objects, g.parent.Resources[0].Object)
 	}
-	h.spokes.noteRecord(m.spec.Name, h.storeByContent(record, objects...))
+	h.memory.noteRecord(m.spec.Name, h.storeByContent(record, objects...))
 }
 
 // storeByContent stores a value under its own digest, which it returns. The objects must follow from the value.
@@ -111,11 +155,20 @@ func filesOf(output *render.ClusterOutput) []string {
 	return files
 }
 
+// seenBy returns the digest of what a member sees of its hub. One that is its own hub has no need of open, and
+// sees only the size of the fleet, by which its Applications go.
+func (h *hubRun) seenBy(m *member, open *openHub) model.Digest {
+	if m == h.self {
+		return memo.Key(len(h.spec.Clusters) + len(h.spec.Faulty))
+	}
+	return open.digest
+}
+
 // digestForSpokes covers all that a spoke sees of its hub: its objects with their places, and its projects.
 // Those of its addons may draw on the spokes' labels.
-func (h *hubRun) digestForSpokes(open *openHub, output *render.ClusterOutput) model.Digest {
+func (h *hubRun) digestForSpokes(open *openHub) model.Digest {
 	parts := []any{
-		h.spokes.prints.Of(h.self.spec), h.space.ReadsOf(filesOf(output)),
+		h.memory.prints.Of(h.self.spec), h.space.ReadsOf(filesOf(open.output)),
 		h.generator.Digest(open.Hub), open.draft.ExpandedSets,
 	}
 	for _, project := range open.draft.Projects {
@@ -166,77 +219,4 @@ func pinnedImages(addon *render.Addon) []string {
 		}
 	}
 	return pinned
-}
-
-// recallSpoke adds a spoke to the run from its record, and reports whether that still holds.
-func (h *hubRun) recallSpoke(ctx context.Context, m *member) bool {
-	if h.spokes == nil || h.spokes.last.Records[m.spec.Name] == nil {
-		return false
-	}
-	key := h.spokes.last.Records[m.spec.Name]
-	var record spokeRecord
-	objects, ok := h.store.Get(model.Digest(key), &record)
-	if !ok || model.Digest(record.Print) != h.spokes.prints.Of(m.spec) || !h.spokes.probe.Unchanged(record.Reads) {
-		return false
-	}
-	common := h.spokes.commons.Get(model.Digest(record.Common), func() *commonRecord { return h.recallCommon(record) })
-	if open := h.opened(ctx); common == nil || open == nil || model.Digest(record.Hub) != open.digest {
-		return false
-	}
-
-	h.recalled.Add(1)
-	h.spokes.noteRecord(m.spec.Name, key)
-	h.space.Adopt(record.Reads)
-	h.replaySpoke(m, record, common, objects)
-	for _, folder := range record.Folders {
-		if !h.Collector.Failed() && h.handOnStored(folder, h.stored) != nil {
-			h.spokes.hasLostFiles.Store(true)
-		}
-	}
-	return true
-}
-
-func (h *hubRun) recallCommon(record spokeRecord) *commonRecord {
-	common := &commonRecord{}
-	if _, ok := h.store.Get(model.Digest(record.Common), common); !ok {
-		return nil
-	}
-	return common
-}
-
-func (h *hubRun) replaySpoke(m *member, record spokeRecord, common *commonRecord, objects []*model.Object) {
-	again := h.onDemand(m.spec)
-	for addon, ignores := range common.Ignores {
-		ignores = slices.Clone(ignores)
-		for i := range ignores {
-			ignores[i].Addon = addon
-			ignores[i].Origin = again.ignoreOrigin(addon, i)
-		}
-		h.Collector.AddIgnores(m.spec.Name, ignores)
-	}
-	h.Collector.Replay(diag.Journal{Findings: record.Findings, Accepting: common.Accepting})
-	h.checker.Replay(record.Trace)
-	common.replayOnce.Do(func() {
-		h.checker.Replay(rules.Trace{Offer: common.Offer})
-		h.spokes.noteSources(common.Sources)
-		h.spec.NoteEffective(common.Patches)
-	})
-
-	m.summaries = record.Summaries
-	for i, summary := range m.summaries {
-		m.summaries[i].Subject.Origin.Locate = again.locateManifest(summary.Addon)
-		m.useProject(summary.Project)
-	}
-	m.parent = model.Resource{Object: objects[0], Origin: m.summaries[0].Subject.Origin}
-	m.totals = model.Totals{Clusters: 1, Addons: len(m.summaries) - 1}
-	m.isEvaluated = true
-	m.hasAddonOn = m.totals.Addons > 0
-	if !h.options.KeepFiles {
-		return
-	}
-	m.cluster.Addons = again.placements(common.Placements)
-	if len(objects) > 1 {
-		m.cluster.Registration = objects[1]
-	}
-	h.mixtures.noteLater(m.spec.Name, func() { again.generated() })
 }
