@@ -108,3 +108,52 @@ func TestTheOldestFilesGoFirstAndTheUsersStay(t *testing.T) {
 		}
 	}
 }
+
+func TestASmallChangeLeavesTheMainFileAlone(t *testing.T) {
+	dir := t.TempDir()
+	put := func(key byte, size int) (main []byte) {
+		s := Open(dir, "name", nil)
+		s.Put(model.Digest{key}, strings.Repeat("x", size))
+		s.Close()
+		main, _ = os.ReadFile(s.paths[inMainFile])
+		return main
+	}
+	wantSizes := func(sizes ...int) {
+		t.Helper()
+		s := Open(dir, "name", nil)
+		defer s.Close()
+		for key, size := range sizes {
+			var value string
+			if s.Get(model.Digest{byte(key)}, &value); len(value) != size {
+				t.Errorf("entry %d has %d bytes, want %d", key, len(value), size)
+			}
+		}
+	}
+
+	put(0, 10000)
+	before := put(1, 5000)
+	put(2, 10)
+	if after := put(1, 20); !slices.Equal(before, after) {
+		t.Error("the main file was written again")
+	}
+	wantSizes(10000, 20, 10)
+
+	put(3, 5000)
+	wantSizes(10000, 20, 10, 5000)
+	if files := stores(filepath.Join(dir, resultsFolder)).Files(); len(files) != 1 {
+		t.Errorf("%d files are left, want the supplement to be merged", len(files))
+	}
+}
+
+func TestEntriesThatARunBuildsOnDoNotAge(t *testing.T) {
+	dir, _ := saved(t)
+	for run := range 2 * maxAge {
+		s := Open(dir, "name", nil)
+		s.KeepUnused()
+		s.Put(model.Digest{2}, run)
+		s.Close()
+	}
+	if _, ok := Open(dir, "name", nil).Get(model.Digest{1}, nil); !ok {
+		t.Error("the entry is gone")
+	}
+}
