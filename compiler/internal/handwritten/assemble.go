@@ -74,6 +74,7 @@ func (r *reader) assemble(ctx context.Context, trees []*appTree) Result {
 	parallel.Each(ctx, len(a.nodes), func(i int) { a.finish(ctx, a.nodes[i], a.applications[i]) })
 	a.contentsOf("", inCluster).Unmanaged = a.unmanaged(trees)
 	a.checkOwnObjects(trees, installation)
+	a.checkRootValues(trees)
 	result := a.result()
 	result.HelmVersion = r.HelmVersion
 	result.Coverage = a.coverage(trees)

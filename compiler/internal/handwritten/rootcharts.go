@@ -221,7 +221,7 @@ func (r *reader) renderRoot(ctx context.Context, root config.Root) renderedRoot 
 		},
 	})
 	r.argoCDs.add(output.Resources)
-	rendered := renderedRoot{err: err, objects: &rootObjects{root, slices.Clone(output.Resources)}}
+	rendered := renderedRoot{err: err, objects: &rootObjects{root, slices.Clone(output.Resources), output.Charts}}
 	for _, use := range output.Charts {
 		rendered.unset = use.Unset
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/internal/handwritten/config"
+	"github.com/garboard/garboard/compiler/internal/render/helm"
 	"github.com/garboard/garboard/compiler/internal/standin"
 	"github.com/garboard/garboard/compiler/internal/validate/kinds"
 	"github.com/garboard/garboard/compiler/model"
@@ -23,6 +24,7 @@ const guessedRelease = "release"
 type rootObjects struct {
 	root      config.Root
 	resources []model.Resource
+	charts    []helm.Use
 }
 
 // rootCharts returns the installations that hold Applications, with their objects.
