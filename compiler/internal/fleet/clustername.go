@@ -80,6 +80,6 @@ func (l *loader) onlyOverrides(cluster string) bool {
 
 func (l *loader) writesAny(cluster string, fields ...string) bool {
 	return slices.ContainsFunc(fields, func(field string) bool {
-		return len(l.syntax.written[pathKey(model.Path{"clusters", cluster, field})]) > 0
+		return len(l.writtenAt("clusters", cluster, field)) > 0
 	})
 }

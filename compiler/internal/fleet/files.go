@@ -125,6 +125,7 @@ func (l *loader) parse(name string) *ast.File {
 	if !l.checkDepth(file) || !l.checkMisread(source, file) {
 		return nil
 	}
+	l.texts.Store(name, text)
 	return file
 }
 

@@ -46,6 +46,8 @@ type loader struct {
 	hasImports bool
 	// sourceSize is the bytes of the files that CUE evaluates.
 	sourceSize atomic.Int64
+	// texts holds each CUE file as it was parsed, by name.
+	texts sync.Map
 	// otherFiles are those under clusters/ and addons/ that are neither CUE nor a cluster.
 	otherFiles []string
 	// strays is by file, and complete once the files are parsed.

@@ -78,7 +78,7 @@ func (l *loader) search(value cue.Value, path model.Path, steps int) located {
 	if len(path) == 0 {
 		return located{}
 	}
-	written := l.syntax.written[pathKey(path)]
+	written := l.writtenAt(path...)
 	var file model.Origin
 	hasFile := false
 	if len(path) > 1 && path[0] == "clusters" {

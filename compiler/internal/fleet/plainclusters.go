@@ -13,6 +13,7 @@ import (
 	"cuelang.org/go/cue/ast"
 	"cuelang.org/go/cue/cuecontext"
 	"cuelang.org/go/cue/literal"
+	"cuelang.org/go/cue/parser"
 	"cuelang.org/go/cue/token"
 
 	"github.com/garboard/garboard/compiler/model"
@@ -28,8 +29,9 @@ type plainCluster struct {
 	// fields is dropped once the cluster is read.
 	fields     map[string]any
 	hasVersion bool
-	// root evaluates the file by itself, which only a finding needs.
-	root func() cue.Value
+	// root evaluates the file by itself, and syntax indexes it. Only a finding needs either.
+	root   func() cue.Value
+	syntax func() *syntaxIndex
 }
 
 // setPlainClustersAside fills in l.plainClusters, and returns the files that are left for CUE.
@@ -62,14 +64,63 @@ func (l *loader) setPlainClustersAside(files []*ast.File) (left []*ast.File) {
 			left = append(left, file)
 			continue
 		}
-		root := sync.OnceValue(func() cue.Value { return cuecontext.New().BuildFile(file) })
+		whole := l.shrink(file)
+		root := sync.OnceValue(func() cue.Value { return cuecontext.New().BuildFile(whole()) })
+		syntax := sync.OnceValue(func() *syntaxIndex {
+			index := newSyntaxIndex()
+			index.add(whole())
+			return index
+		})
 		for name := range plain[i] {
 			fields := manifest.Map(plain[i], name)
 			_, hasVersion := fields["kubernetes"]
-			l.plainClusters[name] = &plainCluster{fields: fields, hasVersion: hasVersion, root: root}
+			l.plainClusters[name] = &plainCluster{fields: fields, hasVersion: hasVersion, root: root, syntax: syntax}
 		}
 	}
+	maps.DeleteFunc(l.syntax.written, func(key string, _ []ast.Node) bool {
+		return l.plainClusterAbove(strings.SplitN(key, pathSeparator, 3)) != nil
+	})
 	return left
+}
+
+// shrink empties the clusters of a plain CUE file, since syntax takes many times the memory of its text.
+// It returns a function that gives the file as it was.
+func (l *loader) shrink(file *ast.File) func() *ast.File {
+	text, isCUE := l.texts.Load(file.Filename)
+	if !isCUE {
+		return func() *ast.File { return file } // it stands for YAML or JSON
+	}
+	for _, section := range file.Decls {
+		for _, entries := range structsIn(section) {
+			for _, entry := range entries.Elts {
+				for _, fields := range structsIn(entry) {
+					*fields = ast.StructLit{Lbrace: fields.Pos(), Rbrace: fields.End().Add(-1)}
+				}
+			}
+		}
+	}
+	return func() *ast.File {
+		whole, _ := parser.ParseFile(file.Filename, text) // it has been parsed before
+		return whole
+	}
+}
+
+// plainClusterAbove returns the plain cluster that a path leads into, or nil.
+func (l *loader) plainClusterAbove(path model.Path) *plainCluster {
+	if len(path) > 2 && path[0] == "clusters" {
+		return l.plainClusters[path[1]]
+	}
+	return nil
+}
+
+// writtenAt returns the fields that spell out a path, which may lead into a cluster.
+func (l *loader) writtenAt(path ...string) []ast.Node {
+	if cluster := l.plainClusterAbove(path); cluster != nil {
+		if _, isData := l.clusterFiles[path[1]]; !isData {
+			return cluster.syntax().written[pathKey(path)]
+		}
+	}
+	return l.syntax.written[pathKey(path)]
 }
 
 // clusterNamesIn returns the clusters that a file's declarations set, and whether it is sure that they set no others.

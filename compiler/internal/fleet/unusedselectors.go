@@ -71,7 +71,7 @@ func (c selectorCheck) warnAt(path model.Path, finding diag.Finding) {
 
 // isOwn tells a field that is written for one addon or cluster from one that a pattern or a helper gives to many.
 func (c selectorCheck) isOwn(path model.Path) bool {
-	if len(c.syntax.written[pathKey(path)]) > 0 {
+	if len(c.writtenAt(path...)) > 0 {
 		return true
 	}
 	file, hasFile := c.clusterFiles[path[1]]
