@@ -43,6 +43,9 @@ func (t tree) key() model.Digest {
 
 // build returns what the library makes of the kustomization in the folder root.
 func (t tree) build(root string) ([]built, error) {
+	if documents, ok := t.buildInBatches(root); ok {
+		return documents, nil
+	}
 	documents, err := t.runLibrary(root, flattened)
 	// An error is traced by the folders that it names. One about a missing object never arises in a flattened base.
 	if err != nil && !lacksObject.MatchString(err.Error()) {
