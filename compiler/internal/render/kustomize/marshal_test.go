@@ -8,7 +8,8 @@ import (
 
 func TestMarshalEqualsTheLibrary(t *testing.T) {
 	values := []string{
-		"text", "'1'", `"on"`, "on", "1", "0o17", "017", "0x1F", "1_000", "1.10", "1e3", ".inf", "true", "~", "null", "",
+		"text", "'1'", `"on"`, "on", "1", "0o17", "017", "0x1F", "1_000", "1.10", "1e3", ".inf", "true", "~",
+		"null", "",
 		"2024-01-02", "'2024-01-02'", "2024-01-02T03:04:05Z", "!!str 1", "!!float 1", "!!binary aGk=", "!own x", "<<",
 		"|\n  a\n    b\n", "|+\n  a\n\n", "|2\n    a\n  b\n", "|\n\n  a\n", ">\n  a\n    b\n  c\n", "'a\n\n  b'",
 		`"a \n b\t"`, `"\n"`, `"\u2028"`, "{1: a}", "{b: 1, b: 2}", "{<<: {b: 1}}", "[]", "{}", "[a, [1, {b: }]]",

@@ -13,7 +13,9 @@ func TestPartialBuildsKeepTheStepsThatWork(t *testing.T) {
 		"list/own.yaml":           configMap("own"),
 		"base/kustomization.yaml": `
 resources: [../list]
-configMapGenerator: [{name: made, literals: [a=b], options: {disableNameSuffixHash: true}}, {name: far, behavior: merge}]
+configMapGenerator:
+- {name: made, literals: [a=b], options: {disableNameSuffixHash: true}}
+- {name: far, behavior: merge}
 patches: [{path: a.yaml}, {path: hidden.yaml}, {path: b.yaml}, {path: hidden.yaml}]
 replicas: [{name: far, count: 1}]
 `,
