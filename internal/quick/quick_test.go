@@ -103,8 +103,9 @@ func TestUsualDocumentsAreRead(t *testing.T) {
 }
 
 func TestEditedDocuments(t *testing.T) {
-	pieces := append(strings.Fields(`- : # ' " \ | > + [ ] { } , & * ! ? % @ . _ 0 1 e x ~ << --- ... 0x 0b 0o .inf no é`),
-		"", "", " ", " ", "  ", "\n", "\n", "\n  ", "\n- ", ": ", " #", "\t", "\r", "\u0085", "\u00a0", "\xff", `\u00e9`)
+	const words = `- : # ' " \ | > + [ ] { } , & * ! ? % @ . _ 0 1 e x ~ << --- ... 0x 0b 0o .inf no é \u00e9`
+	pieces := append(strings.Fields(words),
+		"", "", " ", " ", "  ", "\n", "\n", "\n  ", "\n- ", ": ", " #", "\t", "\r", "\u0085", "\u00a0", "\xff")
 	texts := append([]string{`{"a":[1,-2.5,true,null,{}],"b\n":"c\"\u003c"}`, "a: 1\n", "1: b"}, usual...)
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 50_000 {

@@ -130,8 +130,8 @@ func TestReuseInHostileCharts(t *testing.T) {
 		`{{ keys .Values.a }}{{ .Values.no }}`,
 	} {
 		printing := func(name, text string) string {
-			return `{{ define "` + name + `" }}` + text + "{{ end }}" + strings.Replace(configMap, "settings", name, 1) +
-				`  a: x{{ include "` + name + `" . | b64enc }}`
+			return `{{ define "` + name + `" }}` + text + "{{ end }}" +
+				strings.Replace(configMap, "settings", name, 1) + `  a: x{{ include "` + name + `" . | b64enc }}`
 		}
 		content := files{
 			"Chart.yaml": chartFile + "keywords: [b, a]\n" +
@@ -152,7 +152,8 @@ func TestReuseInHostileCharts(t *testing.T) {
 		}
 		t.Run(text, func(t *testing.T) {
 			sameAsUnshared(t, func() *helm.Chart { return remoteChart(pack(content)) }, release("{}"), paths, 100)
-			sameAsUnshared(t, func() *helm.Chart { return folderChartAs(t, model.Helm4, content) }, release("{}"), paths, 50)
+			folder := func() *helm.Chart { return folderChartAs(t, model.Helm4, content) }
+			sameAsUnshared(t, folder, release("{}"), paths, 50)
 		})
 	}
 }

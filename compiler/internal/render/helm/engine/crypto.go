@@ -2,6 +2,7 @@ package engine
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/aes"
 	"crypto/cipher"
 	"crypto/ed25519"
@@ -17,8 +18,7 @@ import (
 // themselves, and use Ed25519 whatever was asked for: it costs next to nothing.
 type Certificate struct{ Cert, Key string }
 
-func (c Call) privateKey() (ed25519.PrivateKey, string, error) {
-	seed, _ := c.noise(ed25519.SeedSize, 1)
+func privateKey(seed []byte) (ed25519.PrivateKey, string, error) {
 	key := ed25519.NewKeyFromSeed(seed)
 	der, err := x509.MarshalPKCS8PrivateKey(key)
 	return key, string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: der})), err
@@ -26,21 +26,29 @@ func (c Call) privateKey() (ed25519.PrivateKey, string, error) {
 
 // certificate reports givenKey as its key, if there is one.
 func (c Call) certificate(name string, days int, givenKey string) (Certificate, error) {
-	key, keyText, err := c.privateKey()
+	seed, _ := c.noise(ed25519.SeedSize, 1)
+	made, err := c.frame.run.Memory.certificate(certificateRequest{string(seed), name, days})
+	made.Key = cmp.Or(givenKey, made.Key)
+	return made, err
+}
+
+type certificateRequest struct {
+	seed, name string
+	days       int
+}
+
+func (r certificateRequest) sign() (Certificate, error) {
+	key, keyText, err := privateKey([]byte(r.seed))
 	if err != nil {
 		return Certificate{}, err
 	}
-	if givenKey != "" {
-		keyText = givenKey
-	}
-
 	const maxDays = 365_000
 	start := instant(0)
 	template := &x509.Certificate{
 		SerialNumber: big.NewInt(1),
-		Subject:      pkix.Name{CommonName: name},
+		Subject:      pkix.Name{CommonName: r.name},
 		NotBefore:    start,
-		NotAfter:     start.AddDate(0, 0, min(days, maxDays)),
+		NotAfter:     start.AddDate(0, 0, min(r.days, maxDays)),
 	}
 	der, err := x509.CreateCertificate(nil, template, template, key.Public(), key)
 	return Certificate{string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: der})), keyText}, err
@@ -51,7 +59,8 @@ func (c Call) GenPrivateKey(kind string) (string, error) {
 	if !slices.Contains([]string{"", "rsa", "dsa", "ecdsa", "ed25519"}, kind) {
 		return "Unknown type " + kind, nil
 	}
-	_, text, err := c.privateKey()
+	seed, _ := c.noise(ed25519.SeedSize, 1)
+	_, text, err := privateKey(seed)
 	return text, err
 }
 

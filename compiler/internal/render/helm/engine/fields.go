@@ -37,7 +37,9 @@ func (c *compiler) fields(node parse.Node, receiver expression, names []string, 
 		case name == "AsConfig", name == "AsSecrets":
 			site := c.site(node)
 			site.Text = name
-			fields[i].prepare = func(f *frame, all reflect.Value) reflect.Value { return Call{f, site}.distinctFiles(all) }
+			fields[i].prepare = func(f *frame, all reflect.Value) reflect.Value {
+				return Call{f, site}.distinctFiles(all)
+			}
 			fallthrough
 		default:
 			fields[i].arguments = last

@@ -12,11 +12,12 @@ import (
 	"github.com/garboard/garboard/internal/quick"
 )
 
-// Memory holds the results of toYaml and fromYaml, and the parsed texts of tpl, for all the runs
+// Memory holds the results of toYaml and fromYaml, certificates and the parsed texts of tpl, for all the runs
 // of one chart. They are the slowest functions, and mostly get the same arguments on every cluster.
 type Memory struct {
 	mutex   sync.RWMutex
 	parsed  map[string]*Parsed
+	signed  map[certificateRequest]Certificate
 	decoded map[string]map[string]any
 	// encoded goes by a value's weight, which is known anyway and cheaper than a hash.
 	encoded map[int][]encoding
@@ -40,6 +41,7 @@ func (c *Memory) remember(size int, add func()) {
 	defer c.mutex.Unlock()
 	if c.decoded == nil {
 		c.parsed = map[string]*Parsed{}
+		c.signed = map[certificateRequest]Certificate{}
 		c.decoded = map[string]map[string]any{}
 		c.encoded = map[int][]encoding{}
 	}
@@ -62,6 +64,20 @@ func (c *Memory) parse(text string, version model.HelmVersion) (*Parsed, error) 
 		c.remember(len(text), func() { c.parsed[text] = parsed })
 	}
 	return parsed, err
+}
+
+func (c *Memory) certificate(request certificateRequest) (Certificate, error) {
+	c.mutex.RLock()
+	made, ok := c.signed[request]
+	c.mutex.RUnlock()
+	if ok {
+		return made, nil
+	}
+	made, err := request.sign()
+	if err == nil {
+		c.remember(len(made.Cert)+len(made.Key), func() { c.signed[request] = made })
+	}
+	return made, err
 }
 
 // FromYaml is Helm's fromYaml, with a memory.

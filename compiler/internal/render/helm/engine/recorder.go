@@ -186,9 +186,11 @@ func (r *recorder) change(value any) {
 	if r.isOff() {
 		return
 	}
-	table, isTable := asTable(value)
-	kind := reflect.ValueOf(value).Kind()
-	if isTable && r.tables[plain.Address(table)] != nil || !isTable && (kind == reflect.Map || kind == reflect.Pointer) {
-		r.giveUp()
+	if table, isTable := asTable(value); isTable {
+		r.gaveUp = r.tables[plain.Address(table)] != nil
+		return
 	}
+	// Of any other thing that can change, it is not known who made it.
+	kind := reflect.ValueOf(value).Kind()
+	r.gaveUp = kind == reflect.Map || kind == reflect.Pointer
 }

@@ -53,7 +53,8 @@ func (r *Run) output(file *printingFile, dot chartutil.Values) (*Output, error) 
 	}
 	output := out.output()
 	if seen := r.recorder; !seen.isOff() && len(r.Misses) == misses {
-		file.history.put(&recording{r.Kubernetes, seen.reads, seen.answers, r.steps - steps, r.bytes - bytes, output}, false)
+		made := &recording{r.Kubernetes, seen.reads, seen.answers, r.steps - steps, r.bytes - bytes, output}
+		file.history.put(made, false)
 	}
 	return output, nil
 }

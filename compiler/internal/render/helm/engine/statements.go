@@ -205,7 +205,9 @@ func (f *frame) items(value reflect.Value, needsKeys bool) iter.Seq2[reflect.Val
 			for key, item := range value.Seq2() {
 				entries = append(entries, [2]reflect.Value{key, item})
 			}
-			slices.SortFunc(entries, func(a, b [2]reflect.Value) int { return cmp.Compare(a[0].String(), b[0].String()) })
+			slices.SortFunc(entries, func(a, b [2]reflect.Value) int {
+				return cmp.Compare(a[0].String(), b[0].String())
+			})
 			for _, entry := range entries {
 				if !yield(entry[0], entry[1]) {
 					return
