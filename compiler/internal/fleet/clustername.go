@@ -73,6 +73,10 @@ func (l *loader) hasVersion(cluster string) bool {
 
 // onlyOverrides reports whether what is written for a cluster changes it, without describing it.
 func (l *loader) onlyOverrides(cluster string) bool {
+	// This spares every plain cluster from being parsed again.
+	if plain := l.plainClusters[cluster]; plain != nil && plain.hasVersion {
+		return false
+	}
 	_, hasFile := l.clusterFiles[cluster]
 	isDescribed := hasFile || l.writesAny(cluster, "kubernetes", "server", "hub", "labels", "vars", "varsFiles")
 	return !isDescribed && l.writesAny(cluster, "addons", "hold")
