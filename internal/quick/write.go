@@ -171,8 +171,8 @@ func styled(text string) string {
 	}
 	require(isLetter(text[0]) || !dateOrTime.MatchString(text))
 
-	startsWithIndicator := strings.Contains("#,[]{}&*!|>'\"%@`", text[:1]) ||
-		strings.Contains("?:-", text[:1]) && (len(text) == 1 || text[1] == ' ') ||
+	startsWithIndicator := strings.ContainsAny(text[:1], "#,[]{}&*!|>'\"%@`") ||
+		strings.ContainsAny(text[:1], "?:-") && (len(text) == 1 || text[1] == ' ') ||
 		strings.HasPrefix(text, "---") || strings.HasPrefix(text, "...")
 	holdsIndicator := strings.Contains(text, ": ") || strings.HasSuffix(text, ":") || strings.Contains(text, " #")
 	if startsWithIndicator || holdsIndicator {

@@ -113,9 +113,15 @@ func (s *Space) WasEdited() bool { return s.reads.wasEdited.Load() }
 
 // Apart returns the same files with a record of their own. What is read from them is recorded in s too.
 func (s *Space) Apart() *Space {
-	apart := *s
-	apart.reads = &readLog{outer: s.reads}
-	return &apart
+	return &Space{
+		files:       s.files,
+		base:        s.base,
+		boundary:    s.boundary,
+		url:         s.url,
+		commit:      s.commit,
+		reads:       &readLog{outer: s.reads},
+		substitutes: s.substitutes,
+	}
 }
 
 // Adopt records the reads of an earlier run, whose result is used in this one.
