@@ -91,6 +91,8 @@ func TestUnreadVarsChangeNothing(t *testing.T) {
 		"indexed":   {"cluster: _", `cluster["vars"]["b"]`, "value: second"},
 		"computed":  {"cluster: _\n_key: \"b\"", `cluster.vars[_key]`, "value: second"},
 		"let":       {"cluster: _\nlet v = cluster.vars", "v.b", "value: second"},
+		"let in if": {"cluster: _", `[if true let v = cluster.vars {*v.b | "unset"}][0]`, "value: second"},
+		"lets":      {"cluster: _", `[for k in [1] let c = cluster let v = c.vars {v.b}][0]`, "value: second"},
 		"helper":    {"cluster: _\n_v: cluster.vars", "_v.b", "value: second"},
 		"alias":     {"C=cluster: _", "C.vars.b", "value: second"},
 		"counted":   {"cluster: _", `"n\(len(cluster.vars))"`, "value: n3"},

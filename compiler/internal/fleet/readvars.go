@@ -97,7 +97,7 @@ func pathInCluster(reference ast.Expr, hops int) (_ model.Path, isInput bool) {
 	const maxHops = 20 // one `let` may refer to another
 	switch reference := reference.(type) {
 	case *ast.Ident:
-		if let, isLet := reference.Node.(*ast.LetClause); isLet {
+		if let := letOf(reference); let != nil {
 			if hops == maxHops {
 				return nil, true
 			}
@@ -122,6 +122,15 @@ func pathInCluster(reference ast.Expr, hops int) (_ model.Path, isInput bool) {
 		}
 	}
 	return nil, false
+}
+
+// letOf returns the `let` that a name refers to, or nil. One among a comprehension's clauses is a scope of its own.
+func letOf(name *ast.Ident) *ast.LetClause {
+	if let, isClause := name.Scope.(*ast.LetClause); isClause {
+		return let
+	}
+	let, _ := name.Node.(*ast.LetClause)
+	return let
 }
 
 // neededVars are the vars that can make a difference to one addon.
