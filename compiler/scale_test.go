@@ -127,6 +127,8 @@ func TestOverridesEvaluatedOnceEqualOthers(t *testing.T) {
 		"sets a param":  {list(`params: p: "set"`), "value: set"},
 		"reads cluster": {list(`resources: out: data: value: cluster.name`), "value: one"},
 		"incomplete":    {list(`resources: out: data: value: string`), "overrides[0].resources.out.data.value"},
+		"conflict":      {list("\nonRemove: \"delete\"\nonRemove: \"orphan\""), "has two values"},
+		"two lengths":   {list("") + `overrides: []`, "two lists of different lengths"},
 		"misspelt":      {list(`resorces: {}`), `no field "resorces"`},
 		"no chart":      {list("\n" + `values: a: 1`), "has no Helm chart"},
 		"unknown param": {list(`params: q: 1`), "has no param q"},

@@ -30,7 +30,7 @@ func (l *loader) build() bool {
 	files = append(files, l.readClusterFiles(dataFiles)...)
 	for _, file := range l.setPlainClustersAside(files) {
 		if !l.syntax.readsOverrides {
-			addOverrideSwitches(file)
+			l.addOverrideSwitches(file)
 		}
 		parsed = l.reportErrors(instance.AddSyntax(file)) && parsed
 	}

@@ -20,7 +20,7 @@ import (
 func (l *loader) reportAddonErrors(err error, d *definition, where scope) bool {
 	var others []*fieldError
 	explained := false
-	for _, e := range fieldErrors(err) {
+	for _, e := range l.fieldErrors(err) {
 		if l.reportInputError(e, d, where) {
 			explained = true
 		} else {

@@ -38,6 +38,8 @@ type loader struct {
 	clusterFiles map[string]model.Origin
 	// plainClusters are not in root.
 	plainClusters map[string]*plainCluster
+	// switchPositions are those of each list of overrides that has a switch, and of the struct around it.
+	switchPositions []model.Position
 	// unreadClusters are those whose file has a fault.
 	unreadClusters []string
 	// versionedClusters is findVersionedClusters, worked out once.

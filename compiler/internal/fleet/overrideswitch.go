@@ -19,15 +19,20 @@ const overrideSwitch = "#garboardOverrides"
 const shortList = 8
 
 // addOverrideSwitches rewrites the lists at addons.NAME.overrides.
-func addOverrideSwitches(file *ast.File) {
+func (l *loader) addOverrideSwitches(file *ast.File) {
 	for _, section := range file.Decls {
 		if section, isField := section.(*ast.Field); !isField || labelOf(section) != "addons" {
 			continue
 		}
 		for _, addons := range structsIn(section) {
 			for _, addon := range addons.Elts {
+				addon, isField := addon.(*ast.Field)
+				// A list in several parts is evaluated whole, and a switch would change the order of the parts.
+				if !isField || len(l.writtenAt("addons", labelOf(addon), "overrides")) > 1 {
+					continue
+				}
 				for _, fields := range structsIn(addon) {
-					addOverrideSwitch(fields)
+					l.addOverrideSwitch(fields)
 				}
 			}
 		}
@@ -49,7 +54,7 @@ func structsIn(node ast.Node) []*ast.StructLit {
 	return nil
 }
 
-func addOverrideSwitch(addon *ast.StructLit) {
+func (l *loader) addOverrideSwitch(addon *ast.StructLit) {
 	i := slices.IndexFunc(addon.Elts, func(element ast.Decl) bool {
 		field, isField := element.(*ast.Field)
 		return isField && labelOf(field) == "overrides" && isRegular(field)
@@ -61,6 +66,7 @@ func addOverrideSwitch(addon *ast.StructLit) {
 	if isShortList(list.Value) || readsItsSurroundings(list.Value) {
 		return
 	}
+	l.switchPositions = append(l.switchPositions, position(addon.Pos()), position(list.Pos()))
 	// The new nodes take the list's position, so that it can still be found by that.
 	name := func() *ast.Ident { return &ast.Ident{Name: overrideSwitch, NamePos: list.Pos()} }
 	choice := ast.NewBinExpr(token.OR, &ast.UnaryExpr{Op: token.MUL, X: ast.NewBool(true)}, ast.NewIdent("__bool"))
@@ -74,6 +80,19 @@ func addOverrideSwitch(addon *ast.StructLit) {
 			Value:   &ast.StructLit{Elts: []ast.Decl{list}},
 		},
 	)
+}
+
+// fieldErrors leaves out the positions that CUE gives an error in an override only because of a switch.
+func (l *loader) fieldErrors(err error) []*fieldError {
+	all := fieldErrors(err)
+	for _, e := range all {
+		if len(e.path) > 3 && e.path[0] == "addons" && e.path[2] == "overrides" {
+			e.positions = slices.DeleteFunc(e.positions, func(pos token.Pos) bool {
+				return slices.Contains(l.switchPositions, position(pos))
+			})
+		}
+	}
+	return all
 }
 
 func isShortList(value ast.Expr) bool {

@@ -40,7 +40,7 @@ func (l *loader) reject(where scope, path model.Path, hint, format string, args 
 // reportErrors reports CUE's errors in plain words, and returns whether there were none.
 func (l *loader) reportErrors(err error) bool {
 	var wholeFleet scope
-	for _, each := range fieldErrors(err) {
+	for _, each := range l.fieldErrors(err) {
 		l.report(wholeFleet.annotate(l.explain(each, wholeFleet), each.path))
 	}
 	return err == nil
