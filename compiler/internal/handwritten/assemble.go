@@ -28,10 +28,11 @@ type assembly struct {
 	byCluster map[clusterKey]*deployment.Contents
 	hubs      map[string]*deployment.Hub
 	// onHub holds the objects that each Argo CD has on its own cluster.
-	onHub        map[string][]model.Resource
-	expandedSets map[string]bool
-	sets         map[setKey]*node
-	faults       faults
+	onHub             map[string][]model.Resource
+	expandedSets      map[string]bool
+	hasSeveralArgoCDs bool
+	sets              map[setKey]*node
+	faults            faults
 }
 
 type clusterKey struct {
@@ -54,6 +55,7 @@ func (r *reader) assemble(ctx context.Context, trees []*appTree) Result {
 	}
 	r.reportAside(trees)
 	installation := installations(trees, a.Collector)
+	a.hasSeveralArgoCDs = len(installation) > 0 // the first has no entry
 	for _, each := range trees {
 		a.addTree(each, installation[each])
 	}
@@ -108,7 +110,7 @@ func (a *assembly) addTree(t *appTree, installation string) {
 			a.checkSetName(hub, n)
 			continue
 		}
-		a.faults.add(a.Collector, withoutFaults(n.err, isOfStandIn), n.Resource, n.hasStandInCluster())
+		a.faults.add(a.Collector, a.excuseCluster(n, withoutFaults(n.err, isOfStandIn)), n.Resource, n.hasStandInCluster())
 		a.addApplication(n, hub)
 		target := hubName(installation, a.destinationOf(n))
 		a.onHub[target] = append(a.onHub[target], n.output.Resources...)

@@ -97,6 +97,7 @@ func (r *reader) follow(ctx context.Context, from *entry) *appTree {
 				each.rendering = r.renderInFocus(ctx, each)
 				each.err = errors.Join(each.err, checkDestination(each.Resource))
 				r.excuseHandedOn(t, each)
+				r.leaveToRoots(each)
 			}
 		})
 		for _, each := range level {

@@ -152,3 +152,21 @@ func (j *job) excuseStandIns(err error, values []model.Layer) error {
 		}
 	})
 }
+
+// leaveToRoots keeps a stand-in from claiming the Applications in a folder that is linted anyway.
+// Read as a root, the folder has them as they are, with no guess above them.
+func (r *reader) leaveToRoots(n *node) {
+	isLinted := func(source model.Source) bool {
+		return source.URL == "" && source.Tool != model.Helm && r.isBelowPath(source.Path)
+	}
+	isDeployer := func(resource model.Resource) bool { return isApplicationOrSet(resource.Object) }
+	if !n.isForStandIn || len(n.sources) != 1 || !isLinted(n.sources[0]) {
+		return
+	}
+	if slices.ContainsFunc(n.output.Resources, isDeployer) {
+		n.used = nil
+		n.output.Resources = slices.DeleteFunc(slices.Clone(n.output.Resources), func(each model.Resource) bool {
+			return isCheckedAlone(each.Object)
+		})
+	}
+}
