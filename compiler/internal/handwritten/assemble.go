@@ -138,7 +138,8 @@ func (a *assembly) addApplication(n *node, hub string) {
 	}
 	if n.parent.isSet() {
 		application.Set = n.parent.Object
-		a.expandedSets[n.parent.Name] = true
+		// What a template says outright is certain, so a set with only stand-ins is still checked by itself.
+		a.expandedSets[n.parent.Name] = a.expandedSets[n.parent.Name] || !n.isForStandIn
 	}
 	destination.Applications = append(destination.Applications, application)
 	a.applications = append(a.applications, application)
