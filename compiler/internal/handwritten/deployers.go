@@ -9,6 +9,7 @@ import (
 	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/parallel"
+	"github.com/garboard/garboard/internal/ruleid"
 	"github.com/garboard/garboard/internal/secret"
 )
 
@@ -102,10 +103,12 @@ func (a *assembly) describe(n *node, deployer *model.Deployer, hasChildren bool)
 }
 
 func failureOf(err error) string {
-	if err == nil {
+	faults := diag.All(err)
+	// That advice hides nothing.
+	faults = slices.DeleteFunc(faults, func(each diag.Finding) bool { return each.Rule == ruleid.MissingKeyOption })
+	if len(faults) == 0 {
 		return ""
 	}
-	faults := diag.All(err)
 	if len(faults) > 1 {
 		return fmt.Sprintf("%s (and %d more)", secret.Mask(faults[0].Message), len(faults)-1)
 	}

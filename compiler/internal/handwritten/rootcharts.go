@@ -8,7 +8,6 @@ import (
 	"path"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/garboard/garboard/compiler/internal/diag"
@@ -108,23 +107,10 @@ func (r *reader) readConfigured(ctx context.Context, roots []config.Root) []*ent
 			})
 		}
 	})
-	seen := map[string]bool{}
-	for i, root := range roots {
-		variant := variantOf(root)
-		if seen[variant] {
-			variant = strings.TrimSpace(variant + " entry " + strconv.Itoa(i+1))
-		}
-		seen[variant] = true
+	for i, variant := range variantsOf(roots) {
 		entries[i].variant = variant
 	}
 	return entries
-}
-
-func variantOf(root config.Root) string {
-	if len(root.ValuesFiles) == 0 {
-		return ""
-	}
-	return strings.TrimPrefix(root.ValuesFiles[len(root.ValuesFiles)-1], root.Chart+"/")
 }
 
 // deploysMore reports whether some objects name a source that those of the entries do not.

@@ -122,9 +122,9 @@ func shorten(sides ...map[string]string) {
 	for _, names := range sides {
 		for _, name := range names {
 			bare := strings.TrimSuffix(name, "/")
-			// One chart serves several, and its last values file tells them apart.
+			// One chart serves several, and its last values file or a value tells them apart.
 			if strings.Contains(bare, " with ") {
-				bare = strings.TrimPrefix(path.Base(bare[strings.LastIndex(bare, " ")+1:]), "values-")
+				bare = strings.TrimPrefix(path.Base(bare[strings.LastIndexAny(bare, " =")+1:]), "values-")
 			}
 			if slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(bare)) {
 				bare = strings.TrimSuffix(bare, path.Ext(bare))
