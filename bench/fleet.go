@@ -31,7 +31,7 @@ clusters: %[1]s: {
 // A cluster has one of these: the EKS fleet's hub, or an Argo CD of its own, as that fleet's solo has.
 const (
 	spokeFields  = "\thub:        \"mgmt\"\n\tserver:     \"https://%s.eks.example.com\"\n"
-	ownHubFields = "\taddons: \"argocd-standalone\": enabled: true\n"
+	ownHubFields = "\taddons: \"argocd-standalone\": enabled: true\n\taddons: \"external-secrets\": enabled: true\n"
 )
 
 // distinctValues gives every addon a value of the cluster's own, which reaches its objects.

@@ -98,7 +98,8 @@ func (s settings) medians(contenders []contender, prepare func(*fleet) error, ar
 			if err != nil {
 				return pair{}, err
 			}
-			log.Println(filepath.Base(each.program), filepath.Base(each.dir), args, one.wall.Round(time.Millisecond))
+			wall := one.wall.Round(time.Millisecond)
+			log.Println(filepath.Base(each.program), filepath.Base(each.dir), args, wall, one.peak>>20, "MiB")
 			samples[i] = append(samples[i], one)
 		}
 	}
