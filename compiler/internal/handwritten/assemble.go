@@ -110,7 +110,8 @@ func (a *assembly) addTree(t *appTree, installation string) {
 			a.checkSetName(hub, n)
 			continue
 		}
-		a.faults.add(a.Collector, a.excuseCluster(n, withoutFaults(n.err, isOfStandIn)), n.Resource, n.hasStandInCluster())
+		err := a.excuseCluster(n, withoutFaults(n.err, isOfStandIn))
+		a.faults.add(a.Collector, err, n.Resource, n.hasStandInCluster())
 		a.addApplication(n, hub)
 		target := hubName(installation, a.destinationOf(n))
 		a.onHub[target] = append(a.onHub[target], n.output.Resources...)
