@@ -26,9 +26,11 @@ else
 		go test ./e2e -exec $(CURDIR)/e2e/isolate -count 1 -timeout 3h -v -live $(E2EFLAGS)
 endif
 
+# golangci-lint caches findings with their paths. A cache shared with another checkout
+# would make it look for //nolint comments in that checkout's files.
 lint:
 	go vet ./...
-	golangci-lint run --timeout 30m
+	GOLANGCI_LINT_CACHE=$(CURDIR)/bin/lint-cache golangci-lint run --timeout 30m
 
 # `make test` runs each fuzz target on its seeded inputs; this searches further.
 FUZZTIME ?= 30s
