@@ -8,6 +8,7 @@ import (
 	"github.com/garboard/garboard/compiler/internal/fleet"
 	"github.com/garboard/garboard/compiler/internal/pipeline"
 	"github.com/garboard/garboard/compiler/internal/workspace"
+	"github.com/garboard/garboard/internal/dirs"
 )
 
 // Compile evaluates, renders and checks a fleet, in memory. It returns an error
@@ -36,7 +37,7 @@ func openFleet(dir string) (*workspace.Space, error) {
 	if _, err := os.Stat(dir); err != nil {
 		return nil, err
 	}
-	root, ok := workspace.FindUp(dir, fleet.FileName)
+	root, ok := dirs.FindUp(dir, fleet.FileName)
 	if !ok {
 		return nil, ErrNoFleet
 	}

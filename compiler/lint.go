@@ -1,7 +1,6 @@
 package compiler
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -84,8 +83,7 @@ func checkRuleNames(names []string) error {
 	}
 	for _, name := range names {
 		if !slices.Contains(known, name) {
-			hint := cmp.Or(suggest.Hint(name, known), "`garboard rules` lists them")
-			return fmt.Errorf("there is no rule named %q; %s", name, hint)
+			return suggest.Unknown("rule", name, known, "`garboard rules` lists them")
 		}
 	}
 	return nil

@@ -1,8 +1,6 @@
 package main
 
 import (
-	"cmp"
-	"fmt"
 	"io"
 	"slices"
 
@@ -59,6 +57,5 @@ func ruleIDs() []string {
 }
 
 func unknownRule(id string) error {
-	hint := cmp.Or(suggest.Hint(id, ruleIDs()), "`garboard rules` lists them")
-	return fmt.Errorf("there is no rule named %q; %s", id, hint)
+	return suggest.Unknown("rule", id, ruleIDs(), "`garboard rules` lists them")
 }

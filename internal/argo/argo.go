@@ -13,6 +13,8 @@ const (
 	InClusterServer = "https://kubernetes.default.svc"
 	// InClusterName is that cluster's name, unless a Secret gives it another.
 	InClusterName = "in-cluster"
+	// DefaultNamespace is where Argo CD is taken to be when nothing names its namespace.
+	DefaultNamespace = "argocd"
 )
 
 // IsOwnKind reports whether an object is an Application, ApplicationSet or AppProject.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/manifest"
+	"github.com/garboard/garboard/internal/substring"
 )
 
 // Form says how much of a reference an object holds in one place.
@@ -77,7 +78,7 @@ func Replace(object *model.Object, body map[string]any, change Change) {
 // describesMachines reports whether "image" is rather a disk than a container in an API group.
 func describesMachines(group string) bool {
 	suffixes := []string{"crossplane.io", "upbound.io", "cnrm.cloud.google.com", "cluster.x-k8s.io", "azure.com"}
-	return slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(group, suffix) })
+	return substring.HasAnySuffix(group, suffixes...)
 }
 
 // finder walks one object.

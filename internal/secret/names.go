@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/garboard/garboard/internal/substring"
 )
 
 // meaning is what a name says about its value.
@@ -62,7 +64,7 @@ var nameCues = []string{"pass", "pw", "psk", "token", "secret", "key", "credenti
 var withoutSeparators = strings.NewReplacer("-", "", "_", "", ".", "")
 
 func meaningOf(name string) meaning {
-	if !containsAny(strings.ToLower(name), nameCues...) {
+	if !substring.ContainsAny(strings.ToLower(name), nameCues...) {
 		return unrelated
 	}
 	if found := meaningOfEnding(name); found != unrelated {
@@ -91,7 +93,7 @@ func meaningOfEnding(name string) meaning {
 	joined := withoutSeparators.Replace(lower)
 	found := unrelated
 	for _, entry := range credentialNames {
-		if hasAnySuffix(joined, entry.endings...) {
+		if substring.HasAnySuffix(joined, entry.endings...) {
 			found = entry.meaning
 			break
 		}
@@ -121,20 +123,21 @@ func Suspect(name string) bool { return meaningOf(name) >= sometimesCredential }
 // isSwitch recognises a flag such as --no-password, which takes no value.
 func isSwitch(flag string) bool {
 	verbs := []string{"no-", "use-", "ask-", "prompt-", "show-", "skip-", "enable-", "disable-", "generate-"}
-	return strings.HasPrefix(flag, "-") && hasAnyPrefix(strings.TrimLeft(flag, "-"), verbs...)
+	return strings.HasPrefix(flag, "-") && substring.HasAnyPrefix(strings.TrimLeft(flag, "-"), verbs...)
 }
 
 // holdsOtherThings reports whether the values under a field are most likely the names of Secrets or of their keys.
 func holdsOtherThings(name string) bool {
 	name = strings.ToLower(name)
 	return strings.Contains(name, "existing") ||
-		hasAnySuffix(name, "keys", "names", "ref", "refs", "annotations", "labels")
+		substring.HasAnySuffix(name, "keys", "names", "ref", "refs", "annotations", "labels")
 }
 
 // holdsPublicData reports whether the values under a field are safe to publish, however random they look.
 func holdsPublicData(name string) bool {
 	name = strings.ToLower(name)
-	return hasAnyPrefix(name, "checksum", "encrypted") || containsAny(name, "publickey", "public_key", "public-key")
+	return substring.HasAnyPrefix(name, "checksum", "encrypted") ||
+		substring.ContainsAny(name, "publickey", "public_key", "public-key")
 }
 
 // wordsOf splits a name, in any of the usual spellings, into its words in lower case.

@@ -5,8 +5,6 @@ package secret
 
 import (
 	"regexp"
-	"slices"
-	"strings"
 	"sync"
 
 	"github.com/garboard/garboard/compiler/model"
@@ -57,18 +55,6 @@ const (
 	whatLogin      = "a URL with a password or token"
 	whatSecretData = "a Secret's data"
 )
-
-func containsAny(text string, parts ...string) bool {
-	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
-}
-
-func hasAnyPrefix(text string, prefixes ...string) bool {
-	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
-}
-
-func hasAnySuffix(text string, suffixes ...string) bool {
-	return slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(text, suffix) })
-}
 
 // lazyRegexp compiles an expression on first use, since most runs need few of them.
 func lazyRegexp(expression string) func() *regexp.Regexp {

@@ -1,6 +1,10 @@
 package secret
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/garboard/garboard/internal/substring"
+)
 
 // The ways in which a text can go on after a name, up to the value.
 var (
@@ -90,7 +94,7 @@ func (s setting) assigned(start int, operator string) Match {
 	// With a colon, only the first word of a line or of a map's entry is a key.
 	// Any other is prose, or part of an address.
 	lead := strings.TrimRight(s.before, " \t\"'\\")
-	startsEntry := lead == "" || hasAnySuffix(lead, "{", ",", "-", "#", `\n`)
+	startsEntry := lead == "" || substring.HasAnySuffix(lead, "{", ",", "-", "#", `\n`)
 	return s.valueAt(start, strings.Contains(operator, "=") || startsEntry && operator != ":")
 }
 
@@ -146,7 +150,7 @@ func isShellVariable(word string) bool { return strings.HasPrefix(word, "$") && 
 func (s setting) match(start, end int, value string, isSetting bool) Match {
 	// What is inside a text is never certain, as garboard does not know the text's language.
 	confidence := min(judge([]string{s.name}, value), Likely)
-	isComment := hasAnyPrefix(strings.TrimSpace(s.before), "#", ";", "//")
+	isComment := substring.HasAnyPrefix(strings.TrimSpace(s.before), "#", ";", "//")
 	switch {
 	case confidence == 0, !isSetting && (!Suspect(s.name) || s.name == "secret"):
 		return Match{}

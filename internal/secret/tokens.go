@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/garboard/garboard/internal/substring"
 )
 
 // format is a kind of credential that can be told by its looks.
@@ -20,7 +22,7 @@ func newFormat(what string, confidence Confidence, expression string, cues ...st
 }
 
 func (f format) findIn(text string) []Match {
-	if !containsAny(text, f.cues...) {
+	if !substring.ContainsAny(text, f.cues...) {
 		return nil
 	}
 	var matches []Match

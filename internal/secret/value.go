@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/garboard/garboard/internal/substring"
 )
 
 // judge says how sure it is that a value is a credential, or 0 if it is none.
@@ -22,7 +24,7 @@ func judge(names []string, value string) Confidence {
 		isCredential = isCredential && looksGenerated(value)
 	}
 	// As in nginx's proxy_pass.
-	isUpstream := lastWord(name) == "pass" && hasAnyPrefix(value, "http://", "https://")
+	isUpstream := lastWord(name) == "pass" && substring.HasAnyPrefix(value, "http://", "https://")
 	switch {
 	case !isCredential && meaning == seldomCredential, isUpstream:
 		return 0
@@ -37,7 +39,7 @@ func judge(names []string, value string) Confidence {
 }
 
 func endsInSecret(name string) bool {
-	return hasAnySuffix(strings.ToLower(withoutSeparators.Replace(name)), "secret", "secretkey")
+	return substring.HasAnySuffix(strings.ToLower(withoutSeparators.Replace(name)), "secret", "secretkey")
 }
 
 var (

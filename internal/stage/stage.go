@@ -12,6 +12,15 @@ func Index(stages []model.Stage, name string) int {
 	return slices.IndexFunc(stages, func(stage model.Stage) bool { return stage.Name == name })
 }
 
+// Names returns the names of the stages, in their order.
+func Names(stages []model.Stage) []string {
+	var names []string
+	for _, each := range stages {
+		names = append(names, each.Name)
+	}
+	return names
+}
+
 func firstSelecting(stages []model.Stage, labels map[string]string) int {
 	return slices.IndexFunc(stages, func(stage model.Stage) bool { return stage.Selects(labels) })
 }

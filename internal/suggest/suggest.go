@@ -2,6 +2,7 @@
 package suggest
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -30,6 +31,11 @@ func Closest(word string, candidates []string) (string, bool) {
 
 // Hint returns `did you mean "x"?`, or "" when nothing is near.
 func Hint(word string, candidates []string) string { return Correct(word, candidates).Hint() }
+
+// Unknown returns the error for a name that is none of the known ones. Its hint is the nearest, or else otherwise.
+func Unknown(noun, name string, known []string, otherwise string) error {
+	return fmt.Errorf("there is no %s named %q; %s", noun, name, cmp.Or(Hint(name, known), otherwise))
+}
 
 // Correction is a word as it was written, and the word that should stand in its place.
 // The zero value corrects nothing.

@@ -2,6 +2,7 @@
 package words
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 )
@@ -30,3 +31,6 @@ func List(names []string) string {
 	}
 	return strings.Join(names, ", ")
 }
+
+// FleetHas returns the hint for a name that the fleet does not have.
+func FleetHas(names []string) string { return "the fleet has: " + cmp.Or(List(names), "none") }

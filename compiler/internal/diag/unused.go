@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/garboard/garboard/internal/lists"
 	"github.com/garboard/garboard/internal/ruleid"
 	"github.com/garboard/garboard/internal/suggest"
 	"github.com/garboard/garboard/internal/words"
@@ -71,7 +72,7 @@ func (e *ignoreEntry) explainUnused(clusters []string, standing []Finding) Findi
 			objects = append(objects, other.Object)
 		}
 	}
-	objects = slices.Compact(slices.Sorted(slices.Values(objects)))
+	objects = lists.SortedSet(objects)
 
 	blame := func(field string, correction suggest.Correction, otherHint string) {
 		finding.At = e.Origin.At(field)

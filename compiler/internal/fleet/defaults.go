@@ -6,6 +6,7 @@ import (
 	"cuelang.org/go/cue/build"
 	"cuelang.org/go/cue/cuecontext"
 
+	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/manifest"
 )
 
@@ -29,7 +30,7 @@ func (l *loader) fillDefaults(instance *build.Instance) {
 	}
 	fill(defaultBranch, "fleet", "branch")
 	fill(defaultName, "fleet", "name")
-	fill(defaultArgoNamespace, "fleet", "argoNamespace")
+	fill(argo.DefaultNamespace, "fleet", "argoNamespace")
 	fill(defaultOut, "fleet", "out")
 	top := export(l.root, 2)
 	for _, name := range manifest.Keys(top, "addons") {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/secret"
+	"github.com/garboard/garboard/internal/substring"
 )
 
 // fieldError merges all of CUE's errors about one field.
@@ -88,7 +89,7 @@ func unquotePath(selectors []string) model.Path {
 
 // mentions reports whether the message holds any of the phrases. CUE's errors have no codes.
 func (e *fieldError) mentions(phrases ...string) bool {
-	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(e.format, phrase) })
+	return substring.ContainsAny(e.format, phrases...)
 }
 
 func (e *fieldError) isAbsentField() bool {

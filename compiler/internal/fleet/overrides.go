@@ -8,6 +8,7 @@ import (
 	"cuelang.org/go/cue"
 
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/lists"
 )
 
 // override is an entry of an addon's overrides.
@@ -34,7 +35,7 @@ func (o *overrideList) add(entry override) {
 		o.others = append(o.others, entry)
 		return
 	}
-	for _, value := range slices.Compact(slices.Sorted(slices.Values(entry.selector[label].In))) {
+	for _, value := range lists.SortedSet(entry.selector[label].In) {
 		key := labelValue{label, value}
 		o.byLabel[key] = append(o.byLabel[key], entry)
 	}

@@ -17,6 +17,7 @@ import (
 	"cuelang.org/go/cue/token"
 
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/lists"
 	"github.com/garboard/garboard/internal/manifest"
 	"github.com/garboard/garboard/internal/parallel"
 )
@@ -47,7 +48,7 @@ func (l *loader) setPlainClustersAside(files []*ast.File) (left []*ast.File) {
 		if !areAll {
 			return files
 		}
-		for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
+		for _, name := range lists.SortedSet(names) {
 			writers[name]++
 		}
 		if plain[i] == nil {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/internal/workspace"
+	"github.com/garboard/garboard/internal/lists"
 	"github.com/garboard/garboard/internal/manifest"
 )
 
@@ -149,7 +150,7 @@ func sectionDeclarations() string {
 			lines = append(lines, name+": [string]: "+definitionOf(section.rest))
 		}
 	}
-	return strings.Join(sortedSet(lines), "\n")
+	return strings.Join(lists.SortedSet(lines), "\n")
 }
 
 // definitionOf returns the name in the copy of the definition that a shape comes from.
@@ -171,7 +172,7 @@ func (l *loader) helperDeclarations() string {
 			}
 		}
 	}
-	return strings.Join(sortedSet(lines), "\n")
+	return strings.Join(lists.SortedSet(lines), "\n")
 }
 
 // helperName returns the name of a hidden field or a definition.
@@ -211,7 +212,7 @@ func (s *shape) isClosedStruct() bool { return s.kinds == cue.StructKind && s.re
 func namedEntries(names map[string][]string) string {
 	var lines []string
 	add := func(parent string, names []string, value string) {
-		for _, name := range sortedSet(names) {
+		for _, name := range lists.SortedSet(names) {
 			if shapes().name.admits(name) {
 				lines = append(lines, fmt.Sprintf("%s: %q: %s", parent, name, value))
 			}
@@ -236,5 +237,3 @@ func namedEntries(names map[string][]string) string {
 	add("_garboardAddons", names["addons"], "garboard.#ClusterAddon")
 	return strings.Join(lines, "\n")
 }
-
-func sortedSet(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/argo"
 )
 
 type fleetSpec struct {
@@ -27,17 +28,16 @@ type fleetSpec struct {
 }
 
 const (
-	defaultBranch        = "hydrated"
-	defaultName          = "garboard"
-	defaultArgoNamespace = "argocd"
-	defaultOut           = "rendered"
+	defaultBranch = "hydrated"
+	defaultName   = "garboard"
+	defaultOut    = "rendered"
 )
 
 func (l *loader) readSettings(fleet *Fleet) bool {
 	spec := fleetSpec{
 		Branch:        defaultBranch,
 		Name:          defaultName,
-		ArgoNamespace: defaultArgoNamespace,
+		ArgoNamespace: argo.DefaultNamespace,
 		HelmVersion:   model.Helm3,
 		Out:           new(defaultOut),
 	}

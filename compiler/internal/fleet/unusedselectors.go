@@ -9,6 +9,7 @@ import (
 
 	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/lists"
 	"github.com/garboard/garboard/internal/manifest"
 	"github.com/garboard/garboard/internal/ruleid"
 	"github.com/garboard/garboard/internal/suggest"
@@ -40,7 +41,7 @@ func (l *loader) warnOfUnusedSelectors(fleet *Fleet) {
 		}
 	}
 	for label, values := range c.labels {
-		c.labels[label] = slices.Compact(slices.Sorted(slices.Values(values)))
+		c.labels[label] = lists.SortedSet(values)
 	}
 
 	c.checkStages()

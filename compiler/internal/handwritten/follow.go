@@ -23,9 +23,6 @@ const (
 	MaxApplications = appset.MaxApplications
 )
 
-// defaultNamespace is where Argo CD is taken to be when an object names no namespace.
-const defaultNamespace = "argocd"
-
 // node is an Application or ApplicationSet, with what it leads to.
 type node struct {
 	model.Resource

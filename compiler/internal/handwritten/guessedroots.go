@@ -15,6 +15,7 @@ import (
 	"github.com/garboard/garboard/compiler/internal/render/helm"
 	"github.com/garboard/garboard/compiler/internal/standin"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/configfile"
 	"github.com/garboard/garboard/internal/manifest"
 	"github.com/garboard/garboard/internal/ruleid"
 	"github.com/garboard/garboard/internal/words"
@@ -199,7 +200,7 @@ func (r *reader) rootsHint(root config.Root, values map[string]any) string {
 		fields = append(fields, "values: "+flowMap(values))
 	}
 	const format = "add to %s, with an entry for each Argo CD:  roots: [{%s}]"
-	return fmt.Sprintf(format, config.FileName, strings.Join(fields, ", "))
+	return fmt.Sprintf(format, configfile.Name, strings.Join(fields, ", "))
 }
 
 // flowMap writes nested strings as YAML on one line.

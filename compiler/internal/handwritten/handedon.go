@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/lists"
 	"github.com/garboard/garboard/internal/manifest"
 )
 
@@ -94,6 +95,6 @@ func (r *reader) valuesNamedBy(template string) []string {
 			}
 			return nil
 		})
-		return slices.Compact(slices.Sorted(slices.Values(keys)))
+		return lists.SortedSet(keys)
 	})
 }

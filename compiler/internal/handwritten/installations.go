@@ -10,6 +10,7 @@ import (
 
 	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/ruleid"
 )
 
@@ -144,7 +145,7 @@ type setKey struct{ hub, namespace, name string }
 
 // checkSetName warns of two ApplicationSets of one name. If Applications deploy both, duplicate-object says so.
 func (a *assembly) checkSetName(hub string, set *node) {
-	key := setKey{hub, cmp.Or(set.Namespace, defaultNamespace), set.Name}
+	key := setKey{hub, cmp.Or(set.Namespace, argo.DefaultNamespace), set.Name}
 	other := a.sets[key]
 	if other == nil {
 		a.sets[key] = set

@@ -11,6 +11,7 @@ import (
 	"github.com/garboard/garboard/compiler/internal/workspace"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
+	"github.com/garboard/garboard/internal/dirs"
 	"github.com/garboard/garboard/internal/manifest"
 	"github.com/garboard/garboard/internal/memo"
 )
@@ -81,7 +82,7 @@ func (l *layout) readKustomization(folder string) {
 		l.components = append(l.components, folder)
 	}
 	for _, match := range commentedEntry.FindAllSubmatch(manifest.Text(data), -1) {
-		if name := path.Join(folder, string(match[1])); name != folder && !isInside(folder, name) {
+		if name := path.Join(folder, string(match[1])); name != folder && !dirs.Below(folder, name) {
 			l.commented[name] = cmp.Or(l.commented[name], folder)
 		}
 	}
@@ -248,6 +249,6 @@ var commentedEntry = regexp.MustCompile(`(?m)^[ \t]*#[# \t]*-[ \t]*(?:path: *)?[
 // isLikeListed reports whether the kustomization above a folder lists others beside it, and the folder is no overlay.
 func (l *layout) isLikeListed(folder string) bool {
 	isBeside := func(base string) bool { return l.hasKustomization(base) && path.Dir(base) == path.Dir(folder) }
-	isOutside := func(base string) bool { return !isInside(base, folder) }
+	isOutside := func(base string) bool { return !dirs.Below(base, folder) }
 	return slices.ContainsFunc(l.bases[path.Dir(folder)], isBeside) && !slices.ContainsFunc(l.bases[folder], isOutside)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
+	"github.com/garboard/garboard/internal/dirs"
 	"github.com/garboard/garboard/internal/ruleid"
 )
 
@@ -112,8 +113,8 @@ func filtersOf(application *node, source model.Source) (filters []directoryFilte
 func omissionByFilter(file string, filters []directoryFilter) *omission {
 	for _, each := range filters {
 		folder := each.source.Path
-		name := location{name: folder}.below(file)
-		if !isInside(file, folder) || !each.Recurse && strings.Contains(name, "/") || each.selects(name) {
+		name := dirs.Trim(file, folder)
+		if !dirs.Below(file, folder) || !each.Recurse && strings.Contains(name, "/") || each.selects(name) {
 			continue
 		}
 		isExcluded := !directoryFields{Exclude: each.Exclude}.selects(name)
@@ -155,5 +156,5 @@ func (t *appTree) isAppliedByHand(left *omission) bool {
 
 // deploysToArgoCD reports whether an Application deploys to the namespace that it is in, as a parent does.
 func (n *node) deploysToArgoCD() bool {
-	return argo.ReadDestination(n.Body()).Namespace == cmp.Or(n.Namespace, defaultNamespace)
+	return argo.ReadDestination(n.Body()).Namespace == cmp.Or(n.Namespace, argo.DefaultNamespace)
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/garboard/garboard/compiler/internal/workspace"
+	"github.com/garboard/garboard/internal/dirs"
 	"github.com/garboard/garboard/internal/suggest"
 )
 
@@ -24,12 +25,7 @@ func (l location) exists() bool {
 }
 
 // below returns the path from a folder to a name that was found in it.
-func (l location) below(name string) string {
-	if l.name == "." {
-		return name
-	}
-	return strings.TrimPrefix(name, l.name+"/")
-}
+func (l location) below(name string) string { return dirs.Trim(name, l.name) }
 
 // pathTo returns the path from a folder to any name in its space.
 func (l location) pathTo(name string) string {

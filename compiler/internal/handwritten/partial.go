@@ -14,6 +14,7 @@ import (
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/ruleid"
+	"github.com/garboard/garboard/internal/substring"
 )
 
 // isHidden reports whether a fault only says that something could not be seen.
@@ -75,7 +76,7 @@ func (r *reader) restsOn(fault diag.Finding, keys []string) bool {
 		}
 		text += strings.Join(lines[max(0, fault.At.Line-1-linesBefore):end], "\n")
 	}
-	return slices.ContainsFunc(keys, func(key string) bool { return strings.Contains(text, key) })
+	return substring.ContainsAny(text, keys...)
 }
 
 // withoutUnset takes back that some values are not set, and drops the objects that they were printed into.

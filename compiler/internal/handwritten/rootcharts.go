@@ -15,6 +15,8 @@ import (
 	"github.com/garboard/garboard/compiler/internal/render"
 	"github.com/garboard/garboard/compiler/internal/render/helm"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/argo"
+	"github.com/garboard/garboard/internal/configfile"
 	"github.com/garboard/garboard/internal/parallel"
 	"github.com/garboard/garboard/internal/ruleid"
 )
@@ -103,7 +105,7 @@ func (r *reader) readConfigured(ctx context.Context, roots []config.Root) []*ent
 				Severity: model.Warning,
 				At:       unset.At,
 				Message:  fmt.Sprintf("the chart prints %s, which its entry in roots does not set", unset.Expression),
-				Hint:     "if its installer gives that, add it under the entry's values in " + config.FileName,
+				Hint:     "if its installer gives that, add it under the entry's values in " + configfile.Name,
 			})
 		}
 	})
@@ -202,7 +204,7 @@ func (r *reader) renderRoot(ctx context.Context, root config.Root) renderedRoot 
 		Values: layers,
 		Release: helm.Release{
 			Name:         cmp.Or(root.ReleaseName, guessedRelease),
-			Namespace:    cmp.Or(root.Namespace, defaultNamespace),
+			Namespace:    cmp.Or(root.Namespace, argo.DefaultNamespace),
 			Capabilities: r.capabilities(nil),
 		},
 	})

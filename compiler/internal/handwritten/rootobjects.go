@@ -38,7 +38,7 @@ func (a *assembly) rootCharts(trees []*appTree, installation map[*appTree]string
 		table := a.kindsOn(chart.Hub)
 		for _, resource := range a.settled(each.objects, table) {
 			_, isKnown := table.Scope(resource.Object)
-			mayBeInGuess := resource.Namespace == defaultNamespace || resource.Namespace == "" && !isKnown
+			mayBeInGuess := resource.Namespace == argo.DefaultNamespace || resource.Namespace == "" && !isKnown
 			isNamedByGuess := root.ReleaseName == "" && strings.HasPrefix(resource.Name+"-", guessedRelease+"-")
 			if root.Namespace == "" && mayBeInGuess || isNamedByGuess || standin.In(string(resource.JSON)) {
 				chart.Unsure = append(chart.Unsure, resource)
@@ -61,7 +61,7 @@ func (a *assembly) kindsOn(hub string) *kinds.Table {
 
 func (a *assembly) settled(objects *rootObjects, table *kinds.Table) []model.Resource {
 	// An object that cannot be given a namespace is invalid, and could not have been applied.
-	settled, _ := a.Renderer.Settle(objects.resources, cmp.Or(objects.root.Namespace, defaultNamespace), table)
+	settled, _ := a.Renderer.Settle(objects.resources, cmp.Or(objects.root.Namespace, argo.DefaultNamespace), table)
 	return settled
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
+	"github.com/garboard/garboard/internal/dirs"
 	"github.com/garboard/garboard/internal/ruleid"
 )
 
@@ -90,15 +91,8 @@ func (r *reader) isNamed(e *entry) bool { return e.isConfigured || slices.Contai
 // isBelowPath reports whether a name lies inside one of the linted paths, and is none of them.
 func (r *reader) isBelowPath(name string) bool {
 	return !slices.Contains(r.paths, name) && slices.ContainsFunc(r.paths, func(linted string) bool {
-		return isInside(name, linted)
+		return dirs.Below(name, linted)
 	})
-}
-
-func isInside(name, folder string) bool {
-	if folder == "." {
-		return name != "." && name != ".." && !strings.HasPrefix(name, "../")
-	}
-	return strings.HasPrefix(name, folder+"/")
 }
 
 // isAbout reports whether a folder is named after what the entry deploys, as apps/docs is for docs or docs-site.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/dirs"
 	"github.com/garboard/garboard/internal/manifest"
 	"github.com/garboard/garboard/internal/ruleid"
 )
@@ -55,7 +56,7 @@ func (r *reader) withoutTemplates(entries []*entry) []*entry {
 	scaffolds := scaffoldFolders(entries, tokens)
 	return slices.DeleteFunc(entries, func(each *entry) bool {
 		found, isTemplate := tokens[each]
-		i := slices.IndexFunc(scaffolds, func(folder string) bool { return isInside(each.name, folder) })
+		i := slices.IndexFunc(scaffolds, func(folder string) bool { return dirs.Below(each.name, folder) })
 		if !isTemplate && i < 0 {
 			return false
 		}

@@ -16,6 +16,7 @@ import (
 	"github.com/garboard/garboard/compiler/internal/render"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
+	"github.com/garboard/garboard/internal/lists"
 	"github.com/garboard/garboard/internal/ruleid"
 	"github.com/garboard/garboard/internal/stage"
 	"github.com/garboard/garboard/internal/suggest"
@@ -114,7 +115,7 @@ func (s *selection) resolve(spec *fleet.Fleet) error {
 	err := cmp.Or(
 		s.checkStage(spec.Settings.Stages),
 		firstUnmatched("cluster", s.written.Clusters, s.clusters, slices.Sorted(maps.Keys(s.known))),
-		firstUnmatched("addon", s.written.Addons, s.addons, slices.Compact(slices.Sorted(slices.Values(addons)))),
+		firstUnmatched("addon", s.written.Addons, s.addons, lists.SortedSet(addons)),
 	)
 	if err == nil && len(s.hubs) == 0 && s.written.Labels != "" {
 		return s.whyNoCluster(clusters)
@@ -152,12 +153,8 @@ func (s *selection) checkStage(stages []model.Stage) error {
 	if name == "" || stage.Index(stages, name) >= 0 {
 		return nil
 	}
-	var names []string
-	for _, each := range stages {
-		names = append(names, each.Name)
-	}
-	hint := cmp.Or(suggest.Hint(name, names), "the fleet has: "+cmp.Or(words.List(names), "none"))
-	return fmt.Errorf("there is no stage named %q; %s", name, hint)
+	names := stage.Names(stages)
+	return suggest.Unknown("stage", name, names, words.FleetHas(names))
 }
 
 func firstUnmatched(noun string, patterns []string, globs []glob.Glob, names []string) error {
@@ -165,15 +162,11 @@ func firstUnmatched(noun string, patterns []string, globs []glob.Glob, names []s
 		if slices.ContainsFunc(names, func(name string) bool { return argo.MatchGlob(globs[i], name) }) {
 			continue
 		}
-		problem := fmt.Sprintf("there is no %s named %q", noun, pattern)
-		if glob.QuoteMeta(pattern) != pattern {
-			problem = fmt.Sprintf("no %s matches %q", noun, pattern)
+		if glob.QuoteMeta(pattern) == pattern {
+			return suggest.Unknown(noun, pattern, names, words.FleetHas(names))
 		}
-		hint := suggest.Hint(pattern, names)
-		if hint == "" {
-			hint = "the fleet has: " + cmp.Or(words.List(names), "none")
-		}
-		return fmt.Errorf("%s; %s", problem, hint)
+		hint := cmp.Or(suggest.Hint(pattern, names), words.FleetHas(names))
+		return fmt.Errorf("no %s matches %q; %s", noun, pattern, hint)
 	}
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/kube"
 	"github.com/garboard/garboard/internal/manifest"
+	"github.com/garboard/garboard/internal/substring"
 )
 
 // addPods adds what the pods of one template need and provide.
@@ -132,7 +133,8 @@ var chainedPlugins = strings.Fields(`istio linkerd kuma consul multus whereabout
 
 // isNetworkPlugin reports whether the pods of a spec install the CNI configuration of their nodes.
 func isNetworkPlugin(object *model.Object, spec map[string]any) bool {
-	if kube.KindOf(object) != daemonSet || spec["hostNetwork"] != true || containsAny(object.Name, chainedPlugins) {
+	isChained := substring.ContainsAny(object.Name, chainedPlugins...)
+	if kube.KindOf(object) != daemonSet || spec["hostNetwork"] != true || isChained {
 		return false
 	}
 	isConfiguration := func(path string) bool { return strings.Contains(path, "cni/net.d") }

@@ -1,11 +1,11 @@
 package reference
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/kube"
+	"github.com/garboard/garboard/internal/substring"
 )
 
 // product is one line of the products table.
@@ -108,16 +108,12 @@ func expand(template string, object *model.Object) []string {
 func hasMark(object *model.Object, marks []string) bool {
 	for _, metadata := range []map[string]string{object.Labels, object.Annotations} {
 		for key := range metadata {
-			if containsAny(key, marks) {
+			if substring.ContainsAny(key, marks...) {
 				return true
 			}
 		}
 	}
 	return false
-}
-
-func containsAny(text string, parts []string) bool {
-	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
 }
 
 // isCopied reports whether a controller copies an object, or the Secret that it stands for, to other namespaces.
@@ -126,5 +122,5 @@ func isCopied(object *model.Object) bool {
 		return hasMark(object, copiers)
 	}
 	// The mark is in a template, whose place differs by kind.
-	return containsAny(string(object.JSON), copiers)
+	return substring.ContainsAny(string(object.JSON), copiers...)
 }

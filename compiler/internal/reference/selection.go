@@ -12,6 +12,7 @@ import (
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/kube"
 	"github.com/garboard/garboard/internal/manifest"
+	"github.com/garboard/garboard/internal/substring"
 )
 
 // selectorField is one line of the selectorFields table.
@@ -89,7 +90,7 @@ func selectionsOf(object *model.Object) []Selection {
 		labelsPath = path
 		written = map[string]any{"matchLabels": written}
 	}
-	if containsAny(strings.Join(keysAt(written, "matchLabels"), " "), operatorLabels) {
+	if substring.ContainsAny(strings.Join(keysAt(written, "matchLabels"), " "), operatorLabels...) {
 		return nil
 	}
 	selector := staticSelector(written)
@@ -104,7 +105,7 @@ func selectionsOf(object *model.Object) []Selection {
 	}
 	if field.ports != "" {
 		for path, name := range stringsAt(body, field.ports) {
-			if !containsAny(name, sidecarPorts) {
+			if !substring.ContainsAny(name, sidecarPorts...) {
 				selection.Ports = append(selection.Ports, Port{name, path})
 			}
 		}
@@ -118,8 +119,12 @@ func staticSelector(written map[string]any) labels.Selector {
 	if runtime.DefaultUnstructuredConverter.FromUnstructured(written, &decoded) != nil {
 		return nil
 	}
-	maps.DeleteFunc(decoded.MatchLabels, func(key, _ string) bool { return containsAny(key, runtimeLabels) })
-	isRuntime := func(each metav1.LabelSelectorRequirement) bool { return containsAny(each.Key, runtimeLabels) }
+	maps.DeleteFunc(decoded.MatchLabels, func(key, _ string) bool {
+		return substring.ContainsAny(key, runtimeLabels...)
+	})
+	isRuntime := func(each metav1.LabelSelectorRequirement) bool {
+		return substring.ContainsAny(each.Key, runtimeLabels...)
+	}
 	decoded.MatchExpressions = slices.DeleteFunc(decoded.MatchExpressions, isRuntime)
 	selector, err := metav1.LabelSelectorAsSelector(&decoded)
 	if err != nil {

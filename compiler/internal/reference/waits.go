@@ -9,6 +9,7 @@ import (
 	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/kube"
 	"github.com/garboard/garboard/internal/manifest"
+	"github.com/garboard/garboard/internal/substring"
 )
 
 // Cause says why one object waits for another.
@@ -223,6 +224,6 @@ func (x *Index) ExclusiveClaims(entry *Entry) []ExclusiveClaim {
 func (x *Index) attachesToOneNode(mounted *Entry) bool {
 	return slices.ContainsFunc(mounted.References, func(reference Reference) bool {
 		class := x.classOf(reference.To)
-		return class != nil && containsAny(manifest.String(class.Body(), "provisioner"), attachingDrivers)
+		return class != nil && substring.ContainsAny(manifest.String(class.Body(), "provisioner"), attachingDrivers...)
 	})
 }

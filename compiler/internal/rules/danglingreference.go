@@ -2,11 +2,11 @@ package rules
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/garboard/garboard/compiler/internal/reference"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/lists"
 	"github.com/garboard/garboard/internal/ruleid"
 	"github.com/garboard/garboard/internal/suggest"
 	"github.com/garboard/garboard/internal/words"
@@ -127,7 +127,7 @@ func explainDangling(d reference.Dangling) finding {
 
 func explainMissingPart(d reference.Dangling) finding {
 	noun := d.To.PartName()
-	parts := slices.Compact(slices.Sorted(slices.Values(d.Near.Parts)))
+	parts := lists.SortedSet(d.Near.Parts)
 	f := finding{
 		path:    d.PartPath,
 		message: sayf("%s asks for the %s %s, which %s does not have", d.Entry.Item, noun, d.Part, d.To),

@@ -2,10 +2,10 @@ package rules
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/garboard/garboard/compiler/internal/reference"
+	"github.com/garboard/garboard/internal/lists"
 	"github.com/garboard/garboard/internal/suggest"
 	"github.com/garboard/garboard/internal/words"
 )
@@ -41,7 +41,7 @@ func explainStrayProbe(entry *reference.Entry, probe reference.StrayProbe) findi
 
 // unknownPort returns a finding, still without a message, about a port that is none of some names.
 func unknownPort(port reference.Port, names []string) finding {
-	names = slices.Compact(slices.Sorted(slices.Values(names)))
+	names = lists.SortedSet(names)
 	f := finding{path: port.Path, hint: "give a port that name", correction: suggest.Correct(port.Name, names)}
 	if len(names) > 0 {
 		f.hint += ", or use one of these: " + words.List(names)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/garboard/garboard/compiler/internal/deployment"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/ruleid"
 )
 
@@ -24,7 +25,7 @@ func checkApplicationNames(p hubPass) {
 	type key struct{ namespace, name string }
 	first := map[key]int{}
 	for i, application := range p.Applications {
-		id := key{cmp.Or(application.Namespace, "argocd"), application.Name}
+		id := key{cmp.Or(application.Namespace, argo.DefaultNamespace), application.Name}
 		earlier, isTaken := first[id]
 		if !isTaken || application.Name == "" {
 			first[id] = i

@@ -10,6 +10,7 @@ import (
 	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/internal/standin"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/lists"
 	"github.com/garboard/garboard/internal/ruleid"
 	"github.com/garboard/garboard/internal/suggest"
 	"github.com/garboard/garboard/internal/words"
@@ -92,7 +93,7 @@ func (c *Checker) joinBlocks() {
 		for _, each := range findings {
 			faults = append(faults, each.key.fault)
 		}
-		if faults = sortedSet(faults); len(faults) >= fewest {
+		if faults = lists.SortedSet(faults); len(faults) >= fewest {
 			for _, each := range findings {
 				each.key.fault = strings.Join(faults, "\n")
 				each.isInBlock = true
@@ -175,7 +176,7 @@ func fold(group []heldFinding) diag.Finding {
 		}
 	}
 	finding.Extent = diag.ExtentOf(members)
-	if faults = sortedSet(faults); len(faults) > 0 {
+	if faults = lists.SortedSet(faults); len(faults) > 0 {
 		message := "what this line prints also has these faults: " + words.List(faults)
 		finding.Notes = append(finding.Notes, model.Note{Message: message})
 	}
@@ -188,11 +189,9 @@ func fold(group []heldFinding) diag.Finding {
 }
 
 func noteOnOthers(names []string, noun string) []model.Note {
-	if names = sortedSet(names); len(names) == 0 {
+	if names = lists.SortedSet(names); len(names) == 0 {
 		return nil
 	}
 	message := fmt.Sprintf("the same for %s (%s in all)", words.List(names), words.Count(len(names)+1, noun))
 	return []model.Note{{Message: message}}
 }
-
-func sortedSet(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }

@@ -13,6 +13,7 @@ import (
 	"github.com/garboard/garboard/compiler/internal/render/helm/engine"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
+	"github.com/garboard/garboard/internal/lists"
 	"github.com/garboard/garboard/internal/manifest"
 )
 
@@ -76,7 +77,7 @@ func describeGenerated(p clusterPass, item deployment.Item) finding {
 }
 
 func sortedList(names []string) string {
-	return strings.Join(slices.Compact(slices.Sorted(slices.Values(names))), ", ")
+	return strings.Join(lists.SortedSet(names), ", ")
 }
 
 // checksumsOf returns the patches that remove the annotations in which other objects keep a hash of random data.
@@ -100,7 +101,7 @@ func checksumsOf(drifts []render.Drift) (patches []string, isAll bool) {
 			}
 		}
 	}
-	return slices.Compact(slices.Sorted(slices.Values(patches))), true
+	return lists.SortedSet(patches), true
 }
 
 func patchFor(object *model.Object, patch string) string {

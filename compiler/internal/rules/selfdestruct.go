@@ -76,7 +76,7 @@ func checkVitalParts(p clusterPass, application *deployment.Application) {
 		return item, isOwn && !argo.OutlivesApplication(application.Object, item.Object)
 	}
 	// A hand-written Application may be in any namespace that Argo CD watches.
-	isSurelyHere := application.Committed || namespace == "argocd" || namespace == "openshift-gitops"
+	isSurelyHere := application.Committed || namespace == argo.DefaultNamespace || namespace == "openshift-gitops"
 	if item, found := holds(kube.GroupKind{Kind: "Namespace"}, "", namespace); found {
 		if isSurelyHere || p.hasControllerIn(namespace) {
 			p.report(item, breaksArgoCD(item))

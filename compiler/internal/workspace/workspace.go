@@ -13,6 +13,7 @@ import (
 	"sync"
 
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/dirs"
 )
 
 // MaxFileSize is the limit on any one input file.
@@ -48,7 +49,7 @@ func Open(root string) (*Space, error) {
 	if err != nil {
 		return nil, err
 	}
-	boundary, ok := FindUp(root, ".git")
+	boundary, ok := dirs.FindUp(root, ".git")
 	if !ok {
 		boundary = root
 	}
@@ -63,20 +64,6 @@ func Open(root string) (*Space, error) {
 // symbolic links that leave it.
 func Remote(files fs.FS, url, commit string) *Space {
 	return &Space{files: files, base: ".", url: url, commit: commit}
-}
-
-// FindUp returns the nearest folder, from dir upward, that holds name.
-func FindUp(dir, name string) (string, bool) {
-	for {
-		if _, err := os.Lstat(filepath.Join(dir, name)); err == nil {
-			return dir, true
-		}
-		parent := filepath.Dir(dir)
-		if parent == dir {
-			return "", false
-		}
-		dir = parent
-	}
 }
 
 // Local reports whether the files are the user's own.

@@ -9,6 +9,7 @@ import (
 	"github.com/garboard/garboard/internal/command/diff/hydrated"
 	"github.com/garboard/garboard/internal/command/diff/predict"
 	"github.com/garboard/garboard/internal/fields"
+	"github.com/garboard/garboard/internal/lists"
 )
 
 // anyCluster stands for the cluster's name in the name of a generated Application.
@@ -21,15 +22,15 @@ func (c *comparison) changes() []Change {
 		object Identity
 		action fields.Action
 	}
-	var alike groups[key, *pair]
+	var alike lists.Groups[key, *pair]
 	for _, p := range slices.Concat(c.pairs, c.reached) {
 		object := p.File().Identity
 		object.Name = generalName(p.File())
-		alike.add(key{p.place().Addon, object, p.action()}, p)
+		alike.Add(key{p.place().Addon, object, p.action()}, p)
 	}
 
 	changes := []Change{}
-	for k, pairs := range alike.all {
+	for k, pairs := range alike.All {
 		var clusters []string
 		for _, p := range pairs {
 			clusters = append(clusters, p.place().Cluster)
@@ -38,7 +39,7 @@ func (c *comparison) changes() []Change {
 			Addon:    k.addon,
 			Identity: k.object,
 			Action:   k.action,
-			Clusters: sortedSet(clusters),
+			Clusters: lists.SortedSet(clusters),
 			Effects:  effects(pairs),
 			Edits:    edits(pairs),
 		}
@@ -79,12 +80,12 @@ func effects(pairs []*pair) []Effect {
 	var found tally[key]
 	for _, p := range pairs {
 		if outcome := p.object.Outcome; outcome.Effect != "" {
-			found.add(key{outcome.Effect, outcome.Reason, outcome.Waits, outcome.Race}, p.place().Cluster)
+			found.Add(key{outcome.Effect, outcome.Reason, outcome.Waits, outcome.Race}, p.place().Cluster)
 		}
 	}
 
 	list := []Effect{}
-	for k, clusters := range found.all {
+	for k, clusters := range found.All {
 		list = append(list, Effect{
 			Clusters: clusters,
 			Effect:   k.effect,
@@ -101,31 +102,31 @@ func edits(pairs []*pair) []Edit {
 	var variants tally[hydrated.Versions]
 	fieldsOf := map[hydrated.Versions][]fields.Field{}
 	for _, p := range pairs {
-		variants.add(p.Documents(), p.place().Cluster)
+		variants.Add(p.Documents(), p.place().Cluster)
 		fieldsOf[p.Documents()] = p.fields
 	}
-	if len(variants.keys) == 1 && len(pairs[0].fields) > 0 {
-		return []Edit{{Clusters: sortedSet(variants.values[variants.keys[0]]), Fields: pairs[0].fields}}
+	if len(variants.Keys()) == 1 && len(pairs[0].fields) > 0 {
+		return []Edit{{Clusters: lists.SortedSet(variants.Of(variants.Keys()[0])), Fields: pairs[0].fields}}
 	}
 
 	// A field's JSON tells it apart from the others.
 	var occurrences tally[string]
 	byJSON := map[string]fields.Field{}
-	for variant, clusters := range variants.all {
+	for variant, clusters := range variants.All {
 		for _, field := range fieldsOf[variant] {
 			text, _ := json.Marshal(field)
-			occurrences.add(string(text), clusters...)
+			occurrences.Add(string(text), clusters...)
 			byJSON[string(text)] = field
 		}
 	}
 
 	const separator = "\x00"
-	var byClusters groups[string, fields.Field]
-	for text, clusters := range occurrences.all {
-		byClusters.add(strings.Join(clusters, separator), byJSON[text])
+	var byClusters lists.Groups[string, fields.Field]
+	for text, clusters := range occurrences.All {
+		byClusters.Add(strings.Join(clusters, separator), byJSON[text])
 	}
 	var found []Edit
-	for clusters, alike := range byClusters.all {
+	for clusters, alike := range byClusters.All {
 		found = append(found, Edit{Clusters: strings.Split(clusters, separator), Fields: alike})
 	}
 	slices.SortStableFunc(found, func(a, b Edit) int { return len(b.Clusters) - len(a.Clusters) })

@@ -7,6 +7,7 @@ import (
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/command/diff/hydrated"
 	"github.com/garboard/garboard/internal/git/objects"
+	"github.com/garboard/garboard/internal/lists"
 	"github.com/garboard/garboard/internal/refusal"
 	"github.com/garboard/garboard/internal/ruleid"
 	"github.com/garboard/garboard/internal/tree"
@@ -98,7 +99,7 @@ func (c *composition) moves(place hydrated.Place) bool { return c.selects(place)
 // placesOf returns a cluster itself, and then its published and desired addons.
 func (c *composition) placesOf(cluster string) []hydrated.Place {
 	places := []hydrated.Place{{Cluster: cluster}}
-	for _, addon := range union(c.published.Addons(cluster), c.desired.Addons(cluster)) {
+	for _, addon := range lists.SortedSet(c.published.Addons(cluster), c.desired.Addons(cluster)) {
 		places = append(places, hydrated.Place{Cluster: cluster, Addon: addon})
 	}
 	return places

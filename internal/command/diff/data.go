@@ -9,6 +9,7 @@ import (
 
 	"github.com/garboard/garboard/internal/command/diff/hydrated"
 	"github.com/garboard/garboard/internal/command/diff/predict"
+	"github.com/garboard/garboard/internal/lists"
 	"github.com/garboard/garboard/internal/manifest"
 	"github.com/garboard/garboard/internal/words"
 )
@@ -151,15 +152,15 @@ func (c *comparison) hintForData(objects []*predict.Object) string {
 // checkSharedNamespaces guards what an addon loses with a Namespace that is another addon's, or was no addon's.
 // The permission to remove that addon, or that Namespace, says nothing about this one.
 func (g *guard) checkSharedNamespaces(addon hydrated.Place) {
-	var victims groups[*predict.Object, *predict.Object]
+	var victims lists.Groups[*predict.Object, *predict.Object]
 	for _, object := range g.published[addon] {
 		namespace := object.DeletedNamespace
 		if namespace != nil && (namespace.Before == nil || namespace.Before.Owner != addon) {
-			victims.add(namespace, object)
+			victims.Add(namespace, object)
 		}
 	}
 
-	for namespace, objects := range victims.all {
+	for namespace, objects := range victims.All {
 		var data, subjects, patterns []string
 		for _, object := range objects {
 			if g.holdsData(object.Before) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/garboard/garboard/internal/command/diff/hydrated"
 	"github.com/garboard/garboard/internal/command/diff/predict"
+	"github.com/garboard/garboard/internal/lists"
 	"github.com/garboard/garboard/internal/words"
 )
 
@@ -193,7 +194,7 @@ func (g *guard) checkCluster(cluster hydrated.Place, a *application) {
 func clusterFates(addonsByVerb map[string][]string) string {
 	var clauses []string
 	for _, verb := range slices.Sorted(maps.Keys(addonsByVerb)) {
-		addons := words.List(sortedSet(addonsByVerb[verb]))
+		addons := words.List(lists.SortedSet(addonsByVerb[verb]))
 		clauses = append(clauses, fmt.Sprintf("the objects of %s would be %s", addons, verb))
 	}
 	return strings.Join(clauses, ", and ")

@@ -10,6 +10,7 @@ import (
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/command/diff/hydrated"
 	"github.com/garboard/garboard/internal/command/diff/predict"
+	"github.com/garboard/garboard/internal/lists"
 	"github.com/garboard/garboard/internal/words"
 )
 
@@ -83,11 +84,11 @@ func dangers(hazards []hazard) []Danger {
 	}
 	var found tally[key]
 	for _, h := range hazards {
-		found.add(key{h.kind, h.message, h.permitted}, h.Cluster)
+		found.Add(key{h.kind, h.message, h.permitted}, h.Cluster)
 	}
 
 	list := []Danger{}
-	for k, clusters := range found.all {
+	for k, clusters := range found.All {
 		list = append(list, Danger{Kind: k.kind, Message: k.message, Permitted: k.permitted, Clusters: clusters})
 	}
 	slices.SortStableFunc(list, func(a, b Danger) int {
@@ -100,15 +101,15 @@ func dangers(hazards []hazard) []Danger {
 // permit is a format that says how to permit some patterns.
 func diagnostics(hazards []hazard, permit string) []model.Diagnostic {
 	type key struct{ kind, message string }
-	var alike groups[key, hazard]
+	var alike lists.Groups[key, hazard]
 	for _, h := range hazards {
 		if !h.summaryOnly && !h.permitted {
-			alike.add(key{h.kind, h.message}, h)
+			alike.Add(key{h.kind, h.message}, h)
 		}
 	}
 
 	var list []model.Diagnostic
-	for _, group := range alike.all {
+	for _, group := range alike.All {
 		var clusters []string
 		for _, h := range group {
 			clusters = append(clusters, h.Cluster)
@@ -120,7 +121,7 @@ func diagnostics(hazards []hazard, permit string) []model.Diagnostic {
 			Message:  first.message,
 			Hint:     first.hint,
 			Position: first.at,
-			Clusters: sortedSet(clusters),
+			Clusters: lists.SortedSet(clusters),
 			Addon:    first.Addon,
 			Object:   first.object,
 		}
@@ -142,7 +143,7 @@ func deletionHint(hazards []hazard, permit string) string {
 			patterns = append(patterns, strconv.Quote(pattern))
 		}
 	}
-	permit = fmt.Sprintf(permit, strings.Join(sortedSet(patterns), ", "))
+	permit = fmt.Sprintf(permit, strings.Join(lists.SortedSet(patterns), ", "))
 	if keep := hazards[0].hint; keep != "" {
 		return keep + "; if the deletion is intended, " + permit
 	}
@@ -158,12 +159,12 @@ func whyOffNotes(hazards []hazard) []model.Note {
 	var found tally[key]
 	for _, h := range hazards {
 		if h.whyOff != "" {
-			found.add(key{h.whyOff, h.at}, h.Cluster)
+			found.Add(key{h.whyOff, h.at}, h.Cluster)
 		}
 	}
 
 	var notes []model.Note
-	for k, clusters := range found.all {
+	for k, clusters := range found.All {
 		note := model.Note{Message: fmt.Sprintf("it is off on %s: %s", words.List(clusters), k.reason)}
 		if k.at != hazards[0].at {
 			note.Position = k.at

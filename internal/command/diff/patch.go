@@ -10,6 +10,7 @@ import (
 
 	"github.com/garboard/garboard/internal/command/diff/hydrated"
 	"github.com/garboard/garboard/internal/git/objects"
+	"github.com/garboard/garboard/internal/lists"
 	"github.com/garboard/garboard/internal/manifest"
 	"github.com/garboard/garboard/internal/tree"
 )
@@ -45,7 +46,7 @@ func (p *patch) reindex(folder string, added, removed []string) {
 		names = manifest.Strings(index.Body, "resources")
 	}
 	names = slices.DeleteFunc(names, func(name string) bool { return slices.Contains(removed, name) })
-	p.indexes[path] = sortedSet(slices.Concat(names, added))
+	p.indexes[path] = lists.SortedSet(names, added)
 	p.write(path, tree.IndexText(p.indexes[path]))
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/garboard/garboard/internal/command/diff/hydrated"
 	"github.com/garboard/garboard/internal/command/diff/predict"
 	"github.com/garboard/garboard/internal/git/objects"
+	"github.com/garboard/garboard/internal/lists"
 	"github.com/garboard/garboard/internal/manifest"
 	"github.com/garboard/garboard/internal/tree"
 )
@@ -62,7 +63,7 @@ func Prepare(draft *objects.Draft, baseline, generated objects.Hash, compiled Co
 	plan.PreparesFor = composed.next.Root
 
 	steps := []Step{}
-	for message, clusters := range p.steps.all {
+	for message, clusters := range p.steps.All {
 		steps = append(steps, Step{Message: message, Clusters: clusters})
 	}
 	return plan, steps, nil
@@ -123,7 +124,7 @@ func (p *preparation) protect(file *hydrated.File) {
 	p.set(file, strings.Join(options, ","), "metadata", "annotations", argo.OptionsAnnotation)
 
 	p.spared[file.Owner] = true
-	p.steps.add(fmt.Sprintf("put Prune=false,Delete=false on %s of %s", file, file.Owner.Addon), file.Owner.Cluster)
+	p.steps.Add(fmt.Sprintf("put Prune=false,Delete=false on %s of %s", file, file.Owner.Addon), file.Owner.Cluster)
 }
 
 func (p *preparation) takeFinalizerOff(addon hydrated.Place) {
@@ -136,7 +137,7 @@ func (p *preparation) takeFinalizerOff(addon hydrated.Place) {
 	p.set(application, kept, "metadata", "finalizers")
 	p.spared[addon] = true
 	p.detached[addon] = true
-	p.steps.add("take the finalizer off the Application of "+addon.Addon, addon.Cluster)
+	p.steps.Add("take the finalizer off the Application of "+addon.Addon, addon.Cluster)
 
 	cluster := addon.WholeCluster()
 	if p.prediction.Cascades(cluster) && p.after.Has(cluster.Folder()) {
@@ -149,14 +150,14 @@ func isCascading(finalizer any) bool { return argo.IsCascading(manifest.String(f
 // build makes the edits. A cluster's old Application is then pointed at a copy of its folder, which the next publish
 // removes. Otherwise it could sync that publish before it is deleted, and so put the finalizers back.
 func (p *preparation) build(draft *objects.Draft) (*hydrated.Tree, error) {
-	leaving := sortedSet(p.leaving)
+	leaving := lists.SortedSet(p.leaving)
 	for _, cluster := range leaving {
 		application := p.before.Application(hydrated.Place{Cluster: cluster})
 		source := path.Clean(application.Text("spec", "source", "path"))
 		fleetPath := strings.TrimSuffix(source, application.SourceFolder())
 		p.set(application, fleetPath+tree.Leaving(cluster), "spec", "source", "path")
 		const step = "point the cluster's own Application at a copy of its folder, so that the finalizers stay off"
-		p.steps.add(step, cluster)
+		p.steps.Add(step, cluster)
 	}
 	for name, body := range p.bodies {
 		p.patch.write(name, manifest.Encode(body))

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/garboard/garboard/internal/command/diff/hydrated"
+	"github.com/garboard/garboard/internal/lists"
 )
 
 // StageChange is the part of a change that reaches the clusters of one stage.
@@ -52,7 +53,7 @@ func (c *composition) summarize(summary *Summary) error {
 		if !isShown || !c.isFrozen(place) {
 			continue
 		}
-		addons := slices.DeleteFunc(sortedSet(pending[place.Cluster]), func(addon string) bool {
+		addons := slices.DeleteFunc(lists.SortedSet(pending[place.Cluster]), func(addon string) bool {
 			return addon == "" || place.Addon != "" && addon != place.Addon
 		})
 		held := Held{Cluster: place.Cluster, Addon: place.Addon, Reason: c.holds[place].Reason, Pending: addons}
@@ -64,7 +65,8 @@ func (c *composition) summarize(summary *Summary) error {
 // addPendingElsewhere adds what differs from the branch on the clusters outside the selection, if that can be known.
 func (c *composition) addPendingElsewhere(pending map[string][]string) (isKnown bool, err error) {
 	isElsewhere := func(cluster string) bool { return !c.isRendered(cluster) }
-	if !slices.ContainsFunc(union(c.published.Clusters(), slices.Collect(maps.Keys(c.inFleet))), isElsewhere) {
+	clusters := lists.SortedSet(c.published.Clusters(), slices.Collect(maps.Keys(c.inFleet)))
+	if !slices.ContainsFunc(clusters, isElsewhere) {
 		return true, nil
 	}
 	goal, err := c.wholeGoal()
@@ -88,11 +90,11 @@ func (c *composition) stageChanges(pending map[string][]string) []StageChange {
 		now   bool
 	}
 	stages := c.stages()
-	var parts groups[part, hydrated.Place]
+	var parts lists.Groups[part, hydrated.Place]
 	for cluster, addons := range pending {
 		for _, addon := range addons {
 			if place := (hydrated.Place{Cluster: cluster, Addon: addon}); !c.isFrozen(place) {
-				parts.add(part{stages[cluster], c.compiled.Selects != nil && c.selects(place)}, place)
+				parts.Add(part{stages[cluster], c.compiled.Selects != nil && c.selects(place)}, place)
 			}
 		}
 	}
@@ -100,7 +102,7 @@ func (c *composition) stageChanges(pending map[string][]string) []StageChange {
 	var changes []StageChange
 	for _, each := range c.compiled.Fleet.Stages {
 		for _, now := range []bool{true, false} {
-			if places := parts.values[part{each.Name, now}]; len(places) > 0 {
+			if places := parts.Of(part{each.Name, now}); len(places) > 0 {
 				changes = append(changes, newStageChange(each.Name, now, places))
 			}
 		}
@@ -119,5 +121,5 @@ func newStageChange(name string, now bool, places []hydrated.Place) StageChange 
 			addons = append(addons, place.Addon)
 		}
 	}
-	return StageChange{Name: name, Now: now, Clusters: sortedSet(clusters), Addons: sortedSet(addons)}
+	return StageChange{Name: name, Now: now, Clusters: lists.SortedSet(clusters), Addons: lists.SortedSet(addons)}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/command/diff/hydrated"
 	"github.com/garboard/garboard/internal/git/objects"
+	"github.com/garboard/garboard/internal/lists"
 	"github.com/garboard/garboard/internal/stage"
 	"github.com/garboard/garboard/internal/tree"
 )
@@ -139,7 +140,7 @@ func (r *recorder) nextRecords() (tree.Records, error) {
 	for _, hub := range r.tree.Hubs() {
 		next.Hubs[hub] = r.hubSource(hub)
 	}
-	for _, cluster := range union(r.tree.Clusters(), slices.Collect(maps.Keys(r.heldClusters))) {
+	for _, cluster := range lists.SortedSet(r.tree.Clusters(), slices.Collect(maps.Keys(r.heldClusters))) {
 		next.Clusters[cluster] = r.clusterRecord(cluster)
 	}
 
@@ -208,7 +209,7 @@ func (r *recorder) clusterRecord(name string) tree.ClusterRecord {
 	if r.heldClusters[name] {
 		addons = append(addons, slices.Collect(maps.Keys(r.heldAddons(name)))...)
 	}
-	for _, addon := range sortedSet(addons) {
+	for _, addon := range lists.SortedSet(addons) {
 		place := hydrated.Place{Cluster: name, Addon: addon}
 		own := tree.Record{Source: r.sourceOf(place), Hold: r.holdOf(place)}
 		if own.Source == record.Source {
@@ -284,5 +285,5 @@ func (r *recorder) replacedSources() []string {
 	for hub := range r.changed.Hubs {
 		sources = append(sources, cmp.Or(r.records.Hubs[hub], r.records.Source))
 	}
-	return slices.DeleteFunc(sortedSet(sources), func(source string) bool { return source == "" })
+	return slices.DeleteFunc(lists.SortedSet(sources), func(source string) bool { return source == "" })
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/garboard/garboard/internal/command/diff/hydrated"
+	"github.com/garboard/garboard/internal/lists"
 	"github.com/garboard/garboard/internal/tree"
 )
 
@@ -18,7 +19,7 @@ func (c *composition) replace(selects, moves func(hydrated.Place) bool) (*hydrat
 		places:    map[hydrated.Place]bool{},
 	}
 	hubs := map[string]bool{}
-	for _, cluster := range union(c.published.Clusters(), c.desired.Clusters()) {
+	for _, cluster := range lists.SortedSet(c.published.Clusters(), c.desired.Clusters()) {
 		places := c.placesOf(cluster)
 		if slices.ContainsFunc(places, selects) {
 			hubs[c.published.Hub(cluster)] = true
@@ -26,7 +27,7 @@ func (c *composition) replace(selects, moves func(hydrated.Place) bool) (*hydrat
 			s.takeCluster(places[0], places[1:], moves)
 		}
 	}
-	for _, hub := range union(c.published.Hubs(), c.desired.Hubs()) {
+	for _, hub := range lists.SortedSet(c.published.Hubs(), c.desired.Hubs()) {
 		if hubs[hub] {
 			s.takeHub(hub)
 		}
@@ -38,8 +39,6 @@ func (c *composition) replace(selects, moves func(hydrated.Place) bool) (*hydrat
 	}
 	return keepDeleteHooks(c.draft, c.published, next, c.permissions)
 }
-
-func union(a, b []string) []string { return sortedSet(slices.Concat(a, b)) }
 
 // selection moves parts of the desired tree into the published one.
 type selection struct {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/command/diff/hydrated"
+	"github.com/garboard/garboard/internal/lists"
 	"github.com/garboard/garboard/internal/manifest"
 	"github.com/garboard/garboard/internal/words"
 )
@@ -80,7 +81,7 @@ func (c *comparison) missingSpokeRights() []hazard {
 		right
 	}
 	alreadyNeeded := map[need]bool{}
-	var missing groups[hydrated.Place, right]
+	var missing lists.Groups[hydrated.Place, right]
 	firstFile := map[hydrated.Place]*hydrated.File{}
 	for _, p := range c.pairs {
 		if p.After == nil || !c.isPublishedSpoke(p.place().Cluster) {
@@ -95,7 +96,7 @@ func (c *comparison) missingSpokeRights() []hazard {
 			if alreadyNeeded[key] {
 				continue
 			}
-			missing.add(p.place(), r)
+			missing.Add(p.place(), r)
 			if firstFile[p.place()] == nil {
 				firstFile[p.place()] = p.After
 			}
@@ -103,14 +104,14 @@ func (c *comparison) missingSpokeRights() []hazard {
 	}
 
 	var hazards []hazard
-	for addon, rights := range missing.all {
+	for addon, rights := range missing.All {
 		var names []string
 		for _, r := range rights {
 			names = append(names, r.String())
 		}
 		hazards = append(hazards, c.warning(SpokeRole, firstFile[addon],
 			fmt.Sprintf("addon %s needs what the role that bootstrap made for Argo CD lacks: %s",
-				addon.Addon, words.List(sortedSet(names))),
+				addon.Addon, words.List(lists.SortedSet(names))),
 			"before you publish, run the script of `garboard bootstrap <cluster>` again",
 		))
 	}

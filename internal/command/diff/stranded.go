@@ -26,7 +26,7 @@ func (p *preparation) removeStranded(h hazard) {
 	for _, object := range h.objects {
 		p.patch.remove(object.Before.Path)
 		removed = append(removed, path.Base(object.Before.Path))
-		p.steps.add(fmt.Sprintf("remove %s from %s", object.Before, addon.Addon), addon.Cluster)
+		p.steps.Add(fmt.Sprintf("remove %s from %s", object.Before, addon.Addon), addon.Cluster)
 	}
 	switch {
 	case movesWithinProject(published, next):
@@ -48,7 +48,7 @@ func (p *preparation) removeAddon(application *hydrated.File) {
 	p.patch.remove(addon.Folder())
 	p.patch.remove(application.Path)
 	p.patch.reindex(tree.Apps(addon.Cluster), nil, []string{path.Base(application.Path)})
-	p.steps.add("remove addon "+addon.Addon, addon.Cluster)
+	p.steps.Add("remove addon "+addon.Addon, addon.Cluster)
 }
 
 // movesWithinProject reports whether an addon changes its namespace and keeps its Application and project.
@@ -77,7 +77,7 @@ func (p *preparation) addInNewNamespace(published, next *hydrated.File) (listed 
 	name := published.Text("spec", "project")
 	p.widenProject(p.before.Project(hub, name), p.after.Project(hub, name))
 	step := fmt.Sprintf("move %s to its new namespace, while project %s admits both", addon.Addon, name)
-	p.steps.add(step, addon.Cluster)
+	p.steps.Add(step, addon.Cluster)
 	return listed
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/garboard/garboard/internal/command/diff/hydrated"
 	"github.com/garboard/garboard/internal/git/objects"
+	"github.com/garboard/garboard/internal/lists"
 	"github.com/garboard/garboard/internal/stage"
 	"github.com/garboard/garboard/internal/tree"
 )
@@ -30,7 +31,7 @@ func Survey(draft *objects.Draft, baseline, generated objects.Hash, compiled Com
 		state := c.stateOf(name, sources.Clusters[name])
 		state.Stage = stages[name]
 		state.OwnFilesPending = slices.Contains(pending[name], "") && c.selects(hydrated.Place{Cluster: name})
-		state.Pending = sortedSet(slices.DeleteFunc(pending[name], func(addon string) bool {
+		state.Pending = lists.SortedSet(slices.DeleteFunc(pending[name], func(addon string) bool {
 			return addon == "" || !c.selects(hydrated.Place{Cluster: name, Addon: addon})
 		}))
 		states = append(states, state)
@@ -49,7 +50,7 @@ func (c *composition) stages() map[string]string {
 
 func (c *composition) selectedClusters() []string {
 	names := slices.Concat(c.published.Clusters(), c.desired.Clusters(), slices.Collect(maps.Keys(c.heldClusters)))
-	return slices.DeleteFunc(sortedSet(names), func(name string) bool { return !c.selectsAnyOf(name) })
+	return slices.DeleteFunc(lists.SortedSet(names), func(name string) bool { return !c.selectsAnyOf(name) })
 }
 
 // pendingAddons returns, for each compiled cluster, what differs from the branch. "" stands for its own files.

@@ -13,12 +13,12 @@ func (c *comparison) unmanagedCRDs() []UnmanagedCRD {
 	var found tally[crd]
 	for _, object := range c.prediction.Objects {
 		if object.Effect == predict.Left && object.Before != nil && object.Before.IsCRD() {
-			found.add(crd{object.Before.Place.Addon, object.Before.Name}, object.Before.Place.Cluster)
+			found.Add(crd{object.Before.Place.Addon, object.Before.Name}, object.Before.Place.Cluster)
 		}
 	}
 
 	var list []UnmanagedCRD
-	for each, clusters := range found.all {
+	for each, clusters := range found.All {
 		list = append(list, UnmanagedCRD{Addon: each.addon, Name: each.name, Clusters: clusters})
 	}
 	slices.SortFunc(list, func(a, b UnmanagedCRD) int {

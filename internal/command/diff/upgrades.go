@@ -21,7 +21,7 @@ func (u upgrade) isChange() bool { return u.before != u.after && u.before != "" 
 
 func upgrades(found *tally[upgrade]) []Upgrade {
 	list := []Upgrade{}
-	for u, clusters := range found.all {
+	for u, clusters := range found.All {
 		list = append(list, Upgrade{Addon: u.addon, Old: u.before, New: u.after, Clusters: clusters})
 	}
 	slices.SortFunc(list, func(a, b Upgrade) int {
@@ -37,7 +37,7 @@ func (c *comparison) charts() []Upgrade {
 	for place, application := range c.applications {
 		u := upgrade{place.Addon, chartInfo(application.Before), chartInfo(application.After)}
 		if u.isChange() {
-			found.add(u, place.Cluster)
+			found.Add(u, place.Cluster)
 			named[place] = true
 		}
 	}
@@ -50,7 +50,7 @@ func (c *comparison) charts() []Upgrade {
 		if u.isChange() {
 			u.before = splitChartLabel(u.before)
 			u.after = splitChartLabel(u.after)
-			found.add(u, p.place().Cluster)
+			found.Add(u, p.place().Cluster)
 		}
 	}
 	return upgrades(&found)
@@ -87,7 +87,7 @@ func (c *comparison) images() []Upgrade {
 			before, wasText := field.Old.(string)
 			after, isText := field.New.(string)
 			if wasText && isText && strings.HasSuffix(field.Path, ".image") {
-				found.add(upgrade{p.place().Addon, before, after}, p.place().Cluster)
+				found.Add(upgrade{p.place().Addon, before, after}, p.place().Cluster)
 			}
 		}
 	}
@@ -99,12 +99,12 @@ func (c *comparison) restarts() []Restart {
 	var found tally[workload]
 	for _, p := range slices.Concat(c.pairs, c.reached) {
 		if p.After != nil && restartsPods(p) {
-			found.add(workload{p.place().Addon, p.After.String()}, p.place().Cluster)
+			found.Add(workload{p.place().Addon, p.After.String()}, p.place().Cluster)
 		}
 	}
 
 	list := []Restart{}
-	for w, clusters := range found.all {
+	for w, clusters := range found.All {
 		list = append(list, Restart{Addon: w.addon, Object: w.object, Clusters: clusters})
 	}
 	slices.SortFunc(list, func(a, b Restart) int {

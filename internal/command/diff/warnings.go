@@ -8,6 +8,7 @@ import (
 	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/command/diff/hydrated"
 	"github.com/garboard/garboard/internal/command/diff/predict"
+	"github.com/garboard/garboard/internal/lists"
 	"github.com/garboard/garboard/internal/manifest"
 	"github.com/garboard/garboard/internal/words"
 )
@@ -94,15 +95,15 @@ func (g *guard) wholeAddonMoves(addon hydrated.Place) bool {
 
 // strandedObjects reports, once for each addon, what stays running because its project no longer admits it.
 func (c *comparison) strandedObjects() []hazard {
-	var stranded groups[hydrated.Place, *predict.Object]
+	var stranded lists.Groups[hydrated.Place, *predict.Object]
 	for _, object := range c.prediction.Objects {
 		if object.Reason == predict.NotAdmitted || object.MayStrand {
-			stranded.add(object.Before.Owner, object)
+			stranded.Add(object.Before.Owner, object)
 		}
 	}
 
 	var hazards []hazard
-	for addon, objects := range stranded.all {
+	for addon, objects := range stranded.All {
 		var names []string
 		for _, object := range objects {
 			names = append(names, object.Before.String())

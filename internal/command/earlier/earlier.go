@@ -9,15 +9,15 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/configfile"
 	"github.com/garboard/garboard/internal/git/clone"
 	"github.com/garboard/garboard/internal/git/objects"
 )
 
-func isSettings(name string) bool {
-	return filepath.Base(name) == ".garboard.yaml" || filepath.Base(name) == ".garboard.yml"
-}
+func isSettings(name string) bool { return slices.Contains(configfile.Names(), filepath.Base(name)) }
 
 // Baseline is the earlier revision.
 type Baseline struct {

@@ -11,6 +11,7 @@ import (
 	"github.com/garboard/garboard/compiler"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
+	"github.com/garboard/garboard/internal/lists"
 	"github.com/garboard/garboard/internal/suggest"
 	"github.com/garboard/garboard/internal/words"
 )
@@ -102,7 +103,7 @@ func (s *side) checkMatched(patterns []pattern) error {
 		switch {
 		case hint != "":
 		case len(names) > 0:
-			hint = "there is " + words.List(slices.Compact(slices.Sorted(slices.Values(names))))
+			hint = "there is " + words.List(lists.SortedSet(names))
 		default:
 			hint = "none was found"
 		}

@@ -38,7 +38,7 @@ func newSide(deployers []*model.Deployer, argoCDs map[string]string) *side {
 		if d.Parent == nil {
 			return key{argoCD: argoCDs[d.Root], name: d.Root}
 		}
-		return key{argoCDs[d.Root], d.Host, d.Kind, cmp.Or(d.Namespace, defaultNamespace), d.Name}
+		return key{argoCDs[d.Root], d.Host, d.Kind, cmp.Or(d.Namespace, argo.DefaultNamespace), d.Name}
 	}
 	namesakes := map[key]int{}
 	for _, each := range deployers {
@@ -80,9 +80,6 @@ func inputsOf(d *model.Deployer) string {
 	}
 	return strings.Trim(strings.Join(inputs, "+"), "+")
 }
-
-// defaultNamespace is where Argo CD is taken to be when a manifest names no namespace.
-const defaultNamespace = "argocd"
 
 func (s *side) put(d *deployer) {
 	if known := s.byKey[d.key]; known != nil {

@@ -115,7 +115,7 @@ func inNamespace(object *model.Object) *model.Object {
 	if object.Namespace != "" {
 		return object
 	}
-	placed, err := manifest.WithNamespace(object, defaultNamespace)
+	placed, err := manifest.WithNamespace(object, argo.DefaultNamespace)
 	if err != nil {
 		return object
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/command/cuetext"
+	"github.com/garboard/garboard/internal/lists"
 	"github.com/garboard/garboard/internal/manifest"
 	"github.com/garboard/garboard/internal/ruleid"
 )
@@ -174,7 +175,7 @@ func commonLeaf(uses map[*cluster]leaf, shared *clusterVar) (leaf, bool) {
 	}
 
 	text := mostCommon(fields, func(field leaf) string { return field.text })
-	usual := where(fields, func(field leaf) bool { return field.text == text })
+	usual := lists.Filter(fields, func(field leaf) bool { return field.text == text })
 	if len(usual) == len(fields) {
 		return usual[0], true
 	}
@@ -226,7 +227,7 @@ func (w *addonWriter) addIgnores() {
 	const mostObjects = 3
 	var entries []any
 	for _, rule := range slices.Sorted(maps.Keys(objects)) {
-		names := sortedSet(objects[rule])
+		names := lists.SortedSet(objects[rule])
 		if names[0] == "" || len(names) > mostObjects && ruleid.ID(rule) != ruleid.PlaintextSecret {
 			names = []string{""}
 		}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
+	"github.com/garboard/garboard/internal/lists"
 	"github.com/garboard/garboard/internal/manifest"
 )
 
@@ -36,18 +37,16 @@ func (c *cluster) file() string { return "clusters/" + c.name + ".cue" }
 // home returns the cluster whose Argo CD deploys here.
 func (c *cluster) home() *cluster { return cmp.Or(c.hub, c) }
 
-const defaultArgoNamespace = "argocd"
-
 // argoCDOf returns the Argo CD that reads an Application. That is the one in the Application's
 // own namespace, unless a project elsewhere admits the namespace's Applications.
 func (c *conversion) argoCDOf(application *model.Application) argoCD {
 	found := argoCD{application.Hub, application.Namespace}
 	if found.namespace == "" {
-		neighbours := where(c.original.Applications, func(each *model.Application) bool {
+		neighbours := lists.Filter(c.original.Applications, func(each *model.Application) bool {
 			return each.Hub == application.Hub && each.Namespace != ""
 		})
 		usual := mostCommon(neighbours, func(each *model.Application) string { return each.Namespace })
-		return argoCD{application.Hub, cmp.Or(usual, defaultArgoNamespace)}
+		return argoCD{application.Hub, cmp.Or(usual, argo.DefaultNamespace)}
 	}
 	if project, ok := c.projectOn(found, application.Project); ok {
 		admits := func(pattern string) bool {
@@ -55,7 +54,7 @@ func (c *conversion) argoCDOf(application *model.Application) argoCD {
 			return matches
 		}
 		if slices.ContainsFunc(manifest.Strings(project.Body(), "spec", "sourceNamespaces"), admits) {
-			found.namespace = cmp.Or(project.Namespace, defaultArgoNamespace)
+			found.namespace = cmp.Or(project.Namespace, argo.DefaultNamespace)
 		}
 	}
 	return found
@@ -96,7 +95,7 @@ func (c *conversion) nameClusters() {
 		each.name = uniqueLabel(name, func(name string) bool { return taken[name] })
 		taken[each.name] = true
 	}
-	spokes := where(c.clusters, func(each *cluster) bool { return each.hub != nil })
+	spokes := lists.Filter(c.clusters, func(each *cluster) bool { return each.hub != nil })
 	nameOf := func(spoke *cluster) string { return cmp.Or(spoke.knownAs, hostLabel(spoke.address.Server)) }
 	var namesakes []*cluster
 	for _, spoke := range spokes {
@@ -110,7 +109,7 @@ func (c *conversion) nameClusters() {
 
 	environments := c.environmentNames()
 	named := map[string]bool{}
-	for _, hub := range where(c.clusters, func(each *cluster) bool { return each.hub == nil }) {
+	for _, hub := range lists.Filter(c.clusters, func(each *cluster) bool { return each.hub == nil }) {
 		name := cmp.Or(environments[hub.instance], hub.knownAs, instanceLabel(hub.instance), argo.InClusterName)
 		if named[hub.instance] {
 			name += "-" + hub.namespace
@@ -152,7 +151,7 @@ func (c *conversion) environmentNames() map[string]string {
 	uses := map[string][]string{}
 	sizes := map[string]int{}
 	users := map[string]map[string]bool{}
-	for _, p := range where(c.active(), func(p *placement) bool { return p.replaces == nil }) {
+	for _, p := range lists.Filter(c.active(), func(p *placement) bool { return p.replaces == nil }) {
 		sizes[p.Hub]++
 		for _, word := range environmentWords(p.Application) {
 			uses[p.Hub] = append(uses[p.Hub], word)
@@ -215,11 +214,11 @@ func (c *conversion) usedClusters() []*cluster {
 		used[p.cluster] = true
 		used[p.cluster.hub] = true
 	}
-	return where(c.clusters, func(each *cluster) bool { return used[each] })
+	return lists.Filter(c.clusters, func(each *cluster) bool { return used[each] })
 }
 
 func (c *conversion) usedHubs() []*cluster {
-	return where(c.usedClusters(), func(each *cluster) bool { return each.hub == nil })
+	return lists.Filter(c.usedClusters(), func(each *cluster) bool { return each.hub == nil })
 }
 
 // argoNamespace returns the one for fleet.argoNamespace.
@@ -234,5 +233,5 @@ func (c *conversion) applicationNamespaces(hub *cluster) (names []string) {
 			names = append(names, p.Namespace)
 		}
 	}
-	return sortedSet(names)
+	return lists.SortedSet(names)
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/garboard/garboard/compiler"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/lists"
 	"github.com/garboard/garboard/internal/ruleid"
 )
 
@@ -151,16 +152,18 @@ func (c *conversion) isAboutAnAddon(found model.Diagnostic) bool {
 func (c *conversion) placementsOf(found model.Diagnostic) []*placement {
 	active := c.active()
 	if ruleid.ID(found.Rule) == ruleid.Schema && found.Addon == "" && strings.HasPrefix(found.File, "clusters/") {
-		onCluster := where(active, func(p *placement) bool { return found.File == p.cluster.file() })
+		onCluster := lists.Filter(active, func(p *placement) bool { return found.File == p.cluster.file() })
 		// The field is clusters.<name>.apis[i] when one Application's kind is at fault.
 		if len(onCluster) == 0 || len(found.Field) != 4 || found.Field[2] != "apis" {
 			return onCluster
 		}
 		apis := c.apisOf(onCluster[0].cluster)
 		i, _ := strconv.Atoi(found.Field[3])
-		return where(active, func(p *placement) bool { return i < len(apis) && slices.Contains(p.apis, apis[i]) })
+		return lists.Filter(active, func(p *placement) bool {
+			return i < len(apis) && slices.Contains(p.apis, apis[i])
+		})
 	}
-	return where(active, func(p *placement) bool {
+	return lists.Filter(active, func(p *placement) bool {
 		isAddon := found.Addon == p.addon.name || found.File == p.addon.file()
 		if name := c.copied[found.File]; found.Addon == "" && name != "" {
 			isAddon = slices.Contains(p.copiedFiles(), name)

@@ -8,6 +8,7 @@ import (
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/kube"
+	"github.com/garboard/garboard/internal/lists"
 	"github.com/garboard/garboard/internal/manifest"
 )
 
@@ -16,7 +17,7 @@ import (
 func (d *drafter) crdsOf(c *cluster) (files []string) {
 	used := map[argo.GroupKind]bool{}
 	provided := map[argo.GroupKind]bool{}
-	for _, p := range where(d.active(), func(p *placement) bool { return p.cluster == c }) {
+	for _, p := range lists.Filter(d.active(), func(p *placement) bool { return p.cluster == c }) {
 		for _, resource := range p.Resources {
 			used[argo.GroupKind{Group: resource.Group(), Kind: resource.Kind}] = true
 			provided[kindDefinedBy(resource.Object)] = true

@@ -10,6 +10,7 @@ import (
 
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
+	"github.com/garboard/garboard/internal/dirs"
 	"github.com/garboard/garboard/internal/manifest"
 	"github.com/garboard/garboard/internal/secret"
 )
@@ -55,7 +56,7 @@ func (c *conversion) credentialAt(name string) string {
 
 // isSpare reports whether Helm renders a chart without a file, such as a test or a script, unless a template reads it.
 func isSpare(chart, name string) bool {
-	inside, _ := below(chart, name)
+	inside := dirs.Trim(name, chart)
 	steps := strings.Split(inside, "/")
 	isNeeded := func(step string) bool {
 		return slices.Contains([]string{"templates", "crds", "Chart.yaml", "values.yaml"}, step)

@@ -10,8 +10,10 @@ import (
 	"strings"
 
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/command/cuetext"
 	"github.com/garboard/garboard/internal/kube"
+	"github.com/garboard/garboard/internal/lists"
 	"github.com/garboard/garboard/internal/manifest"
 )
 
@@ -116,7 +118,7 @@ func (d *drafter) fleetText(application map[string]any) string {
 	if name := uniqueLabel("garboard", d.isTaken); name != "garboard" {
 		body.field("name", name)
 	}
-	if namespace := d.argoNamespace(); namespace != defaultArgoNamespace {
+	if namespace := d.argoNamespace(); namespace != argo.DefaultNamespace {
 		body.field("argoNamespace", namespace)
 	}
 	if len(application) > 0 {
@@ -145,7 +147,7 @@ func (c *conversion) apisOf(clusters ...*cluster) (apis []string) {
 			apis = append(apis, p.apis...)
 		}
 	}
-	return sortedSet(apis)
+	return lists.SortedSet(apis)
 }
 
 func (d *drafter) clusterText(c *cluster) string {

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/dirs"
 	"github.com/garboard/garboard/internal/manifest"
 )
 
@@ -71,7 +72,7 @@ func (c *conversion) collectKustomization(file string, found map[string]bool) {
 
 func (c *conversion) collectChart(folder string, found map[string]bool) {
 	for _, input := range c.original.Inputs {
-		if inside, ok := below(folder, input); ok && !isExtraValues(inside) {
+		if inside := dirs.Trim(input, folder); dirs.Below(input, folder) && !isExtraValues(inside) {
 			c.addFile(input, found)
 		}
 	}
@@ -106,13 +107,6 @@ func isExtraValues(name string) bool {
 	}
 	isYAML := path.Ext(name) == ".yaml" || path.Ext(name) == ".yml"
 	return strings.HasPrefix(name, ".argocd-source") || isYAML && strings.Contains(name, "values")
-}
-
-func below(folder, name string) (string, bool) {
-	if folder == "." {
-		return name, !strings.HasPrefix(name, "../")
-	}
-	return strings.CutPrefix(name, folder+"/")
 }
 
 func (c *conversion) onDisk(name string) string {

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/garboard/garboard/internal/argo"
+	"github.com/garboard/garboard/internal/lists"
 )
 
 // addon is the Applications that deploy the same thing, each to another cluster.
@@ -60,9 +61,10 @@ func (p *placement) stem() string {
 func (c *conversion) findOwnWords() {
 	active := c.active()
 	for _, each := range c.clusters {
-		placements := where(active, func(p *placement) bool { return p.cluster == each })
-		for _, word := range sortedSet(slices.AppendSeq(strings.Split(each.name, "-"), maps.Values(each.labels))) {
-			users := where(placements, func(p *placement) bool {
+		placements := lists.Filter(active, func(p *placement) bool { return p.cluster == each })
+		labelValues := slices.Collect(maps.Values(each.labels))
+		for _, word := range lists.SortedSet(strings.Split(each.name, "-"), labelValues) {
+			users := lists.Filter(placements, func(p *placement) bool {
 				return strings.HasSuffix(p.Name, "-"+word) || strings.HasPrefix(p.Name, word+"-")
 			})
 			if len(c.clusters) > 1 && 2*len(users) > len(placements) {
@@ -164,7 +166,7 @@ func groupAddons(placements []*placement) []*addon {
 // naturalName is what most of an addon's Applications are called or, failing that, what they deploy.
 func (a *addon) naturalName(base string) string {
 	usual := mostCommon(a.placements, (*placement).stem)
-	namesakes := where(a.placements, func(p *placement) bool { return p.stem() == usual })
+	namesakes := lists.Filter(a.placements, func(p *placement) bool { return p.stem() == usual })
 	first := a.placements[0]
 	if len(namesakes) > 1 || len(a.placements) == 1 || len(first.objects) > 0 {
 		return usual

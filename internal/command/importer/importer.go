@@ -11,6 +11,7 @@ import (
 	"github.com/garboard/garboard/compiler"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/command/editor"
+	"github.com/garboard/garboard/internal/lists"
 	"github.com/garboard/garboard/internal/memo"
 	"github.com/garboard/garboard/internal/refusal"
 )
@@ -165,5 +166,5 @@ func (c *conversion) plan(p *placement) (problem string) {
 
 // active returns the placements that are still being converted.
 func (c *conversion) active() []*placement {
-	return where(c.placements, func(p *placement) bool { return p.skipReason == "" })
+	return lists.Filter(c.placements, func(p *placement) bool { return p.skipReason == "" })
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/command/scope"
+	"github.com/garboard/garboard/internal/lists"
 	"github.com/garboard/garboard/internal/manifest"
 )
 
@@ -107,7 +108,7 @@ func (k *keeper) admitAddress(p *placement) {
 	for _, resource := range p.Resources {
 		namespaces = append(namespaces, cmp.Or(resource.Namespace, namespaces[0]))
 	}
-	for _, namespace := range sortedSet(namespaces) {
+	for _, namespace := range lists.SortedSet(namespaces) {
 		field, inFleet := "server", model.Destination{Server: p.Destination.Server, Namespace: namespace}
 		if p.cluster.hub != nil {
 			inFleet.Name = p.cluster.name

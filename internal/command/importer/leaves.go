@@ -6,6 +6,7 @@ import (
 
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/command/cuetext"
+	"github.com/garboard/garboard/internal/lists"
 	"github.com/garboard/garboard/internal/manifest"
 )
 
@@ -69,7 +70,7 @@ func (b *block) field(name string, value any) { b.add(style.Field(name, value)) 
 
 // fields adds all of some fields: those in order first, and then the rest.
 func (b *block) fields(fields map[string]any, order ...string) {
-	rest := where(manifest.Keys(fields), func(name string) bool { return !slices.Contains(order, name) })
+	rest := lists.Filter(manifest.Keys(fields), func(name string) bool { return !slices.Contains(order, name) })
 	for _, name := range slices.Concat(order, rest) {
 		value, isSet := fields[name]
 		helm := manifest.Map(value)

@@ -9,13 +9,6 @@ import (
 	"strings"
 )
 
-// where returns the items that pass a test.
-func where[T any](items []T, test func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !test(item) })
-}
-
-func sortedSet(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }
-
 // asList returns items as decoded JSON holds them.
 func asList[T any](items []T) []any {
 	list := make([]any, len(items))

@@ -7,6 +7,7 @@ import (
 
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
+	"github.com/garboard/garboard/internal/lists"
 	"github.com/garboard/garboard/internal/manifest"
 )
 
@@ -25,7 +26,7 @@ func onlyRegisters(application *model.Application) bool {
 
 // otherObjects returns what a parent deploys besides Argo CD's own objects.
 func otherObjects(parent *model.Application) []model.Resource {
-	return where(parent.Resources, func(each model.Resource) bool { return !isOwnKind(each) })
+	return lists.Filter(parent.Resources, func(each model.Resource) bool { return !isOwnKind(each) })
 }
 
 // heirOf returns the placement that keeps a parent's other objects managed, or nil.
@@ -51,7 +52,7 @@ func (c *conversion) heirOf(parent *model.Application) *placement {
 
 	// A chart or base with an Application on the side is worth keeping. One that is there to make Applications is not.
 	const ratio = 3
-	own := where(parent.Resources, isOwnKind)
+	own := lists.Filter(parent.Resources, isOwnKind)
 	heir := newPlacement(&application)
 	heir.replaces = parent
 	isMostlyOthers := len(others) > ratio*len(own) || sizeOf(others) > ratio*sizeOf(own)
@@ -60,12 +61,14 @@ func (c *conversion) heirOf(parent *model.Application) *placement {
 			for _, resource := range own {
 				heir.droppedKinds = append(heir.droppedKinds, resource.Kind)
 			}
-			heir.droppedKinds = sortedSet(heir.droppedKinds)
+			heir.droppedKinds = lists.SortedSet(heir.droppedKinds)
 			return heir
 		}
 	}
 
-	application.Resources = where(others, func(each model.Resource) bool { return !holdsCredential(each.Object) })
+	application.Resources = lists.Filter(others, func(each model.Resource) bool {
+		return !holdsCredential(each.Object)
+	})
 	application.Sources = nil
 	heir.recipe = recipe{objects: application.Resources}
 	if len(heir.objects) == 0 || credentialIn(applicationLayer(heir, true)) != nil {

@@ -11,6 +11,7 @@ import (
 	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/command/cuetext"
 	"github.com/garboard/garboard/internal/command/scope"
+	"github.com/garboard/garboard/internal/lists"
 	"github.com/garboard/garboard/internal/manifest"
 	"github.com/garboard/garboard/internal/ruleid"
 )
@@ -31,7 +32,7 @@ func (c *conversion) refuseProject(found model.Diagnostic) bool {
 
 // projectOn returns the project of a name that an Argo CD has. Of several, one in its own namespace wins.
 func (c *conversion) projectOn(reader argoCD, name string) (model.Project, bool) {
-	found := where(c.original.Projects, func(each model.Project) bool {
+	found := lists.Filter(c.original.Projects, func(each model.Project) bool {
 		return each.Name == name && slices.Contains(each.Hubs, reader.instance)
 	})
 	if len(found) == 0 {
@@ -113,7 +114,7 @@ func (d *drafter) projectsText() string {
 
 	var texts []string
 	for _, name := range slices.Sorted(maps.Keys(users)) {
-		holders := where(hubs, func(hub *cluster) bool { return slices.Contains(users[name], hub) })
+		holders := lists.Filter(hubs, func(hub *cluster) bool { return slices.Contains(users[name], hub) })
 		text := d.projectText(name, holders)
 		if len(holders) < len(hubs) {
 			var names []any
@@ -142,7 +143,7 @@ func (d *drafter) projectText(name string, hubs []*cluster) string {
 	for key := range specs[hubs[0]] {
 		textOn := func(hub *cluster) string { return style.Value(specs[hub][key]) }
 		usual := mostCommon(hubs, textOn)
-		agreeing := where(hubs, func(hub *cluster) bool { return textOn(hub) == usual })
+		agreeing := lists.Filter(hubs, func(hub *cluster) bool { return textOn(hub) == usual })
 		// A hub's list or text replaces the usual one, but a map would be merged with it.
 		isReplaced := !slices.ContainsFunc(hubs, func(hub *cluster) bool {
 			return specs[hub][key] == nil || manifest.Map(specs[hub], key) != nil

@@ -8,6 +8,7 @@ import (
 
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/command/report"
+	"github.com/garboard/garboard/internal/lists"
 	"github.com/garboard/garboard/internal/manifest"
 	"github.com/garboard/garboard/internal/ruleid"
 	"github.com/garboard/garboard/internal/secret"
@@ -57,7 +58,7 @@ func (c *conversion) report(files []string) *Report {
 		r.Steps = c.steps()
 	} else if len(c.addons) > 0 {
 		isError := func(each model.Diagnostic) bool { return each.Severity == model.Error }
-		r.Errors = where(c.compiled.Diagnostics, isError)
+		r.Errors = lists.Filter(c.compiled.Diagnostics, isError)
 	}
 	return r
 }

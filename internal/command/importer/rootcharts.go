@@ -8,6 +8,7 @@ import (
 
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
+	"github.com/garboard/garboard/internal/lists"
 	"github.com/garboard/garboard/internal/manifest"
 	"github.com/garboard/garboard/internal/words"
 )
@@ -68,7 +69,7 @@ func isFrom(chart model.RootChart, application *model.Application) bool {
 
 // releaseRootCharts returns the comments that ask for each root chart's installer to be stopped.
 func (c *conversion) releaseRootCharts(instance string) (steps []string) {
-	for _, chart := range where(c.rootCharts, func(each rootChart) bool { return each.Hub == instance }) {
+	for _, chart := range lists.Filter(c.rootCharts, func(each rootChart) bool { return each.Hub == instance }) {
 		steps = append(steps, fmt.Sprintf("# Stop whatever installs the chart %s, without uninstalling it "+
 			"or deleting what it made.", chart.Path))
 		var lost []string

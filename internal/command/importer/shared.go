@@ -8,6 +8,7 @@ import (
 
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/command/cuetext"
+	"github.com/garboard/garboard/internal/lists"
 	"github.com/garboard/garboard/internal/manifest"
 	"github.com/garboard/garboard/internal/words"
 )
@@ -51,7 +52,7 @@ func bundlesOf(entries []*entry) []*bundle {
 	owners := map[identity][]int{}
 	var distinct []leaf
 	for i, each := range entries {
-		for _, field := range where(each.leaves, leaf.isShareable) {
+		for _, field := range lists.Filter(each.leaves, leaf.isShareable) {
 			id := identity{field.key, field.text}
 			if owners[id] == nil {
 				distinct = append(distinct, field)
@@ -105,7 +106,7 @@ func (b *bundle) takeFromOwners() {
 		keys[each.key] = true
 	}
 	for _, owner := range b.owners {
-		owner.leaves = where(owner.leaves, func(each leaf) bool { return !keys[each.key] })
+		owner.leaves = lists.Filter(owner.leaves, func(each leaf) bool { return !keys[each.key] })
 	}
 }
 
@@ -149,7 +150,7 @@ func (b *bundle) topics() []string {
 
 // share moves what several entries have in common into hidden fields.
 func (d *drafter) share(entries []*entry) {
-	for _, each := range where(bundlesOf(entries), (*bundle).isWorthAName) {
+	for _, each := range lists.Filter(bundlesOf(entries), (*bundle).isWorthAName) {
 		name := "_" + uniqueIdentifier(each.topics(), d.helperNames)
 		each.takeFromOwners()
 		var titles []string
@@ -164,7 +165,8 @@ func (d *drafter) share(entries []*entry) {
 		if readsCluster(fields) {
 			text = block{"cluster: _", text}.String()
 		}
-		d.helpers = append(d.helpers, fmt.Sprintf("// For %s.\n%s: %s", words.List(sortedSet(titles)), name, text))
+		usedBy := words.List(lists.SortedSet(titles))
+		d.helpers = append(d.helpers, fmt.Sprintf("// For %s.\n%s: %s", usedBy, name, text))
 	}
 }
 
@@ -172,7 +174,7 @@ func (d *drafter) share(entries []*entry) {
 func takeFleetApplication(addons []*entry) map[string]any {
 	for _, each := range bundlesOf(addons) {
 		if len(each.owners) == len(addons) && each.leaves[0].isBelow("application") {
-			each.leaves = where(each.leaves, func(field leaf) bool {
+			each.leaves = lists.Filter(each.leaves, func(field leaf) bool {
 				_, isExpression := field.value.(cuetext.Expression)
 				return !isExpression
 			})

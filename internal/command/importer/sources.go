@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/garboard/garboard/internal/dirs"
 	"github.com/garboard/garboard/internal/manifest"
 )
 
@@ -96,8 +97,8 @@ func (w *addonWriter) manifestsOf(p *placement) (entries []any) {
 	for _, directory := range p.directories {
 		// The folder can stand for its files unless it holds other copied files, or hidden ones.
 		whole := directory.URL == "" && !slices.ContainsFunc(w.files, func(file string) bool {
-			inside, isBelow := below(directory.Path, file)
-			return isBelow && (!slices.Contains(directory.Files, file) || strings.Contains("/"+inside, "/."))
+			isHidden := strings.Contains("/"+dirs.Trim(file, directory.Path), "/.")
+			return dirs.Below(file, directory.Path) && (isHidden || !slices.Contains(directory.Files, file))
 		})
 		if whole && len(directory.Files) > 0 {
 			entries = append(entries, w.copiedPath(directory.Path))

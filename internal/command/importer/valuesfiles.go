@@ -10,6 +10,7 @@ import (
 
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/command/cuetext"
+	"github.com/garboard/garboard/internal/lists"
 	"github.com/garboard/garboard/internal/manifest"
 )
 
@@ -165,7 +166,7 @@ func (w *addonWriter) optionalFile(rest map[*placement][]string) (map[string]any
 		return nil, false
 	}
 	// Another addon may use a file that this one must not find.
-	for _, p := range where(w.placements, func(p *placement) bool { return len(rest[p]) == 0 }) {
+	for _, p := range lists.Filter(w.placements, func(p *placement) bool { return len(rest[p]) == 0 }) {
 		absent := strings.ReplaceAll(string(expression), clusterName, p.cluster.name)
 		if slices.ContainsFunc(w.files, func(name string) bool { return cuetext.Value(w.copiedPath(name)) == absent }) {
 			return nil, false

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/garboard/garboard/internal/command/cuetext"
+	"github.com/garboard/garboard/internal/lists"
 )
 
 // clusterVar is a Helm value that depends on the cluster and not on the addon, such as a domain.
@@ -68,10 +69,10 @@ func (d *drafter) varOf(uses map[*placement]leaf) *clusterVar {
 	usual := &clusterVar{values: map[*cluster]leaf{}}
 	for each, fields := range onCluster {
 		text := mostCommon(fields, func(field leaf) string { return field.text })
-		usual.values[each] = where(fields, func(field leaf) bool { return field.text == text })[0]
+		usual.values[each] = lists.Filter(fields, func(field leaf) bool { return field.text == text })[0]
 	}
 
-	readers := where(d.addons, func(a *addon) bool {
+	readers := lists.Filter(d.addons, func(a *addon) bool {
 		return !slices.ContainsFunc(a.placements, func(p *placement) bool {
 			field, isSet := uses[p]
 			return !isSet || !usual.gives(p.cluster, field)

@@ -1,7 +1,6 @@
 package inspect
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -45,16 +44,7 @@ func FindCluster(clusters []model.Cluster, name string) (model.Cluster, error) {
 		}
 		names = append(names, cluster.Name)
 	}
-	return model.Cluster{}, Unknown("cluster", name, names)
-}
-
-// Unknown returns the error for a name on the command line that the fleet does not have.
-func Unknown(noun, name string, known []string) error {
-	hint := suggest.Hint(name, known)
-	if hint == "" {
-		hint = "the fleet has: " + cmp.Or(words.List(known), "none")
-	}
-	return fmt.Errorf("there is no %s named %q; %s", noun, name, hint)
+	return model.Cluster{}, suggest.Unknown("cluster", name, names, words.FleetHas(names))
 }
 
 // Explain explains an addon on a cluster. A key that is not empty narrows it to one Helm value, or those under it.
@@ -69,7 +59,7 @@ func Explain(result *compiler.Result, clusterName, addon, key string) (Explanati
 	}
 	i := slices.Index(names, addon)
 	if i < 0 {
-		return Explanation{}, Unknown("addon", addon, names)
+		return Explanation{}, suggest.Unknown("addon", addon, names, words.FleetHas(names))
 	}
 	placement := cluster.Addons[i]
 

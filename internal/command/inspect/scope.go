@@ -11,6 +11,8 @@ import (
 	"github.com/garboard/garboard/internal/command/cuetext"
 	"github.com/garboard/garboard/internal/command/report"
 	"github.com/garboard/garboard/internal/command/scope"
+	"github.com/garboard/garboard/internal/suggest"
+	"github.com/garboard/garboard/internal/words"
 )
 
 // Scopes holds the tightest form of some projects.
@@ -34,7 +36,7 @@ func ProjectNames(result *compiler.Result, name string) ([]string, error) {
 	case name == "":
 		return names, nil
 	case !slices.Contains(names, name):
-		return nil, Unknown("project", name, names)
+		return nil, suggest.Unknown("project", name, names, words.FleetHas(names))
 	}
 	return []string{name}, nil
 }

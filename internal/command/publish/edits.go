@@ -9,6 +9,7 @@ import (
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/command/diff/hydrated"
 	"github.com/garboard/garboard/internal/git/objects"
+	"github.com/garboard/garboard/internal/lists"
 	"github.com/garboard/garboard/internal/ruleid"
 	"github.com/garboard/garboard/internal/tree"
 	"github.com/garboard/garboard/internal/words"
@@ -111,7 +112,7 @@ func (c *checkout) findHandEdits(base published, publications []publication) (ed
 		paths = intersection(paths, edited)
 	}
 	records, err := hydrated.NewReader(c.draft).Tree(base.folder).Records()
-	return edits{paths: sortedSet(slices.Concat(paths, records.Edited))}, err
+	return edits{paths: lists.SortedSet(paths, records.Edited)}, err
 }
 
 // amendedWarning names every file that changes, since the commit that would tell the edited ones is gone.

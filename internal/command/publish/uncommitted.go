@@ -12,6 +12,7 @@ import (
 
 	"github.com/garboard/garboard/internal/git/clone"
 	"github.com/garboard/garboard/internal/git/objects"
+	"github.com/garboard/garboard/internal/lists"
 )
 
 // inputCheck compares a fleet's inputs with a commit. Its names are relative to the fleet's root.
@@ -49,10 +50,10 @@ func (p *publisher) uncommitted(head objects.Hash) ([]string, error) {
 	}
 
 	var changes []string
-	for _, name := range sortedSet(check.emptySubmodules) {
+	for _, name := range lists.SortedSet(check.emptySubmodules) {
 		changes = append(changes, name+" (a submodule that is not checked out)")
 	}
-	for _, name := range sortedSet(slices.Concat(files, check.deleted)) {
+	for _, name := range lists.SortedSet(files, check.deleted) {
 		state, err := status.Of(path.Join(rootInWorkTree, name))
 		if err != nil {
 			return nil, fmt.Errorf("%s cannot be compared with HEAD: %w", name, err)
@@ -63,8 +64,6 @@ func (p *publisher) uncommitted(head objects.Hash) ([]string, error) {
 	}
 	return changes, nil
 }
-
-func sortedSet(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }
 
 // findMissing looks for what is gone from the folders that were searched.
 // Such a file is not among the inputs, yet its absence changes the output.

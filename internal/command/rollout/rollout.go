@@ -96,10 +96,7 @@ func (r *rollout) checkUntil() error {
 	if r.Until == "" || stage.Index(stages, r.Until) >= 0 {
 		return nil
 	}
-	var names []string
-	for _, each := range stages {
-		names = append(names, each.Name)
-	}
+	names := stage.Names(stages)
 	message := fmt.Sprintf("--until %q is not a stage of the fleet", r.Until)
 	if hint := suggest.Hint(r.Until, names); hint != "" {
 		message += "; " + hint

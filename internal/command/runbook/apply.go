@@ -9,6 +9,7 @@ import (
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/kube"
+	"github.com/garboard/garboard/internal/lists"
 	"github.com/garboard/garboard/internal/manifest"
 	"github.com/garboard/garboard/internal/secret"
 	"github.com/garboard/garboard/internal/shell"
@@ -93,7 +94,7 @@ func (p *planner) sync(addon *model.Application, objects []*model.Object, onFail
 		}
 	}
 
-	for _, wave := range groupBy(objects, argo.WaveOf) {
+	for _, wave := range sortedGroups(objects, argo.WaveOf) {
 		slices.SortStableFunc(wave, func(a, b *model.Object) int { return cmp.Compare(rank(a), rank(b)) })
 		oneByOne, together := split(wave, func(object *model.Object) bool {
 			return object.Name == "" || argo.IsHook(object) && runsOnce(object)
@@ -113,7 +114,7 @@ func (p *planner) sync(addon *model.Application, objects []*model.Object, onFail
 func runsOnce(object *model.Object) bool { return isKind("job.batch", "pod")(object) }
 
 func (p *planner) awaitRollouts(cluster string, objects []*model.Object) {
-	for _, object := range filter(objects, isKind("daemonset.apps", "deployment.apps", statefulSetKind)) {
+	for _, object := range lists.Filter(objects, isKind("daemonset.apps", "deployment.apps", statefulSetKind)) {
 		// kubectl cannot tell when such a rollout is done.
 		if !p.NoWait && manifest.String(object.Body(), "spec", "updateStrategy", "type") != "OnDelete" {
 			p.call("rolled_out", contextOf(cluster), object.Namespace, kindOf(object)+"/"+object.Name)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/kube"
+	"github.com/garboard/garboard/internal/lists"
 	"github.com/garboard/garboard/internal/manifest"
 )
 
@@ -31,9 +32,9 @@ func mountsClaim(object *model.Object) bool {
 
 // claimUsers returns the objects whose pods would keep a claim from being deleted.
 func claimUsers(objects []*model.Object) []*model.Object {
-	claims := filter(objects, isKind(claimKind))
-	mounting := filter(objects, mountsClaim)
-	return filter(objects, func(object *model.Object) bool {
+	claims := lists.Filter(objects, isKind(claimKind))
+	mounting := lists.Filter(objects, mountsClaim)
+	return lists.Filter(objects, func(object *model.Object) bool {
 		if slices.Contains(mounting, object) {
 			return true
 		}

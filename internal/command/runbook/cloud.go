@@ -6,6 +6,7 @@ import (
 
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
+	"github.com/garboard/garboard/internal/lists"
 	"github.com/garboard/garboard/internal/shell"
 )
 
@@ -85,8 +86,9 @@ func (i inventory) probes() []*model.Object { return probesOf(i.removedObjects()
 // probesOf returns the workloads and the claims among objects or, if there is no workload, all but the hooks.
 func probesOf(objects []*model.Object) []*model.Object {
 	_, lasting := split(objects, argo.IsHook)
-	if workloads := filter(lasting, isKind("daemonset.apps", "deployment.apps", statefulSetKind)); workloads != nil {
-		return append(workloads, filter(lasting, isKind(claimKind))...)
+	workloads := lists.Filter(lasting, isKind("daemonset.apps", "deployment.apps", statefulSetKind))
+	if len(workloads) > 0 {
+		return append(workloads, lists.Filter(lasting, isKind(claimKind))...)
 	}
 	return lasting
 }
@@ -107,7 +109,7 @@ func (p *planner) sweepCloud(inv inventory) {
 	}
 
 	users := claimUsers(inv.removedObjects())
-	claims := filter(inv.removedObjects(), isKind(claimKind))
+	claims := lists.Filter(inv.removedObjects(), isKind(claimKind))
 	if len(users)+len(claims) > 0 {
 		p.step("%s: claims, after the workloads that mount them", name)
 		p.remove(name, users)

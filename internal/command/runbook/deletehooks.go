@@ -6,6 +6,7 @@ import (
 
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
+	"github.com/garboard/garboard/internal/lists"
 	"github.com/garboard/garboard/internal/shell"
 )
 
@@ -34,7 +35,7 @@ func applicationExists(addon removedAddon) string {
 
 // runDeleteHooks runs the hooks that are due, if the shell condition deployed holds.
 func (p *planner) runDeleteHooks(addon removedAddon, due func(*model.Object) bool, deployed, onFailure string) {
-	objects := filter(objectsOf(addon.Application), due)
+	objects := lists.Filter(objectsOf(addon.Application), due)
 	id := addon.Cluster + "/" + addon.Addon
 	switch {
 	case len(objects) == 0:

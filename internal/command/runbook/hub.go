@@ -8,6 +8,7 @@ import (
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/kube"
+	"github.com/garboard/garboard/internal/lists"
 	"github.com/garboard/garboard/internal/shell"
 	"github.com/garboard/garboard/internal/tree"
 )
@@ -36,7 +37,7 @@ func (p *planner) bootstrapHub() {
 	}
 
 	p.step("%s: Argo CD takes over from here", root.Folder)
-	for _, wave := range groupBy(objectsOf(root), argo.WaveOf) {
+	for _, wave := range sortedGroups(objectsOf(root), argo.WaveOf) {
 		p.send("apply", root, wave)
 	}
 	p.say("%s is bootstrapped.", hub)
@@ -61,13 +62,13 @@ func (p *planner) checkPrerequisites(addons []*model.Application) {
 }
 
 func (p *planner) applyCRDs(addons []*model.Application) {
-	crds := filter(objectsOf(addons...), appliedEarly(crdKind))
+	crds := lists.Filter(objectsOf(addons...), appliedEarly(crdKind))
 	if len(crds) == 0 {
 		return
 	}
 	p.step("CRDs")
 	for _, addon := range addons {
-		p.send("apply", addon, filter(objectsOf(addon), appliedEarly(crdKind)))
+		p.send("apply", addon, lists.Filter(objectsOf(addon), appliedEarly(crdKind)))
 	}
 	p.retry("established "+contextOf(p.cluster.Name)+" "+shell.Join(namesOf(crds)...), "")
 }
@@ -81,7 +82,7 @@ func (p *planner) applyAddon(addon *model.Application) {
 	_, objects := split(objectsOf(addon), appliedEarly("namespace", crdKind))
 	for _, phase := range []argo.SyncPhase{argo.PreSync, argo.Sync, argo.PostSync} {
 		inPhase := func(object *model.Object) bool { return slices.Contains(argo.SyncPhasesOf(object), phase) }
-		p.sync(addon, filter(objects, inPhase), "")
+		p.sync(addon, lists.Filter(objects, inPhase), "")
 	}
 }
 
@@ -123,7 +124,7 @@ func (p *planner) bootstrapAddons() []*model.Application {
 }
 
 func definesApplications(addon *model.Application) bool {
-	return slices.Contains(namesOf(filter(objectsOf(addon), isKind(crdKind))), applicationCRD)
+	return slices.Contains(namesOf(lists.Filter(objectsOf(addon), isKind(crdKind))), applicationCRD)
 }
 
 // configuresArgoCD reports whether an object is, or makes, Argo CD's settings or its credentials for a repository.
@@ -149,7 +150,7 @@ func (p *planner) applyNamespaces(addons []*model.Application) {
 		}
 	}
 	for _, addon := range addons {
-		rendered := filter(objectsOf(addon), appliedEarly("namespace"))
+		rendered := lists.Filter(objectsOf(addon), appliedEarly("namespace"))
 		p.send("apply", addon, rendered)
 		for _, namespace := range rendered {
 			delete(bare, namespace.Name)

@@ -127,7 +127,7 @@ func (p *planner) describeInventories(inventories []inventory, top []*model.Obje
 		if len(objects) > 0 {
 			p.describe("  %s", title)
 		}
-		for _, same := range groupBy(objects, label) {
+		for _, same := range sortedGroups(objects, label) {
 			p.describe("    %s", label(same[0]))
 		}
 	}

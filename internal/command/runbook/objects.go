@@ -2,13 +2,13 @@ package runbook
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/kube"
+	"github.com/garboard/garboard/internal/lists"
 	"github.com/garboard/garboard/internal/shell"
 )
 
@@ -64,21 +64,10 @@ func split(objects []*model.Object, test func(*model.Object) bool) (passed, rest
 	return passed, rest
 }
 
-func filter(objects []*model.Object, test func(*model.Object) bool) []*model.Object {
-	passed, _ := split(objects, test)
-	return passed
-}
-
-// groupBy returns the objects that share a key, in the order of the keys.
-func groupBy[K cmp.Ordered](objects []*model.Object, key func(*model.Object) K) [][]*model.Object {
-	byKey := map[K][]*model.Object{}
-	for _, object := range objects {
-		byKey[key(object)] = append(byKey[key(object)], object)
-	}
-	var groups [][]*model.Object
-	for _, each := range slices.Sorted(maps.Keys(byKey)) {
-		groups = append(groups, byKey[each])
-	}
+// sortedGroups returns the objects that share a key, in the order of the keys.
+func sortedGroups[K cmp.Ordered](objects []*model.Object, key func(*model.Object) K) [][]*model.Object {
+	groups := lists.GroupBy(objects, key)
+	slices.SortFunc(groups, func(a, b []*model.Object) int { return cmp.Compare(key(a[0]), key(b[0])) })
 	return groups
 }
 

@@ -70,8 +70,7 @@ func unknownCluster(name string, clusters []model.Cluster) error {
 	for _, cluster := range clusters {
 		names = append(names, cluster.Name)
 	}
-	hint := cmp.Or(suggest.Hint(name, names), "the fleet has "+words.List(names))
-	return fmt.Errorf("there is no cluster named %q; %s", name, hint)
+	return suggest.Unknown("cluster", name, names, "the fleet has "+words.List(names))
 }
 
 func (p *planner) declareSettings() {

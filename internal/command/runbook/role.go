@@ -9,6 +9,7 @@ import (
 	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/kube"
 	"github.com/garboard/garboard/internal/manifest"
+	"github.com/garboard/garboard/internal/substring"
 )
 
 const rbacGroup = "rbac.authorization.k8s.io"
@@ -121,7 +122,7 @@ func plurals(objects []*model.Object) func(*model.Object) string {
 // englishPlural is the convention, for a kind whose CRD comes from elsewhere.
 func englishPlural(kind string) string {
 	ends := func(suffixes ...string) bool {
-		return slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(kind, suffix) })
+		return substring.HasAnySuffix(kind, suffixes...)
 	}
 	switch {
 	case ends("ss", "us", "as", "x", "ch", "sh"):

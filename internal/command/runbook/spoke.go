@@ -7,6 +7,7 @@ import (
 
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
+	"github.com/garboard/garboard/internal/lists"
 	"github.com/garboard/garboard/internal/manifest"
 	"github.com/garboard/garboard/internal/shell"
 )
@@ -78,7 +79,7 @@ func (p *planner) access(spoke model.Cluster) []*model.Object {
 }
 
 func (p *planner) respectsRBAC(hub string) bool {
-	for _, settings := range filter(objectsOf(p.addonsOf(hub)...), isArgoSettings) {
+	for _, settings := range lists.Filter(objectsOf(p.addonsOf(hub)...), isArgoSettings) {
 		mode := manifest.String(settings.Body(), "data", "resource.respectRBAC")
 		if mode == "normal" || mode == "strict" {
 			return true

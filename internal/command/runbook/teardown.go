@@ -7,6 +7,7 @@ import (
 
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
+	"github.com/garboard/garboard/internal/lists"
 	"github.com/garboard/garboard/internal/manifest"
 	"github.com/garboard/garboard/internal/shell"
 	"github.com/garboard/garboard/internal/tree"
@@ -27,7 +28,7 @@ func (p *planner) teardown() {
 
 	var top []*model.Object
 	if isHub(p.cluster) {
-		top = append([]*model.Object{root.Object}, filter(objectsOf(root), isKind(projectKind))...)
+		top = append([]*model.Object{root.Object}, lists.Filter(objectsOf(root), isKind(projectKind))...)
 		p.describe("Tears down the hub %s, and before it each of its spokes.", hub)
 	} else {
 		p.describe("Tears down %s, a spoke of %s.", p.cluster.Name, hub)
@@ -96,7 +97,7 @@ func (p *planner) tryClusters(inventories []inventory) {
 
 // renderedApplications returns those that the hub's addons render, and that deploy to a cluster that goes.
 func (p *planner) renderedApplications() []*model.Object {
-	return filter(objectsOf(p.addonsOf(p.cluster.Hub)...), func(object *model.Object) bool {
+	return lists.Filter(objectsOf(p.addonsOf(p.cluster.Hub)...), func(object *model.Object) bool {
 		return kindOf(object) == applicationKind && (isHub(p.cluster) || deploysTo(object, p.cluster))
 	})
 }
@@ -110,7 +111,7 @@ func deploysTo(application *model.Object, cluster model.Cluster) bool {
 
 func (p *planner) pause(objects []*model.Object) {
 	namespaceOf := func(object *model.Object) string { return object.Namespace }
-	for _, group := range groupBy(filter(objects, isKind(applicationKind)), namespaceOf) {
+	for _, group := range sortedGroups(lists.Filter(objects, isKind(applicationKind)), namespaceOf) {
 		p.call(onHub+"pause", contextOf(p.cluster.Hub), append([]string{group[0].Namespace}, namesOf(group)...)...)
 	}
 }

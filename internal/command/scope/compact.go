@@ -15,7 +15,7 @@ func (s Spec) Compact() string {
 	var text strings.Builder
 	text.WriteString("{\n")
 	indented := func(item string) string { return strings.ReplaceAll(item, "\n", "\n\t\t") }
-	for _, list := range lists {
+	for _, list := range listFields {
 		writeList(&text, list, s.items(list), indented)
 	}
 	return text.String() + "}"
@@ -28,7 +28,7 @@ const (
 	namespaceKinds = "namespaceResourceWhitelist"
 )
 
-var lists = []string{sourceRepos, destinations, clusterKinds, namespaceKinds}
+var listFields = []string{sourceRepos, destinations, clusterKinds, namespaceKinds}
 
 // items returns one of the lists as compact CUE.
 func (s Spec) items(list string) []string {

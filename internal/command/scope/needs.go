@@ -8,6 +8,7 @@ import (
 	"github.com/garboard/garboard/compiler"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
+	"github.com/garboard/garboard/internal/lists"
 )
 
 // Users returns, by project, the addons' Applications that need its rights. Published ones count, since Argo CD
@@ -84,25 +85,26 @@ func needsOf(result *compiler.Result, users []*model.Application) needs {
 // have no pattern. A pattern for the cluster stays too, since that is how a project grows with its fleet.
 func (n needs) keep(granted Spec) Spec {
 	return Spec{
-		SourceRepos: filter(granted.SourceRepos, func(entry string) bool {
+		SourceRepos: lists.Filter(granted.SourceRepos, func(entry string) bool {
 			admits := func(url string) bool { return admitsSource([]string{entry}, url) }
 			isUsed := admits(n.repo) || slices.ContainsFunc(n.SourceRepos, admits)
 			return argo.IsDeny(entry) || !isPattern(entry) && isUsed
 		}),
-		Destinations: filter(granted.Destinations, func(entry model.Destination) bool {
+		Destinations: lists.Filter(granted.Destinations, func(entry model.Destination) bool {
 			admits := func(used model.Destination) bool { return n.admitsDestination([]model.Destination{entry}, used) }
 			return denies(entry) || !isPattern(entry.Namespace) && slices.ContainsFunc(n.Destinations, admits)
 		}),
-		ClusterResourceWhitelist:   filter(granted.ClusterResourceWhitelist, isAmong(n.ClusterResourceWhitelist)),
-		NamespaceResourceWhitelist: filter(granted.NamespaceResourceWhitelist, isAmong(n.NamespaceResourceWhitelist)),
+		ClusterResourceWhitelist:   among(granted.ClusterResourceWhitelist, n.ClusterResourceWhitelist),
+		NamespaceResourceWhitelist: among(granted.NamespaceResourceWhitelist, n.NamespaceResourceWhitelist),
 	}
 }
 
 // missing returns the entries to add to those that stay.
 func (n needs) missing(kept Spec) Spec {
-	allowed := filter(kept.SourceRepos, func(entry string) bool { return !argo.IsDeny(entry) })
+	allowed := lists.Filter(kept.SourceRepos, func(entry string) bool { return !argo.IsDeny(entry) })
+	isRefused := func(url string) bool { return !admitsSource(allowed, url) }
 	return Spec{
-		SourceRepos:                filter(n.SourceRepos, func(url string) bool { return !admitsSource(allowed, url) }),
+		SourceRepos:                lists.Filter(n.SourceRepos, isRefused),
 		Destinations:               n.missingDestinations(kept.Destinations),
 		ClusterResourceWhitelist:   without(n.ClusterResourceWhitelist, kept.ClusterResourceWhitelist),
 		NamespaceResourceWhitelist: without(n.NamespaceResourceWhitelist, kept.NamespaceResourceWhitelist),
@@ -111,8 +113,10 @@ func (n needs) missing(kept Spec) Spec {
 
 // missingDestinations admits a namespace of several clusters on all, if the project does so with others.
 func (n needs) missingDestinations(kept []model.Destination) []model.Destination {
-	allowed := filter(kept, func(entry model.Destination) bool { return !denies(entry) })
-	missing := filter(n.Destinations, func(used model.Destination) bool { return !n.admitsDestination(allowed, used) })
+	allowed := lists.Filter(kept, func(entry model.Destination) bool { return !denies(entry) })
+	missing := lists.Filter(n.Destinations, func(used model.Destination) bool {
+		return !n.admitsDestination(allowed, used)
+	})
 	i := slices.IndexFunc(allowed, func(entry model.Destination) bool { return entry.Server+entry.Name == "*" })
 	if i < 0 {
 		return missing
@@ -156,10 +160,10 @@ func isAmong(kinds []argo.GroupKind) func(argo.GroupKind) bool {
 	}
 }
 
-func without(kinds, others []argo.GroupKind) []argo.GroupKind {
-	return slices.DeleteFunc(slices.Clone(kinds), isAmong(others))
+func among(kinds, others []argo.GroupKind) []argo.GroupKind {
+	return lists.Filter(kinds, isAmong(others))
 }
 
-func filter[T any](items []T, keep func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
+func without(kinds, others []argo.GroupKind) []argo.GroupKind {
+	return slices.DeleteFunc(slices.Clone(kinds), isAmong(others))
 }

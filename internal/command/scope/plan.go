@@ -10,6 +10,7 @@ import (
 	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/command/cuetext"
 	"github.com/garboard/garboard/internal/command/report"
+	"github.com/garboard/garboard/internal/lists"
 	"github.com/garboard/garboard/internal/suggest"
 )
 
@@ -55,7 +56,7 @@ func NewPlan(result *compiler.Result, published []*model.Application, names []st
 		if err != nil {
 			return plan, err
 		}
-		if slices.ContainsFunc(lists, change.touches) {
+		if slices.ContainsFunc(listFields, change.touches) {
 			plan.Changes = append(plan.Changes, change)
 		}
 	}
@@ -107,7 +108,7 @@ func (p Plan) String() string {
 				fmt.Fprintf(&text, "  %s %s: %s\n", sign, list, report.Printable(onOneLine))
 			}
 		}
-		for _, list := range lists {
+		for _, list := range listFields {
 			write("-", list, change.Removed.items(list))
 			write("+", list, change.Added.items(list))
 		}
@@ -116,7 +117,7 @@ func (p Plan) String() string {
 }
 
 func (s Spec) isEmpty() bool {
-	return !slices.ContainsFunc(lists, func(list string) bool { return len(s.items(list)) > 0 })
+	return !slices.ContainsFunc(listFields, func(list string) bool { return len(s.items(list)) > 0 })
 }
 
 // withLists has an empty list for each that is nil, which JSON would give as null.
@@ -142,5 +143,5 @@ func (s Spec) plus(other Spec) Spec {
 
 // minus never returns nil.
 func minus[T comparable](items, others []T) []T {
-	return append([]T{}, filter(items, func(item T) bool { return !slices.Contains(others, item) })...)
+	return append([]T{}, lists.Filter(items, func(item T) bool { return !slices.Contains(others, item) })...)
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/garboard/garboard/internal/command/cuetext"
 	"github.com/garboard/garboard/internal/command/fix"
 	"github.com/garboard/garboard/internal/edit"
+	"github.com/garboard/garboard/internal/lists"
 )
 
 // Write makes a plan's changes in the fleet's CUE, and returns how it then compiles.
@@ -105,7 +106,7 @@ func (w *writer) write(plan Plan, mainFile string) error {
 func (w *writer) stepsFor(change Change) []step {
 	var steps []step
 	project := change.origin.At("spec")
-	for _, list := range filter(lists, change.touches) {
+	for _, list := range lists.Filter(listFields, change.touches) {
 		at := change.origin.At("spec", list)
 		if node, err := w.node(at); err == nil && node.Name() == list {
 			steps = append(steps, step{at, func() error { return w.changeList(at, list, change) }})

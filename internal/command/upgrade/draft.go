@@ -16,6 +16,7 @@ import (
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/command/cuetext"
 	"github.com/garboard/garboard/internal/edit"
+	"github.com/garboard/garboard/internal/lists"
 	"github.com/garboard/garboard/internal/manifest"
 	"github.com/garboard/garboard/internal/refusal"
 )
@@ -67,7 +68,7 @@ func (d draft) over(options compiler.Options) compiler.Options {
 // with makes edits, each of which a message describes.
 func (d draft) with(edits []model.Edit, messages ...string) draft {
 	d.edited = maps.Clone(d.edited)
-	for _, inFile := range groupBy(edits, func(e model.Edit) string { return e.File }) {
+	for _, inFile := range lists.GroupBy(edits, func(e model.Edit) string { return e.File }) {
 		data, err := edit.Applied(d.content(inFile[0].File), inFile...)
 		d.edited[inFile[0].File] = data
 		d.err = errors.Join(d.err, err)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/garboard/garboard/compiler"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/lists"
 	"github.com/garboard/garboard/internal/parallel"
 	"github.com/garboard/garboard/internal/secret"
 )
@@ -48,7 +49,7 @@ func Outdated(ctx context.Context, survey *compiler.Survey) []Source {
 	selected := slices.DeleteFunc(slices.Clone(survey.Pins), func(pin model.Pin) bool {
 		return !survey.Selects(pin.Cluster, pin.Addon)
 	})
-	groups := groupBy(selected, sourceOf)
+	groups := lists.GroupBy(selected, sourceOf)
 	slices.SortStableFunc(groups, func(a, b []model.Pin) int { return cmp.Compare(a[0].Addon, b[0].Addon) })
 
 	sources := make([]Source, len(groups))
@@ -126,14 +127,14 @@ func latest(pins []model.Pin, releases []model.Release) string {
 
 // byVersion groups pins by their version, oldest first.
 func byVersion(pins []model.Pin) [][]model.Pin {
-	groups := groupBy(pins, func(pin model.Pin) string { return pin.Version })
+	groups := lists.GroupBy(pins, func(pin model.Pin) string { return pin.Version })
 	slices.SortFunc(groups, func(a, b []model.Pin) int { return compareVersions(a[0].Version, b[0].Version) })
 	return groups
 }
 
 func useOf(alike []model.Pin) Use {
 	use := Use{Version: alike[0].Version, Clusters: clustersOf(alike)}
-	for _, same := range groupBy(alike, func(pin model.Pin) model.Position { return pin.At }) {
+	for _, same := range lists.GroupBy(alike, func(pin model.Pin) model.Position { return pin.At }) {
 		use.At = append(use.At, same[0].At)
 	}
 	return use
@@ -145,20 +146,4 @@ func clustersOf(pins []model.Pin) []string {
 		clusters[pin.Cluster] = true
 	}
 	return slices.Sorted(maps.Keys(clusters))
-}
-
-// groupBy keeps the order in which the keys first occur.
-func groupBy[T any, K comparable](items []T, key func(T) K) [][]T {
-	var groups [][]T
-	indexes := map[K]int{}
-	for _, item := range items {
-		i, isKnown := indexes[key(item)]
-		if !isKnown {
-			i = len(groups)
-			indexes[key(item)] = i
-			groups = append(groups, nil)
-		}
-		groups[i] = append(groups[i], item)
-	}
-	return groups
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/garboard/garboard/compiler"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/lists"
 	"github.com/garboard/garboard/internal/refusal"
 )
 
@@ -103,7 +104,7 @@ func (p *planner) replaceVersions(start plan, clusters map[string]bool) plan {
 		slices.Collect(slices.Chunk(likely, 1)),
 		slices.Collect(slices.Chunk(all, 1)),
 		// A field that is written twice can only change in both places.
-		groupBy(all, func(m mention) string { return m.old }),
+		lists.GroupBy(all, func(m mention) string { return m.old }),
 	)
 
 	best := start

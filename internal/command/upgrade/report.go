@@ -10,6 +10,7 @@ import (
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/command/diff"
 	"github.com/garboard/garboard/internal/git/objects"
+	"github.com/garboard/garboard/internal/lists"
 	"github.com/garboard/garboard/internal/ruleid"
 )
 
@@ -92,7 +93,7 @@ func bySteps(moves []move) [][]move {
 		addonSource
 		from, to string
 	}
-	groups := groupBy(moves, func(m move) step { return step{sourceOf(m.from), m.from.Version, m.to.Version} })
+	groups := lists.GroupBy(moves, func(m move) step { return step{sourceOf(m.from), m.from.Version, m.to.Version} })
 	slices.SortStableFunc(groups, func(a, b []move) int {
 		first, second := a[0].from, b[0].from
 		return cmp.Or(cmp.Compare(first.Addon, second.Addon), compareVersions(first.Version, second.Version))
@@ -152,7 +153,7 @@ func mergeClusters[T any](entries []T, clustersOf func(*T) *[]string) []T {
 		return fmt.Sprintf("%#v", entry)
 	}
 	result := []T{}
-	for _, alike := range groupBy(entries, withoutClusters) {
+	for _, alike := range lists.GroupBy(entries, withoutClusters) {
 		clusters := clustersOf(&alike[0])
 		for _, other := range alike[1:] {
 			*clusters = append(*clusters, *clustersOf(&other)...)

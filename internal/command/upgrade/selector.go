@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/selection"
 
 	"github.com/garboard/garboard/internal/command/cuetext"
+	"github.com/garboard/garboard/internal/lists"
 )
 
 // selectorField returns an override's `selector` for one that is written as for kubectl.
@@ -18,7 +19,7 @@ func selectorField(written string) (string, error) {
 		return "", err
 	}
 	var fields []string
-	for _, ofLabel := range groupBy(requirements, func(r labels.Requirement) string { return r.Key() }) {
+	for _, ofLabel := range lists.GroupBy(requirements, func(r labels.Requirement) string { return r.Key() }) {
 		value, err := selectorValue(ofLabel)
 		if err != nil {
 			return "", err

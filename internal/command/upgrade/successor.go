@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/lists"
 	"github.com/garboard/garboard/internal/manifest"
 	"github.com/garboard/garboard/internal/suggest"
 )
@@ -45,7 +46,7 @@ func (c charts) likeness(dropped, key model.Path) float64 {
 
 	if _, wasRead := slices.BinarySearchFunc(c.before.Keys, key, slices.Compare); wasRead {
 		// A chart often reads both places for a while.
-		isNested := isSubsequence(key, dropped) || isSubsequence(dropped, key)
+		isNested := lists.IsSubsequence(key, dropped) || lists.IsSubsequence(dropped, key)
 		if oldName == newName && isNested && !isCommon && inPaths > mostWords {
 			return inPaths
 		}
@@ -158,14 +159,4 @@ func isSameWord(a, b string) bool {
 	const shortestAbbreviation = 3
 	isAbbreviated := strings.HasPrefix(a, b) || strings.HasPrefix(b, a)
 	return a == b || isAbbreviated && min(len(a), len(b)) >= shortestAbbreviation
-}
-
-// isSubsequence reports whether dropping steps from long can give short.
-func isSubsequence(short, long model.Path) bool {
-	for _, step := range long {
-		if len(short) > 0 && short[0] == step {
-			short = short[1:]
-		}
-	}
-	return len(short) == 0
 }

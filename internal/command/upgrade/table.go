@@ -7,6 +7,7 @@ import (
 	"text/tabwriter"
 
 	"github.com/garboard/garboard/internal/command/report"
+	"github.com/garboard/garboard/internal/lists"
 	"github.com/garboard/garboard/internal/words"
 )
 
@@ -18,7 +19,7 @@ func Table(sources []Source) string {
 	var text strings.Builder
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "ADDON\tVERSION\tPATCH\tMINOR\tMAJOR\tCLUSTERS\tNOTE")
-	for _, ofAddon := range groupBy(sources, func(source Source) string { return source.Name }) {
+	for _, ofAddon := range lists.GroupBy(sources, func(source Source) string { return source.Name }) {
 		for i, source := range ofAddon {
 			name := source.Name
 			if i > 0 {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/garboard/garboard/compiler"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/lists"
 	"github.com/garboard/garboard/internal/refusal"
 	"github.com/garboard/garboard/internal/words"
 )
@@ -24,7 +25,7 @@ func pinsToUpgrade(survey *compiler.Survey, options Options) ([]model.Pin, error
 		return nil, fmt.Errorf("no selected cluster has %s with a remote chart or git source; "+
 			"`garboard outdated` lists what can be upgraded", options.Addon)
 	}
-	sources := groupBy(pins, sourceOf)
+	sources := lists.GroupBy(pins, sourceOf)
 	if options.Source == "" {
 		return sources[0], nil
 	}

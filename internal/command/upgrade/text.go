@@ -9,6 +9,7 @@ import (
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/command/diff/format"
 	"github.com/garboard/garboard/internal/fields"
+	"github.com/garboard/garboard/internal/lists"
 	"github.com/garboard/garboard/internal/shell"
 	"github.com/garboard/garboard/internal/words"
 )
@@ -102,7 +103,7 @@ func (r *Report) valueLines(v Value) []string {
 // overrideList joins what the values ask of the override, since that can have only one `unset`.
 func (r *Report) overrideList() format.List {
 	list := format.List{Label: "Add to the override"}
-	for _, values := range groupBy(r.Values, func(v Value) string { return v.Addon }) {
+	for _, values := range lists.GroupBy(r.Values, func(v Value) string { return v.Addon }) {
 		var keys, lines []string
 		for _, value := range values {
 			if value.Unset != "" && !slices.Contains(keys, value.Unset) {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing/format/config"
 
+	"github.com/garboard/garboard/internal/dirs"
 	"github.com/garboard/garboard/internal/manifest"
 )
 
@@ -24,16 +25,7 @@ type WorkTree struct {
 }
 
 // FindTop returns the top folder of the work tree that holds dir, if there is one.
-func FindTop(dir string) (top string, found bool) {
-	for !exists(filepath.Join(dir, ".git")) {
-		parent := filepath.Dir(dir)
-		if parent == dir {
-			return "", false
-		}
-		dir = parent
-	}
-	return dir, true
-}
+func FindTop(dir string) (top string, found bool) { return dirs.FindUp(dir, ".git") }
 
 // PathInWorkTree returns the slash path of dir from the top of its work tree, or "" if it is in none.
 func PathInWorkTree(dir string) string {

@@ -9,10 +9,10 @@ import (
 	"os"
 	"os/exec"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/garboard/garboard/internal/git/clone"
+	"github.com/garboard/garboard/internal/substring"
 )
 
 // Git is the git on PATH, as it is set up for one folder.
@@ -59,9 +59,7 @@ func hasGlobalConfigVariable(version string) bool {
 }
 
 func environmentWithout(prefixes ...string) []string {
-	return slices.DeleteFunc(os.Environ(), func(variable string) bool { return hasAnyPrefix(variable, prefixes) })
-}
-
-func hasAnyPrefix(text string, prefixes []string) bool {
-	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
+	return slices.DeleteFunc(os.Environ(), func(variable string) bool {
+		return substring.HasAnyPrefix(variable, prefixes...)
+	})
 }

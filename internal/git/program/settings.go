@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/garboard/garboard/internal/substring"
 )
 
 // Setting is one line of git's configuration. In Key, the section and the name are in lower case.
@@ -60,7 +62,9 @@ var ofTheClone = []string{
 
 // ForScratch returns the settings that hold for any repository.
 func (s Settings) ForScratch() Settings {
-	return slices.DeleteFunc(slices.Clone(s), func(each Setting) bool { return hasAnyPrefix(each.Key, ofTheClone) })
+	return slices.DeleteFunc(slices.Clone(s), func(each Setting) bool {
+		return substring.HasAnyPrefix(each.Key, ofTheClone...)
+	})
 }
 
 // variables puts settings in the environment, where other users cannot read them and a kill leaves nothing behind.

@@ -16,9 +16,6 @@ import (
 	"github.com/garboard/garboard/internal/ruleid"
 )
 
-// FileName is the name of the file. It may also end in .yml.
-const FileName = ".garboard.yaml"
-
 // Config is the content of the file, with each path made a name in its space. The zero value sets nothing.
 type Config struct {
 	Origin model.Origin `json:"-"`

@@ -13,6 +13,7 @@ import (
 	"github.com/garboard/garboard/compiler/internal/render/helm/valueschema"
 	"github.com/garboard/garboard/compiler/internal/workspace"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/configfile"
 	"github.com/garboard/garboard/internal/kube"
 	"github.com/garboard/garboard/internal/manifest"
 	"github.com/garboard/garboard/internal/ruleid"
@@ -25,11 +26,14 @@ var compiledSchema = sync.OnceValues(func() (*valueschema.Schema, error) {
 
 // FilesIn returns the configuration files of a folder. There are two if both extensions are used.
 func FilesIn(space *workspace.Space, folder string) []string {
-	names := []string{path.Join(folder, FileName), path.Join(folder, ".garboard.yml")}
-	return slices.DeleteFunc(names, func(name string) bool {
-		_, err := space.Stat(name)
-		return err != nil
-	})
+	var files []string
+	for _, name := range configfile.Names() {
+		file := path.Join(folder, name)
+		if _, err := space.Stat(file); err == nil {
+			files = append(files, file)
+		}
+	}
+	return files
 }
 
 // Read reads a configuration file. Its faults are findings at their lines.

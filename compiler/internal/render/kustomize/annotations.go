@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/kustomize/api/resource"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/garboard/garboard/internal/dirs"
 	"github.com/garboard/garboard/internal/manifest"
 )
 
@@ -95,7 +96,7 @@ func (g *gatherer) restoreOrigin(origin *resource.Origin) bool {
 
 func relative(dir, name string) string {
 	up := ""
-	for ; dir != "." && !within(name, dir); dir = path.Dir(dir) {
+	for ; dir != "." && !dirs.Within(name, dir); dir = path.Dir(dir) {
 		up += "../"
 	}
 	return up + strings.TrimPrefix(name, dir+"/")

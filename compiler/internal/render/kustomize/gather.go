@@ -5,10 +5,10 @@ import (
 	"context"
 	"path"
 	"strconv"
-	"strings"
 
 	"github.com/garboard/garboard/compiler/internal/render/helm"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/dirs"
 	"github.com/garboard/garboard/internal/manifest"
 )
 
@@ -129,20 +129,12 @@ func (g *gatherer) kustomization(ctx context.Context, in folder, parent *layer, 
 func checkCycle(in folder, parent *layer, entry site) error {
 	base := in.space.Base()
 	for above := parent; above != nil; above = above.parent {
-		if above.space == in.space && within(path.Join(base, above.dir), path.Join(base, in.dir)) {
+		if above.space == in.space && dirs.Within(path.Join(base, above.dir), path.Join(base, in.dir)) {
 			const hint = "a base cannot be, or contain, a folder that includes it"
 			return entry.fault(hint, "%s leads back to %s, which makes a cycle", in.dir, above.dir)
 		}
 	}
 	return nil
-}
-
-// within reports whether name is dir or lies below it. Both are clean.
-func within(name, dir string) bool {
-	if dir == "." {
-		return name != ".." && !strings.HasPrefix(name, "../")
-	}
-	return name == dir || strings.HasPrefix(name, dir+"/")
 }
 
 // site returns a field of the kustomization, or the zero site for one that came from Request.Edits.

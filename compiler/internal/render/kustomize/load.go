@@ -10,6 +10,7 @@ import (
 	"github.com/garboard/garboard/compiler/internal/source"
 	"github.com/garboard/garboard/compiler/internal/workspace"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/dirs"
 	"github.com/garboard/garboard/internal/manifest"
 	"github.com/garboard/garboard/internal/suggest"
 )
@@ -99,7 +100,7 @@ func (g *gatherer) load(ctx context.Context, l *layer, written string, at site) 
 		g.fail(at.fault("", "the path is empty"))
 	case err != nil:
 		g.fail(unreadable(l.space, name, err, at))
-	case !within(path.Join(l.space.Base(), name), path.Join(l.space.Base(), l.dir)):
+	case !dirs.Within(path.Join(l.space.Base(), name), path.Join(l.space.Base(), l.dir)):
 		g.fail(at.fault("move the file here, or give its folder a kustomization.yaml and list that folder",
 			"%s is outside the kustomization's folder, which kustomize allows for bases only", written))
 	default:

@@ -3,7 +3,6 @@ package kustomize
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/labels"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/lists"
 	"github.com/garboard/garboard/internal/manifest"
 	"github.com/garboard/garboard/internal/suggest"
 )
@@ -161,7 +161,7 @@ func nearestTarget(resources []model.Resource, kind, name string) string {
 		return hint
 	}
 	const mostListed = 5
-	names = slices.Compact(slices.Sorted(slices.Values(names)))
+	names = lists.SortedSet(names)
 	if kind != "" && len(names) > 0 && len(names) <= mostListed {
 		return fmt.Sprintf("the objects of kind %s are: %s", kind, strings.Join(names, ", "))
 	}

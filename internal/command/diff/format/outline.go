@@ -8,6 +8,7 @@ import (
 
 	"github.com/garboard/garboard/internal/command/diff"
 	"github.com/garboard/garboard/internal/fields"
+	"github.com/garboard/garboard/internal/lists"
 	"github.com/garboard/garboard/internal/words"
 )
 
@@ -87,7 +88,7 @@ func outline(changes []diff.Change, noun string, full bool) []section {
 		if byAddon[addon] == nil {
 			byAddon[addon] = &section{Addon: addon, noun: noun}
 		}
-		byAddon[addon].Clusters = union(byAddon[addon].Clusters, clusters)
+		byAddon[addon].Clusters = lists.SortedSet(byAddon[addon].Clusters, clusters)
 		return byAddon[addon]
 	}
 	for _, change := range changes {
@@ -104,7 +105,7 @@ func outline(changes []diff.Change, noun string, full bool) []section {
 		if addons := each.addons(); len(addons) == 1 {
 			current = sectionOf(addons[0], nil)
 		}
-		current.Clusters = union(current.Clusters, laid.Clusters)
+		current.Clusters = lists.SortedSet(current.Clusters, laid.Clusters)
 		current.Entries = append(current.Entries, laid)
 	}
 
@@ -124,12 +125,6 @@ func outline(changes []diff.Change, noun string, full bool) []section {
 // isQuiet reports whether an object is simply updated, and in nothing but its version labels.
 func isQuiet(change diff.Change) bool {
 	return change.Relabelled() && len(describeEffects(change)) == 0
-}
-
-func union(lists ...[]string) []string {
-	all := slices.Concat(lists...)
-	slices.Sort(all)
-	return slices.Compact(all)
 }
 
 func layOut(change diff.Change, full bool) entry {

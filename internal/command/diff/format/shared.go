@@ -8,6 +8,7 @@ import (
 
 	"github.com/garboard/garboard/internal/command/diff"
 	"github.com/garboard/garboard/internal/fields"
+	"github.com/garboard/garboard/internal/lists"
 	"github.com/garboard/garboard/internal/secret"
 	"github.com/garboard/garboard/internal/words"
 )
@@ -121,7 +122,7 @@ func (s *sharedEdit) add(next member) {
 	if len(s.members) > 0 {
 		last := &s.members[len(s.members)-1]
 		if last.Addon == next.Addon && last.Object == next.Object {
-			last.Clusters = union(last.Clusters, next.Clusters)
+			last.Clusters = lists.SortedSet(last.Clusters, next.Clusters)
 			return
 		}
 	}
@@ -134,7 +135,7 @@ func (s sharedEdit) addons() []string {
 	for _, each := range s.members {
 		addons = append(addons, each.Addon)
 	}
-	return union(addons)
+	return lists.SortedSet(addons)
 }
 
 func (s sharedEdit) layOut(noun string) entry {
@@ -145,7 +146,7 @@ func (s sharedEdit) layOut(noun string) entry {
 	for _, each := range members {
 		clusters = append(clusters, each.Clusters...)
 	}
-	clusters = union(clusters)
+	clusters = lists.SortedSet(clusters)
 
 	title := words.Count(len(members), "object")
 	if addons := slices.DeleteFunc(s.addons(), func(addon string) bool { return addon == "" }); len(addons) > 1 {

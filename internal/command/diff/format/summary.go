@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/garboard/garboard/internal/command/diff"
+	"github.com/garboard/garboard/internal/lists"
 	"github.com/garboard/garboard/internal/words"
 )
 
@@ -106,7 +107,7 @@ func notRendered(list []diff.NotRendered) fact {
 			causes = append(causes, cause)
 		}
 		addons[cause] = append(addons[cause], each.Addon)
-		clusters[cause] = union(clusters[cause], each.Clusters)
+		clusters[cause] = lists.SortedSet(clusters[cause], each.Clusters)
 	}
 	for _, cause := range causes {
 		subject := addons[cause][0] + " is"
@@ -167,10 +168,10 @@ func restarts(list []diff.Restart, full bool) fact {
 	for _, restart := range list {
 		found.Items = append(found.Items, item{plain(restart.Addon + ": " + restart.Object), restart.Clusters})
 		addons = append(addons, restart.Addon)
-		clusters = union(clusters, restart.Clusters)
+		clusters = lists.SortedSet(clusters, restart.Clusters)
 	}
 	if len(list) > mostNamed && !full {
-		found.Items = []item{{words.Count(len(list), "workload") + " of " + names(union(addons)), clusters}}
+		found.Items = []item{{words.Count(len(list), "workload") + " of " + names(lists.SortedSet(addons)), clusters}}
 	}
 	return found
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/lists"
 	"github.com/garboard/garboard/internal/suggest"
 )
 
@@ -60,7 +61,7 @@ func (r *Reads) otherPaths(unread Unread) []string {
 	all := r.candidates(unread)
 	if len(all) > 1 {
 		all = slices.DeleteFunc(all, func(c candidate) bool {
-			return !isSubsequence(c.path, unread.Path) && !isSubsequence(unread.Path, c.path)
+			return !lists.IsSubsequence(c.path, unread.Path) && !lists.IsSubsequence(unread.Path, c.path)
 		})
 	}
 
@@ -98,14 +99,4 @@ func (r *Reads) candidates(unread Unread) []candidate {
 	}
 	visit(r.Values, nil)
 	return all
-}
-
-// isSubsequence reports whether dropping steps from long can give short.
-func isSubsequence(short, long model.Path) bool {
-	for _, step := range long {
-		if len(short) > 0 && short[0] == step {
-			short = short[1:]
-		}
-	}
-	return len(short) == 0
 }
