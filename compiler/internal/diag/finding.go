@@ -12,13 +12,15 @@ import (
 )
 
 // Finding is one thing that is wrong with the input, in words fit for a user.
-// Code that must tell findings apart reads Rule and Cause, never Message.
+// Code that must tell findings apart reads Rule, Cause and Missing, never Message.
 type Finding struct {
 	// Rule is the rule that it breaks. Empty means ruleid.Render.
 	Rule ruleid.ID
 	// Severity is empty for the rule's own.
 	Severity model.Severity
 	Cause    model.Cause
+	// Missing is the path or pattern that a source names in vain, if that is the fault.
+	Missing string `json:",omitempty"`
 
 	Message string
 	Hint    string
@@ -72,6 +74,8 @@ type Subject struct {
 	// Handwritten marks a finding about Argo CD objects that garboard did not
 	// generate. For those, even a mandatory rule can be ignored.
 	Handwritten bool
+	// ForStandIn marks a finding about an Application that was made for a stand-in cluster.
+	ForStandIn bool `json:",omitempty"`
 	// Fatal marks a finding that leaves the output incomplete, so nothing can ignore it.
 	Fatal bool
 }

@@ -102,7 +102,7 @@ func (j *job) findIn(repository repository, name string) ([]chartInput, error) {
 	if j.application.isForStandIn || standin.In(name) {
 		return nil, missingFileError{errStandIn}
 	}
-	return nil, missingFileError{&diag.Finding{Message: "no file matches " + name}}
+	return nil, missingFileError{&diag.Finding{Missing: name, Message: "no file matches " + name}}
 }
 
 // findInArchive finds the files that a published chart brings along, such as values-production.yaml.
@@ -122,6 +122,7 @@ func findInArchive(chart chartLocation, pattern string) ([]chartInput, error) {
 	}
 	if len(inputs) == 0 {
 		return nil, missingFileError{&diag.Finding{
+			Missing: pattern,
 			Message: fmt.Sprintf("the chart %s has no file %s", chart.ref.Name, pattern),
 			Hint:    "for a file of your repository, add a source with  ref: values  and write $values/<path>",
 		}}

@@ -8,7 +8,7 @@ import (
 	"github.com/garboard/garboard/internal/argo"
 )
 
-// excuseCluster makes a warning of a generated Application's fault about a path
+// excuseCluster makes a warning of a generated Application's fault about a missing path
 // that is named after its cluster, if its Argo CD may have no cluster of that name.
 func (a *assembly) excuseCluster(n *node, err error) error {
 	name, doubt := a.doubtAboutCluster(n)
@@ -17,7 +17,7 @@ func (a *assembly) excuseCluster(n *node, err error) error {
 	}
 	return diag.Amend(err, func(fault *diag.Finding) {
 		isOwnFault := fault.Rule == "" && fault.At.File == n.Origin.File
-		if isOwnFault && strings.Contains(fault.Message, name) {
+		if isOwnFault && strings.Contains(fault.Missing, name) {
 			fault.Severity = model.Warning
 			fault.Hint = doubt
 		}

@@ -7,16 +7,14 @@ import (
 	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/internal/standin"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/lists"
 	"github.com/garboard/garboard/internal/ruleid"
 	"github.com/garboard/garboard/internal/words"
 )
 
 // faults gathers what went wrong in following Applications, so that one cause is one finding.
 type faults struct {
-	order  []faultKey
-	groups map[faultKey][]diag.Finding
-	// isReal has the faults that some Application or root has, and not only stand-ins.
-	isReal map[faultKey]bool
+	groups lists.Groups[faultKey, diag.Finding]
 }
 
 type faultKey struct {
@@ -35,46 +33,39 @@ func (f *faults) add(collector *diag.Collector, err error, object model.Resource
 		if finding.Unavailable() {
 			key.at = model.Position{}
 		}
-		if f.groups == nil {
-			f.groups = map[faultKey][]diag.Finding{}
-			f.isReal = map[faultKey]bool{}
-		}
-		f.isReal[key] = f.isReal[key] || !isForStandIn
-		if f.groups[key] == nil {
-			f.order = append(f.order, key)
-		}
-		f.groups[key] = append(f.groups[key], finding)
+		finding.ForStandIn = isForStandIn
+		f.groups.Add(key, finding)
 	}
 }
 
 func (f *faults) report(collector *diag.Collector) {
-	for _, key := range f.order {
-		var objects []string
-		for _, each := range f.groups[key] {
-			objects = append(objects, each.Object)
+	for _, group := range f.groups.All {
+		finding := group[0]
+		finding.Extent = diag.ExtentOf(group)
+		finding.Notes = slices.Clip(finding.Notes)
+		if names := affectedBy(group); len(names) > 1 {
+			message := "it affects " + words.Count(len(names), "Application") + ": " + words.List(names)
+			finding.Notes = append(finding.Notes, model.Note{Message: message})
 		}
-		slices.Sort(objects)
-		objects = slices.DeleteFunc(slices.Compact(objects), func(name string) bool { return name == "" })
-		finding := f.groups[key][0]
-		finding.Extent = diag.ExtentOf(f.groups[key])
-		if len(objects) > 1 {
-			message := "it affects " + words.Count(len(objects), "Application") + ": " + words.List(namesOf(objects))
-			finding.Notes = append(slices.Clip(finding.Notes), model.Note{Message: message})
+		if last := group[len(group)-1]; last.At != finding.At {
+			finding.Notes = append(finding.Notes, model.Note{Message: "also needed here", Position: last.At})
 		}
-		if last := f.groups[key][len(f.groups[key])-1]; last.At != finding.At {
-			note := model.Note{Message: "also needed here", Position: last.At}
-			finding.Notes = append(slices.Clip(finding.Notes), note)
-		}
-		if !f.isReal[key] && !isHidden(finding) {
-			finding = standin.AsWarning(finding)
+		if !isHidden(finding) {
+			finding = standin.Soften(finding, group)
 		}
 		collector.Report(finding)
 	}
 }
 
-func namesOf(objects []string) []string {
-	var names []string
-	for _, object := range objects {
+// affectedBy returns the objects that have a fault: an Application by its name, and another with its kind.
+func affectedBy(group []diag.Finding) (names []string) {
+	var objects []string
+	for _, each := range group {
+		if each.Object != "" {
+			objects = append(objects, each.Object)
+		}
+	}
+	for _, object := range lists.SortedSet(objects) {
 		names = append(names, strings.TrimPrefix(object, "Application/"))
 	}
 	return names

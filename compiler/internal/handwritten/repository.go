@@ -89,7 +89,11 @@ func (r repository) has(name string) bool {
 }
 
 func (r repository) missing(name string) error {
-	failure := &diag.Finding{Message: name + " does not exist in the repository", Hint: r.roots[0].suggest(name)}
+	failure := &diag.Finding{
+		Missing: name,
+		Message: name + " does not exist in the repository",
+		Hint:    r.roots[0].suggest(name),
+	}
 	switch {
 	case r.otherRevision:
 		failure.Rule = ruleid.NotChecked

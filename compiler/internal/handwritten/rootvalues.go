@@ -42,8 +42,11 @@ func misspeltValues(use helm.Use) (findings []diag.Finding) {
 		return nil // rendering reports a chart that cannot be loaded
 	}
 	for _, unread := range reads.Check(use.Values) {
-		at := use.Values[unread.Layer].Origin.At(unread.Path...)
-		if correction := reads.Correction(unread); correction.Meant != "" && at.File != "" {
+		correction := reads.Correction(unread)
+		if correction.Meant == "" {
+			continue // before its line is looked for, which is slow
+		}
+		if at := use.Values[unread.Layer].Origin.At(unread.Path...); at.File != "" {
 			findings = append(findings, diag.Finding{
 				Rule:       ruleid.UnknownValue,
 				At:         at,

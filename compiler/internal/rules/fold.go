@@ -25,23 +25,22 @@ type heldFinding struct {
 	// application is the Application that the finding is about.
 	application string
 	// key is the same for the findings that are one.
-	key          foldKey
-	isSet        bool
-	isFromSet    bool
-	isInBlock    bool
-	isForStandIn bool
-	betterHint   func() string
+	key        foldKey
+	isSet      bool
+	isFromSet  bool
+	isInBlock  bool
+	betterHint func() string
 }
 
 func (c *Checker) hold(found diag.Finding, subject deployment.Subject, f finding) {
+	found.ForStandIn = subject.IsForStandIn
 	held := heldFinding{
-		Finding:      found,
-		application:  subject.Application,
-		key:          foldKeyOf(found, subject, f),
-		isSet:        subject.IsSet,
-		isFromSet:    subject.IsFromSet,
-		isForStandIn: subject.IsForStandIn,
-		betterHint:   f.betterHint,
+		Finding:     found,
+		application: subject.Application,
+		key:         foldKeyOf(found, subject, f),
+		isSet:       subject.IsSet,
+		isFromSet:   subject.IsFromSet,
+		betterHint:  f.betterHint,
 	}
 	c.trace.spoil()
 	c.mutex.Lock()
@@ -182,10 +181,7 @@ func fold(group []heldFinding) diag.Finding {
 	}
 	finding.Notes = append(finding.Notes, noteOnOthers(objects, "object")...)
 	finding.Notes = append(finding.Notes, noteOnOthers(applications, "Application")...)
-	if !slices.ContainsFunc(group, func(each heldFinding) bool { return !each.isForStandIn }) {
-		return standin.AsWarning(finding)
-	}
-	return finding
+	return standin.Soften(finding, members)
 }
 
 func noteOnOthers(names []string, noun string) []model.Note {

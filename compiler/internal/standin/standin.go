@@ -18,8 +18,12 @@ import (
 // Cause marks a finding that says what a stand-in leaves unchecked.
 const Cause model.Cause = "stand-in"
 
-// AsWarning is for a fault that only stand-in clusters have: it may be that no real one gets it.
-func AsWarning(finding diag.Finding) diag.Finding {
+// Soften takes the finding that stands for a group, and makes it a warning if only stand-in
+// clusters have the fault: it may be that no real one gets it.
+func Soften(finding diag.Finding, group []diag.Finding) diag.Finding {
+	if slices.ContainsFunc(group, func(each diag.Finding) bool { return !each.ForStandIn }) {
+		return finding
+	}
 	finding.Severity = model.Warning
 	finding.Notes = append(slices.Clip(finding.Notes), model.Note{Message: "no known cluster gets this"})
 	return finding

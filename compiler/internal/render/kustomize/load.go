@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"path"
 
+	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/internal/source"
 	"github.com/garboard/garboard/compiler/internal/workspace"
 	"github.com/garboard/garboard/compiler/model"
@@ -112,16 +113,18 @@ func (g *gatherer) load(ctx context.Context, l *layer, written string, at site) 
 }
 
 func unreadable(space *workspace.Space, name string, err error, at site) error {
-	var siblings []string
+	fault := &diag.Finding{Message: source.Redact(err.Error())}
+	if !space.Local() {
+		fault.Message += " in " + space.URL()
+	}
 	if errors.Is(err, fs.ErrNotExist) {
 		entries, _ := space.ReadDir(path.Dir(name))
+		var siblings []string
 		for _, entry := range entries {
 			siblings = append(siblings, entry.Name())
 		}
+		fault.Missing = name
+		fault.Hint = suggest.Hint(path.Base(name), siblings)
 	}
-	message := source.Redact(err.Error())
-	if !space.Local() {
-		message += " in " + space.URL()
-	}
-	return at.fault(suggest.Hint(path.Base(name), siblings), "%s", message)
+	return at.place(fault)
 }
