@@ -2,6 +2,7 @@ package program
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -16,11 +17,14 @@ type Report struct {
 	ConnectError string
 	// Server has the last lines from the server and its hooks, and Local those from git, ssh and credential helpers.
 	Server, Local []string
+	// Logins has the value of each Authorization header that git sent, to a server or a proxy.
+	Logins []string
 }
 
 const (
-	mostLines   = 40
-	longestLine = 2000
+	mostLines = 40
+	// longestLine leaves room for the longest token, since a part of one would not be recognised.
+	longestLine = 64 << 10
 )
 
 var (
@@ -28,6 +32,7 @@ var (
 	// traceLine matches the traces of curl and of git's protocol. They hold request headers, and are never shown.
 	traceLine    = regexp.MustCompile(`(== Info:|=> Send |<= Recv |packet: )`)
 	statusLine   = regexp.MustCompile(`^<= Recv header: HTTP/[\d.]+ (\d+)`)
+	loginLine    = regexp.MustCompile(`(?i)^=> Send header: (?:Proxy-)?Authorization: (.+)`)
 	connectError = regexp.MustCompile(`^== Info: +(?:connect to .* failed|Immediate connect fail .*): (.+)`)
 )
 
@@ -94,6 +99,9 @@ func (w *watcher) readTrace(line string) {
 		w.Status, _ = strconv.Atoi(match[1])
 		w.RetryAfter = ""
 		w.Location = ""
+	}
+	if match := loginLine.FindStringSubmatch(line); match != nil && !slices.Contains(w.Logins, match[1]) {
+		w.Logins = append(w.Logins, match[1])
 	}
 	if match := connectError.FindStringSubmatch(line); match != nil {
 		w.ConnectError = match[1]

@@ -62,6 +62,8 @@ func (s *Scratch) environment(c Command) []string {
 		"GIT_HTTP_LOW_SPEED_LIMIT=1", fmt.Sprint("GIT_HTTP_LOW_SPEED_TIME=", math.Ceil(c.Limits.Stall.Seconds())),
 		// Report reads these traces, and git's messages in English.
 		"GIT_TRACE_BARE=1", "GIT_TRACE_PACKET=2", "GIT_TRACE_CURL=2", "GIT_TRACE_CURL_NO_DATA=1", "LC_ALL=C",
+		// Only the trace tells which login a helper or .netrc gave. It goes to no file, and is never shown.
+		"GIT_TRACE_REDACT=0",
 	})
 }
 

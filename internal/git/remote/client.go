@@ -5,11 +5,8 @@ import (
 	"errors"
 	"io"
 	"net/http"
-	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
-	"unicode"
 
 	"github.com/go-git/go-git/v5/plumbing/transport"
 
@@ -115,24 +112,4 @@ func (c *Client) use(attempt func(route) error) error {
 		}
 	}
 	return hide(reported, plan.secrets)
-}
-
-// hide leaves out credentials even where the server repeats them.
-func hide(failure *Error, secrets []string) *Error {
-	secrets = slices.SortedFunc(slices.Values(secrets), func(a, b string) int { return len(b) - len(a) })
-	for _, text := range []*string{&failure.Text, &failure.Said} {
-		*text = withoutCredentials(*text)
-		for _, secret := range secrets {
-			if secret != "" {
-				*text = strings.ReplaceAll(*text, secret, "(hidden)")
-			}
-		}
-		*text = strings.Map(func(c rune) rune {
-			if unicode.IsControl(c) && c != '\n' {
-				return ' '
-			}
-			return c
-		}, *text)
-	}
-	return failure
 }

@@ -108,6 +108,46 @@ func TestLoginFromInsteadOfIsHidden(t *testing.T) {
 	m.want("remote: (hidden) may not read this", said)
 }
 
+func TestLoginThatOnlyGitKnowsIsHidden(t *testing.T) {
+	helper := func(user, password string) func(*machine) {
+		return func(m *machine) {
+			m.config("credential.helper", "!echo username="+user+"; echo password="+password+"; :")
+		}
+	}
+	const hidden = "remote: u:(hidden) may not read this with Basic (hidden)"
+	for name, test := range map[string]struct {
+		setUp func(*machine)
+		want  string
+	}{
+		"a credential helper": {helper("u", token), hidden},
+		"a short password":    {helper("u", "pw1"), hidden},
+		"a long token":        {helper("u", strings.Repeat("0123456789", 250)), hidden},
+		".netrc": {
+			func(m *machine) { m.write(".netrc", "machine 127.0.0.1 login u password "+token+"\n") },
+			hidden,
+		},
+		"a token as the user": {
+			helper(token, "x-oauth-basic"),
+			"remote: (hidden):x-oauth-basic may not read this with Basic (hidden)",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			m := newMachine(t)
+			url := gittest.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+				if user, password, ok := r.BasicAuth(); ok {
+					text := user + ":" + password + " may not read this with " + r.Header.Get("Authorization")
+					http.Error(w, text, http.StatusForbidden)
+					return
+				}
+				m.backend.ServeHTTP(w, r)
+			}))
+			test.setUp(m)
+			_, said, _ := strings.Cut(m.publish(url), "\n")
+			m.want(test.want, said)
+		})
+	}
+}
+
 func TestPushFailsUnlessTheBranchIsWhereItWas(t *testing.T) {
 	withAndWithoutGit(t, func(m *machine) {
 		m.credentials.Token = token

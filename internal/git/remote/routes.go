@@ -10,9 +10,6 @@ import (
 	"github.com/garboard/garboard/internal/git/program"
 )
 
-// shortestSecret keeps ordinary words in the user's settings from being hidden in messages.
-const shortestSecret = 8
-
 // routePlan lists the ways to a repository, in the order in which they are tried.
 type routePlan struct {
 	routes []route
@@ -89,31 +86,4 @@ func (p *routePlan) add(r *viaGit) {
 
 func basicCredential(login *githttp.BasicAuth) string {
 	return base64.StdEncoding.EncodeToString([]byte(login.Username + ":" + login.Password))
-}
-
-// secretsIn returns the credentials in a header, or in the URL that insteadOf leads to.
-func secretsIn(setting program.Setting) []string {
-	if _, ok := setting.Is("http", "extraheader"); ok {
-		return headerSecrets(setting.Value)
-	}
-	for _, name := range []string{"insteadof", "pushinsteadof"} {
-		base, ok := setting.Is("url", name)
-		if endpoint, err := parseURL(base); ok && err == nil && len(endpoint.Password) >= shortestSecret {
-			return []string{endpoint.Password}
-		}
-	}
-	return nil
-}
-
-// headerSecrets returns the last word of a header and, if that is a Basic credential, its password.
-func headerSecrets(header string) []string {
-	word := header[strings.LastIndexAny(header, " :")+1:]
-	if len(word) < shortestSecret {
-		return nil
-	}
-	decoded, _ := base64.StdEncoding.DecodeString(word)
-	if _, password, ok := strings.Cut(string(decoded), ":"); ok && len(password) >= shortestSecret {
-		return []string{word, password}
-	}
-	return []string{word}
 }

@@ -69,7 +69,7 @@ func (v *viaGit) run(
 		isAllowed := redirects < mostRedirects && v.git.Settings.Get("http.followredirects") != "false"
 		switch {
 		case err == nil || !isRedirect || !isAllowed:
-			return output, report, gitFailure(err, report)
+			return output, report, hideSent(gitFailure(err, report), report)
 		case strings.HasPrefix(from, "https:") && !strings.HasPrefix(to, "https:"):
 			return nil, report, new(errDropsTLS)
 		}
@@ -201,7 +201,7 @@ func (v *viaGit) push(ctx context.Context, u update) error {
 			return nil
 		case isRejected:
 			reason, _, _ = strings.Cut(reason, ")\n")
-			return rejection(u.branch, reason, strings.Join(report.Server, "\n"))
+			return hideSent(rejection(u.branch, reason, strings.Join(report.Server, "\n")), report)
 		case strings.Contains(string(output), "[rejected]"):
 			return new(errMoved)
 		}
