@@ -2,6 +2,7 @@ package compiler_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"maps"
 	"slices"
 	"testing"
@@ -54,6 +55,41 @@ func TestExcludeTakesThePatternsOfGitignore(t *testing.T) {
 		}
 		if diff := cmp.Diff(want, slices.Sorted(maps.Keys(reported))); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", patterns, diff)
+		}
+	}
+}
+
+func TestReposMustBeGitURLs(t *testing.T) {
+	for entry, isURL := range map[string]bool{
+		"https://example.com/acme/gitops":    true,
+		"ssh://git@example.com:2222/a/b.git": true,
+		"git@example.com:acme/gitops.git":    true,
+		"git@example.com/acme/gitops.git":    true,
+		"file:///srv/gitops":                 true,
+		"/srv/gitops":                        true,
+		"${REPO_URL}":                        true,
+		"<your-repo>":                        true,
+		"nonsense":                           false,
+		"example.com/acme/gitops":            false,
+		"../gitops":                          false,
+		" ":                                  false,
+	} {
+		files := map[string]string{
+			".garboard.yaml": "repos:\n  - https://example.com/other.git\n  - '" + entry + "'\n",
+			"project.yaml":   "apiVersion: argoproj.io/v1alpha1\nkind: AppProject\nmetadata: {name: a}\nspec: {}\n",
+		}
+		options := compiler.Options{Dir: testenv.WriteFiles(t, files)}
+		var got, want []string
+		for _, each := range lintWith(t, compiler.LintOptions{Options: options}).Diagnostics {
+			if each.File == ".garboard.yaml" {
+				got = append(got, fmt.Sprintf("%s at line %d: %s", each.Severity, each.Line, each.Message))
+			}
+		}
+		if !isURL {
+			want = []string{"error at line 3: repos[1] is not a git URL"}
+		}
+		if diff := cmp.Diff(want, got); diff != "" {
+			t.Errorf("%q (-want +got):\n%s", entry, diff)
 		}
 	}
 }

@@ -2,14 +2,19 @@ package handwritten
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"path"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/internal/handwritten/config"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/kube"
 	"github.com/garboard/garboard/internal/ruleid"
+	"github.com/garboard/garboard/internal/secret"
 )
 
 // Configure completes a request from the .garboard.yaml that is nearest above its paths.
@@ -31,6 +36,9 @@ func (r *Request) Configure() error {
 	if err != nil {
 		return err
 	}
+	if err := checkRepos(settings); err != nil {
+		return err
+	}
 	r.Config = settings
 	r.HelmVersion = cmp.Or(r.HelmVersion, settings.HelmVersion)
 	if r.Kubernetes == (kube.Version{}) {
@@ -48,6 +56,26 @@ func (r *Request) Configure() error {
 		return &diag.Finding{Rule: ruleid.Schema, At: settings.Origin.At("clusters"), Message: err.Error()}
 	}
 	return nil
+}
+
+// checkRepos refuses the entries that are no git URL. They would make every source seem another repository's.
+func checkRepos(settings config.Config) error {
+	var faults []error
+	for i, url := range settings.Repos {
+		// A repoURL may be a placeholder that an installer fills in, and the entry may repeat it.
+		isPlaceholder := strings.TrimSpace(url) != "" && secret.IsPlaceholder(url)
+		isOnDisk := path.IsAbs(url) || strings.HasPrefix(url, "file://")
+		if isFolderURL(url) && !isOnDisk && !isPlaceholder {
+			field := model.Path{"repos", strconv.Itoa(i)}
+			faults = append(faults, &diag.Finding{
+				Rule:    ruleid.Schema,
+				At:      settings.Origin.At(field...),
+				Message: field.String() + " is not a git URL",
+				Hint:    "write it as in an Application's repoURL: https://HOST/PATH or git@HOST:PATH",
+			})
+		}
+	}
+	return errors.Join(faults...)
 }
 
 // configFiles returns the nearest configuration of each path, within its repository.
