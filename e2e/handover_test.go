@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"io/fs"
 	"os"
 	"strings"
@@ -10,8 +11,17 @@ import (
 )
 
 // handedOver are the Applications of testdata/handwritten, each of which deploys a ConfigMap of its own name.
-// A parent holds the first two. An ApplicationSet makes each of the others, with another kind of source.
-var handedOver = []string{"plain", "chart", "set-helm", "set-kustomize", "set-sources"}
+// Parents hold the first three. An ApplicationSet makes each of the others, with another kind of source.
+var handedOver = []string{"plain", "chart", "files", "set-helm", "set-kustomize", "set-sources"}
+
+// parentsObjects are what each parent deploys besides Applications. The root is a folder, and the tenant a chart.
+var parentsObjects = map[string][]string{
+	"root": {"mgmt/Namespace//tools", "mgmt/ResourceQuota/tools/pods"},
+	"tenant": {
+		"mgmt/Namespace//team-red", "mgmt/ResourceQuota/team-red/pods",
+		"mgmt/Namespace//team-blue", "mgmt/ResourceQuota/team-blue/pods",
+	},
+}
 
 // TestHandOver imports a running hand-written repository, and runs the commands that the report ends with.
 func TestHandOver(t *testing.T) {
@@ -19,16 +29,19 @@ func TestHandOver(t *testing.T) {
 	r := rig.StartInstalled(t, []string{"mgmt"}, []string{"dev"})
 	r.StartApplicationSets(t, "mgmt")
 	old := deployHandwritten(t, r)
+	dropTrespasser(t, r)
 	before := r.Snapshot(t)
 
 	fleet := r.NewRepository(t)
 	report := fleet.Run(t, "garboard import "+old.Dir+" --kubernetes 1.34 --fleet-repo "+fleet.URL)
 	t.Log(report)
+	fleet.Run(t, "cmp sources/chart/values-dev.yaml "+old.Dir+"/chart/values-dev.yaml")
+	fleet.Run(t, "cmp sources/tenant/values-mgmt.yaml "+old.Dir+"/tenant/values-mgmt.yaml")
 	fleet.Run(t, handOverScript(t, report))
 
-	after := r.AwaitGreen(t, fleet.Tip(t))
+	after := r.AwaitGreen(t, fleet.Tip(t)).Objects
 	for _, name := range handedOver {
-		requireSameUIDs(t, before, after.Objects, "dev/ConfigMap/shop/"+name)
+		requireUntouched(t, before, after, "dev/ConfigMap/shop/"+name)
 		application := r.Application(t, name)
 		if string(application.UID) != before.Get(t, "mgmt/Application/argocd/"+name).UID {
 			t.Errorf("the Application %s was made anew", name)
@@ -37,7 +50,40 @@ func TestHandOver(t *testing.T) {
 			t.Errorf("%s does not follow the fleet: %+v", name, application.Spec)
 		}
 	}
-	requireSameUIDs(t, before, after.Objects, "dev/PersistentVolumeClaim/shop/data")
+	requireSameUIDs(t, before, after, "dev/PersistentVolumeClaim/shop/data", "mgmt/AppProject/argocd/shop")
+	for parent, keys := range parentsObjects {
+		requireUntouched(t, before, after, keys...)
+		if heir := r.Application(t, parent+"-objects"); len(heir.Status.Resources) != len(keys) {
+			t.Errorf("%s-objects has %v, want %s", parent, heir.Status.Resources, keys)
+		}
+	}
+	if after.Get(t, "dev/ConfigMap/default/trespasser").UID != "" {
+		t.Error("the fleet deploys what its project refused before")
+	}
+}
+
+// requireUntouched fails unless objects have kept both their UIDs and their content.
+func requireUntouched(t *testing.T, before, after rig.Snapshot, keys ...string) {
+	t.Helper()
+	requireSameUIDs(t, before, after, keys...)
+	for _, key := range keys {
+		if before.Get(t, key) != after.Get(t, key) {
+			t.Errorf("%s has changed", key)
+		}
+	}
+}
+
+// dropTrespasser sees Argo CD refuse an Application, and deletes it, since it would never turn green. It stays in git.
+func dropTrespasser(t *testing.T, r *rig.Rig) {
+	t.Helper()
+	refused := r.Await(t, "trespasser", "to fail", func(a rig.Application) bool {
+		return a.Status.OperationState.Phase == "Failed"
+	})
+	result := fmt.Sprint(refused.Status.OperationState.SyncResult.Resources)
+	if !strings.Contains(result, "namespace default is not permitted in project") {
+		t.Errorf("the sync failed for another reason: %s", result)
+	}
+	r.Kubectl(t, "mgmt", "--namespace argocd delete application/trespasser")
 }
 
 func deployHandwritten(t *testing.T, r *rig.Rig) *rig.Repository {
@@ -53,9 +99,10 @@ func deployHandwritten(t *testing.T, r *rig.Rig) *rig.Repository {
 		return err
 	}))
 	repo.Commit(t)
-	repo.Run(t, "git push --quiet origin main && kubectl --context mgmt apply -f project.yaml -f root.yaml")
+	repo.Run(t, "git push --quiet origin main")
+	repo.Run(t, "kubectl --context mgmt apply -f project.yaml -f root.yaml -f trespasser.yaml")
 
-	for _, name := range handedOver {
+	for _, name := range append([]string{"root", "tenant"}, handedOver...) {
 		r.Await(t, name, "to be Synced", func(a rig.Application) bool {
 			return a.Status.Sync.Status == "Synced" && a.Operation == nil
 		})

@@ -28,6 +28,7 @@ var resources = []resource{
 	{"ConfigMap", "/api/v1", "configmaps"},
 	{"Service", "/api/v1", "services"},
 	{"PersistentVolumeClaim", "/api/v1", "persistentvolumeclaims"},
+	{"ResourceQuota", "/api/v1", "resourcequotas"},
 	{"Deployment", "/apis/apps/v1", "deployments"},
 	{"StatefulSet", "/apis/apps/v1", "statefulsets"},
 	{"Job", "/apis/batch/v1", "jobs"},

@@ -6,4 +6,6 @@ spec:
   destinations:
     - {name: dev, namespace: shop}
     - {server: "https://kubernetes.default.svc", namespace: argocd}
+    - {server: "https://kubernetes.default.svc", namespace: tools}
+    - {server: "https://kubernetes.default.svc", namespace: "team-*"}
   clusterResourceWhitelist: [{group: "", kind: Namespace}]

@@ -1,0 +1,2 @@
+# The later file wins.
+greeting: from the second file

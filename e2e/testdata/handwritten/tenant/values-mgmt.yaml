@@ -1,0 +1,2 @@
+# Each gets a namespace with a quota.
+teams: [red, blue]
