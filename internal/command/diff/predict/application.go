@@ -30,6 +30,8 @@ type spec struct {
 	managesNamespace bool
 	// cascades is set by the finalizer that deletes the objects with the Application.
 	cascades bool
+	// neverUpdates marks an ApplicationSet that leaves its Applications as it first made them.
+	neverUpdates bool
 
 	// isByHand marks what stands for a person, or another tool.
 	isByHand bool
@@ -165,7 +167,7 @@ func (m *simulation) follow(file *hydrated.File) *application {
 	found.deleted = object.Effect.Destroys()
 
 	parentAppliesNext := object.After != nil && slices.ContainsFunc(parent.specs, func(s *spec) bool {
-		return s.automated && s.folder == object.After.Folder()
+		return s.automated && !s.neverUpdates && s.folder == object.After.Folder()
 	})
 	if parentAppliesNext && !object.Unchanged {
 		found.specs = append(found.specs, readSpec(object.After, hub, cluster))

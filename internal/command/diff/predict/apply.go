@@ -120,8 +120,12 @@ func (m *simulation) update(object *Object, release Outcome) Outcome {
 // apply says what comes of writing the object over its running self.
 func (m *simulation) apply(object *Object, s *spec) Outcome {
 	outcome := m.write(object, s)
-	if outcome.Effect != "" && !s.automated {
+	switch {
+	case outcome.Effect == "":
+	case !s.automated:
 		outcome.Waits = ManualSync
+	case s.neverUpdates:
+		outcome.Waits = EditByHand
 	}
 	return outcome
 }

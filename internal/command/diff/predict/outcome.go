@@ -90,6 +90,9 @@ const (
 	NextSync     Wait = "the next sync, since this change alone starts none"
 	Confirmation Wait = "someone to confirm the deletion"
 	EarlierWave  Wait = "a change in an earlier wave that is refused"
+	EditByHand   Wait = "an edit by hand, since applicationsSync keeps its ApplicationSet from updating it"
+	// The trees do not say whether an object changes with its files or with its Application.
+	OwnerChange Wait = "the change to its Application or ApplicationSet, if that is its cause"
 	// A sync is retried with the options that it began with and, if it is a self-heal, with the same few objects.
 	StuckSync Wait = "a manual sync, if Argo CD starts one too early to create the namespace, and retries that for ever"
 )

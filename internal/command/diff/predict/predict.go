@@ -128,6 +128,7 @@ func (m *simulation) settle(level hydrated.Level) {
 		})
 		for _, object := range objects {
 			object.Outcome = m.outcome(object)
+			m.inheritDoubts(object)
 		}
 		for _, object := range objects {
 			m.addObjectsReachedThrough(object)

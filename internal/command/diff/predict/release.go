@@ -137,7 +137,8 @@ func (m *simulation) cascade(object *Object, s *spec) Outcome {
 	}
 
 	outcome := deleted(Cascade)
-	outcome.Race, outcome.MayStrand = stranded, stranded
+	outcome.Race = stranded || s.mayDisown()
+	outcome.MayStrand = stranded
 	if pruneOption, _ := effectiveOption(live, s, "Prune"); option == "confirm" || pruneOption == "confirm" {
 		outcome.Waits = Confirmation
 	}
