@@ -50,6 +50,7 @@ var knownDrifts = []driftingField{
 	{extensionsGroup, crdKind, "spec.conversion.webhook.clientConfig.caBundle", `"`, overwritten, injectedCA},
 
 	// Argo CD knows which zero values the server drops from a built-in kind, but not from these.
+	{"", anyCustomKind, "metadata.finalizers", "[]", dropped, notStored},
 	{"", anyCustomKind, "metadata.labels", "{}", dropped, notStored},
 	{"apiregistration.k8s.io", "APIService", "spec.insecureSkipTLSVerify", "false", dropped, notStored},
 	{extensionsGroup, crdKind, "metadata.labels", "{}", dropped, notStored},

@@ -203,3 +203,8 @@ apiVersion: STRATEGY.example.com/v1
 kind: Route
 metadata: {name: empty-labels, labels: {}}
 spec: {backends: []}
+---
+apiVersion: STRATEGY.example.com/v1
+kind: Route
+metadata: {name: empty-finalizers, finalizers: []}
+spec: {backends: []}
