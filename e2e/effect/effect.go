@@ -57,6 +57,8 @@ type Prediction struct {
 	Effects Effects
 	// Races holds the objects whose effect depends on which Application acts first.
 	Races map[Key]bool
+	// Waits holds what must happen first, for the effects that do not come by themselves.
+	Waits map[Key]string
 	// ManualSyncs holds the clusters on which an effect may wait for a manual sync.
 	ManualSyncs map[string]bool
 	// Deletions are the messages of the `deletion` findings, by cluster.
@@ -89,6 +91,7 @@ func ParsePrediction(output []byte) (Prediction, error) {
 	prediction := Prediction{
 		Effects:     Effects{},
 		Races:       map[Key]bool{},
+		Waits:       map[Key]string{},
 		ManualSyncs: map[string]bool{},
 		Deletions:   map[string][]string{},
 	}
@@ -103,6 +106,7 @@ func ParsePrediction(output []byte) (Prediction, error) {
 				}
 				prediction.Effects[key] = each.Effect
 				prediction.Races[key] = each.Race
+				prediction.Waits[key] = each.Waits
 				if strings.Contains(each.Waits, "manual sync") {
 					prediction.ManualSyncs[cluster] = true
 				}

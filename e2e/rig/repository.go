@@ -102,18 +102,8 @@ func isInSnapshots(kind string) bool {
 // It goes by UIDs, by git and by the results of syncs, and asks garboard nothing.
 func (repo *Repository) Observe(t testing.TB, before, after State) effect.Effects {
 	t.Helper()
-	wasInGit := repo.Published(t, before.Commit)
 	isInGit := repo.Published(t, after.Commit)
-
-	observed := effect.Effects{}
-	for _, keys := range []map[effect.Key]bool{wasInGit, isInGit} {
-		for key := range keys {
-			happened := effectOn(before.Objects[key], after.Objects[key], isInGit[key])
-			if happened != effect.None {
-				observed[key] = happened
-			}
-		}
-	}
+	observed := Compare(before.Objects, after.Objects, repo.Published(t, before.Commit), isInGit)
 
 	for _, application := range after.Applications {
 		for _, refused := range application.refused(after.Commit) {
@@ -124,6 +114,20 @@ func (repo *Repository) Observe(t testing.TB, before, after State) effect.Effect
 				key.Namespace = ""
 			}
 			observed[key] = effect.Refused
+		}
+	}
+	return observed
+}
+
+// Compare says what happened between two snapshots to each object that was or is in git.
+func Compare(before, after Snapshot, wasInGit, isInGit map[effect.Key]bool) effect.Effects {
+	observed := effect.Effects{}
+	for _, keys := range []map[effect.Key]bool{wasInGit, isInGit} {
+		for key := range keys {
+			happened := effectOn(before[key], after[key], isInGit[key])
+			if happened != effect.None {
+				observed[key] = happened
+			}
 		}
 	}
 	return observed
@@ -147,11 +151,12 @@ func effectOn(before, after Object, isInGit bool) effect.Effect {
 	return effect.None
 }
 
-// Predict runs `garboard diff` against a commit of the hydrated branch, with every deletion permitted.
+// Predict runs `garboard diff` against a commit, with every deletion permitted. Without paths, it is for a fleet.
 // It leaves out the kinds that snapshots do not hold.
-func (repo *Repository) Predict(t testing.TB, commit string) effect.Prediction {
+func (repo *Repository) Predict(t testing.TB, commit string, paths ...string) effect.Prediction {
 	t.Helper()
-	output := repo.Run(t, "garboard diff --format json --allow-delete '*' --against "+commit)
+	const command = "garboard diff --offline --format json --allow-delete '*' --against "
+	output := repo.Run(t, command+commit+" "+strings.Join(paths, " "))
 	prediction, err := effect.ParsePrediction([]byte(output))
 	check(t, err)
 	maps.DeleteFunc(prediction.Effects, func(key effect.Key, _ effect.Effect) bool { return !isInSnapshots(key.Kind) })
