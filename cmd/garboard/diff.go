@@ -95,12 +95,7 @@ func (c *checking) concludeDiff(result *compiler.Result, changes diff.Report, fu
 			diff.Report
 		}{diagnosticsOf(result), changes})
 	case c.format == "text" && changes.Compared():
-		text := format.Text(changes, full)
-		if len(result.Diagnostics) > 0 {
-			text += "\n"
-		}
-		_, err = io.WriteString(c.stdout, text)
-		return c.conclude(result, err)
+		return c.concludeAfter(format.Text(changes, full), result)
 	default:
 		return c.conclude(result, nil)
 	}
@@ -108,6 +103,15 @@ func (c *checking) concludeDiff(result *compiler.Result, changes diff.Report, fu
 		return err
 	}
 	return c.verdict(result)
+}
+
+// concludeAfter prints a text, and then the findings after a blank line.
+func (c *checking) concludeAfter(text string, result *compiler.Result) error {
+	if len(result.Diagnostics) > 0 {
+		text += "\n"
+	}
+	_, err := io.WriteString(c.stdout, text)
+	return c.conclude(result, err)
 }
 
 // withDiagnostics begins a JSON result.

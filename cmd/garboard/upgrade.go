@@ -69,12 +69,7 @@ func (c *checking) concludeUpgrade(result *compiler.Result, done *upgrade.Report
 			*upgrade.Report
 		}{diagnosticsOf(result), done})
 	default:
-		text := done.Text()
-		if len(result.Diagnostics) > 0 {
-			text += "\n"
-		}
-		_, err = io.WriteString(c.stdout, text)
-		return c.conclude(result, err)
+		return c.concludeAfter(done.Text(), result)
 	}
 	if err != nil {
 		return err

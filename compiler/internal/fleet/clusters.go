@@ -129,7 +129,6 @@ func (l *loader) readCluster(name string, addons []string) *ClusterSpec {
 	}
 	var spec clusterFields
 	plain, ok := l.readClusterFields(&spec, name)
-	origin := l.origin(scope{}, "clusters", name)
 	for _, addon := range manifest.Keys(plain, "addons") {
 		if !slices.Contains(addons, addon) {
 			l.reportCluster(name, unknownName(model.Position{}, "addon", addon, addons), "addons", addon)
@@ -143,20 +142,42 @@ func (l *loader) readCluster(name string, addons []string) *ClusterSpec {
 		l.reportCluster(name, diag.Finding{Message: err.Error()}, "kubernetes")
 		return nil
 	}
+	cluster := l.newClusterSpec(name, spec, plain)
+	cluster.Kubernetes = version.String()
 	if finding, isUnknown := UnknownVersion(version); isUnknown {
-		finding.At = origin.At("kubernetes")
+		finding.At = cluster.Origin.At("kubernetes")
 		finding.Clusters = []string{name}
 		l.warn(finding)
 	}
+	if !l.checkHubFields(cluster, plain) {
+		return nil
+	}
+	vars, ok := l.readVars(cluster, spec.VarsFiles, manifest.Map(plain, "vars"))
+	if !l.checkAddress(cluster) || !ok {
+		return nil
+	}
+	cluster.input = map[string]any{
+		"name":       name,
+		"kubernetes": spec.Kubernetes,
+		"labels":     manifest.Merge(manifest.Map(plain, "labels")),
+		"vars":       vars,
+	}
+	if cluster.Server != "" {
+		cluster.input["server"] = cluster.Server
+	}
+	return cluster
+}
+
+// newClusterSpec takes over the fields that need no check. plain holds them as they are written.
+func (l *loader) newClusterSpec(name string, spec clusterFields, plain any) *ClusterSpec {
 	cluster := &ClusterSpec{
 		Cluster: model.Cluster{
-			Name:       name,
-			Hub:        cmp.Or(spec.Hub, name),
-			Server:     strings.TrimRight(spec.Server, "/"),
-			Kubernetes: version.String(),
-			ArgoCD:     spec.ArgoCD,
-			Labels:     spec.Labels,
-			Origin:     origin,
+			Name:   name,
+			Hub:    cmp.Or(spec.Hub, name),
+			Server: strings.TrimRight(spec.Server, "/"),
+			ArgoCD: spec.ArgoCD,
+			Labels: spec.Labels,
+			Origin: l.origin(scope{}, "clusters", name),
 
 			ArgoNamespace:         spec.ArgoNamespace,
 			ApplicationNamespaces: spec.ApplicationNamespaces,
@@ -186,25 +207,17 @@ func (l *loader) readCluster(name string, addons []string) *ClusterSpec {
 			overrides:   slices.ContainsFunc(manifest.Keys(plain, "addons", addon), isOverride),
 		}
 	}
+	return cluster
+}
+
+// checkHubFields refuses a spoke that sets what only a hub has.
+func (l *loader) checkHubFields(cluster *ClusterSpec, plain any) bool {
 	for _, field := range []string{"argoNamespace", "applicationNamespaces"} {
 		if manifest.Get(plain, field) != nil && !cluster.IsHub() {
-			message := fmt.Sprintf("%s is not a hub, so %s has no effect", name, field)
-			l.reportCluster(name, diag.Finding{Message: message, Hint: "set it on " + cluster.Hub}, field)
-			return nil
+			message := fmt.Sprintf("%s is not a hub, so %s has no effect", cluster.Name, field)
+			l.reportCluster(cluster.Name, diag.Finding{Message: message, Hint: "set it on " + cluster.Hub}, field)
+			return false
 		}
 	}
-	vars, ok := l.readVars(cluster, spec.VarsFiles, manifest.Map(plain, "vars"))
-	if !l.checkAddress(cluster) || !ok {
-		return nil
-	}
-	cluster.input = map[string]any{
-		"name":       name,
-		"kubernetes": spec.Kubernetes,
-		"labels":     manifest.Merge(manifest.Map(plain, "labels")),
-		"vars":       vars,
-	}
-	if cluster.Server != "" {
-		cluster.input["server"] = cluster.Server
-	}
-	return cluster
+	return true
 }

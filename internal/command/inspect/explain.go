@@ -107,6 +107,19 @@ func (e Explanation) String() string {
 		return out.String()
 	}
 
+	e.printWave(line)
+	e.printUnmatchedOverrides(line)
+	e.printTransforms(line)
+	if e.Chart != "" {
+		e.printValues(line)
+	}
+	return out.String()
+}
+
+// linePrinter formats one line of an explanation.
+type linePrinter func(format string, args ...any)
+
+func (e Explanation) printWave(line linePrinter) {
 	line("")
 	line("wave %d", e.Wave)
 	if len(e.After) == 0 && !e.Manual {
@@ -118,6 +131,9 @@ func (e Explanation) String() string {
 	if e.Manual {
 		line("  it has no automated sync, so it goes last unless another addon waits for it")
 	}
+}
+
+func (e Explanation) printUnmatchedOverrides(line linePrinter) {
 	if len(e.UnmatchedOverrides) > 0 {
 		line("")
 		line("overrides that do not match")
@@ -125,6 +141,9 @@ func (e Explanation) String() string {
 	for _, override := range e.UnmatchedOverrides {
 		line("  %s (%s)", override.Message, shortPlace(override.Position))
 	}
+}
+
+func (e Explanation) printTransforms(line linePrinter) {
 	heading := ""
 	for _, change := range e.Transforms {
 		if change.heading() != heading {
@@ -137,10 +156,9 @@ func (e Explanation) String() string {
 			line("    %s", text)
 		}
 	}
-	if e.Chart == "" {
-		return out.String()
-	}
+}
 
+func (e Explanation) printValues(line linePrinter) {
 	line("")
 	if e.HelmVersion != 0 {
 		line("values of %s, in Helm %d", e.Chart, e.HelmVersion)
@@ -160,7 +178,6 @@ func (e Explanation) String() string {
 			line("    overrides %s from %s", overridden.Value, overridden.source())
 		}
 	}
-	return out.String()
 }
 
 func shortPlace(at model.Position) string {
