@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/dirs"
 	"github.com/garboard/garboard/internal/manifest"
 )
@@ -85,6 +86,10 @@ func (w *addonWriter) overlayOf(p *placement) string {
 		"kind":       "Kustomization",
 		"resources":  []any{reference(".")},
 	})
+	// Only the outermost kustomization's buildMetadata counts.
+	if len(p.Resources) > 0 && !slices.ContainsFunc(p.Resources, lacksKustomizeLabel) {
+		fields["buildMetadata"] = []any{"managedByLabel"}
+	}
 	delete(fields, "components")
 	for _, component := range manifest.Strings(p.edits, "components") {
 		fields["components"] = append(manifest.List(fields, "components"), reference(component))
@@ -113,4 +118,8 @@ func (w *addonWriter) manifestsOf(p *placement) (entries []any) {
 		}
 	}
 	return entries
+}
+
+func lacksKustomizeLabel(resource model.Resource) bool {
+	return !strings.HasPrefix(resource.Labels["app.kubernetes.io/managed-by"], "kustomize-v")
 }

@@ -3,7 +3,9 @@ package kustomize
 import (
 	"cmp"
 	"context"
+	"slices"
 
+	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/types"
 )
 
@@ -65,8 +67,23 @@ func (g *gatherer) rewrite(ctx context.Context, l *layer, k *types.Kustomization
 		k.Labels = append(k.Labels, types.Label{Pairs: k.CommonLabels, IncludeSelectors: true})
 	}
 	k.CommonLabels = nil
+	if l.parent == nil {
+		replaceManagedBy(k)
+	}
 	// The library refuses a kustomization with no field, and encoding drops `resources: []`.
 	k.MetaData = cmp.Or(k.MetaData, &types.ObjectMeta{Name: l.name})
+}
+
+// programVersion is that of the kustomize program which has the same library.
+const programVersion = "v5.8.1"
+
+// replaceManagedBy spells out buildMetadata's label. The library would put garboard's version in it, or "(devel)".
+func replaceManagedBy(k *types.Kustomization) {
+	if i := slices.Index(k.BuildMetadata, types.ManagedByLabelOption); i >= 0 {
+		k.BuildMetadata = slices.Delete(k.BuildMetadata, i, i+1)
+		pairs := map[string]string{konfig.ManagedbyLabelKey: "kustomize-" + programVersion}
+		k.Labels = append(k.Labels, types.Label{Pairs: pairs})
+	}
 }
 
 func (g *gatherer) patchFiles(ctx context.Context, l *layer, field string, patches []types.Patch) {
