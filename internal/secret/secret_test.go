@@ -105,3 +105,26 @@ fine:
 		t.Errorf("got %v, want %s", got, want)
 	}
 }
+
+func TestIsSetting(t *testing.T) {
+	for _, each := range []struct {
+		key, value string
+		want       bool
+	}{
+		{"VAULT_ADDR", "http://127.0.0.1:8200", true},
+		{"SMTP_FROM", "alerts@example.com", true},
+		{"bucketName", "snapshots", true},
+		{"password", "your-password-here", true},
+		{"scrape.yaml", "- job_name: nodes\n  scheme: https\n", true},
+		{"password", "hunter2", false},
+		{"password", "12345", false},
+		{"value", "hunter2", false},
+		{"url", "postgres://app:hunter2@db.example.com/app", false},
+		{"hook", "https://chat.example.com/hooks/x9f3k2m8q7z1", false},
+		{"config.yaml", "user: app\npassword: hunter2\n", false},
+	} {
+		if got := IsSetting(each.key, each.value); got != each.want {
+			t.Errorf("IsSetting(%q, %q) = %t", each.key, each.value, got)
+		}
+	}
+}

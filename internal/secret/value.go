@@ -68,6 +68,25 @@ func isSomethingElse(name, value string) bool {
 		location().MatchString(value) || isComputed(value) || sealed().MatchString(value) || isProse(name, value)
 }
 
+// address matches a host with its port, or an e-mail address.
+var address = lazyRegexp(`^(?:[\w.+-]+@)?(?:[a-z0-9-]+\.)+[a-z]{2,}(?::\d+)?$`)
+
+// IsSetting reports whether an entry of a Secret is evidently no credential: an address, a
+// number, the name of a bucket, a file in which none is found, or words that ask for one.
+func IsSetting(key, value string) bool {
+	value = strings.TrimSpace(value)
+	if hasRandomRun(value) || len(Credentials(map[string]any{key: value})) > 0 {
+		return false
+	}
+	if Suspect(key) {
+		return keyword().MatchString(value)
+	}
+	endings := []string{"name", "user", "username", "host", "hostname", "port", "region", "bucket", "database", "type"}
+	isFile := strings.Contains(value, "\n") && isProse(key, value) && !strings.HasPrefix(value, "-----BEGIN")
+	return isFile || slices.Contains(endings, lastWord(key)) || address().MatchString(value) ||
+		keyword().MatchString(value) || quantity().MatchString(value) || location().MatchString(value)
+}
+
 // isProse reports whether a value is a sentence, a script or a file.
 func isProse(name, value string) bool {
 	words := strings.Fields(value)

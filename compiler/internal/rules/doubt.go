@@ -22,6 +22,8 @@ func (p pass) isDoubtful(item deployment.Item, f finding) bool {
 		return false
 	case application.HasStandInCluster && slices.Contains(aboutTheCluster, p.rule):
 		return true
+	case standin.In(application.Project) && (p.rule == ruleid.ProjectSource || p.rule == ruleid.ProjectResource):
+		return true
 	}
 	return len(f.path) > 0 && holdsStandIn(manifest.Get(item.Body(), f.path...))
 }

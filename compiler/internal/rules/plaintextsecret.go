@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/garboard/garboard/compiler/internal/deployment"
+	"github.com/garboard/garboard/compiler/internal/standin"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/manifest"
@@ -28,7 +29,8 @@ var plaintextSecret = rule{
 		"and placeholders such as `<path:...>`, `ENC[...]` or `dummy`. " +
 		"A password in a container's variables or arguments, a URL, a ConfigMap " +
 		"or a chart's own values is a warning. " +
-		"If a Secret holds only settings, ignore it with that as the reason.",
+		"If a Secret holds only settings, ignore it with that as the reason. " +
+		"In hand-written files, one that evidently does is a warning.",
 	object: findLeaks,
 	cluster: func(p clusterPass) {
 		for _, application := range p.Applications {
@@ -64,11 +66,11 @@ func findLeaks(object *model.Object) []finding {
 		for _, key := range keys {
 			reported = append(reported, entries[key].Value)
 		}
-		found = append(found, secretLeak(object, keys, severity))
+		found = append(found, secretLeaks(object, keys, severity)...)
 	}
 	for _, match := range secret.Credentials(object.Body()) {
 		isRepeat := slices.Contains(reported, match.Value) && !isWellKnown(match)
-		if !isRepeat && !isCheckedElsewhere(object, match) {
+		if !isRepeat && !isCheckedElsewhere(object, match) && !standin.In(match.Value) {
 			reported = append(reported, match.Value)
 			found = append(found, fieldLeak(object, match))
 		}
@@ -130,6 +132,21 @@ func judgeArgoSetting(key, value string) secret.Confidence {
 		surest = max(surest, match.Confidence)
 	}
 	return surest
+}
+
+// secretLeaks returns a Secret's finding. In hand-written files, one with only settings gets a warning in its place.
+func secretLeaks(object *model.Object, keys []string, severity model.Severity) []finding {
+	entries := argo.SecretData(object)
+	leak := secretLeak(object, keys, severity)
+	if slices.ContainsFunc(keys, func(key string) bool { return !secret.IsSetting(key, entries[key].Value) }) {
+		return []finding{leak}
+	}
+	isExcused := leak.unless
+	leak.unless = func(item deployment.Item) bool { return !item.IsCommitted() || isExcused(item) }
+	settings := secretLeak(object, keys, model.Warning)
+	settings.hint = "it seems to hold only settings: move them to a ConfigMap, or ignore this with that as the reason"
+	settings.unless = func(item deployment.Item) bool { return item.IsCommitted() || isExcused(item) }
+	return []finding{leak, settings}
 }
 
 func secretLeak(object *model.Object, keys []string, severity model.Severity) finding {

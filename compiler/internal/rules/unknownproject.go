@@ -2,6 +2,7 @@ package rules
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/garboard/garboard/compiler/internal/deployment"
@@ -17,7 +18,7 @@ var unknownProject = rule{
 	mandatory: true,
 	summary:   "An Application names a project that does not exist",
 	doc: "Argo CD refuses to sync it. In hand-written files this is a warning " +
-		"if the input declares no project at all, as they may be kept elsewhere.",
+		"if the input declares no project at all, or lacks four or more, as they may be kept elsewhere.",
 	cluster: func(p clusterPass) {
 		for _, application := range p.Applications {
 			checkProjectExists(p, application)
@@ -57,7 +58,7 @@ func checkProjectExists(p clusterPass, application *deployment.Application) {
 		if unread.Projects != nil {
 			f.notes = []model.Note{*unread.Projects}
 		}
-	case len(p.Hub.Projects) == 0:
+	case len(p.Hub.Projects) == 0, f.cause != "" && lacksManyProjects(p):
 		f.severity = model.Warning
 		f.hint = "lint the files that hold the AppProjects too, and their rules are checked as well"
 	case slices.Contains(p.Hub.ProjectNames, name):
@@ -68,6 +69,19 @@ func checkProjectExists(p clusterPass, application *deployment.Application) {
 		}
 	}
 	p.reportApplication(application, f)
+}
+
+// lacksManyProjects reports whether so many projects are not declared that something else must create them.
+func lacksManyProjects(p clusterPass) bool {
+	const many = 4
+	lacking := map[string]bool{}
+	for _, application := range p.Applications {
+		if name := application.Project; !isDefault(name) && !slices.Contains(p.Hub.ProjectNames, name) {
+			lacking[name] = true
+		}
+	}
+	maps.DeleteFunc(lacking, func(name string, _ bool) bool { return suggest.Hint(name, p.Hub.ProjectNames) != "" })
+	return len(lacking) >= many
 }
 
 func undeclaredProject(who fmt.Stringer, project string, hub *deployment.Hub) finding {
