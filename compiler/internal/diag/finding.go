@@ -21,6 +21,8 @@ type Finding struct {
 	Cause    model.Cause
 	// Missing is the path or pattern that a source names in vain, if that is the fault.
 	Missing string `json:",omitempty"`
+	// IsSyntax marks a template that does not parse, and so fails whatever its values are.
+	IsSyntax bool `json:",omitempty"`
 
 	Message string
 	Hint    string

@@ -3,6 +3,7 @@ package handwritten
 import (
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -36,11 +37,13 @@ type asideReason struct {
 func (r *reader) reportAside(trees []*appTree) {
 	used := usedBy(trees)
 	groups := map[asideReason][]asideEntry{}
-	for _, each := range slices.Concat(r.neverApplied, r.leftOut) {
+	for _, each := range slices.Concat(r.neverApplied, r.leftOut, r.remarks) {
 		if used[each.name] {
 			continue
 		}
-		r.reportCredential(each.entry)
+		if !each.hasVariables {
+			r.reportCredential(each.entry)
+		}
 		if each.isTemplate() || each.holdsArgoObject() {
 			groups[each.reason] = append(groups[each.reason], each)
 		}
@@ -54,7 +57,7 @@ func asideFinding(group []asideEntry) *diag.Finding {
 	first := group[0]
 	finding := &diag.Finding{
 		Rule:    first.reason.rule,
-		At:      first.at.Or(first.position()),
+		At:      first.position(),
 		Message: first.name + " " + first.reason.predicate,
 		Hint:    first.reason.hint,
 	}
@@ -90,12 +93,17 @@ func (r *reader) reportCredential(from *entry) {
 	}
 }
 
-// position returns the entry's first object, or else its first fault.
-func (e *entry) position() model.Position {
-	if len(e.resources) > 0 {
+// position returns the line that shows the reason, or else the entry's first object or fault.
+func (e asideEntry) position() model.Position {
+	switch {
+	case e.at.File != "":
+		return e.at
+	case len(e.resources) > 0:
 		return e.resources[0].Origin.Position
+	case e.err != nil:
+		return diag.All(e.err)[0].At
 	}
-	return diag.All(e.err)[0].At
+	return model.Position{File: path.Join(e.name, chartFile), Line: 1}
 }
 
 // holdsArgoObject is true too of an entry that could not be read, since only those that mention Argo CD are tried.

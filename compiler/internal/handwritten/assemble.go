@@ -95,12 +95,13 @@ func (a *assembly) addTree(t *appTree, installation string) {
 	a.faults.add(a.Collector, t.err, model.Resource{}, false)
 	a.onHub[installation] = append(a.onHub[installation], t.resources...)
 	repeated := map[*node]bool{}
+	redeployed := t.redeployed()
 	for _, n := range t.nodes {
 		hub := hubName(installation, n.hostCluster)
 		if n.parent.isSet() {
 			repeated[n] = repeated[n.parent]
 		} else {
-			repeated[n] = a.isRepeat(hub, n)
+			repeated[n] = redeployed[n] || a.isRepeat(hub, n)
 		}
 		if repeated[n] {
 			continue
@@ -116,6 +117,27 @@ func (a *assembly) addTree(t *appTree, installation string) {
 		target := hubName(installation, a.destinationOf(n))
 		a.onHub[target] = append(a.onHub[target], n.output.Resources...)
 	}
+}
+
+// redeployed returns the entry's own nodes that a parent deploys too, from the same document, and so overwrites.
+func (t *appTree) redeployed() map[*node]bool {
+	documentOf := func(n *node) copyKey {
+		at := model.Position{File: n.Origin.File, Line: n.Origin.Line}
+		return copyKey{hostCluster: n.hostCluster, kind: n.Kind, name: n.Name, at: at}
+	}
+	deployed := map[copyKey]bool{}
+	isParent := map[*node]bool{}
+	for _, n := range t.nodes {
+		if n.parent != nil {
+			deployed[documentOf(n)] = true
+			isParent[n.parent] = true
+		}
+	}
+	found := map[*node]bool{}
+	for _, n := range t.nodes {
+		found[n] = n.parent == nil && !isParent[n] && deployed[documentOf(n)]
+	}
+	return found
 }
 
 func (a *assembly) addApplication(n *node, hub string) {
@@ -232,6 +254,10 @@ func (a *assembly) unmanaged(trees []*appTree) []model.Resource {
 		object string
 	}
 	documentOf := func(resource model.Resource) document {
+		// What comes from a fetched chart is placed at whatever asked for it.
+		if resource.Origin.Via != "" {
+			return document{file: resource.Origin.Via, object: resource.String()}
+		}
 		return document{resource.Origin.File, resource.Origin.Line, resource.String()}
 	}
 	deployed := map[document]bool{}

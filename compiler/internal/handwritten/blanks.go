@@ -166,6 +166,31 @@ func (r *reader) neededBlanks(ctx context.Context, root config.Root, blanks []bl
 	return needed
 }
 
+// renderFilled renders with the blanks filled. That may turn on templates which print more
+// values that are not set, so it adds those to the filling.
+func (r *reader) renderFilled(ctx context.Context, root config.Root, f filling) renderedRoot {
+	filled := r.renderRoot(ctx, f.in(root))
+	for next := maxBlanks; next < standin.MaxTokens && !isFailure(filled.err); {
+		more := filling{paths: maps.Clone(f.paths)}
+		for _, each := range withUnset(nil, filled) {
+			if next < standin.MaxTokens {
+				more.paths[standin.Token(next)] = each.path
+				next++
+			}
+		}
+		if len(more.paths) == len(f.paths) {
+			break
+		}
+		fuller := r.renderRoot(ctx, more.in(root))
+		if isFailure(fuller.err) {
+			break
+		}
+		maps.Copy(f.paths, more.paths)
+		filled = fuller
+	}
+	return filled
+}
+
 // emptyMarks removes the ways in which JSON and YAML write an empty value.
 var emptyMarks = strings.NewReplacer(`"`, "", `'`, "", `\`, "", " ", "", "null", "")
 

@@ -3,6 +3,7 @@ package handwritten
 import (
 	"context"
 	"fmt"
+	"maps"
 	"path"
 	"slices"
 
@@ -45,14 +46,18 @@ func (a *assembly) deployers(ctx context.Context, trees []*appTree, argoCD map[*
 	parallel.Each(ctx, len(a.nodes), func(i int) {
 		byNode[a.nodes[i]].AsksForAPIs = a.asksForAPIs(ctx, a.nodes[i])
 	})
-	return append(all, a.reachedTemplates(trees)...)
+	return append(all, a.reachedAside(trees)...)
 }
 
-// reachedTemplates returns a root for each template of another tool that may bring a changed file to a cluster.
-func (r *reader) reachedTemplates(trees []*appTree) (roots []*model.Deployer) {
+// reachedAside returns a root for each template or sample that may bring a changed file to a cluster.
+func (r *reader) reachedAside(trees []*appTree) (roots []*model.Deployer) {
 	used := usedBy(trees)
 	for _, each := range r.neverApplied {
-		if !each.isTemplate() || used[each.name] {
+		failure := "it is a template for another tool"
+		if !each.isTemplate() {
+			failure = "it looks like a test, an example or an archive, and nothing deploys it"
+		}
+		if used[each.name] || !each.isTemplate() && !each.holdsArgoObject() {
 			continue
 		}
 		inputs := []location{{r.Space, each.name}}
@@ -62,18 +67,25 @@ func (r *reader) reachedTemplates(trees []*appTree) (roots []*model.Deployer) {
 				if at := anyToken.FindStringIndex(named.name); at != nil {
 					named.name = path.Dir(named.name[:at[0]])
 				}
-				if named.name != "." {
-					inputs = append(inputs, named.repository.roots[0].join(named.name))
+				// A sample often names what is deployed anyway, and then adds nothing.
+				input := named.repository.roots[0].join(named.name)
+				if named.name != "." && (each.isTemplate() || !isAnyUsed(used, input.name)) {
+					inputs = append(inputs, input)
 				}
 			}
 		}
 		if r.factsAbout(inputs).isChanged {
-			root := &model.Deployer{Root: each.name, Failure: "it is a template for another tool", Reached: true}
+			root := &model.Deployer{Root: each.name, Failure: failure, Reached: true}
 			root.Origin.File = each.name
 			roots = append(roots, root)
 		}
 	}
 	return roots
+}
+
+// isAnyUsed reports whether a file or folder, or anything in it, is used.
+func isAnyUsed(used map[string]bool, name string) bool {
+	return leadsThrough(slices.Collect(maps.Keys(used)), name)
 }
 
 // describe fills in a node's deployer. It reports false for an Application that another tree has too.

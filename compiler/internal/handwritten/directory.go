@@ -55,6 +55,9 @@ func (j *job) directory(spec *sourceSpec, source *model.Source, folder location)
 	for _, name := range read.selected {
 		j.use(location{folder.space, name})
 	}
+	if folder.space.Local() {
+		j.used = append(j.used, j.folders.supersededBy(read.selected)...)
+	}
 	source.Files = read.files
 	j.directoryBytes = max(j.directoryBytes, read.bytes)
 	resources := read.resources

@@ -25,6 +25,8 @@ type entry struct {
 	err       error
 	// partOf is the kustomization that failed to build, if this is one of its bases.
 	partOf string
+	// hasVariables is set when stand-ins have taken the place of a shell's variables.
+	hasVariables bool
 	rootChart
 }
 
@@ -57,9 +59,11 @@ func (r *reader) findEntries(ctx context.Context) []*entry {
 	slices.SortStableFunc(entries, func(a, b *entry) int {
 		return cmp.Or(cmp.Compare(a.name, b.name), cmp.Compare(a.tool, b.tool))
 	})
-	entries = slices.DeleteFunc(entries, func(each *entry) bool { return len(each.resources) == 0 && each.err == nil })
+	entries = slices.DeleteFunc(entries, func(each *entry) bool {
+		return len(each.resources) == 0 && each.err == nil && !each.isIdle
+	})
 	r.folders = folders
-	return r.withoutTemplates(r.withoutSamples(entries))
+	return r.withoutIdleCharts(r.withoutTemplates(r.withoutSamples(entries)))
 }
 
 // basesOfFailed returns the bases, not yet seen, of the kustomizations that failed to build.

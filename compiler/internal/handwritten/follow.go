@@ -95,6 +95,7 @@ func (r *reader) follow(ctx context.Context, from *entry) *appTree {
 				each.err = errors.Join(each.err, checkDestination(each.Resource))
 				r.excuseHandedOn(t, each)
 				r.leaveToRoots(each)
+				t.doubtVariables(each)
 			}
 		})
 		for _, each := range level {

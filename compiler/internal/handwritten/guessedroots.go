@@ -28,7 +28,7 @@ func (r *reader) readGuessed(ctx context.Context, root config.Root, blanks []bla
 	blanks = withUnset(blanks, plain)
 	plainFails := isFailure(plain.err)
 	if needed := r.neededBlanks(ctx, root, blanks, plainFails); len(needed.paths) > 0 {
-		filled := r.renderRoot(ctx, needed.in(root))
+		filled := r.renderFilled(ctx, root, needed)
 		isUnusable := func(each model.Resource) bool {
 			return isApplicationOrSet(each.Object) && r.cannotBeBlank(each, needed)
 		}
@@ -67,7 +67,7 @@ func (r *reader) excuseHandedOn(t *appTree, n *node) {
 	n.output = withoutUnset(n.output, mayBeGiven)
 }
 
-// guessedEntry makes an entry of a render. Of its faults, only those in a values file stay errors.
+// guessedEntry makes an entry of a render. Of its faults, only those that no value can mend stay errors.
 func (r *reader) guessedEntry(root config.Root, rendered renderedRoot) *entry {
 	read := &entry{name: root.Chart, tool: model.Helm, resources: rendered.resources}
 	read.variant = variantOf(root)
@@ -86,7 +86,8 @@ func (r *reader) guessedEntry(root config.Root, rendered renderedRoot) *entry {
 		}
 	}
 	isInChart := func(fault diag.Finding) bool {
-		return !isHidden(fault) && !slices.Contains(root.ValuesFiles, fault.At.File)
+		isCertain := fault.IsSyntax && !slices.ContainsFunc(r.Collector.Lines(fault.At.File), otherEngine.MatchString)
+		return !isHidden(fault) && !isCertain && !slices.Contains(root.ValuesFiles, fault.At.File)
 	}
 	read.err = withoutFaults(rendered.err, isInChart)
 	faults := diag.All(rendered.err)
@@ -101,8 +102,38 @@ func (r *reader) guessedEntry(root config.Root, rendered renderedRoot) *entry {
 			values = manifest.With(nil, "...", first.Path...)
 		}
 		read.err = errors.Join(read.err, notChecked(first.At, first.Expression+" is not set", values))
+	} else if rendered.err == nil && len(rendered.resources) == 0 && r.isChartOfApplications(root.Chart) {
+		read.isIdle = true
 	}
 	return read
+}
+
+// otherEngine matches the actions of the tools that write charts.
+var otherEngine = regexp.MustCompile(`\$\{\{ *(values|parameters)\.|\{%|cookiecutter\.`)
+
+// withoutIdleCharts drops the charts that make no Application. It remarks on those that make none in any installation.
+func (r *reader) withoutIdleCharts(entries []*entry) []*entry {
+	isKnown := map[string]bool{}
+	for _, each := range entries {
+		isKnown[each.name] = isKnown[each.name] || !each.isIdle
+	}
+	return slices.DeleteFunc(entries, func(each *entry) bool {
+		if !isKnown[each.name] {
+			isKnown[each.name] = true
+			at := model.Position{File: path.Join(each.name, chartFile), Line: 1}
+			r.remarks = append(r.remarks, asideEntry{entry: each, at: at, reason: asideReason{
+				rule:      ruleid.NotChecked,
+				folder:    each.name,
+				predicate: "has templates of Applications, but nothing deploys it and its own values turn none on",
+				hint:      r.rootsHint(config.Root{Chart: each.name}, nil),
+			}})
+		}
+		return each.isIdle
+	})
+}
+
+func (r *reader) isChartOfApplications(chart string) bool {
+	return applicationKind.MatchString(r.templatesOf(chart))
 }
 
 // readFilled returns an entry for each way to fill the blanks that names files which exist, or else one with tokens.

@@ -9,6 +9,7 @@ package handwritten
 import (
 	"cmp"
 	"context"
+	"sync"
 
 	"github.com/garboard/garboard/compiler/internal/deployment"
 	"github.com/garboard/garboard/compiler/internal/diag"
@@ -48,6 +49,10 @@ type reader struct {
 	folders *layout
 	// neverApplied holds the samples and templates, and leftOut what a kustomization or a parent omits.
 	neverApplied, leftOut []asideEntry
+	// remarks are reported like those, but are about entries that were read as far as they can be.
+	remarks []asideEntry
+
+	isUnrestricted func() bool
 
 	listings    memo.Map[location, []string]
 	directories memo.Map[directoryKey, directory]
@@ -79,11 +84,17 @@ const maxRounds = 6
 // Read follows a repository, and reports what it cannot render or expand.
 func Read(ctx context.Context, request Request) Result {
 	r := newReader(request, cmp.Or(request.HelmVersion, model.Helm4))
-	trees, unsettled := r.followAll(ctx)
+	entries := r.findEntries(ctx)
+	if aliases := r.findAliases(entries); len(aliases) > 0 {
+		request.Checkouts = request.withAliases(aliases, request.Collector)
+		r = newReader(request, r.HelmVersion)
+		entries = r.findEntries(ctx)
+	}
+	trees, unsettled := r.followAll(ctx, entries)
 	// Argo CD often comes from a chart itself, so its version is known only now.
 	if request.HelmVersion == 0 && r.findsHelm3(ctx) {
 		r = newReader(request, model.Helm3)
-		trees, unsettled = r.followAll(ctx)
+		trees, unsettled = r.followAll(ctx, r.findEntries(ctx))
 	}
 	if ctx.Err() != nil {
 		return Result{}
@@ -98,12 +109,13 @@ func newReader(request Request, version model.HelmVersion) *reader {
 	request.HelmVersion = version
 	r := &reader{Request: request, crdAPIs: crdAPIs{}}
 	r.clusters.add(request.Clusters)
+	r.isUnrestricted = sync.OnceValue(r.findNoRestrictor)
 	return r
 }
 
 // followAll returns the trees of the root entries, and the Application that still changed them in the last round.
-func (r *reader) followAll(ctx context.Context) (_ []*appTree, unsettled *node) {
-	entries := r.withoutDeployedCharts(r.findEntries(ctx))
+func (r *reader) followAll(ctx context.Context, entries []*entry) (_ []*appTree, unsettled *node) {
+	entries = r.withoutDeployedCharts(entries)
 	for _, each := range entries {
 		r.clusters.add(ClustersIn(each.resources))
 	}

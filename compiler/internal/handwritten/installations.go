@@ -21,6 +21,8 @@ type applyUnit struct {
 	trees []*appTree
 	// names holds its Applications and ApplicationSets, and roots those that are applied by hand and have children.
 	names, roots map[string]bool
+	// owners holds the Application that deploys each namespaced object.
+	owners map[objectPlace]*node
 }
 
 // installations returns the Argo CD that each tree is for; the first is "". A repository
@@ -37,7 +39,9 @@ func installations(trees []*appTree, collector *diag.Collector) map[*appTree]str
 			groups = append(groups, nil)
 		}
 		if i > 0 {
-			each.warnOfCopiedFolder(groups[0], collector)
+			other := groups[0][slices.IndexFunc(groups[0], each.isAlternativeTo)]
+			each.warnOfCopiedFolder(other, collector)
+			each.warnOfClash(other, collector)
 		}
 		groups[i] = append(groups[i], each)
 		for _, member := range each.trees {
@@ -50,21 +54,20 @@ func installations(trees []*appTree, collector *diag.Collector) map[*appTree]str
 }
 
 // warnOfCopiedFolder warns when only their names set two folders apart, since a copied folder looks the same.
-func (u *applyUnit) warnOfCopiedFolder(others []*applyUnit, collector *diag.Collector) {
-	i := slices.IndexFunc(others, u.isAlternativeTo)
-	if u.trees[0].tool == model.Helm || len(u.roots) > 0 || len(others[i].roots) > 0 {
+func (u *applyUnit) warnOfCopiedFolder(other *applyUnit, collector *diag.Collector) {
+	if u.trees[0].tool == model.Helm || len(u.roots) > 0 || len(other.roots) > 0 {
 		return
 	}
 	const format = "%s repeats %s and other names of %s, so the two are taken to be for different Argo CDs"
 	for _, member := range u.trees {
 		for _, node := range member.nodes {
-			if others[i].names[node.qualifiedName()] {
+			if other.names[node.qualifiedName()] {
 				collector.Report(diag.Finding{
 					Rule:     ruleid.DuplicateApplication,
 					Severity: model.Warning,
 					At:       node.Origin.At("metadata", "name"),
 					Subject:  subjectOf(node.Resource, nil),
-					Message:  fmt.Sprintf(format, u.name, node, others[i].name),
+					Message:  fmt.Sprintf(format, u.name, node, other.name),
 					Hint:     "if one Argo CD reads both, rename them; if not, lint each folder by itself",
 				})
 				return
@@ -91,6 +94,7 @@ func applyUnits(trees []*appTree) []*applyUnit {
 		}
 		if byName[name] == nil {
 			byName[name] = &applyUnit{name: name, names: map[string]bool{}, roots: map[string]bool{}}
+			byName[name].owners = map[objectPlace]*node{}
 			all = append(all, byName[name])
 		}
 		into := byName[name]
@@ -98,6 +102,7 @@ func applyUnits(trees []*appTree) []*applyUnit {
 		into.trees = append(into.trees, each)
 		for _, node := range each.nodes {
 			into.names[node.qualifiedName()] = true
+			into.addOwner(node)
 		}
 	}
 	return all
@@ -124,8 +129,13 @@ func isRootFile(application *node, trees []*appTree) bool {
 // qualifiedName is a node's kind and name, with the cluster that holds it.
 func (n *node) qualifiedName() string { return cmp.Or(n.hostCluster, "/") + n.String() }
 
-// isAlternativeTo reports whether two units cannot be for one Argo CD: they share a root, or most of their names.
+// isAlternativeTo reports whether two units cannot be for one Argo CD.
 func (u *applyUnit) isAlternativeTo(other *applyUnit) bool {
+	return u.sharesNamesWith(other) || u.clashWithOtherEnvironment(other) != nil
+}
+
+// sharesNamesWith reports whether two units share a root, or most of their names.
+func (u *applyUnit) sharesNamesWith(other *applyUnit) bool {
 	shared := func(mine, theirs map[string]bool) (n int) {
 		for name := range mine {
 			if theirs[name] {
@@ -138,7 +148,8 @@ func (u *applyUnit) isAlternativeTo(other *applyUnit) bool {
 		return true // they are installations of one chart
 	}
 	names := shared(u.names, other.names)
-	return shared(u.roots, other.roots) > 0 || names > 1 && 2*names >= min(len(u.names), len(other.names))
+	sharesMost := names > 1 && 2*names >= min(len(u.names), len(other.names))
+	return shared(u.roots, other.roots) > 0 || sharesMost
 }
 
 type setKey struct{ hub, namespace, name string }

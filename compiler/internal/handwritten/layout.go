@@ -145,12 +145,17 @@ func (l *layout) entries(files []string) []*entry {
 		}
 	}
 	for _, folder := range slices.Sorted(maps.Keys(l.kustomizations)) {
-		if parts[folder] || slices.Contains(l.components, folder) {
+		if parts[folder] {
 			continue
 		}
 		included := l.withIncludes(folder, nil)
 		isWanted := slices.ContainsFunc(included, func(name string) bool { return wanted[name] })
-		if isWanted && slices.ContainsFunc(included, l.mentionsArgo) {
+		switch {
+		case !isWanted || !slices.ContainsFunc(included, l.mentionsArgo):
+		case slices.Contains(l.components, folder):
+			// It cannot be built by itself, and may be for another repository to include.
+			entries = append(entries, l.unpatchedBases(folder)...)
+		default:
 			entries = append(entries, &entry{name: folder, tool: model.Kustomize})
 		}
 	}
@@ -224,6 +229,24 @@ func (l *layout) hasKustomization(folder string) bool {
 	return found
 }
 
+// supersededBy returns the kustomizations whose resources are all among some files that are deployed as they are.
+func (l *layout) supersededBy(files []string) (folders []string) {
+	isDeployed := map[string]bool{}
+	for _, file := range files {
+		isDeployed[file] = true
+	}
+	isLeft := func(name string) bool { return !isDeployed[name] }
+	seen := map[string]bool{}
+	for _, file := range files {
+		folder := path.Dir(file)
+		if !seen[folder] && len(l.bases[folder]) > 0 && !slices.ContainsFunc(l.bases[folder], isLeft) {
+			folders = append(folders, folder)
+		}
+		seen[folder] = true
+	}
+	return folders
+}
+
 // isBase reports whether a kustomization names a folder as a base.
 func (l *layout) isBase(folder string) bool {
 	for _, bases := range l.bases {
@@ -240,6 +263,16 @@ func (l *layout) listsApplications(folder string) bool {
 		data, _ := l.space.ReadFile(name)
 		return applicationKind.Match(manifest.Text(data))
 	})
+}
+
+// hasCommentedOutBeside reports whether a kustomization has commented out an Application in the folder of a file.
+func (l *layout) hasCommentedOutBeside(folder, file string) bool {
+	for name, by := range l.commented {
+		if by == folder && path.Dir(name) == path.Dir(file) && isManifestName(name) && l.listsApplications(name) {
+			return true
+		}
+	}
+	return false
 }
 
 var applicationKind = regexp.MustCompile(`(?m)^(?:\s*"kind"|kind)\s*:\s*["']?Application(Set)?\b`)

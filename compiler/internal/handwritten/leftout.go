@@ -67,6 +67,12 @@ func (r *reader) unlisted(name string, used map[string]bool) *omission {
 		}
 		folder = path.Dir(folder)
 	}
+	switch {
+	case slices.Contains(r.folders.bases[folder], name):
+		return nil
+	case r.folders.hasCommentedOutBeside(folder, name):
+		return &omission{folder: folder, how: "left out of " + r.folders.kustomizationIn(folder)}
+	}
 	// A kustomization at the top of a repository says little about the folders below it.
 	isInReach := folder == path.Dir(name) || used[folder] || folder != "." && r.folders.isBase(folder) ||
 		path.Base(path.Dir(name)) == "patches"

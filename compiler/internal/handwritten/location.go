@@ -33,15 +33,20 @@ func (l location) pathTo(name string) string {
 	return relative(path.Join(base, l.name), path.Join(base, name))
 }
 
+// names returns those of a folder's files and folders.
+func (l location) names() (names []string) {
+	entries, _ := l.space.ReadDir(l.name)
+	for _, entry := range entries {
+		names = append(names, entry.Name())
+	}
+	return names
+}
+
 // suggest returns a hint if fixing typos in the steps of a missing path gives one that exists.
 func (l location) suggest(name string) string {
 	steps := strings.Split(path.Clean(name), "/")
 	for i, step := range steps {
-		entries, _ := l.space.ReadDir(l.join(path.Join(steps[:i]...)).name)
-		var names []string
-		for _, entry := range entries {
-			names = append(names, entry.Name())
-		}
+		names := l.join(path.Join(steps[:i]...)).names()
 		if closest, near := suggest.Closest(step, names); near && !slices.Contains(names, step) {
 			steps[i] = closest
 		}

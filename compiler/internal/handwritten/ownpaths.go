@@ -41,10 +41,27 @@ func sourcesOf(application model.Resource) (specs []*sourceSpec) {
 }
 
 func (r *reader) ownPaths(application model.Resource) (paths []ownPath) {
+	for _, each := range namedPaths(application) {
+		if own, isOwn := r.ownRepository(each.url, each.revision); isOwn && !isPattern(each.name) {
+			paths = append(paths, ownPath{own, each.name, each.isFolder})
+		}
+	}
+	return paths
+}
+
+func isPattern(name string) bool { return strings.Contains(name, "{{") || isGlob(name) }
+
+// namedPath is a folder or a values file that an Application names in any git repository.
+type namedPath struct {
+	url, revision, name string
+	isFolder            bool
+}
+
+func namedPaths(application model.Resource) (paths []namedPath) {
 	add := func(spec *sourceSpec, name string, isFolder bool) {
-		own, isOwn := r.ownRepository(spec.RepoURL, spec.TargetRevision)
-		if isOwn && spec.Chart == "" && !strings.Contains(name, "{{") && !isGlob(name) {
-			paths = append(paths, ownPath{own, path.Clean(strings.TrimPrefix(name, "/")), isFolder})
+		if spec.Chart == "" {
+			name = path.Clean(strings.TrimPrefix(name, "/"))
+			paths = append(paths, namedPath{spec.RepoURL, spec.TargetRevision, name, isFolder})
 		}
 	}
 	specs := sourcesOf(application)

@@ -67,6 +67,9 @@ func (r *reader) renderChart(ctx context.Context, request render.ChartRequest) (
 // restsOn reports whether a chart's failure, or the lines that lead to it, name one of some keys.
 func (r *reader) restsOn(fault diag.Finding, keys []string) bool {
 	const linesBefore, linesToName = 3, 4
+	if fault.IsSyntax {
+		return false
+	}
 	text := fault.Message
 	if lines := r.Collector.Lines(fault.At.File); fault.At.Line > 0 && fault.At.Line <= len(lines) {
 		end := fault.At.Line

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/garboard/garboard/compiler/internal/diag"
-	"github.com/garboard/garboard/compiler/internal/render/kustomize"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/manifest"
@@ -94,9 +93,7 @@ func isMeantForArgoCD(document manifest.Document) bool {
 }
 
 func (r *reader) buildAlone(ctx context.Context, folder, file string) ([]model.Resource, error) {
-	request := kustomize.Request{Space: r.Space, Dir: folder, Capabilities: r.capabilities(nil)}
-	request.HelmVersion = r.HelmVersion
-	request.Partial = true
+	request := r.kustomizeRequest(location{r.Space, folder}, r.capabilities(nil))
 	output, err := r.Renderer.Kustomization(ctx, request, model.Position{File: file, Line: 1})
 	r.argoCDs.add(output.Resources)
 	return slices.DeleteFunc(slices.Clone(output.Resources), func(each model.Resource) bool {

@@ -29,6 +29,8 @@ type rootChart struct {
 	isConfigured bool
 	// isFallback marks a chart with only its own values, beside its environments.
 	isFallback bool
+	// isIdle marks a guess that has templates of Applications, and makes none.
+	isIdle bool
 	// blanks are the keys of the blank values that it passes on, which its installer may fill in.
 	blanks  []string
 	objects *rootObjects

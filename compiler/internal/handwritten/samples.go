@@ -9,6 +9,7 @@ import (
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/dirs"
+	"github.com/garboard/garboard/internal/manifest"
 	"github.com/garboard/garboard/internal/ruleid"
 )
 
@@ -18,6 +19,8 @@ var (
 		`(chainsaw|kuttl|kyverno)-tests?|snapshots?__|docs?|documentation|examples?|samples?|` +
 		`archived?|archives|attic|graveyard|deprecated|retired|disabled|unused)_*$`)
 	sampleFile = regexp.MustCompile(`(?i)(\.(example|sample|disabled)|_test)\.(ya?ml|json)$`)
+	// sampleWord marks a file of Secrets as a sample. An Application may well be called so.
+	sampleWord = regexp.MustCompile(`(?i)(^|[-_.])(example|sample|template|skeleton)[-_.]`)
 	// serviceName matches those of the names that a service may well have.
 	serviceName = regexp.MustCompile(`^(docs?|documentation|archives?|attic)$`)
 	// environmentName matches the folders beside which one named test is an environment too.
@@ -44,7 +47,7 @@ func (r *reader) withoutSamples(entries []*entry) []*entry {
 		}})
 	}
 	hasApplication := func(each *entry) bool {
-		return each.err != nil || slices.ContainsFunc(each.resources, func(resource model.Resource) bool {
+		return each.err != nil || each.isIdle || slices.ContainsFunc(each.resources, func(resource model.Resource) bool {
 			return isApplicationOrSet(resource.Object)
 		})
 	}
@@ -61,7 +64,7 @@ func (r *reader) sampleFolderOf(e *entry) (found string) {
 	if r.isNamed(e) {
 		return ""
 	}
-	if sampleFile.MatchString(e.name) {
+	if sampleFile.MatchString(e.name) || e.isSampleSecret() || e.isDump() {
 		found = path.Dir(e.name)
 	}
 	for folder := e.name; r.isBelowPath(folder); folder = path.Dir(folder) {
@@ -72,6 +75,20 @@ func (r *reader) sampleFolderOf(e *entry) (found string) {
 		}
 	}
 	return found
+}
+
+func (e *entry) isSampleSecret() bool {
+	isOther := func(each model.Resource) bool { return !argo.IsSecret(each.Object) }
+	return e.tool == model.Directory && e.err == nil && sampleWord.MatchString(path.Base(e.name)) &&
+		!slices.ContainsFunc(e.resources, isOther)
+}
+
+// isDump reports whether a file holds only Applications as `kubectl get` prints them, with their status.
+func (e *entry) isDump() bool {
+	isWritten := func(each model.Resource) bool {
+		return manifest.Get(each.Body(), "metadata", "uid") == nil || len(manifest.Map(each.Body(), "status")) == 0
+	}
+	return e.tool == model.Directory && e.err == nil && !slices.ContainsFunc(e.resources, isWritten)
 }
 
 // isTestFolder tells a folder named test from the environment of that name.

@@ -16,7 +16,7 @@ import (
 
 // The marks that other tools replace before a file is applied.
 const (
-	scriptToken = `<<?[A-Za-z][\w -]+>>?|__[A-Za-z]\w*__|@@?[A-Z][A-Z0-9_]+@@?|@@\w+@@|\(\([\w.-]+\)\)|` +
+	scriptToken = `<<?[A-Za-z][\w -]+>>?|__[A-Za-z][\w.]*__|@@?[A-Z][A-Z0-9_]+@@?|@@\w+@@|\(\([\w.-]+\)\)|` +
 		`\[\[ *\.[\w.]+ *\]\]|\B\{[A-Z][A-Z0-9_]{2,}\}|\b(?:CHANGE|REPLACE)_?ME\b|` +
 		`%%?[A-Z][A-Z0-9_]{2,}%%?|#\{\w+\}#?|\$\{[A-Za-z_][^{}]*\}|\$\(?[A-Z][A-Z0-9_]{2,}\)?|<%=.*?%>`
 	// engineToken is an action that no ApplicationSet has.
@@ -48,12 +48,15 @@ var identityFields = []string{
 type token struct {
 	text string
 	at   model.Position
+	// isInSource is set in a field that says where a source is.
+	isInSource bool
 }
 
 // withoutTemplates sets aside the entries that another tool fills in, and the rest of a folder that is mostly such.
 func (r *reader) withoutTemplates(entries []*entry) []*entry {
 	tokens := r.findTokens(entries)
 	scaffolds := scaffoldFolders(entries, tokens)
+	scaffolds = r.fillVariables(entries, tokens, scaffolds)
 	return slices.DeleteFunc(entries, func(each *entry) bool {
 		found, isTemplate := tokens[each]
 		i := slices.IndexFunc(scaffolds, func(folder string) bool { return dirs.Below(each.name, folder) })
@@ -139,7 +142,7 @@ func (r *reader) tokensInText(e *entry) []token {
 		}
 		at := model.Position{File: e.name, Line: i + 1}
 		if match != nil && !isMistake(match[1]) {
-			return []token{{match[1], at}}
+			return []token{{text: match[1], at: at}}
 		}
 	}
 	if fault := diag.All(e.err)[0]; fault.Cause == "" && fault.Rule == ruleid.NotChecked && fault.At.Line > 0 {
@@ -157,7 +160,8 @@ func tokensIn(resource model.Resource) (tokens []token) {
 					text = withoutOwnActions(text)
 				}
 				if found := pattern.FindString(text); found != "" && !isMistake(found) {
-					tokens = append(tokens, token{found, resource.Origin.At(at...)})
+					isInSource := strings.HasPrefix(field, "spec.source") || strings.Contains(field, ".git.")
+					tokens = append(tokens, token{found, resource.Origin.At(at...), isInSource})
 				}
 			}
 		}
@@ -213,7 +217,6 @@ func scaffoldFolders(entries []*entry, tokens map[*entry]token) []string {
 		}
 	}
 	const fewestTemplates, fewestChildren = 8, 3
-	isMost := func(part, whole int) bool { return 4*part >= 3*whole }
 	for folder, count := range folders {
 		children := 0
 		for _, hasTemplate := range count.children {
@@ -230,3 +233,6 @@ func scaffoldFolders(entries []*entry, tokens map[*entry]token) []string {
 	slices.SortFunc(scaffolds, func(a, b string) int { return cmp.Or(cmp.Compare(len(a), len(b)), cmp.Compare(a, b)) })
 	return slices.Compact(scaffolds)
 }
+
+// isMost reports whether a part is three quarters of the whole, or more.
+func isMost(part, whole int) bool { return 4*part >= 3*whole }

@@ -2,6 +2,8 @@ package handwritten
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"maps"
 	"path"
 	"slices"
@@ -11,8 +13,10 @@ import (
 	"github.com/garboard/garboard/compiler/internal/handwritten/appset"
 	"github.com/garboard/garboard/compiler/internal/standin"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/manifest"
 	"github.com/garboard/garboard/internal/ruleid"
+	"github.com/garboard/garboard/internal/suggest"
 )
 
 // errStandIn takes the place of a fault that may come of a stand-in. It is not
@@ -66,16 +70,45 @@ func (r *reader) expand(ctx context.Context, set *node) {
 			}
 			seen[sources] = true
 		}
+		set.err = errors.Join(set.err, r.checkMisspeltFolder(set, application))
 	}
+}
+
+// checkMisspeltFolder warns of a stand-in's missing folder if one of nearly that name is there, and goes to no cluster.
+func (r *reader) checkMisspeltFolder(set *node, application model.Resource) error {
+	for _, each := range r.ownPaths(application) {
+		if !each.isFolder || standin.In(each.name) || each.repository.has(each.name) {
+			continue
+		}
+		missing := missingPart(each.repository, each.name)
+		parent := each.repository.roots[0].join(path.Dir(missing))
+		slip := suggest.CorrectSlip(path.Base(missing), parent.names())
+		meant := path.Join(path.Dir(missing), slip.Meant)
+		if slip.Meant == "" || set.standIns.allName(missing) || set.standIns.anyNames(meant) {
+			continue
+		}
+		return &diag.Finding{
+			Severity: model.Warning,
+			At:       application.Origin.At(argo.SourcePaths(application.Body())[0]...),
+			Message:  fmt.Sprintf("%s does not exist, and %s gives no cluster %s", missing, set, meant),
+			Hint:     slip.Hint(),
+		}
+	}
+	return nil
 }
 
 func withGuess(application model.Resource, guess standin.Guess) model.Resource {
 	// A guess is part of a file's name that needs no escaping.
-	body, _ := manifest.Decode(manifest.Document{Text: []byte(guess.Apply(string(application.JSON))), Line: 1})
+	return withJSON(application, guess.Apply(string(application.JSON)))
+}
+
+// withJSON returns an object with other content, from the same place.
+func withJSON(resource model.Resource, text string) model.Resource {
+	body, _ := manifest.Decode(manifest.Document{Text: []byte(text), Line: 1})
 	if object, err := manifest.New(manifest.Map(body)); err == nil {
-		application.Object = object
+		resource.Object = object
 	}
-	return application
+	return resource
 }
 
 // missingPart returns a path that does not exist, up to the first step that does not.
@@ -92,13 +125,20 @@ func missingPart(in repository, name string) string {
 
 // allName reports whether the Applications of every stand-in name a path, so that it is needed whatever the cluster is.
 func (s standIns) allName(missing string) bool {
-	namesIt := func(other string) bool { return strings.HasPrefix(other+"/", missing+"/") }
 	for paths := range maps.Values(s.paths) {
-		if !slices.ContainsFunc(paths, namesIt) {
+		if !leadsThrough(paths, missing) {
 			return false
 		}
 	}
 	return len(s.paths) > 0 && !standin.In(missing)
+}
+
+func (s standIns) anyNames(folder string) bool {
+	return leadsThrough(slices.Concat(slices.Collect(maps.Values(s.paths))...), folder)
+}
+
+func leadsThrough(paths []string, folder string) bool {
+	return slices.ContainsFunc(paths, func(each string) bool { return strings.HasPrefix(each+"/", folder+"/") })
 }
 
 // addStandIns adds the Applications that a set makes for stand-in clusters.

@@ -29,6 +29,7 @@ func (j *job) values(
 	var set []helm.Parameter
 	add := func(parameter helm.Parameter, at ...string) {
 		layer, invalid := parameterLayer(layers, parameter, func() model.Position { return spec.at(at...) })
+		layer.Origin.Position = spec.application.Origin.Position
 		layers = append(layers, layer)
 		set = append(set, parameter)
 		err = errors.Join(err, invalid)

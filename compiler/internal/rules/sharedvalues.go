@@ -73,7 +73,8 @@ func (p pass) isReadElsewhere(
 	source, isTemplate := sourceOf(layer)
 	at := sync.OnceValue(func() model.Position { return layer.Origin.At(key...) })
 	// A key that a template does not spell out comes from the parent's values.
-	isHandedOn := isTemplate && !p.spellsOut(application.Origin.File, key[len(key)-1]+":")
+	isHandedOn := isTemplate && !p.spellsOut(application.Origin.File, key[len(key)-1]+":") &&
+		!p.spellsOut(application.Origin.File, "name: "+key.String())
 	namesKey := func(read string) bool { return strings.HasPrefix(read+".", key.String()+".") }
 	if isHandedOn && slices.ContainsFunc(application.ReadByParent, namesKey) {
 		return true

@@ -143,7 +143,7 @@ func deletionPatches(kinds []string) (patches []any) {
 // whyNotRunning says why the objects that were rendered for an Application may not be those that run, or returns "".
 func whyNotRunning(application *model.Application) string {
 	if application.StandIn {
-		advice := "give the root chart's values under roots in .garboard.yaml"
+		advice := "give the root chart's values under roots in .garboard.yaml, or fill in the file's variables"
 		for each := application; each != nil; each = each.Parent {
 			if each.StandIn && each.Set != nil {
 				advice = "give the clusters that " + each.Set.String() + " selects with --clusters"

@@ -88,7 +88,9 @@ func (t *templateFile) parser(text []byte, version model.HelmVersion, traced boo
 			if message == "" {
 				message = "the template is not valid: " + failure.Message
 			}
-			return nil, t.fault(t.name, failure.Line, message, hint)
+			fault := t.fault(t.name, failure.Line, message, hint)
+			fault.IsSyntax = true
+			return nil, fault
 		}
 		return &engine.Source{Parsed: parsed, Name: path.Join(t.label, t.name), Local: t.local}, err
 	})

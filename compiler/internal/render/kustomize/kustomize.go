@@ -65,6 +65,9 @@ type Request struct {
 	Edits *Edits
 	// Partial builds what it can without the plugins, and without the remote inputs that cannot be had.
 	Partial bool
+	// IsUnrestricted, if set, is asked whether files may lie outside their kustomization's folder.
+	// It must give the same answer throughout a run.
+	IsUnrestricted func() bool
 }
 
 // Output is the result of a build. It is shared: copy a slice before changing it.

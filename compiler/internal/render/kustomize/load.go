@@ -101,7 +101,7 @@ func (g *gatherer) load(ctx context.Context, l *layer, written string, at site) 
 		g.fail(at.fault("", "the path is empty"))
 	case err != nil:
 		g.fail(unreadable(l.space, name, err, at))
-	case !dirs.Within(path.Join(l.space.Base(), name), path.Join(l.space.Base(), l.dir)):
+	case !dirs.Within(path.Join(l.space.Base(), name), path.Join(l.space.Base(), l.dir)) && g.isRestricted():
 		g.fail(at.fault("move the file here, or give its folder a kustomization.yaml and list that folder",
 			"%s is outside the kustomization's folder, which kustomize allows for bases only", written))
 	default:
@@ -110,6 +110,10 @@ func (g *gatherer) load(ctx context.Context, l *layer, written string, at site) 
 		return loaded
 	}
 	return nil
+}
+
+func (g *gatherer) isRestricted() bool {
+	return g.request.IsUnrestricted == nil || !g.request.IsUnrestricted()
 }
 
 func unreadable(space *workspace.Space, name string, err error, at site) error {

@@ -1,0 +1,71 @@
+package handwritten
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+
+	"github.com/garboard/garboard/compiler/internal/diag"
+	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/argo"
+	"github.com/garboard/garboard/internal/ruleid"
+)
+
+// Each environment may have its own Argo CD and still put its name into every Application's. Only the objects tell.
+
+// objectPlace is an object on a cluster.
+type objectPlace struct{ namespace, kind, name string }
+
+// addOwner notes what an Application deploys to Argo CD's own cluster, which is another for each Argo CD.
+func (u *applyUnit) addOwner(application *node) {
+	to := argo.ReadDestination(application.Body())
+	if to.Server != argo.InClusterServer && to.Name != argo.InClusterName || application.hostCluster != "" {
+		return
+	}
+	for _, each := range application.output.Resources {
+		if each.Namespace != "" && !argo.IsOwnKind(each.Object) {
+			u.owners[objectPlace{each.Namespace, each.Kind, each.Name}] = application
+		}
+	}
+}
+
+var environmentWord = regexp.MustCompile(`(?i)(?:^|[-_./ ])` +
+	`(prod|prd|production|live|stage|staging|stg|dev|development|qa|uat|test|sandbox|preprod)\d*(?:$|[-_./ ])`)
+
+// clashWithOtherEnvironment returns one of the Applications that deploy what the other unit does, if there are
+// several and the units are named after different environments. One such Application is rather a mistake.
+func (u *applyUnit) clashWithOtherEnvironment(other *applyUnit) *node {
+	mine, theirs := environmentWord.FindStringSubmatch(u.name), environmentWord.FindStringSubmatch(other.name)
+	if mine == nil || theirs == nil || mine[1] == theirs[1] {
+		return nil
+	}
+	var clashing []*node
+	for place, owner := range u.owners {
+		if rival := other.owners[place]; rival != nil && rival.Name != owner.Name && !slices.Contains(clashing, owner) {
+			clashing = append(clashing, owner)
+		}
+	}
+	if len(clashing) < 2 {
+		return nil
+	}
+	return slices.MinFunc(clashing, func(a, b *node) int { return cmp.Compare(a.Name, b.Name) })
+}
+
+// warnOfClash warns when only their objects set two environments apart, since one cluster may have both.
+func (u *applyUnit) warnOfClash(other *applyUnit, collector *diag.Collector) {
+	application := u.clashWithOtherEnvironment(other)
+	if application == nil || u.sharesNamesWith(other) {
+		return
+	}
+	const format = "%s and others of %s deploy the same objects as those of %s, " +
+		"so the two are taken to be for different Argo CDs"
+	collector.Report(diag.Finding{
+		Rule:     ruleid.DuplicateObject,
+		Severity: model.Warning,
+		At:       application.Origin.At("metadata", "name"),
+		Subject:  subjectOf(application.Resource, nil),
+		Message:  fmt.Sprintf(format, application, u.name, other.name),
+		Hint:     "if one cluster has both, give each its own namespaces; if not, lint each by itself",
+	})
+}
