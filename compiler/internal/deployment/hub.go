@@ -25,7 +25,7 @@ type Hub struct {
 	// The remaining fields are filled in only for the rules of hub scope.
 
 	// Applications sums up every Application that the hub reads.
-	Applications []Summary
+	Applications []*Summary
 	// Settings holds its copies of argocd-cm.
 	Settings []Item
 	// IdleAddons are those that have no Application, as when they are on for no cluster.
@@ -105,10 +105,10 @@ type Summary struct {
 }
 
 // Summaries sums Applications up.
-func Summaries(applications []*Application) []Summary {
-	summaries := make([]Summary, len(applications))
+func Summaries(applications []*Application) []*Summary {
+	summaries := make([]*Summary, len(applications))
 	for i, application := range applications {
-		summaries[i] = Summary{
+		summaries[i] = &Summary{
 			Subject:     application.Manifest().Subject(),
 			Name:        application.Name,
 			Namespace:   application.Namespace,

@@ -78,10 +78,19 @@ func (l *loader) setPlainClustersAside(files []*ast.File) (left []*ast.File) {
 			l.plainClusters[name] = &plainCluster{fields: fields, hasVersion: hasVersion, root: root, syntax: syntax}
 		}
 	}
-	maps.DeleteFunc(l.syntax.written, func(key string, _ []ast.Node) bool {
-		return l.plainClusterAbove(strings.SplitN(key, pathSeparator, 3)) != nil
-	})
+	l.unindexPlainClusters()
 	return left
+}
+
+// unindexPlainClusters fills a new index, since a map keeps the room of what is deleted from it.
+func (l *loader) unindexPlainClusters() {
+	written := map[string][]ast.Node{}
+	for key, nodes := range l.syntax.written {
+		if l.plainClusterAbove(strings.SplitN(key, pathSeparator, 3)) == nil {
+			written[key] = nodes
+		}
+	}
+	l.syntax.written = written
 }
 
 // shrink empties the clusters of a plain CUE file, since syntax takes many times the memory of its text.

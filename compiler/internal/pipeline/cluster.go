@@ -24,7 +24,7 @@ type member struct {
 	// These are what closing the hub needs.
 	parent       model.Resource
 	usedProjects []string
-	summaries    []deployment.Summary
+	summaries    []*deployment.Summary
 	visitors     []visitor
 
 	// These are its part of the outcome.

@@ -50,7 +50,7 @@ type clusterRecord struct {
 	// Trace lacks the offer.
 	Trace rules.Trace
 	// Summaries is set for a spoke, and Closed for a hub.
-	Summaries []deployment.Summary `json:",omitempty"`
+	Summaries []*deployment.Summary `json:",omitempty"`
 	Closed    *closedHub           `json:",omitempty"`
 }
 

@@ -97,9 +97,9 @@ func (h *hubRun) replayCluster(m *member, record clusterRecord, common *commonRe
 }
 
 // replaySummaries gives a spoke what closing its hub needs. The first summary is that of the parent.
-func (m *member) replaySummaries(summaries []deployment.Summary, parent *model.Object, again *onDemand) {
-	for i, summary := range summaries {
-		summaries[i].Subject.Origin.Locate = again.locateManifest(summary.Addon)
+func (m *member) replaySummaries(summaries []*deployment.Summary, parent *model.Object, again *onDemand) {
+	for _, summary := range summaries {
+		summary.Subject.Origin.Locate = again.locateManifest(summary.Addon)
 		m.useProject(summary.Project)
 	}
 	m.summaries = summaries

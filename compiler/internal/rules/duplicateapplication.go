@@ -39,7 +39,7 @@ func checkApplicationNames(p hubPass) {
 	}
 }
 
-func sharesName(application, other deployment.Summary, hub string) finding {
+func sharesName(application, other *deployment.Summary, hub string) finding {
 	f := finding{
 		path:    model.Path{"metadata", "name"},
 		message: sayf("two Applications are named %s", application.Name),

@@ -30,7 +30,7 @@ type windowedProject struct {
 	name         string
 	subject      deployment.Subject
 	windows      argo.SyncWindows
-	applications []deployment.Summary
+	applications []*deployment.Summary
 	// isClosed is set when the input has all of its Applications.
 	isClosed bool
 }
@@ -75,7 +75,7 @@ func newWindowedProject(project *deployment.Project) *windowedProject {
 // Finish, and only if the hubs were checked with all of their Applications.
 func (c *Checker) CheckWindows() {
 	for _, project := range c.windows.projects {
-		slices.SortFunc(project.applications, func(a, b deployment.Summary) int { return cmp.Compare(a.Name, b.Name) })
+		slices.SortFunc(project.applications, func(a, b *deployment.Summary) int { return cmp.Compare(a.Name, b.Name) })
 		for i, window := range project.windows {
 			path := model.Path{"spec", "syncWindows", strconv.Itoa(i)}
 			if err := window.Validate(); err != nil {
@@ -137,7 +137,7 @@ func (w *windowedProject) judge(window argo.SyncWindow) []finding {
 		}}
 	}
 
-	uncovered := slices.DeleteFunc(slices.Clone(w.applications), func(application deployment.Summary) bool {
+	uncovered := slices.DeleteFunc(slices.Clone(w.applications), func(application *deployment.Summary) bool {
 		return window.Covers(application.Name, application.Destination)
 	})
 	var findings []finding
@@ -163,31 +163,31 @@ type windowList struct {
 	field    string
 	patterns []string
 	// nameOf returns what Argo CD compares the patterns with.
-	nameOf func(deployment.Summary) string
+	nameOf func(*deployment.Summary) string
 	// aliasesOf returns what else a user knows that by.
-	aliasesOf func(deployment.Summary) []string
+	aliasesOf func(*deployment.Summary) []string
 }
 
 func listsOf(window argo.SyncWindow) []windowList {
 	return []windowList{{
 		field:     "applications",
 		patterns:  window.Applications,
-		nameOf:    func(a deployment.Summary) string { return a.Name },
-		aliasesOf: func(a deployment.Summary) []string { return []string{a.Addon} },
+		nameOf:    func(a *deployment.Summary) string { return a.Name },
+		aliasesOf: func(a *deployment.Summary) []string { return []string{a.Addon} },
 	}, {
 		field:     "clusters",
 		patterns:  window.Clusters,
-		nameOf:    func(a deployment.Summary) string { return cmp.Or(a.Destination.Server, a.Destination.Name) },
-		aliasesOf: func(a deployment.Summary) []string { return []string{a.Cluster, a.Address.Name, a.Address.Server} },
+		nameOf:    func(a *deployment.Summary) string { return cmp.Or(a.Destination.Server, a.Destination.Name) },
+		aliasesOf: func(a *deployment.Summary) []string { return []string{a.Cluster, a.Address.Name, a.Address.Server} },
 	}, {
 		field:     "namespaces",
 		patterns:  window.Namespaces,
-		nameOf:    func(a deployment.Summary) string { return a.Destination.Namespace },
-		aliasesOf: func(deployment.Summary) []string { return nil },
+		nameOf:    func(a *deployment.Summary) string { return a.Destination.Namespace },
+		aliasesOf: func(*deployment.Summary) []string { return nil },
 	}}
 }
 
-func (l windowList) namesOf(applications []deployment.Summary) []string {
+func (l windowList) namesOf(applications []*deployment.Summary) []string {
 	var names []string
 	for _, application := range applications {
 		names = append(names, l.nameOf(application))
@@ -209,14 +209,14 @@ func (w *windowedProject) isMatchedIn(list windowList) func(pattern string) bool
 }
 
 // judgeList finds the patterns that match nothing, and seem to be meant for an Application that the window misses.
-func (w *windowedProject) judgeList(list windowList, uncovered []deployment.Summary) []finding {
+func (w *windowedProject) judgeList(list windowList, uncovered []*deployment.Summary) []finding {
 	var findings []finding
 	isMatched := w.isMatchedIn(list)
 	for i, pattern := range list.patterns {
 		if isMatched(pattern) {
 			continue
 		}
-		meant := slices.DeleteFunc(slices.Clone(uncovered), func(application deployment.Summary) bool {
+		meant := slices.DeleteFunc(slices.Clone(uncovered), func(application *deployment.Summary) bool {
 			isAlias := func(alias string) bool { return windowMatches(pattern, alias) }
 			return !slices.ContainsFunc(list.aliasesOf(application), isAlias)
 		})

@@ -46,8 +46,8 @@ func checkWavesWait(p hubPass) {
 }
 
 // findLaterWave returns an Application that its parent syncs in a later wave than another.
-func findLaterWave(applications []deployment.Summary) (deployment.Summary, bool) {
-	firstChild := map[string]deployment.Summary{}
+func findLaterWave(applications []*deployment.Summary) (*deployment.Summary, bool) {
+	firstChild := map[string]*deployment.Summary{}
 	for _, application := range applications {
 		first, seen := firstChild[application.Parent]
 		switch {
@@ -55,13 +55,13 @@ func findLaterWave(applications []deployment.Summary) (deployment.Summary, bool)
 		case !seen:
 			firstChild[application.Parent] = application
 		case first.Wave != application.Wave:
-			return slices.MaxFunc([]deployment.Summary{first, application}, compareWaves), true
+			return slices.MaxFunc([]*deployment.Summary{first, application}, compareWaves), true
 		}
 	}
-	return deployment.Summary{}, false
+	return nil, false
 }
 
-func compareWaves(a, b deployment.Summary) int {
+func compareWaves(a, b *deployment.Summary) int {
 	waveOfA, _ := strconv.Atoi(a.Wave)
 	waveOfB, _ := strconv.Atoi(b.Wave)
 	return waveOfA - waveOfB
