@@ -1,18 +1,14 @@
 package fleet
 
 import (
-	"encoding/json"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
-	"unicode"
 
 	"cuelang.org/go/cue"
 	"cuelang.org/go/cue/ast"
 	"cuelang.org/go/cue/cuecontext"
-	"cuelang.org/go/cue/literal"
 	"cuelang.org/go/cue/parser"
 	"cuelang.org/go/cue/token"
 
@@ -22,8 +18,8 @@ import (
 	"github.com/garboard/garboard/internal/parallel"
 )
 
-// Most clusters are plain data, which CUE would spend time and memory on only to hand it back.
-// Where the syntax shows that nothing else reads or sets a cluster, its file is kept from CUE.
+// The fleet's CUE value is built on one core and stays in memory, although a cluster is only read once.
+// Where the syntax shows that nothing else reads or sets a cluster, its file is kept out of that value.
 
 // plainCluster is a cluster whose file is not part of the fleet's CUE value.
 type plainCluster struct {
@@ -38,7 +34,7 @@ type plainCluster struct {
 // setPlainClustersAside fills in l.plainClusters, and returns the files that are left for CUE.
 func (l *loader) setPlainClustersAside(files []*ast.File) (left []*ast.File) {
 	plain := make([]map[string]any, len(files))
-	parallel.Each(l.ctx, len(files), func(i int) { plain[i] = plainClustersIn(files[i]) })
+	parallel.Each(l.ctx, len(files), func(i int) { plain[i] = literalClustersIn(files[i]) })
 
 	// writers counts the files that set each cluster.
 	writers := map[string]int{}
@@ -55,7 +51,11 @@ func (l *loader) setPlainClustersAside(files []*ast.File) (left []*ast.File) {
 			reach.walk(file)
 		}
 	}
-	if reach.isFound || !slices.ContainsFunc(plain, func(clusters map[string]any) bool { return clusters == nil }) {
+	if reach.isFound {
+		return files
+	}
+	l.evaluateApart(files, plain)
+	if !slices.ContainsFunc(plain, func(clusters map[string]any) bool { return clusters == nil }) {
 		return files
 	}
 
@@ -66,6 +66,7 @@ func (l *loader) setPlainClustersAside(files []*ast.File) (left []*ast.File) {
 			continue
 		}
 		whole := l.shrink(file)
+		l.syntax.shrunk[file.Filename] = whole
 		root := sync.OnceValue(func() cue.Value { return cuecontext.New().BuildFile(whole()) })
 		syntax := sync.OnceValue(func() *syntaxIndex {
 			index := newSyntaxIndex()
@@ -80,6 +81,20 @@ func (l *loader) setPlainClustersAside(files []*ast.File) (left []*ast.File) {
 	}
 	l.unindexPlainClusters()
 	return left
+}
+
+// evaluateApart fills the gaps in plain for the files that can be evaluated by themselves.
+func (l *loader) evaluateApart(files []*ast.File, plain []map[string]any) {
+	// Bytes are warned of in the fleet's value.
+	if l.syntax.hasBytes {
+		return
+	}
+	defer l.beginFleet()()
+	parallel.Each(l.ctx, len(files), func(i int) {
+		if plain[i] == nil {
+			plain[i] = selfContainedClustersIn(files[i])
+		}
+	})
 }
 
 // unindexPlainClusters fills a new index, since a map keeps the room of what is deleted from it.
@@ -169,91 +184,6 @@ func clusterNamesIn(declarations []ast.Decl) (names []string, areAll bool) {
 		}
 	}
 	return names, true
-}
-
-// plainClustersIn returns by name the clusters of a file that holds nothing else, and only literals. Else it is nil.
-func plainClustersIn(file *ast.File) map[string]any {
-	top := map[string]any{}
-	if len(file.Decls) == 0 || !addLiteralFields(top, file.Decls[1:]) || len(top) != 1 {
-		return nil
-	}
-	clusters := manifest.Map(top, "clusters")
-	for _, fields := range clusters {
-		if manifest.Map(fields) == nil {
-			return nil
-		}
-	}
-	if _, isPackage := file.Decls[0].(*ast.Package); !isPackage || len(clusters) == 0 {
-		return nil
-	}
-	return clusters
-}
-
-// addLiteralFields adds what export would make of some declarations. It fails on any that would need evaluating.
-func addLiteralFields(fields map[string]any, declarations []ast.Decl) bool {
-	for _, declaration := range declarations {
-		field, isField := declaration.(*ast.Field)
-		if !isField || !isRegular(field) {
-			return false
-		}
-		name := labelOf(field)
-		earlier, isRepeated := fields[name]
-		if !isRepeated {
-			value, ok := literalValue(field.Value)
-			if !ok {
-				return false
-			}
-			fields[name] = value
-			continue
-		}
-		more, isStruct := field.Value.(*ast.StructLit)
-		if !isStruct || manifest.Map(earlier) == nil || !addLiteralFields(manifest.Map(earlier), more.Elts) {
-			return false
-		}
-	}
-	return true
-}
-
-// isRegular also refuses a label that CUE might normalise.
-func isRegular(field *ast.Field) bool {
-	name := labelOf(field)
-	_, isAlias := field.Label.(*ast.Alias)
-	_, isName := field.Label.(*ast.Ident)
-	isHelper := isName && (strings.HasPrefix(name, "_") || strings.HasPrefix(name, "#"))
-	isASCII := !strings.ContainsFunc(name, func(r rune) bool { return r > unicode.MaxASCII })
-	return name != "" && isASCII && !isHelper && !isAlias && field.Alias == nil && field.Constraint == token.ILLEGAL
-}
-
-// usualNumber matches the numbers that CUE prints as they are written.
-var usualNumber = regexp.MustCompile(`^(0|[1-9][0-9]{0,17}(\.[0-9]{1,9})?|0\.[1-9][0-9]{0,8})$`)
-
-func literalValue(value ast.Expr) (_ any, ok bool) {
-	switch value := value.(type) {
-	case *ast.StructLit:
-		fields := map[string]any{}
-		return fields, addLiteralFields(fields, value.Elts)
-	case *ast.ListLit:
-		items := make([]any, len(value.Elts))
-		for i, item := range value.Elts {
-			if items[i], ok = literalValue(item); !ok {
-				return nil, false
-			}
-		}
-		return items, true
-	case *ast.BasicLit:
-		switch value.Kind {
-		case token.NULL:
-			return nil, true
-		case token.TRUE, token.FALSE:
-			return value.Kind == token.TRUE, true
-		case token.INT, token.FLOAT:
-			return json.Number(value.Value), usualNumber.MatchString(value.Value)
-		case token.STRING:
-			text, err := literal.Unquote(value.Value)
-			return text, err == nil && strings.HasPrefix(strings.TrimLeft(value.Value, "#"), `"`)
-		}
-	}
-	return nil, false
 }
 
 // rootFor returns the CUE value of the files that hold a path.

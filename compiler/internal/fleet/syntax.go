@@ -15,6 +15,8 @@ import (
 // evaluated values no longer can.
 type syntaxIndex struct {
 	files map[string]*ast.File
+	// shrunk gives back as they were the files whose clusters have been emptied.
+	shrunk map[string]func() *ast.File
 	// written holds the fields and list items whose whole path is spelt out.
 	written map[string][]ast.Node
 	usage
@@ -22,6 +24,7 @@ type syntaxIndex struct {
 
 func newSyntaxIndex() *syntaxIndex {
 	x := &syntaxIndex{files: map[string]*ast.File{}, written: map[string][]ast.Node{}}
+	x.shrunk = map[string]func() *ast.File{}
 	x.varReads.names = map[string]bool{}
 	return x
 }
@@ -93,6 +96,9 @@ func (x *syntaxIndex) enclosing(pos token.Pos) []ast.Node {
 	file := x.files[pos.Filename()]
 	if file == nil {
 		return nil
+	}
+	if whole := x.shrunk[file.Filename]; whole != nil {
+		file = whole()
 	}
 	var nodes []ast.Node
 	ast.Walk(file, func(node ast.Node) bool {

@@ -51,7 +51,7 @@ type clusterRecord struct {
 	Trace rules.Trace
 	// Summaries is set for a spoke, and Closed for a hub.
 	Summaries []*deployment.Summary `json:",omitempty"`
-	Closed    *closedHub           `json:",omitempty"`
+	Closed    *closedHub            `json:",omitempty"`
 }
 
 // closedHub is what remains of a hub.
