@@ -21,7 +21,7 @@ type agreement struct {
 
 // measure asks both about each mutant. The server must have the mutants' CRDs.
 func (a *agreement) measure(t *testing.T, server *apiserver.Server, mutants []mutant) {
-	validator := validate.New()
+	validator := validate.New(nil)
 	objects := make([]*model.Object, len(mutants))
 	for i, m := range mutants {
 		objects[i] = m.Object

@@ -31,10 +31,12 @@ func (v *Validator) checkBuiltin(root place, o *model.Object) {
 	}
 	v.goTypes.check(root, root.body, goType)
 	typed := reflect.New(goType).Interface()
+	text := o.JSON
 	if _, isCRD := typed.(*apiextensionsv1.CustomResourceDefinition); isCRD {
 		typed = &definition{thorough: len(o.JSON) <= fullCheckLimit}
+		text = withoutSchemas(root.body)
 	}
-	if root.malformed || kjson.UnmarshalCaseSensitivePreserveInts(o.JSON, typed) != nil {
+	if root.malformed || kjson.UnmarshalCaseSensitivePreserveInts(text, typed) != nil {
 		return
 	}
 	if meta, ok := typed.(metav1.Object); ok {

@@ -2,12 +2,15 @@ package validate
 
 import (
 	"cmp"
+	"encoding/json"
 	"strings"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	"k8s.io/apiextensions-apiserver/pkg/apihelpers"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/garboard/garboard/internal/manifest"
 )
 
 // definition is a CRD without its schemas, which are slow to decode into their Go type.
@@ -40,6 +43,16 @@ type definitionVersion struct {
 	DeprecationWarning *string                                          `json:"deprecationWarning"`
 	Subresources       apiextensionsv1.CustomResourceSubresources       `json:"subresources"`
 	Columns            []apiextensionsv1.CustomResourceColumnDefinition `json:"additionalPrinterColumns"`
+}
+
+// withoutSchemas returns a CRD as JSON for a definition. Even skipping over its schemas would be slow.
+func withoutSchemas(crd map[string]any) []byte {
+	var versions []any
+	for _, version := range manifest.List(crd, "spec", "versions") {
+		versions = append(versions, manifest.With(manifest.Map(version), nil, "schema"))
+	}
+	text, _ := json.Marshal(manifest.With(crd, versions, "spec", "versions")) // it was decoded from JSON
+	return text
 }
 
 func checkDefinition(root place, crd *definition) {

@@ -57,7 +57,7 @@ func finalizerNeedsPrefix(group, finalizer string) bool {
 	return !hasPrefix && slices.Contains(strictGroups, group) && !slices.Contains(standard, finalizer)
 }
 
-func nameFormat(o *model.Object, version kube.Version) format {
+func nameFormat(o *model.Object, version *release) format {
 	if _, builtin := kube.Builtin(o.Group(), o.Kind); !builtin {
 		// OpenShift serves its kinds without CRDs, and names users and roles freely.
 		if strings.HasSuffix(o.Group(), ".openshift.io") {
@@ -82,7 +82,7 @@ func nameFormat(o *model.Object, version kube.Version) format {
 	return dnsName
 }
 
-func serviceNameFormat(version kube.Version) format {
+func serviceNameFormat(version *release) format {
 	if version.Before(36) {
 		return serviceName
 	}

@@ -1,16 +1,51 @@
 package validate
 
-import "reflect"
+import (
+	"math"
+	"reflect"
+
+	"github.com/garboard/garboard/internal/kube"
+)
+
+// release is the Kubernetes that an object is checked for. It notes what the checks ask of it,
+// so that an object which passes need not be checked for another that would answer alike.
+type release struct {
+	version kube.Version
+	// The answers so far hold for each minor version from since, up to but not including until.
+	since, until int
+}
+
+func newRelease(version kube.Version) *release { return &release{version: version, until: math.MaxInt} }
+
+func (r *release) String() string { return r.version.Release() }
+
+// Before reports whether the version is known, and older than 1.<minor>.
+func (r *release) Before(minor int) bool {
+	if r.version.Before(minor) {
+		r.until = min(r.until, minor)
+		return true
+	}
+	r.since = max(r.since, minor)
+	return false
+}
+
+// Reached is the opposite of Before, except that it too is false for a version that is not known.
+func (r *release) Reached(minor int) bool { return !r.Before(minor) && r.version.Minor >= minor }
+
+func (r *release) answersAs(other kube.Version) bool {
+	areKnown := r.version != kube.Version{} && other != kube.Version{}
+	return areKnown && r.since <= other.Minor && other.Minor < r.until
+}
 
 // checkFieldRelease deals with the well-known fields that not every release has, since the Go types are those of
 // the newest. It reports whether the key needs no further check.
 func checkFieldRelease(p place, owner reflect.Type, key string) (done bool) {
 	releases := fieldReleases[structField{owner.Name(), key}]
 	if p.version.Before(releases.added) {
-		p.child(key).fail("unknown field in Kubernetes %s; it came with 1.%d", p.version.Release(), releases.added)
+		p.child(key).fail("unknown field in Kubernetes %s; it came with 1.%d", p.version, releases.added)
 		return true
 	}
-	return p.version.Minor < releases.removed
+	return !p.version.Reached(releases.removed)
 }
 
 type structField struct{ goType, jsonName string }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/model"
-	"github.com/garboard/garboard/internal/kube"
 	"github.com/garboard/garboard/internal/manifest"
 	"github.com/garboard/garboard/internal/suggest"
 )
@@ -17,7 +16,7 @@ import (
 // report collects the problems of one object.
 type report struct {
 	body     map[string]any
-	version  kube.Version
+	version  *release
 	problems []Problem
 	// misspelt holds the fields that unknown ones were meant to be, so that they are not also reported as missing.
 	misspelt []model.Path

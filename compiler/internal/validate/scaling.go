@@ -26,7 +26,7 @@ func checkAutoscalerV1(p place, spec *autoscalingv1.HorizontalPodAutoscalerSpec)
 func checkAutoscaler(p place, spec *autoscalingv2.HorizontalPodAutoscalerSpec) {
 	checkScaleTarget(p.child("scaleTargetRef"), spec.ScaleTargetRef)
 	target := spec.ScaleTargetRef
-	needsGroup := p.version.Minor >= 34 && target.Kind != "ReplicationController"
+	needsGroup := p.version.Reached(34) && target.Kind != "ReplicationController"
 	if needsGroup && !strings.Contains(target.APIVersion, "/") {
 		p.child("scaleTargetRef", "apiVersion").fail(`must name a group, as in "apps/v1"`)
 	}

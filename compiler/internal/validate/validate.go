@@ -33,22 +33,47 @@ func (p Problem) IsUnknownField() bool { return p.Message == unknownField }
 type Validator struct {
 	schemas memo.Map[schemaKey, *customSchema]
 	goTypes goTypes
+	// firstVerdicts is by the digests of an object and its CRD.
+	firstVerdicts memo.Map[[2]model.Digest, verdict]
+}
+
+type verdict struct {
+	problems []Problem
+	release  *release
 }
 
 // New returns a Validator. It prepares each schema when it first needs it.
-func New() *Validator { return &Validator{} }
+// The clock, which may be nil, bounds the verdicts that it remembers.
+func New(clock *memo.Clock) *Validator {
+	v := &Validator{}
+	v.firstVerdicts.Clock = clock
+	return v
+}
 
 // Object returns the problems of an object, sorted by path. The crd is the one
 // that defines its kind, or nil. Without one, the built-in kinds and Argo CD's
 // are checked in full, and others for their metadata. The result depends only
 // on the two digests and the minor version, which may be unknown.
 func (v *Validator) Object(o *model.Object, crd *model.Object, version kube.Version) []Problem {
+	key := [2]model.Digest{o.Digest}
+	if crd != nil {
+		key[1] = crd.Digest
+	}
+	first := v.firstVerdicts.Get(key, func() verdict { return v.judge(o, crd, version) })
+	// A problem's message may name the version.
+	if first.release.version == version || len(first.problems) == 0 && first.release.answersAs(version) {
+		return first.problems
+	}
+	return v.judge(o, crd, version).problems
+}
+
+func (v *Validator) judge(o *model.Object, crd *model.Object, version kube.Version) verdict {
 	decoded := o
 	if len(o.JSON) > fullCheckLimit {
 		// An object keeps its body, which would hold every large CRD in memory.
 		decoded = &model.Object{JSON: o.JSON}
 	}
-	found := &report{body: decoded.Body(), version: version}
+	found := &report{body: decoded.Body(), version: newRelease(version)}
 	root := place{report: found}
 	if _, builtin := kube.Builtin(o.Group(), o.Kind); builtin && crd == nil {
 		v.checkBuiltin(root, o)
@@ -58,5 +83,5 @@ func (v *Validator) Object(o *model.Object, crd *model.Object, version kube.Vers
 			v.checkCustom(root, o, schema)
 		}
 	}
-	return found.sorted()
+	return verdict{found.sorted(), found.version}
 }

@@ -31,7 +31,7 @@ func TestProblems(t *testing.T) {
 			objects := parse(t, archive.Comment)
 			for i, want := range archive.Files {
 				version, _ := kube.ParseVersion(want.Name)
-				got := problemsOf(objects, version)
+				got := problemsOf(New(nil), objects, version)
 				if diff := cmp.Diff(string(want.Data), got); diff != "" && !*update {
 					t.Errorf("on %s:\n%s", want.Name, diff)
 				}
@@ -43,6 +43,28 @@ func TestProblems(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestAVerdictServesOnlyReleasesThatWouldGiveIt(t *testing.T) {
+	archive, err := txtar.ParseFile("testdata/releases.txtar")
+	if err != nil {
+		t.Fatal(err)
+	}
+	objects := parse(t, archive.Comment)
+	want := map[kube.Version]string{{}: problemsOf(New(nil), objects, kube.Version{})}
+	for minor := 20; minor <= 38; minor++ {
+		version := kube.Version{Major: 1, Minor: minor}
+		want[version] = problemsOf(New(nil), objects, version)
+	}
+	for first := range want {
+		validator := New(nil)
+		problemsOf(validator, objects, first)
+		for version := range want {
+			if diff := cmp.Diff(want[version], problemsOf(validator, objects, version)); diff != "" {
+				t.Errorf("on %s after %s:\n%s", version, first, diff)
+			}
+		}
 	}
 }
 
@@ -60,7 +82,7 @@ spec:
 `))[0]
 
 	got := map[string]suggest.Correction{}
-	for _, problem := range New().Object(pod, nil, kube.Version{}) {
+	for _, problem := range New(nil).Object(pod, nil, kube.Version{}) {
 		got[problem.Path.String()] = problem.Correction
 	}
 	want := map[string]suggest.Correction{
@@ -74,8 +96,7 @@ spec:
 	}
 }
 
-func problemsOf(objects []*model.Object, version kube.Version) string {
-	validator := New()
+func problemsOf(validator *Validator, objects []*model.Object, version kube.Version) string {
 	crds := map[string]*model.Object{}
 	var lines strings.Builder
 	for _, o := range objects {
@@ -122,7 +143,7 @@ spec:
     automated: {prune: true, selfHeal: true}
     retry: {limit: -1, refresh: true, backoff: {duration: 5s, factor: 2}}
 `))[0]
-	validator := New()
+	validator := New(nil)
 	for b.Loop() {
 		if problems := validator.Object(app, nil, kube.Version{}); len(problems) > 0 {
 			b.Fatal(problems)

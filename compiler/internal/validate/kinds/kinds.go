@@ -21,13 +21,13 @@ type Reader struct {
 	problems  memo.Map[model.Digest, []validate.Problem]
 	defaults  memo.Map[model.Digest, []model.Path]
 	crds      memo.Map[model.Digest, *kube.CRD]
-	validator validate.Validator
+	validator *validate.Validator
 }
 
 // NewReader returns a reader that keeps its results in store between runs, and
 // in memory for as long as clock says. Either may be nil.
 func NewReader(store *cache.Store, clock *memo.Clock) *Reader {
-	r := &Reader{store: store}
+	r := &Reader{store: store, validator: validate.New(clock)}
 	r.crds.Clock = clock
 	r.problems.Clock = clock
 	r.defaults.Clock = clock
