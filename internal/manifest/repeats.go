@@ -7,6 +7,7 @@ import (
 	yaml "go.yaml.in/yaml/v3"
 
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/quick"
 )
 
 // Repeat is a key that its map sets again further down. Decode keeps only the last.
@@ -19,6 +20,9 @@ type Repeat struct {
 
 // Repeats returns the keys that a later one replaces by something else.
 func (d Document) Repeats() []Repeat {
+	if quick.RepeatsNoKey(d.Text) {
+		return nil
+	}
 	var root yaml.Node
 	if yaml.Unmarshal(d.Text, &root) != nil || len(root.Content) == 0 {
 		return nil

@@ -31,10 +31,19 @@ func recoverDeclined() {
 }
 
 // Manifest reads a block map as sigs.k8s.io/yaml does by way of JSON, with whole numbers as int64.
-func Manifest(text []byte) (fields map[string]any, ok bool) { return readYAML(text, false) }
+func Manifest(text []byte) (fields map[string]any, ok bool) { return (&yamlReader{text: text}).read() }
 
 // Values is Manifest with every number as a float64, as in Helm.
-func Values(text []byte) (fields map[string]any, ok bool) { return readYAML(text, true) }
+func Values(text []byte) (fields map[string]any, ok bool) {
+	return (&yamlReader{text: text, onlyFloats: true}).read()
+}
+
+// RepeatsNoKey is true only for a text in which no map has a key twice.
+func RepeatsNoKey(text []byte) bool {
+	r := &yamlReader{text: text}
+	_, ok := r.read()
+	return ok && !r.hasRepeats
+}
 
 type yamlReader struct {
 	text []byte
@@ -42,14 +51,14 @@ type yamlReader struct {
 	at, column int
 	depth      int
 	onlyFloats bool
+	hasRepeats bool
 	// buffer holds a scalar of several pieces.
 	buffer []byte
 }
 
-func readYAML(text []byte, onlyFloats bool) (fields map[string]any, ok bool) {
+func (r *yamlReader) read() (fields map[string]any, ok bool) {
 	defer recoverDeclined()
-	require(hasOrdinaryCharacters(text))
-	r := &yamlReader{text: text, onlyFloats: onlyFloats}
+	require(hasOrdinaryCharacters(r.text))
 	r.findContent()
 	require(r.column != atEnd)
 	value := r.node(atEnd)
@@ -173,7 +182,9 @@ func (r *yamlReader) mapping(key string) map[string]any {
 	fields := map[string]any{}
 	for column, isKey := r.column, true; ; key, isKey = r.key() {
 		require(isKey)
+		before := len(fields)
 		fields[key] = r.fieldValue(column)
+		r.hasRepeats = r.hasRepeats || len(fields) == before
 		if r.column < column {
 			return fields
 		}

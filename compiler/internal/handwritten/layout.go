@@ -71,8 +71,11 @@ func (l *layout) kustomizationIn(folder string) string {
 }
 
 func (l *layout) readKustomization(folder string) {
+	if l.hasKustomization(folder) {
+		return
+	}
 	file := l.kustomizationIn(folder)
-	if _, known := l.kustomizations[folder]; known || file == "" {
+	if file == "" {
 		return
 	}
 	l.kustomizations[folder] = nil
@@ -212,12 +215,12 @@ func (l *layout) withIncludes(name string, found []string) []string {
 }
 
 func (l *layout) mentionsArgo(file string) bool {
-	if _, isFolder := l.kustomizations[file]; isFolder {
-		// Its patches, or a chart that it names, may be the only sign of Applications that come from elsewhere.
-		file = l.kustomizationIn(file)
-	}
 	// Many overlays share one base.
 	return l.mentions.Get(file, func() bool {
+		if l.hasKustomization(file) {
+			// Its patches, or a chart that it names, may be the only sign of Applications that come from elsewhere.
+			file = l.kustomizationIn(file)
+		}
 		data, _ := l.space.ReadFile(file)
 		text := manifest.Text(data)
 		return mayHoldArgo.Match(text) && mayHoldChecked.Match(text)

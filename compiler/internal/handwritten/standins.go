@@ -98,6 +98,9 @@ func (r *reader) checkMisspeltFolder(set *node, application model.Resource) erro
 }
 
 func withGuess(application model.Resource, guess standin.Guess) model.Resource {
+	if len(guess) == 0 {
+		return application
+	}
 	// A guess is part of a file's name that needs no escaping.
 	return withJSON(application, guess.Apply(string(application.JSON)))
 }

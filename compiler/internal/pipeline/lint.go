@@ -47,6 +47,7 @@ func Lint(ctx context.Context, request handwritten.Request, isWholeFolder bool, 
 		run.Collector.Report(finding)
 	}
 
+	limit.KeepEverything()
 	ctx, stop := limit.Watch(ctx)
 	defer stop()
 	options.progress("rendering")
