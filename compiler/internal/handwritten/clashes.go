@@ -33,11 +33,18 @@ func (u *applyUnit) addOwner(application *node) {
 var environmentWord = regexp.MustCompile(`(?i)(?:^|[-_./ ])` +
 	`(prod|prd|production|live|stage|staging|stg|dev|development|qa|uat|test|sandbox|preprod)\d*(?:$|[-_./ ])`)
 
+// environmentIn returns the first word of a name that is an environment's, or "".
+func environmentIn(name string) string {
+	if match := environmentWord.FindStringSubmatch(name); match != nil {
+		return match[1]
+	}
+	return ""
+}
+
 // clashWithOtherEnvironment returns one of the Applications that deploy what the other unit does, if there are
 // several and the units are named after different environments. One such Application is rather a mistake.
 func (u *applyUnit) clashWithOtherEnvironment(other *applyUnit) *node {
-	mine, theirs := environmentWord.FindStringSubmatch(u.name), environmentWord.FindStringSubmatch(other.name)
-	if mine == nil || theirs == nil || mine[1] == theirs[1] {
+	if u.environment == "" || other.environment == "" || u.environment == other.environment {
 		return nil
 	}
 	var clashing []*node

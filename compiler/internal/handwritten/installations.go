@@ -17,8 +17,8 @@ import (
 // applyUnit is what is surely applied to one Argo CD: an overlay, a chart, a root
 // Application with its descendants, or the other files of one folder.
 type applyUnit struct {
-	name  string
-	trees []*appTree
+	name, environment string
+	trees             []*appTree
 	// names holds its Applications and ApplicationSets, and roots those that are applied by hand and have children.
 	names, roots map[string]bool
 	// owners holds the Application that deploys each namespaced object.
@@ -93,8 +93,13 @@ func applyUnits(trees []*appTree) []*applyUnit {
 			name = path.Dir(name) + "/"
 		}
 		if byName[name] == nil {
-			byName[name] = &applyUnit{name: name, names: map[string]bool{}, roots: map[string]bool{}}
-			byName[name].owners = map[objectPlace]*node{}
+			byName[name] = &applyUnit{
+				name:        name,
+				environment: environmentIn(name),
+				names:       map[string]bool{},
+				roots:       map[string]bool{},
+				owners:      map[objectPlace]*node{},
+			}
 			all = append(all, byName[name])
 		}
 		into := byName[name]

@@ -95,6 +95,9 @@ func (r repository) missing(name string) error {
 		Hint:    r.roots[0].suggest(name),
 	}
 	switch {
+	case r.otherRevision && failure.Hint != "":
+		failure.Severity = model.Warning
+		failure.Message = name + " is not in the work tree, though it may be at the revision that the source names"
 	case r.otherRevision:
 		failure.Rule = ruleid.NotChecked
 		failure.Message = name + " is not in the work tree, and the source names another revision"

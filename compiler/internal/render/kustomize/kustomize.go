@@ -63,7 +63,7 @@ type Request struct {
 	Vary string
 	// Edits may be nil.
 	Edits *Edits
-	// Partial builds what it can without the plugins, and without the remote inputs that cannot be had.
+	// Partial builds what it can without the plugins, the remote inputs that cannot be had, and missing resources.
 	Partial bool
 	// IsUnrestricted, if set, is asked whether files may lie outside their kustomization's folder.
 	// It must give the same answer throughout a run.

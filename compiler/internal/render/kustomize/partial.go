@@ -13,9 +13,10 @@ import (
 	"github.com/garboard/garboard/internal/manifest"
 )
 
-// isHidden reports whether a fault is about an input that Argo CD may be able to read, though garboard cannot.
+// isHidden reports whether a fault is about an input that a partial build does without: one that
+// Argo CD may be able to read though garboard cannot, or a resource that does not exist.
 func isHidden(fault diag.Finding) bool {
-	return fault.Unavailable() || fault.Cause == model.CausePlugin
+	return fault.Unavailable() || fault.Cause == model.CausePlugin || fault.Missing != ""
 }
 
 // hiddenSince reports whether any of the faults from an index on is about such an input.

@@ -2,11 +2,14 @@ package kustomize
 
 import (
 	"context"
+	"errors"
+	"io/fs"
 	"path"
 	"strings"
 
 	"sigs.k8s.io/kustomize/api/types"
 
+	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/compiler/model"
 )
 
@@ -17,6 +20,12 @@ import (
 func (g *gatherer) resource(ctx context.Context, l *layer, written string, at site) string {
 	if l.isFolder(written) {
 		return g.reference(g.base(ctx, l, written, at), types.KustomizationKind, at)
+	}
+	name := path.Join(l.dir, written)
+	_, err := l.space.Stat(name)
+	if errors.Is(err, fs.ErrNotExist) && !isWebURL(written) && !path.IsAbs(written) {
+		g.fail(diag.Amend(unreadable(l.space, name, err, at), func(fault *diag.Finding) { fault.Missing = name }))
+		return ""
 	}
 	objects := g.loadYAML(ctx, l, written, at)
 	if objects == nil {
