@@ -47,9 +47,8 @@ func (r *reader) withoutSamples(entries []*entry) []*entry {
 		}})
 	}
 	hasApplication := func(each *entry) bool {
-		return each.err != nil || each.isIdle || slices.ContainsFunc(each.resources, func(resource model.Resource) bool {
-			return isApplicationOrSet(resource.Object)
-		})
+		isDeployer := func(resource model.Resource) bool { return isApplicationOrSet(resource.Object) }
+		return each.err != nil || each.isIdle || slices.ContainsFunc(each.resources, isDeployer)
 	}
 	if !slices.ContainsFunc(kept, hasApplication) && slices.ContainsFunc(entries, hasApplication) {
 		return entries
