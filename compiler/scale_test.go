@@ -66,13 +66,16 @@ func TestPlainClustersEqualEvaluatedOnes(t *testing.T) {
 		"embedding":        {cluster: version, other: "_a\n_a: clusters: one: vars: a: 7", want: `"a":7`},
 		"defaults":         {cluster: version, other: `_a: fleet.name`, want: `"labels":{}`},
 		"loop":             {cluster: version + `for k in ["a", "b"] {vars: (k): k + "!"}`, want: `"b":"b!"`},
-		"slip in a loop":   {cluster: version + "for k in [1] {\n(\"lab\"+\"els\"): {\na: k}}", want: "must be a string"},
 		"own field":        {cluster: version + `labels: a: "x", vars: b: "\(labels.a)y"`, want: `"b":"xy"`},
 		"own default":      {cluster: version + `vars: a: *len(one.labels) | 5`, want: `"a":0`},
 		"default by name":  {cluster: version + `vars: a: *one.labels | 5`, want: `"a":{}`},
 		"two defaults":     {cluster: version + `vars: a: *1 | 2, vars: a: *2 | 1`, want: "two defaults"},
 		"bytes":            {cluster: version + `vars: a: 'text'`, want: "single quotes"},
 		"shared field":     {cluster: version + `vars: a: *_b | 5`, other: `_b: 6`, want: `"a":6`},
+		"slip in a loop": {
+			cluster: version + "for k in [1] {\n(\"lab\"+\"els\"): {\na: k}}",
+			want:    "must be a string",
+		},
 		"reference": {
 			cluster: version + `vars: a: "read"`,
 			other:   `addons: echo: resources: out: data: more: "was "+clusters.one.vars.a`,

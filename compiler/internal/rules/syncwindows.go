@@ -175,10 +175,12 @@ func listsOf(window argo.SyncWindow) []windowList {
 		nameOf:    func(a *deployment.Summary) string { return a.Name },
 		aliasesOf: func(a *deployment.Summary) []string { return []string{a.Addon} },
 	}, {
-		field:     "clusters",
-		patterns:  window.Clusters,
-		nameOf:    func(a *deployment.Summary) string { return cmp.Or(a.Destination.Server, a.Destination.Name) },
-		aliasesOf: func(a *deployment.Summary) []string { return []string{a.Cluster, a.Address.Name, a.Address.Server} },
+		field:    "clusters",
+		patterns: window.Clusters,
+		nameOf:   func(a *deployment.Summary) string { return cmp.Or(a.Destination.Server, a.Destination.Name) },
+		aliasesOf: func(a *deployment.Summary) []string {
+			return []string{a.Cluster, a.Address.Name, a.Address.Server}
+		},
 	}, {
 		field:     "namespaces",
 		patterns:  window.Namespaces,
