@@ -165,3 +165,61 @@ func TestAnImageThatCannotBePinned(t *testing.T) {
 		}
 	}
 }
+
+func TestRecalledClustersKeepTheirPins(t *testing.T) {
+	images := startImageRegistry(t)
+	for _, tag := range []string{"1", "2", "3"} {
+		images.push(t, "nginx", tag, tag)
+	}
+	dir := writeFleet(t, `
+transforms: registry: images: {rewrite: "docker.io": "`+images.host+`/hub", pin: true}
+addons: web: {
+	project: "any"
+	selector: {}
+	cluster: vars: tag!: string
+	resources: pod: {apiVersion: "v1", kind: "Pod", metadata: name: "web"}
+	resources: pod: spec: containers: [{name: "web", image: "nginx:\(cluster.vars.tag)"}]
+}
+`, nil)
+	setTag := func(cluster, tag string) {
+		overwrite(t, filepath.Join(dir, "clusters", cluster+".yaml"), "kubernetes: '1.33'\nvars: {tag: '"+tag+"'}\n")
+	}
+	var hasRecalled atomic.Bool
+	warm := compiler.Options{Dir: dir, CacheDir: t.TempDir(), FilesOnly: true, Keep: compiler.KeepNothing}
+	warm.Progress = func(status string) {
+		if status == "rendering" || strings.HasSuffix(status, "unchanged") {
+			hasRecalled.Store(status != "rendering")
+		}
+	}
+	setTag("a", "1")
+	setTag("b", "2")
+	for _, step := range []struct {
+		tag, wantLocked string
+		recalls         bool
+	}{
+		{tag: "1", wantLocked: "1 2"},
+		{tag: "3", wantLocked: "1 2 3", recalls: true},
+		// Only a run of every cluster can tell that a pin has lost its last use.
+		{tag: "2", wantLocked: "1 2"},
+		{tag: "1", wantLocked: "1 2", recalls: true},
+	} {
+		setTag("c", step.tag)
+		if result, _, err := compiler.CompileTo(t.Context(), warm, compiler.Output{}); err != nil || result.Failed() {
+			t.Fatalf("%v\n%s", err, asText(result))
+		}
+		cold := mustCompile(t, compiler.Options{Dir: dir, FrozenLock: true})
+		if diff := cmp.Diff(treeOf(cold), readTree(t, filepath.Join(dir, "rendered"))); diff != "" {
+			t.Errorf("with the tag %s:\n%s", step.tag, diff)
+		}
+		lock, _ := os.ReadFile(filepath.Join(dir, "garboard.lock"))
+		var locked []string
+		for line := range strings.Lines(string(lock)) {
+			if fields := strings.Fields(line); fields[0] == "image" {
+				locked = append(locked, fields[2])
+			}
+		}
+		if got := strings.Join(locked, " "); got != step.wantLocked || hasRecalled.Load() != step.recalls {
+			t.Errorf("with the tag %s, %s are locked and recalling is %t", step.tag, got, hasRecalled.Load())
+		}
+	}
+}

@@ -158,6 +158,7 @@ helmCharts:
 - {name: demo, releaseName: r5, valuesMerge: replace, valuesFile: values.yaml, valuesInline: {c: null}}
 - {name: demo, releaseName: r6, valuesMerge: merge, valuesFile: values.yaml, valuesInline: {b: inline, c: null}}
 `,
+		"managed-by label": "resources: [../base]\nbuildMetadata: [managedByLabel]\n",
 		"chart plugin": `
 generators:
 - |
