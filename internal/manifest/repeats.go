@@ -16,10 +16,17 @@ type Repeat struct {
 	Line, Column int
 	// LaterLine is where it is set again.
 	LaterLine int
+	// isSame is set if the later value is the same.
+	isSame bool
 }
 
 // Repeats returns the keys that a later one replaces by something else.
 func (d Document) Repeats() []Repeat {
+	return slices.DeleteFunc(d.AllRepeats(), func(repeat Repeat) bool { return repeat.isSame })
+}
+
+// AllRepeats also returns those that are set to the same again.
+func (d Document) AllRepeats() []Repeat {
 	if quick.RepeatsNoKey(d.Text) {
 		return nil
 	}
@@ -43,9 +50,10 @@ func (d Document) repeatsIn(node *yaml.Node, path model.Path) []Repeat {
 	for pair := range slices.Chunk(node.Content, 2) {
 		key, value := pair[0], pair[1]
 		at := append(slices.Clip(path), key.Value)
-		if first := earlier[key.Value]; first != nil && key.Tag != "!!merge" && !isSame(first[1], value) {
+		if first := earlier[key.Value]; first != nil && key.Tag != "!!merge" {
 			repeat := Repeat{Path: at, Line: d.Line + first[0].Line - 1, Column: first[0].Column}
 			repeat.LaterLine = d.Line + key.Line - 1
+			repeat.isSame = isSame(first[1], value)
 			repeats = append(repeats, repeat)
 		}
 		earlier[key.Value] = pair

@@ -9,6 +9,7 @@ import (
 	"sort"
 	"strings"
 
+	"github.com/garboard/garboard/compiler/internal/diag"
 	"github.com/garboard/garboard/internal/manifest"
 )
 
@@ -43,6 +44,9 @@ var failingLayer = regexp.MustCompile(`recursed accumulation of path '[^']*'|cou
 // says which entry failed, so this finds the fewest steps that fail in the same way.
 func (g *gatherer) diagnose(root *layer, failure error) error {
 	if err := g.invalidResources(); err != nil {
+		return err
+	}
+	if err := g.repeatedKey(failure); err != nil {
 		return err
 	}
 
@@ -99,6 +103,30 @@ var memoryAddress = regexp.MustCompile(`0x[0-9a-f]+`)
 
 func sameFailure(a, b error) bool {
 	return memoryAddress.ReplaceAllString(a.Error(), "") == memoryAddress.ReplaceAllString(b.Error(), "")
+}
+
+var keyTwice = regexp.MustCompile(`mapping key \\*"([^"\\]*)\\*" already defined`)
+
+// repeatedKey finds the line of a key that the library has refused to see twice, if it is in a file of resources.
+func (g *gatherer) repeatedKey(failure error) error {
+	match := keyTwice.FindStringSubmatch(failure.Error())
+	for _, each := range g.parts {
+		if match == nil || each.objects == nil {
+			continue
+		}
+		for _, document := range manifest.Split(each.objects.data) {
+			for _, repeat := range document.AllRepeats() {
+				if repeat.Path[len(repeat.Path)-1] != match[1] {
+					continue
+				}
+				const format = "%s is set again on line %d, which kustomize refuses"
+				message := fmt.Sprintf(format, repeat.Path, repeat.LaterLine)
+				fault := &diag.Finding{Message: message, Hint: "make them one"}
+				return each.objects.place(fault, repeat.Line, repeat.Column)
+			}
+		}
+	}
+	return nil
 }
 
 // invalidResources reports broken files at their own lines, which the library does not know.

@@ -23,6 +23,8 @@ func TestFaults(t *testing.T) {
 			"stringData: {password: hunter2}\n",
 		"app/secret.yaml": "apiVersion: v1\nkind: Secret\nmetadata: {name: s}\n" +
 			"stringData: {password: hunter2}\n",
+		"app/twice.yaml": configMap("fine") + "---\napiVersion: v1\nkind: Secret\nmetadata:\n" +
+			"  name: s\n  labels:\n    a: b\n    a: b\n",
 		"app/bomb.yaml":           bomb,
 		"app/empty.json":          "",
 		"loose/web.yaml":          deployment,
@@ -68,6 +70,10 @@ func TestFaults(t *testing.T) {
 			"resources: [broken.yaml]",
 			"app/broken.yaml:8: invalid YAML: a line is indented with a tab, or an unquoted value starts with @, " +
 				"% or `",
+		},
+		{
+			"resources: [twice.yaml]",
+			"app/twice.yaml:11:5: metadata.labels.a is set again on line 12, which kustomize refuses | make them one",
 		},
 		{"resources: [nameless.yaml]", "app/nameless.yaml:3:1: Secret/s- has no metadata.name, which kustomize needs"},
 		{"resources: [bomb.yaml]", "app/bomb.yaml:1: invalid YAML: its aliases expand past the limit"},

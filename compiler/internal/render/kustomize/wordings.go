@@ -101,7 +101,7 @@ func wordings() []wording {
 			message: "an env file is not UTF-8 text",
 		},
 		{
-			pattern: `mapping key \\*"([^"\\]*)\\*" already defined`,
+			pattern: keyTwice.String(),
 			message: "an object has the key $1 twice, which kustomize refuses",
 		},
 		{
