@@ -73,6 +73,8 @@ type Project struct {
 	// Rights is set in hand-written files. It holds the lists of the spec that permit and
 	// forbid, with what global projects and the Secrets that name the project add to them.
 	Rights map[string]any
+	// UnreadSettings says which hand-written input, if any, failed and may give it a global project.
+	UnreadSettings *Note `json:"-"`
 }
 
 // HelmVersion is a major version of Helm. Zero means that none is stated.

@@ -89,6 +89,11 @@ func (r *Run) gatherHandwritten(found handwritten.Result) {
 		if project.Policy != nil {
 			project.Rights, _ = manifest.Plain(project.Policy) // it was decoded from JSON
 		}
+		for _, hub := range found.Hubs {
+			if hub.Project(project.Name) == project {
+				project.UnreadSettings = hub.Unread.GlobalProjects
+			}
+		}
 		r.Projects = append(r.Projects, project.Project)
 	}
 	for _, application := range found.Applications {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
+	"github.com/garboard/garboard/internal/lists"
 	"github.com/garboard/garboard/internal/manifest"
 )
 
@@ -27,6 +28,9 @@ func applicationLayer(p *placement, keepsProject bool) map[string]any {
 	// A fleet would create the namespace, which a project that is kept may forbid.
 	options := manifest.List(layer, "spec", "syncPolicy", "syncOptions")
 	isCreateNamespace := func(option string) bool { return strings.HasPrefix(option, "CreateNamespace=") }
+	if p.needsNamespace {
+		options = lists.Filter(options, func(option any) bool { return !isCreateNamespace(manifest.String(option)) })
+	}
 	if keepsProject && !slices.ContainsFunc(manifest.Strings(options), isCreateNamespace) {
 		set(append(slices.Clip(options), "CreateNamespace=false"), "spec", "syncPolicy", "syncOptions")
 	}
@@ -53,6 +57,13 @@ func applicationLayer(p *placement, keepsProject bool) map[string]any {
 		}
 	}
 	return layer
+}
+
+// onlyCreatesNamespace reports whether Argo CD leaves an Application's namespace alone once it exists.
+// Then it does not ask the project, so the Application runs in a namespace that someone else has made.
+func onlyCreatesNamespace(p *placement) bool {
+	isManaged := manifest.Get(p.Body(), "spec", "syncPolicy", "managedNamespaceMetadata") != nil
+	return argo.CreatesNamespace(p.Object) && !isManaged
 }
 
 // addressLayer returns where an Application is and how it names its cluster, if the fleet would say otherwise.

@@ -126,10 +126,11 @@ func (c *conversion) revise(p *placement, found model.Diagnostic, isMandatory bo
 		p.apis = append(p.apis, object.APIVersion+"/"+object.Kind)
 	case c.hasStaleProject(p, rule):
 		// The next draft widens the project.
-	case rule == ruleid.ProjectDestination && c.projectOf(p) == p.Project:
-		// A kept project has every destination that it may have had, and widening it would start what never ran.
-		p.skipReason = found.Message + "; going by the input, Argo CD does not sync it either; " +
-			"mend the project or the Application, and import again"
+	case rule == ruleid.ProjectResource && object == nil && onlyCreatesNamespace(p) && !c.isLate():
+		p.needsNamespace = true
+	case (rule == ruleid.ProjectDestination || rule == ruleid.ProjectResource) && c.projectOf(p) == p.Project:
+		// A kept project has every right that it may have had, and widening it would start what never ran.
+		p.skipReason = found.Message + "; " + c.adviceOnRefusal(p)
 	case rule == ruleid.Dependency && len(found.Clusters) > 0 && p.Parent != nil && !c.isLate():
 		p.dropsWave = true
 	case rule == ruleid.Schema && isInValuesFile:

@@ -37,6 +37,8 @@ type placement struct {
 	ignores map[ignore]int
 	// dropsWave is set when its sync wave contradicts what the addons need of each other.
 	dropsWave bool
+	// needsNamespace is set when it asks to create its namespace, which its project forbids.
+	needsNamespace bool
 	// apis are its kinds that no addon provides.
 	apis []string
 	// missingRevisions holds the revisions that it follows and that the clone lacks.
@@ -73,6 +75,8 @@ type conversion struct {
 	ignoredRules map[string]bool
 	// refused holds the projects that a fleet cannot take over as they are.
 	refused []string
+	// unrenderedGlobals holds the global projects that only a file which could not be rendered names.
+	unrenderedGlobals []globalProject
 	// widened holds a sentence for each right that a kept project gains in the last draft.
 	widened []string
 }
@@ -98,6 +102,7 @@ func Import(ctx context.Context, options Options) (*Report, error) {
 			c.refused = append(c.refused, project.Name)
 		}
 	}
+	c.unrenderedGlobals = c.findUnrenderedGlobals()
 	c.sortApplications()
 
 	scratch, err := os.MkdirTemp("", "garboard-import-")

@@ -27,6 +27,7 @@ type keeper struct {
 func (d *drafter) keptSpec(project model.Project, hub *cluster) map[string]any {
 	k := &keeper{drafter: d, project: project, spec: manifest.WithoutNulls(manifest.Map(project.Body(), "spec"))}
 	k.inherit()
+	k.inheritUnrendered(hub)
 	used := scope.Tightest(d.members(project.Name, hub))
 	k.admitBases(used)
 	if object, err := manifest.New(manifest.With(project.Body(), k.spec, "spec")); err == nil {

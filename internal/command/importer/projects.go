@@ -85,6 +85,14 @@ func (c *conversion) hasStaleProject(p *placement, rule ruleid.ID) bool {
 	return false
 }
 
+// adviceOnRefusal says what to do about a placement that its kept project does not admit.
+func (c *conversion) adviceOnRefusal(p *placement) string {
+	if project, _ := c.declared(p.cluster, p.Project); project.UnreadSettings != nil {
+		return "a global project may, but " + project.UnreadSettings.Message + "; mend that, and import again"
+	}
+	return "going by the input, Argo CD does not sync it either; mend the project or the Application, and import again"
+}
+
 // members returns the Applications that the last compile put in a project, on one hub or, with nil, on all.
 func (d *drafter) members(name string, hub *cluster) (members []*model.Application) {
 	for _, p := range d.active() {

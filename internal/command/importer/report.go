@@ -165,6 +165,9 @@ func (c *conversion) review() []string {
 		if p.dropsWave {
 			note("%s: its sync wave is dropped, as the addons would wait for each other", file)
 		}
+		if p.needsNamespace {
+			note("%s: it no longer asks to create its namespace, which %s forbids; that must exist", file, p.Project)
+		}
 		for _, revision := range p.missingRevisions {
 			note("%s: it followed %s, which the clone lacks, so its files are the work tree's", file, revision)
 		}
