@@ -49,6 +49,11 @@ type Match struct {
 // LooksGenerated reports whether the value is a token, or as random as a password generator would make it.
 func (m Match) LooksGenerated() bool { return m.ByForm || looksGenerated(m.Value) }
 
+// IsPlainSetting reports whether the match is an entry of a Secret for which the function of this name holds.
+func (m Match) IsPlainSetting() bool {
+	return m.What == whatSecretData && m.Name == "" && IsPlainSetting(m.Path[len(m.Path)-1], m.Value)
+}
+
 // The values of Match.What that do not name a kind of token.
 const (
 	whatPassword   = "a password or token"

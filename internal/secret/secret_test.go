@@ -106,6 +106,28 @@ fine:
 	}
 }
 
+func TestIsPlainSetting(t *testing.T) {
+	for entry, want := range map[string]bool{
+		"DB_HOST=db.shop.svc.cluster.local.":    true,
+		"DB_USER=shop":                          true,
+		"port=5432":                             true,
+		"VAULT_ADDR=http://127.0.0.1:8200":      true,
+		"tls=true":                              true,
+		"pin=1234":                              false,
+		"auth=correct.horse":                    false,
+		"user=admin:12345":                      false,
+		"name=x9f3k2m8q7z1":                     false,
+		"url=https://chat.example.com/ourtopic": false,
+		"url=postgres://app:hunter2@db":         false,
+		"users.txt=alice hunter\nbob swordfish": false,
+		"password=shop":                         false,
+	} {
+		if key, value, _ := strings.Cut(entry, "="); IsPlainSetting(key, value) != want {
+			t.Errorf("IsPlainSetting(%q, %q) = %t", key, value, !want)
+		}
+	}
+}
+
 func TestIsSetting(t *testing.T) {
 	for _, each := range []struct {
 		key, value string

@@ -1,8 +1,10 @@
 package secret
 
 import (
+	"slices"
 	"strings"
 
+	"github.com/garboard/garboard/internal/lists"
 	"github.com/garboard/garboard/internal/substring"
 )
 
@@ -121,6 +123,8 @@ func (s setting) valueAt(start int, isSetting bool) Match {
 	value, _, _ := strings.Cut(line, " #")
 	if strings.Contains(s.before, "{") {
 		value = value[:strings.IndexAny(value+",", ",}")]
+	} else if strings.HasSuffix(s.before, `"`) {
+		value = strings.TrimSuffix(value, ",") // a field of JSON, on a line of its own
 	}
 	return s.match(start, start+len(line), strings.TrimRight(value, " ;"), isSetting && !isCode(value))
 }
@@ -136,10 +140,28 @@ func (s setting) wordAt(start int) Match {
 	// As in a call that passes token=token.
 	isArgument := word == s.name && strings.TrimSpace(s.before) == "" && s.before != ""
 	isValue := word != "" && !isCode(word) && !isShellVariable(word) && !isArgument
+	if strings.TrimSpace(s.before) == "" && isCaption(s.name, line) {
+		isValue = false
+	}
 	if !isValue || strings.HasPrefix(word, "<") {
 		word = line
 	}
 	return s.match(start, start+len(line), word, isValue)
+}
+
+var sentence = lazyRegexp(`^\p{Lu}\p{Ll}+(?:,? [\pL'-]+)+[.?:]?$`)
+
+// isCaption recognises an entry of a message bundle, as in `forgotPassword=Forgot your password?`.
+// A passphrase is words too, so they must ask something, or repeat the name.
+func isCaption(name, line string) bool {
+	line = strings.TrimSpace(line)
+	if name == strings.ToUpper(name) || !sentence().MatchString(line) {
+		return false
+	}
+	said := wordsOf(line)
+	repeated := len(lists.Filter(wordsOf(name), func(word string) bool { return slices.Contains(said, word) }))
+	return repeated > 1 || len(wordsOf(name)) > 1 && strings.HasSuffix(line, "?") ||
+		repeated == 1 && substring.HasAnySuffix(line, ".", ":")
 }
 
 func isCode(value string) bool { return code().MatchString(value) && !isRandom(value) }

@@ -21,6 +21,23 @@ func TestCredentialsThatAreSetInsideText(t *testing.T) {
 		"automountServiceAccountToken: true": "",
 		"password: null":                     "",
 		"token: the one that you were given": "",
+
+		"doForgotPassword=Forgot Password?":         "",
+		"passwordNew=New Password":                  "",
+		"forgotPassword=Passwort vergessen?":        "",
+		"missingPassword=Please give a password.":   "",
+		"db.password=Correct horse battery staple":  "db.password",
+		"db.password=Correct horse battery staple.": "db.password",
+		"db.password=My secret password":            "db.password",
+		"password=Who goes there?":                  "password",
+		"db.password=Hunter2 db password":           "db.password",
+		"DB_PASSWORD=Hunter db password":            "DB_PASSWORD",
+		"{\n  \"share_token\": 4,\n}":               "",
+		"{\n  \"token\": null,\n}":                  "",
+		"{\n  \"password\": 1234,\n}":               "password",
+		"{\n  \"token\": 83920174,\n}":              "token",
+		"API_KEY=sk-noauth":                         "",
+		"API_KEY=sk-noauth-made-up":                 "API_KEY",
 	} {
 		if got := secret.AssignedIn(text); got != want {
 			t.Errorf("AssignedIn(%q) = %q, want %q", text, got, want)

@@ -46,7 +46,7 @@ var (
 	keyword = lazyRegexp(`(?i)^(?:true|false|yes|no|on|off|none|null|nil|~|auto|enabled?|disabled?|required|optional|` +
 		`str|string|[^\pL\d]+|x{3,}|todo|tbd|n/a|unused|\W*(?:redacted|placeholder|hidden)\W*|` +
 		`all|any|files|compat|dummy|do[-_]not[-_]use|x-[a-z-]+|<[/|][a-z_|]+>|` +
-		`(?:replace|insert|your)[-_].*|.*[-_](?:here|not[-_]needed|required)|not[-_]?(?:needed|used|set)|noauth)$`)
+		`(?:replace|insert|your)[-_].*|.*[-_](?:here|not[-_]needed|required)|not[-_]?(?:needed|used|set)|(?:sk-)?noauth)$`)
 	quantity = lazyRegexp(`^(?:-?\d{1,5}(?:\.\d+)?|\d+(?:ms|s|m|h|d))$`)
 	location = lazyRegexp(`^(?:(?:\.{0,2}|~)/[\w./@-]*$|[a-z][\w+.-]*://|[a-z]+:/[\w./-]+$|arn:|` +
 		`projects/\S+/secrets/|[a-z][a-z_.-]*(?:/[a-z][a-z_.-]*)+$|(?:[\w.-]+/)*id_(?:rsa|ecdsa|ed25519)$|` +
@@ -71,6 +71,11 @@ func isSomethingElse(name, value string) bool {
 // address matches a host with its port, or an e-mail address.
 var address = lazyRegexp(`^(?:[\w.+-]+@)?(?:[a-z0-9-]+\.)+[a-z]{2,}(?::\d+)?$`)
 
+// settingNames are the last words of the keys under which a Secret holds what goes with a credential.
+var settingNames = []string{
+	"name", "user", "username", "host", "hostname", "port", "region", "bucket", "database", "type",
+}
+
 // IsSetting reports whether an entry of a Secret is evidently no credential: an address, a
 // number, the name of a bucket, a file in which none is found, or words that ask for one.
 func IsSetting(key, value string) bool {
@@ -81,10 +86,24 @@ func IsSetting(key, value string) bool {
 	if Suspect(key) {
 		return keyword().MatchString(value)
 	}
-	endings := []string{"name", "user", "username", "host", "hostname", "port", "region", "bucket", "database", "type"}
 	isFile := strings.Contains(value, "\n") && isProse(key, value) && !strings.HasPrefix(value, "-----BEGIN")
-	return isFile || slices.Contains(endings, lastWord(key)) || address().MatchString(value) ||
+	return isFile || slices.Contains(settingNames, lastWord(key)) || address().MatchString(value) ||
 		keyword().MatchString(value) || quantity().MatchString(value) || location().MatchString(value)
+}
+
+var (
+	oneWord = lazyRegexp(`^[\w.-]+$`)
+	server  = lazyRegexp(`^(?:[a-z]+://)?[\w.-]+(?::\d+)?/?$`)
+)
+
+// IsPlainSetting is IsSetting for an entry that is to be copied. Both its key and its form must show
+// what it is, as a file, a number or the path of a URL may be secret in a way that is not recognised.
+func IsPlainSetting(key, value string) bool {
+	value = strings.TrimSpace(value)
+	isName := slices.Contains(settingNames, lastWord(key)) && oneWord().MatchString(value)
+	isServer := slices.Contains([]string{"host", "url", "endpoint", "addr", "address"}, lastWord(key)) &&
+		server().MatchString(value)
+	return (isName || isServer || value == "true" || value == "false") && IsSetting(key, value)
 }
 
 // isProse reports whether a value is a sentence, a script or a file.

@@ -11,6 +11,7 @@ import (
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/dirs"
+	"github.com/garboard/garboard/internal/lists"
 	"github.com/garboard/garboard/internal/manifest"
 	"github.com/garboard/garboard/internal/secret"
 )
@@ -67,7 +68,7 @@ func isSpare(chart, name string) bool {
 
 // credentialInFile describes the first credential in a file, or returns "".
 func credentialInFile(name string, text []byte) string {
-	if what := secret.Find(string(text)); what != "" {
+	if what := tokenIn(text); what != "" {
 		return what
 	}
 
@@ -91,9 +92,29 @@ func credentialInFile(name string, text []byte) string {
 	return ""
 }
 
+// tokenIn names the first private key or well-known token in a file, comments included.
+// It passes over a key's id that stands beside a reference to its secret half.
+func tokenIn(text []byte) string {
+	rest := string(text)
+	if secret.Find(rest) == "" {
+		return ""
+	}
+	for _, document := range manifest.Split(text) {
+		value, _ := manifest.Decode(document)
+		for _, match := range secret.Scan(value) {
+			if secret.IsKeyID(match) && match.Confidence < secret.Likely {
+				rest = strings.Replace(rest, match.Value, "", 1)
+			}
+		}
+	}
+	return secret.Find(rest)
+}
+
+// credentialIn looks at every match, since one that is harmless may be a part of another in the same text.
 func credentialIn(value any) model.Path {
-	for _, match := range secret.Credentials(value) {
-		if !isDummy(match.Value) && !isStock(value, match) {
+	for _, match := range secret.Scan(value) {
+		isReported := match.Confidence >= secret.Likely
+		if isReported && !isDummy(match.Value) && !isStock(value, match) && !match.IsPlainSetting() {
 			return match.Path
 		}
 	}
@@ -152,16 +173,34 @@ func isDummy(value string) bool {
 // Leaving it out would hide nothing.
 func isStock(data any, match secret.Match) bool {
 	password := match.Value[strings.LastIndex(match.Value, ":")+1:]
+	text := manifest.String(data, match.Path...)
 	if len(match.Path) > 0 && strings.EqualFold(match.Path[len(match.Path)-1], "password") {
-		fields := manifest.Map(data, match.Path[:len(match.Path)-1]...)
-		return !match.LooksGenerated() && (fields["username"] == match.Value || fields["user"] == match.Value)
+		return repeatsUser(manifest.Map(data, match.Path[:len(match.Path)-1]...), match)
 	}
-	for _, login := range urlLogin.FindAllStringSubmatch(manifest.String(data, match.Path...), -1) {
+	if strings.EqualFold(match.Name, "password") && match.Line != "" {
+		return isStockInFile(text, match)
+	}
+	for _, login := range urlLogin.FindAllStringSubmatch(text, -1) {
 		if login[2] == password && (password == login[1] || password == login[3]) {
 			return true
 		}
 	}
 	return false
+}
+
+func repeatsUser(fields map[string]any, match secret.Match) bool {
+	return !match.LooksGenerated() && slices.ContainsFunc(manifest.Keys(fields), func(key string) bool {
+		return (strings.EqualFold(key, "username") || strings.EqualFold(key, "user")) && fields[key] == match.Value
+	})
+}
+
+// isStockInFile is isStock for YAML or JSON that a field holds as text, as a ConfigMap does.
+func isStockInFile(text string, match secret.Match) bool {
+	file, _ := manifest.Decode(manifest.Document{Text: []byte(text), Line: 1})
+	uses := lists.Filter(secret.Credentials(file), func(each secret.Match) bool { return each.Value == match.Value })
+	return len(uses) > 0 && !slices.ContainsFunc(uses, func(each secret.Match) bool {
+		return each.Name != "" || !isStock(file, each)
+	})
 }
 
 // urlLogin has groups for the user, a password of one plain word, and the first word of the host.
@@ -196,14 +235,14 @@ func isHarmless(p *placement, object *model.Object) bool {
 	return object == nil || !holdsCredential(object) || isChartsOwn(p, object)
 }
 
-// secretValues returns a Secret's data, decoded, without the placeholders and dummies.
+// secretValues returns a Secret's data, decoded, without the placeholders, dummies and plain settings.
 func secretValues(object *model.Object) (values []string) {
 	for _, field := range []string{"data", "stringData"} {
-		for _, value := range manifest.StringMap(object.Body(), field) {
+		for key, value := range manifest.StringMap(object.Body(), field) {
 			if decoded, err := base64.StdEncoding.DecodeString(value); err == nil && field == "data" {
 				value = string(decoded)
 			}
-			if !secret.IsPlaceholder(value) && !isDummy(value) {
+			if !secret.IsPlaceholder(value) && !isDummy(value) && !secret.IsPlainSetting(key, value) {
 				values = append(values, value)
 			}
 		}
