@@ -46,6 +46,7 @@ func projectsIn(resources []model.Resource, hub string, clusters registry) []*de
 			project := &deployment.Project{Project: model.Project{Resource: resource, Hubs: []string{hub}}}
 			if policy, err := argo.ReadPolicy(resource.Object); err == nil {
 				project.Policy = policy
+				keepStockRights(project)
 			}
 			projects = append(projects, project)
 		case argo.IsSecret(resource.Object) && resource.Labels[argo.SecretTypeLabel] == "repository":
@@ -61,6 +62,27 @@ func projectsIn(resources []model.Resource, hub string, clusters registry) []*de
 		}
 	}
 	return projects
+}
+
+// keepStockRights fills in the lists that the project named default leaves out.
+// Argo CD creates that project with every right, and to apply a manifest changes only what it states.
+func keepStockRights(project *deployment.Project) {
+	if project.Name != "default" {
+		return
+	}
+	isOmitted := func(list string) bool {
+		_, isStated := manifest.Map(project.Body(), "spec")[list]
+		return !isStated
+	}
+	if isOmitted("sourceRepos") {
+		project.Policy.SourceRepos = []string{"*"}
+	}
+	if isOmitted("destinations") {
+		project.Policy.Destinations = []model.Destination{{Server: "*", Namespace: "*"}}
+	}
+	if isOmitted("clusterResourceWhitelist") {
+		project.Policy.ClusterResourceWhitelist = []argo.GroupKind{{Group: "*", Kind: "*"}}
+	}
 }
 
 // addScoped admits the repositories and clusters whose Secrets name the project.
