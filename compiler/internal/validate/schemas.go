@@ -40,12 +40,16 @@ type customSchema struct {
 // schemaFor returns nil if there is no usable schema. A CRD's own faults are reported on the CRD.
 func (v *Validator) schemaFor(o, crd *model.Object) *customSchema {
 	key := schemaKey{apiVersion: o.APIVersion, kind: o.Kind}
-	if crd == nil {
-		return v.schemas.Get(key, func() *customSchema { return compileSchema(argoSchema(o.APIVersion, o.Kind)) })
+	if crd != nil {
+		own := key
+		own.crd = crd.Digest
+		version := strings.TrimPrefix(o.APIVersion, o.Group()+"/")
+		// A CRD of v1beta1 gives none.
+		if schema := v.schemas.Get(own, func() *customSchema { return compileVersion(crd, version) }); schema != nil {
+			return schema
+		}
 	}
-	key.crd = crd.Digest
-	version := strings.TrimPrefix(o.APIVersion, o.Group()+"/")
-	return v.schemas.Get(key, func() *customSchema { return compileVersion(crd, version) })
+	return v.schemas.Get(key, func() *customSchema { return compileSchema(argoSchema(o.APIVersion, o.Kind)) })
 }
 
 func compileVersion(crd *model.Object, name string) *customSchema {
