@@ -36,7 +36,7 @@ type Hub struct {
 type Unread struct {
 	// GlobalProjects points to an input that may give projects more rights, and Projects to one that may declare some.
 	GlobalProjects, Projects *model.Note
-	// TemplateProjects names the projects that another tool's templates declare.
+	// TemplateProjects names the projects that another tool declares, in its templates or its own files.
 	TemplateProjects []string
 }
 

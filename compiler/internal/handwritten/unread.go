@@ -44,6 +44,7 @@ func (a *assembly) findUnread(trees []*appTree) (unread deployment.Unread) {
 			}
 		}
 	}
+	unread.TemplateProjects = append(unread.TemplateProjects, a.installersProjects(trees)...)
 	return unread
 }
 
