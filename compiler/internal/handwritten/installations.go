@@ -90,7 +90,7 @@ func applyUnits(trees []*appTree) []*applyUnit {
 		}
 		name := cmp.Or(each.partOf, each.title())
 		if len(roots) == 0 && each.variant == "" {
-			name = path.Dir(name) + "/"
+			name = unitOfFolder(path.Dir(name), each, byName)
 		}
 		if byName[name] == nil {
 			byName[name] = &applyUnit{
@@ -111,6 +111,18 @@ func applyUnits(trees []*appTree) []*applyUnit {
 		}
 	}
 	return all
+}
+
+// unitOfFolder names the unit of a plain file. One that adds to the overlay beside it is for that overlay's Argo CD.
+func unitOfFolder(folder string, file *appTree, units map[string]*applyUnit) string {
+	overlay := units[folder]
+	if overlay == nil || overlay.trees[0].tool != model.Kustomize {
+		return folder + "/"
+	}
+	if slices.ContainsFunc(file.nodes, func(n *node) bool { return overlay.names[n.qualifiedName()] }) {
+		return folder + "/"
+	}
+	return folder
 }
 
 // isRootFile reports whether an Application in a plain file is a root, although it shows no children: its
