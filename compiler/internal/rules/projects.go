@@ -33,6 +33,10 @@ func (p clusterPass) governed() iter.Seq2[*deployment.Application, *deployment.P
 func (p clusterPass) reportRefusal(item deployment.Item, project *deployment.Project, f finding) {
 	unread := p.Hub.Unread.GlobalProjects
 	if unread == nil {
+		if item.IsManifest() && item.Application.Set != nil {
+			// One line of a template is at fault, whichever namespace it gives each Application.
+			f.cause = fmt.Sprint(item.Origin.At(f.path...), project.Name, f.message.format)
+		}
 		p.report(item, f)
 		return
 	}
