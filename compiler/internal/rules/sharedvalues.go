@@ -2,6 +2,7 @@ package rules
 
 import (
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -87,6 +88,14 @@ func (p pass) isReadElsewhere(
 		}
 		return isHandedOn || other.layer.Origin.At(key...) == at()
 	})
+}
+
+var anchor = regexp.MustCompile(`^[^#]*: +&([\w-]+)`)
+
+// lendsAnchor reports whether the value on a line has an anchor that its file refers to.
+func (p pass) lendsAnchor(at model.Position) bool {
+	match := anchor.FindStringSubmatch(p.checker.collector.Line(at))
+	return match != nil && p.spellsOut(at.File, "*"+match[1])
 }
 
 func (p pass) spellsOut(file, text string) bool {

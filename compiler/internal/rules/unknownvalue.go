@@ -64,8 +64,12 @@ func checkValuesAreRead(p clusterPass, application *deployment.Application, use 
 		}
 		// Finding its line is slow, and a sibling mostly reads it.
 		p.checker.valueReaders.whenAllAreKnown(func() {
-			if !p.isReadElsewhere(application, layer, unread.Path, f.correction.Meant != "") {
-				f.at = layer.Origin.At(unread.Path...)
+			isSlip := f.correction.Meant != ""
+			if p.isReadElsewhere(application, layer, unread.Path, isSlip) {
+				return
+			}
+			f.at = layer.Origin.At(unread.Path...)
+			if isSlip || !p.lendsAnchor(f.at) {
 				f.cause = f.at.String() + " " + unread.Path.String()
 				p.reportApplication(application, f)
 			}
