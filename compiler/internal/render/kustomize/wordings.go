@@ -121,6 +121,11 @@ func wordings() []wording {
 			message: "the YAML is not valid",
 		},
 		{
+			pattern: `field '[^']*volumes\[\]/image/reference' of object (\w+)\.[^/\s]+/([^\s.]+).*expected sequence`,
+			message: "kustomize looks for images in the volumes of $1/$2, and fails as they are not maps",
+			hint:    "older releases did not look there; keep the object out of the kustomizations that have images",
+		},
+		{
 			pattern: `wrong node kind|wrong Node Kind|expected sequence or mapping node`,
 			message: "a field is a map, a list or a scalar where another of these is needed",
 		},
