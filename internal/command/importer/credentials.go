@@ -27,6 +27,9 @@ func (c *conversion) findCredential(p *placement) string {
 	if path := credentialIn(p.Body()); path != nil {
 		return path.String() + " holds a credential" + credentialAdvice
 	}
+	if path := credentialIn(p.edits); path != nil {
+		return "the kustomize edit " + path.String() + " holds a credential" + credentialAdvice
+	}
 	for _, resource := range p.Resources {
 		if resource.Kind == "Secret" && resource.Origin.Via == "" && holdsCredential(resource.Object) {
 			return resource.String() + " holds its data in the clear" + credentialAdvice

@@ -45,7 +45,7 @@ func (c *conversion) draft() (map[string][]byte, error) {
 		helperNames: map[string]bool{},
 		written:     map[string][]byte{},
 	}
-	c.widened = nil
+	c.draftNotes = nil
 	texts := d.texts()
 	for name, text := range texts {
 		formatted, err := cuetext.Format([]byte("package fleet\n\n" + text + "\n"))
@@ -63,7 +63,13 @@ func (c *conversion) draft() (map[string][]byte, error) {
 		d.written[d.copiedPath(name)] = data
 		c.copied[d.copiedPath(name)] = name
 	}
+	d.bringFilesInside()
 	return d.written, nil
+}
+
+// note lists something about this draft for review.
+func (d *drafter) note(format string, args ...any) {
+	d.draftNotes = append(d.draftNotes, fmt.Sprintf(format, args...))
 }
 
 // texts returns the fleet's CUE, by file.

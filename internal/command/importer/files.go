@@ -16,14 +16,14 @@ import (
 
 // filesOf returns the files that a local source needs. Only those that were
 // read to render it count, so none is from outside its repository.
-func (c *conversion) filesOf(source model.Source, components []string) []string {
+func (c *conversion) filesOf(source model.Source, edited []string) []string {
 	if source.Tool == model.Directory {
 		return source.Files
 	}
 	found := map[string]bool{}
 	c.collect(source.Path, source.Tool == model.Helm, found)
-	for _, component := range components {
-		c.collect(path.Join(source.Path, component), false, found)
+	if source.Tool == model.Kustomize {
+		c.collectNamed(source.Path, asList(edited), found)
 	}
 	return slices.Sorted(maps.Keys(found))
 }
@@ -57,18 +57,44 @@ func (c *conversion) collectKustomization(file string, found map[string]bool) {
 	folder := path.Dir(file)
 	body := c.decode(file)
 
-	// Try every string as a path, since only files that were read are added. A generator writes key=path.
-	manifest.EachLeaf(body, nil, func(_ model.Path, leaf any) {
-		text := manifest.String(leaf)
-		name := text[strings.Index(text, "=")+1:]
-		c.collect(path.Join(folder, name), false, found)
-	})
+	for _, field := range []string{"generators", "transformers", "validators"} {
+		for _, entry := range manifest.Strings(body, field) {
+			c.collectPlugin(folder, entry, found)
+		}
+	}
+	c.collectNamed(folder, body, found)
 
 	chartHome := cmp.Or(manifest.String(body, "helmGlobals", "chartHome"), "charts")
 	for _, chart := range manifest.List(body, "helmCharts") {
 		c.collect(path.Join(folder, chartHome, manifest.String(chart, "name")), true, found)
 	}
 }
+
+// collectPlugin adds the files that a built-in plugin's configuration names. That may be inline, a file or a base.
+func (c *conversion) collectPlugin(folder, entry string, found map[string]bool) {
+	files := map[string]bool{}
+	c.collect(path.Join(folder, entry), false, files)
+	documents := manifest.Split([]byte(entry))
+	for name := range files {
+		data, _ := os.ReadFile(c.onDisk(name)) // it has just been rendered
+		documents = append(documents, manifest.Split(manifest.Text(data))...)
+	}
+	for _, document := range documents {
+		if config, _ := manifest.Decode(document); manifest.String(config, "apiVersion") == "builtin" {
+			c.collectNamed(folder, config, found)
+		}
+	}
+}
+
+// collectNamed tries every string as a path, since only files that were read are added.
+func (c *conversion) collectNamed(folder string, body any, found map[string]bool) {
+	manifest.EachLeaf(body, nil, func(_ model.Path, leaf any) {
+		c.collect(path.Join(folder, pathIn(manifest.String(leaf))), false, found)
+	})
+}
+
+// pathIn returns the path of a generator's key=path, and any other text whole.
+func pathIn(text string) string { return text[strings.Index(text, "=")+1:] }
 
 func (c *conversion) collectChart(folder string, found map[string]bool) {
 	for _, input := range c.original.Inputs {

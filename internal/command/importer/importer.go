@@ -77,8 +77,8 @@ type conversion struct {
 	refused []string
 	// unrenderedGlobals holds the global projects that only a file which could not be rendered names.
 	unrenderedGlobals []globalProject
-	// widened holds a sentence for each right that a kept project gains in the last draft.
-	widened []string
+	// draftNotes holds what to review in the last draft, such as each right that a kept project gains.
+	draftNotes []string
 }
 
 // Import writes a fleet for the Applications in options.Paths, unless a file is in its way.

@@ -60,7 +60,7 @@ func (k *keeper) add(list string, entry any) bool {
 }
 
 func (k *keeper) note(format string, args ...any) {
-	k.widened = append(k.widened, fmt.Sprintf("%s: %s ", projectsFile, k.project.Name)+fmt.Sprintf(format, args...))
+	k.drafter.note("%s: %s %s", projectsFile, k.project.Name, fmt.Sprintf(format, args...))
 }
 
 // inherit writes out the rights that come from global projects and scoped Secrets, which a fleet does not look for.

@@ -1,11 +1,8 @@
 package importer
 
 import (
-	"cmp"
-	"path"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/manifest"
@@ -62,12 +59,12 @@ func (c *conversion) recipeOf(application *model.Application) (r recipe, problem
 		case source.Tool == model.Kustomize:
 			r.kustomization = &source
 			r.bases = c.basesOf(source)
-			r.edits = editsAsKustomization(manifest.Map(specs[i], "kustomize"))
+			r.edits = c.editsOf(application, source, specs[i])
 		default:
 			r.directories = append(r.directories, source)
 		}
 		if source.URL == "" {
-			r.files = append(r.files, c.filesOf(source, manifest.Strings(specs[i], "kustomize", "components"))...)
+			r.files = append(r.files, c.filesOf(source, editedFiles(r.edits))...)
 		}
 	}
 	return r, ""
@@ -83,52 +80,4 @@ func pinned(source *model.Source) string {
 		return source.Version
 	}
 	return source.Resolved
-}
-
-// editsAsKustomization turns an Application's kustomize block into the fields of an overlay.
-func editsAsKustomization(edits map[string]any) map[string]any {
-	fields := map[string]any{}
-	copied := []string{
-		"namePrefix", "nameSuffix", "namespace", "commonAnnotations", "replicas", "patches", "components",
-	}
-	for _, name := range copied {
-		if edits[name] != nil {
-			fields[name] = edits[name]
-		}
-	}
-	if labels := edits["commonLabels"]; labels != nil {
-		fields["labels"] = []any{map[string]any{
-			"pairs":            labels,
-			"includeSelectors": edits["labelWithoutSelector"] != true,
-			"includeTemplates": edits["labelIncludeTemplates"] == true,
-		}}
-	}
-	for _, image := range manifest.Strings(edits, "images") {
-		fields["images"] = append(manifest.List(fields, "images"), imageEntry(image))
-	}
-	return fields
-}
-
-// imageEntry reads [old=]name[:tag][@digest].
-func imageEntry(text string) map[string]any {
-	old, name, renamed := strings.Cut(text, "=")
-	if !renamed {
-		name = old
-	}
-	entry := map[string]any{}
-	name, digest, _ := strings.Cut(name, "@")
-	if digest != "" {
-		entry["digest"] = digest
-	}
-	if _, tag, tagged := strings.Cut(path.Base(name), ":"); tagged {
-		name = strings.TrimSuffix(name, ":"+tag)
-		entry["newTag"] = tag
-	}
-	if renamed {
-		entry["name"] = old
-		entry["newName"] = cmp.Or(name, old)
-	} else {
-		entry["name"] = name
-	}
-	return entry
 }

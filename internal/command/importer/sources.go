@@ -94,6 +94,13 @@ func (w *addonWriter) overlayOf(p *placement) string {
 	for _, component := range manifest.Strings(p.edits, "components") {
 		fields["components"] = append(manifest.List(fields, "components"), reference(component))
 	}
+	delete(fields, "patches")
+	for _, patch := range manifest.List(p.edits, "patches") {
+		if name := manifest.String(patch, "path"); name != "" && source.URL == "" {
+			patch = manifest.With(manifest.Map(patch), reference(name), "path")
+		}
+		fields["patches"] = append(manifest.List(fields, "patches"), patch)
+	}
 	w.written[folder+"/kustomization.yaml"] = manifest.Encode(fields)
 	return folder
 }
