@@ -23,6 +23,8 @@ type applyUnit struct {
 	names, roots map[string]bool
 	// owners holds the Application that deploys each namespaced object.
 	owners map[objectPlace]*node
+	// site is the folder that it stands for, if that repeats the Applications of one beside it.
+	site string
 }
 
 // installations returns the Argo CD that each tree is for; the first is "". A repository
@@ -79,6 +81,7 @@ func (u *applyUnit) warnOfCopiedFolder(other *applyUnit, collector *diag.Collect
 func applyUnits(trees []*appTree) []*applyUnit {
 	var all []*applyUnit
 	byName := map[string]*applyUnit{}
+	sites := findSites(trees)
 	for _, each := range trees {
 		roots := map[string]bool{}
 		for _, node := range each.nodes {
@@ -89,12 +92,15 @@ func applyUnits(trees []*appTree) []*applyUnit {
 			}
 		}
 		name := cmp.Or(each.partOf, each.title())
+		var site string
 		if len(roots) == 0 && each.variant == "" {
-			name = unitOfFolder(path.Dir(name), each, byName)
+			site = sites.around(name)
+			name = unitOfFolder(cmp.Or(site, path.Dir(name)), each, byName)
 		}
 		if byName[name] == nil {
 			byName[name] = &applyUnit{
 				name:        name,
+				site:        site,
 				environment: environmentIn(name),
 				names:       map[string]bool{},
 				roots:       map[string]bool{},
@@ -166,7 +172,8 @@ func (u *applyUnit) sharesNamesWith(other *applyUnit) bool {
 	}
 	names := shared(u.names, other.names)
 	sharesMost := names > 1 && 2*names >= min(len(u.names), len(other.names))
-	return shared(u.roots, other.roots) > 0 || sharesMost
+	areSites := u.site != "" && other.site != "" && names > 1
+	return shared(u.roots, other.roots) > 0 || sharesMost || areSites
 }
 
 type setKey struct{ hub, namespace, name string }

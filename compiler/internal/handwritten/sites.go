@@ -1,0 +1,71 @@
+package handwritten
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/dirs"
+)
+
+// sites are folders that each hold one Argo CD's Applications, spread over folders of their own with no root.
+type sites []string
+
+// findSites returns the folders that repeat several names of a folder beside them, from several of their own folders.
+// One such name, or several from one folder, is rather a copy that was not renamed.
+func findSites(trees []*appTree) (found sites) {
+	type repeats struct{ names, folders map[string]bool }
+	between := map[[2]string]repeats{}
+	filesOf := map[string][]string{}
+	for _, each := range trees {
+		for _, n := range each.nodes {
+			if n.parent != nil || each.tool != model.Directory {
+				continue
+			}
+			for _, other := range filesOf[n.String()] {
+				pair, areApart := whereTheyPart(other, each.name)
+				if !areApart {
+					continue
+				}
+				if between[pair].names == nil {
+					between[pair] = repeats{map[string]bool{}, map[string]bool{}}
+				}
+				between[pair].names[n.String()] = true
+				between[pair].folders[path.Dir(other)] = true
+				between[pair].folders[path.Dir(each.name)] = true
+			}
+			filesOf[n.String()] = append(filesOf[n.String()], each.name)
+		}
+	}
+	for pair, repeated := range between {
+		if len(repeated.names) > 1 && len(repeated.folders) > len(pair) {
+			found = append(found, pair[:]...)
+		}
+	}
+	slices.Sort(found)
+	return slices.Compact(found)
+}
+
+// whereTheyPart returns the outermost folders that each hold only one of two files.
+func whereTheyPart(a, b string) (folders [2]string, areApart bool) {
+	first := strings.Split(path.Dir(a), "/")
+	second := strings.Split(path.Dir(b), "/")
+	for i := range min(len(first), len(second)) {
+		if first[i] != second[i] {
+			folders = [2]string{path.Join(first[:i+1]...), path.Join(second[:i+1]...)}
+			return folders, !slices.Contains(folders[:], ".")
+		}
+	}
+	return folders, false
+}
+
+// around returns the innermost site that holds a file, or "".
+func (s sites) around(file string) string {
+	for _, folder := range slices.Backward(s) {
+		if dirs.Below(file, folder) {
+			return folder
+		}
+	}
+	return ""
+}
