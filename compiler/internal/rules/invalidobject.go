@@ -1,11 +1,14 @@
 package rules
 
 import (
+	"slices"
+
 	"github.com/garboard/garboard/compiler/internal/deployment"
 	"github.com/garboard/garboard/compiler/internal/validate"
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/kube"
+	"github.com/garboard/garboard/internal/manifest"
 	"github.com/garboard/garboard/internal/parallel"
 	"github.com/garboard/garboard/internal/ruleid"
 )
@@ -43,7 +46,7 @@ func checkSchema(p clusterPass, item deployment.Item) {
 		return // removed-api says so
 	}
 	for _, problem := range item.Cluster.Kinds.Validate(item.Object) {
-		p.report(item, finding{
+		f := finding{
 			path:       problem.Path,
 			message:    describeProblem(item, problem),
 			hint:       problem.Hint,
@@ -51,8 +54,27 @@ func checkSchema(p clusterPass, item deployment.Item) {
 			rewrites:   problem.Rewrites,
 
 			isUnknownField: problem.IsUnknownField(),
-		})
+		}
+		if problem.IsMissingField() && seemsToAmend(item) {
+			f.severity = model.Warning
+			f.hint = "this syncs only if the cluster has the object already"
+		}
+		p.report(item, f)
 	}
+}
+
+// seemsToAmend reports whether a hand-written object is only a change to one that the cluster has: it has
+// nothing but metadata, or the sync options that Argo CD asks for such a part.
+func seemsToAmend(item deployment.Item) bool {
+	application := item.Application
+	if application == nil || application.Addon != "" || item.IsCommitted() || argo.IsOwnKind(item.Object) {
+		return false
+	}
+	if argo.IsAppliedServerSide(application.Object, item.Object) &&
+		argo.HasOption(application.Object, item.Object, noValidation) {
+		return true
+	}
+	return slices.Equal(manifest.Keys(item.Body()), []string{"apiVersion", "kind", "metadata"})
 }
 
 func describeProblem(item deployment.Item, problem validate.Problem) message {

@@ -71,7 +71,7 @@ func (p place) missing() {
 		return len(meant) <= len(p.path) && slices.Equal(meant, p.path[:len(meant)])
 	}
 	if !slices.ContainsFunc(p.misspelt, covers) {
-		p.fail("is required")
+		p.fail(required)
 	}
 }
 

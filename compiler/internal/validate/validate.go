@@ -24,10 +24,16 @@ type Problem struct {
 	Rewrites []diag.Rewrite `json:",omitempty"`
 }
 
-const unknownField = "unknown field"
+const (
+	unknownField = "unknown field"
+	required     = "is required"
+)
 
 // IsUnknownField reports whether the fault is a key that the kind does not have.
 func (p Problem) IsUnknownField() bool { return p.Message == unknownField }
+
+// IsMissingField reports whether the fault is that a required field is not there.
+func (p Problem) IsMissingField() bool { return p.Message == required }
 
 // Validator checks objects. It may be used from many goroutines.
 type Validator struct {
