@@ -91,6 +91,12 @@ func IsSetting(key, value string) bool {
 		keyword().MatchString(value) || quantity().MatchString(value) || location().MatchString(value)
 }
 
+var publicBlocks = lazyRegexp(
+	`^(?:\s*-----BEGIN (?:CERTIFICATE|PUBLIC KEY)-----[A-Za-z0-9+/=\s]+-----END (?:CERTIFICATE|PUBLIC KEY)-----)+\s*$`)
+
+// IsPublic reports whether a value has certificates or public keys in PEM, and nothing else.
+func IsPublic(value string) bool { return publicBlocks().MatchString(value) }
+
 var (
 	oneWord = lazyRegexp(`^[\w.-]+$`)
 	server  = lazyRegexp(`^(?:[a-z]+://)?[\w.-]+(?::\d+)?/?$`)
@@ -103,7 +109,8 @@ func IsPlainSetting(key, value string) bool {
 	isName := slices.Contains(settingNames, lastWord(key)) && oneWord().MatchString(value)
 	isServer := slices.Contains([]string{"host", "url", "endpoint", "addr", "address"}, lastWord(key)) &&
 		server().MatchString(value)
-	return (isName || isServer || value == "true" || value == "false") && IsSetting(key, value)
+	isSwitch := value == "true" || value == "false"
+	return IsPublic(value) || (isName || isServer || isSwitch) && IsSetting(key, value)
 }
 
 // isProse reports whether a value is a sentence, a script or a file.

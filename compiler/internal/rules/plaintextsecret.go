@@ -25,7 +25,7 @@ var plaintextSecret = rule{
 	severity: model.Error,
 	summary:  "A Secret with data, or a password, private key or token in any object or in Helm values",
 	doc: "Whatever is rendered is committed, and base64 hides nothing. A Secret without data passes, " +
-		"as do Argo CD's cluster and repository Secrets without credentials, " +
+		"as do Argo CD's cluster and repository Secrets without credentials, certificates and public keys, " +
 		"and placeholders such as `<path:...>`, `ENC[...]` or `dummy`. " +
 		"A password in a container's variables or arguments, a URL, a ConfigMap " +
 		"or a chart's own values is a warning. " +
@@ -106,7 +106,8 @@ func clearKeys(object *model.Object) (keys []string, severity model.Severity) {
 		if object.Labels[argo.SecretTypeLabel] != "" {
 			confidence = judgeArgoSetting(key, value)
 		}
-		if confidence < secret.Likely || secret.IsPlaceholder(value) || secret.IsDummy(value) {
+		isHarmless := secret.IsPlaceholder(value) || secret.IsDummy(value) || secret.IsPublic(value)
+		if confidence < secret.Likely || isHarmless {
 			continue
 		}
 		keys = append(keys, key)
