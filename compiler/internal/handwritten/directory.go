@@ -16,6 +16,7 @@ import (
 	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/manifest"
 	"github.com/garboard/garboard/internal/ruleid"
+	"github.com/garboard/garboard/internal/words"
 )
 
 type directoryFields struct {
@@ -45,8 +46,10 @@ type directory struct {
 	resources []model.Resource
 	// selected holds every file that was looked at, and files those that gave objects.
 	selected, files []string
-	bytes           int
-	err             error
+	// kustomizations holds the fault of each one that is read as a manifest.
+	kustomizations []diag.Finding
+	bytes          int
+	err            error
 }
 
 func (j *job) directory(spec *sourceSpec, source *model.Source, folder location) (render.Output, error) {
@@ -92,8 +95,20 @@ func (r *reader) readDirectory(key directoryKey) (read directory) {
 		read.err = errors.Join(read.err, err)
 		return nil
 	})
-	read.err = errors.Join(read.err, err)
+	read.err = errors.Join(read.err, err, oneForAll(read.kustomizations))
 	return read
+}
+
+// oneForAll returns one finding for the kustomizations of a folder, since one directory block is the cause.
+func oneForAll(faults []diag.Finding) error {
+	if len(faults) == 0 {
+		return nil
+	}
+	first := faults[0]
+	if others := len(faults) - 1; others > 0 {
+		first.Hint = "remove the directory block, or exclude the file and " + words.Count(others, "other kustomization")
+	}
+	return &first
 }
 
 // addFile adds the objects of a file to a directory source.
@@ -107,6 +122,13 @@ func (r *reader) addFile(into *directory, file location) error {
 	}
 
 	resources, err := r.readManifests(file, text)
+	if err != nil && isKustomization(path.Base(file.name)) && bytes.Contains(text, []byte("kind:")) {
+		fault := diag.All(err)[0]
+		fault.Message = file.name + " is read as a manifest, since the source has a directory block, and fails at sync"
+		fault.Hint = "remove the directory block, or exclude the file"
+		into.kustomizations = append(into.kustomizations, fault)
+		err = nil
+	}
 	if len(resources) == 0 {
 		return err
 	}
@@ -165,9 +187,7 @@ func (r *reader) readManifests(file location, text []byte) ([]model.Resource, er
 	first := diag.All(err)[0]
 	switch {
 	case isKustomization(path.Base(file.name)) && has("kind:"):
-		first.Message = file.name + " is read as a manifest, since the source has a directory block, and fails at sync"
-		first.Hint = "remove the directory block, or exclude the file"
-		return resources, &first
+		return resources, err
 	case path.Ext(file.name) == ".json":
 		first.Hint = "Argo CD reads every .json file in the folder as a manifest; " +
 			"give this one another extension, or exclude it"

@@ -15,6 +15,7 @@ import (
 	"github.com/garboard/garboard/compiler/internal/render/helm"
 	"github.com/garboard/garboard/compiler/internal/standin"
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/configfile"
 	"github.com/garboard/garboard/internal/manifest"
 	"github.com/garboard/garboard/internal/ruleid"
@@ -133,7 +134,9 @@ func (r *reader) withoutIdleCharts(entries []*entry) []*entry {
 }
 
 func (r *reader) isChartOfApplications(chart string) bool {
-	return applicationKind.MatchString(r.templatesOf(chart))
+	templates := r.templatesOf(chart)
+	// Other groups have a kind of that name too.
+	return applicationKind.MatchString(templates) && strings.Contains(templates, argo.APIVersion)
 }
 
 // readFilled returns an entry for each way to fill the blanks that names files which exist, or else one with tokens.

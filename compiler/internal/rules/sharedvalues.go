@@ -71,11 +71,9 @@ func (v *valueReaders) add(layers []model.Layer, reader valueReader) {
 func (p pass) isReadElsewhere(
 	application *deployment.Application, layer model.Layer, key model.Path, isSlip bool,
 ) bool {
-	source, isTemplate := sourceOf(layer)
+	source, _ := sourceOf(layer)
 	at := sync.OnceValue(func() model.Position { return layer.Origin.At(key...) })
-	// A key that a template does not spell out comes from the parent's values.
-	isHandedOn := isTemplate && !p.spellsOut(application.Origin.File, key[len(key)-1]+":") &&
-		!p.spellsOut(application.Origin.File, "name: "+key.String())
+	isHandedOn := p.isHandedOn(application, layer, key)
 	namesKey := func(read string) bool { return strings.HasPrefix(read+".", key.String()+".") }
 	if isHandedOn && slices.ContainsFunc(application.ReadByParent, namesKey) {
 		return true
@@ -88,6 +86,13 @@ func (p pass) isReadElsewhere(
 		}
 		return isHandedOn || other.layer.Origin.At(key...) == at()
 	})
+}
+
+// isHandedOn reports whether a key comes from a parent chart's values, as its template does not spell it out.
+func (p pass) isHandedOn(application *deployment.Application, layer model.Layer, key model.Path) bool {
+	_, isTemplate := sourceOf(layer)
+	return isTemplate && !p.spellsOut(application.Origin.File, key[len(key)-1]+":") &&
+		!p.spellsOut(application.Origin.File, "name: "+key.String())
 }
 
 var anchor = regexp.MustCompile(`^[^#]*: +&([\w-]+)`)

@@ -128,5 +128,9 @@ func checkOption(option string, here, elsewhere optionPlace) (f finding, isWrong
 	if len(sameName) > 0 {
 		f.hint = "write one of: " + strings.Join(sameName, ", ")
 	}
+	if slices.Contains(annotationValues[argo.CompareOptionsAnnotation], option) {
+		f.hint = "it belongs in the annotation " + argo.CompareOptionsAnnotation
+		f.correction = suggest.Correction{}
+	}
 	return f, true
 }

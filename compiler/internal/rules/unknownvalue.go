@@ -69,10 +69,15 @@ func checkValuesAreRead(p clusterPass, application *deployment.Application, use 
 				return
 			}
 			f.at = layer.Origin.At(unread.Path...)
-			if isSlip || !p.lendsAnchor(f.at) {
-				f.cause = f.at.String() + " " + unread.Path.String()
-				p.reportApplication(application, f)
+			if !isSlip && p.lendsAnchor(f.at) {
+				return
 			}
+			writtenIn := f.at.String()
+			if p.isHandedOn(application, layer, unread.Path) {
+				writtenIn, _ = sourceOf(layer) // one line of the parent's values, however many templates print it
+			}
+			f.cause = writtenIn + " " + unread.Path.String()
+			p.reportApplication(application, f)
 		})
 	}
 	if isHandwritten {
