@@ -52,6 +52,9 @@ func (r *reader) expand(ctx context.Context, set *node) {
 		return
 	}
 
+	if len(set.generated) == 0 && len(made) == 0 {
+		set.err = errors.Join(set.err, r.checkTemplateFolders(set.Resource))
+	}
 	set.standIns.paths = paths
 	// A folder that is not there shows that the cluster is none of this Argo CD's.
 	rulesOutCluster := func(each ownPath) bool {
@@ -72,6 +75,30 @@ func (r *reader) expand(ctx context.Context, set *node) {
 		}
 		set.err = errors.Join(set.err, r.checkMisspeltFolder(set, application))
 	}
+}
+
+// checkTemplateFolders warns of a misspelt folder that is written out in the template of a set with no Applications.
+func (r *reader) checkTemplateFolders(set model.Resource) (err error) {
+	template := manifest.Map(set.Body(), "spec", "template")
+	for _, at := range argo.SourcePaths(template) {
+		source := manifest.Get(template, at...)
+		folder := manifest.String(source, "path")
+		own, isOwn := r.ownRepository(manifest.String(source, "repoURL"), manifest.String(source, "targetRevision"))
+		if !isOwn || folder == "" || isPattern(folder) || standin.In(folder) || own.has(folder) {
+			continue
+		}
+		missing := missingPart(own, folder)
+		slip := suggest.CorrectSlip(path.Base(missing), own.roots[0].join(path.Dir(missing)).names())
+		if slip.Meant != "" {
+			err = errors.Join(err, &diag.Finding{
+				Severity:   model.Warning,
+				At:         set.Origin.At(slices.Concat(model.Path{"spec", "template"}, at, model.Path{"path"})...),
+				Message:    folder + " does not exist in the repository",
+				Correction: slip,
+			})
+		}
+	}
+	return err
 }
 
 // checkMisspeltFolder warns of a stand-in's missing folder if one of nearly that name is there, and goes to no cluster.
