@@ -37,6 +37,9 @@ type LintOptions struct {
 	NoRules bool
 	// Focus leaves some Applications unrendered. It may be nil.
 	Focus *model.Focus
+	// AssumeUsedAPIs lets a chart see the API of every object that is deployed to its cluster, as it would
+	// on one that runs them. Without it, the chart sees only the CRDs. It is not meant to go with a Focus.
+	AssumeUsedAPIs bool
 }
 
 // Lint checks hand-written Argo CD files, following each Application into its
@@ -95,6 +98,7 @@ func (o LintOptions) request() (request handwritten.Request, err error) {
 	}
 	request.HelmVersion = o.HelmVersion
 	request.Focus = o.Focus
+	request.AssumeUsedAPIs = o.AssumeUsedAPIs
 	if o.Kubernetes != "" {
 		request.Kubernetes, err = kube.ParseVersion(o.Kubernetes)
 		if err != nil {

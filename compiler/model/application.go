@@ -23,6 +23,9 @@ type Application struct {
 	// Failure says why a hand-written Application may deploy more than Resources:
 	// a source failed, or could not be had. It is empty if they are all.
 	Failure string
+	// AskedAPIs is set in hand-written files. It holds the APIs that its charts asked
+	// for and that Kubernetes itself does not have, each with the answer that they got.
+	AskedAPIs map[string]bool
 	// Set is the ApplicationSet that makes it, if one does.
 	Set *Object
 	// StandIn marks an Application that does not exist as such. It was made with a stand-in for something

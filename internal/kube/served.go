@@ -79,6 +79,17 @@ func Plural(group, kind string) (string, bool) {
 	return known.plural, ok
 }
 
+// BuiltinGroup reports whether any release of Kubernetes has a kind in an API group.
+func BuiltinGroup(group string) bool { return builtinGroups()[group] }
+
+var builtinGroups = sync.OnceValue(func() map[string]bool {
+	groups := map[string]bool{}
+	for key := range kindIndex() {
+		groups[key.group] = true
+	}
+	return groups
+})
+
 // BuiltinNamespace reports whether every cluster has a namespace from the start.
 func BuiltinNamespace(name string) bool {
 	return name == "default" || name == "kube-system" || name == "kube-public" || name == "kube-node-lease"

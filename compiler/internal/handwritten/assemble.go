@@ -149,6 +149,7 @@ func (a *assembly) addApplication(n *node, hub string) {
 	}
 	application.Resources = n.output.Resources
 	application.Bases = n.output.Bases
+	application.AskedAPIs = askedAPIs(n.output.Charts)
 	application.IsUncertain = n.isUncertain
 	application.HasStandInCluster = n.hasStandInCluster()
 	application.StandIn = application.HasStandInCluster || n.holdsStandIn()

@@ -2,9 +2,11 @@ package handwritten
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/garboard/garboard/compiler/internal/render/helm"
 	"github.com/garboard/garboard/compiler/internal/validate/kinds"
+	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/kube"
 )
 
@@ -38,6 +40,39 @@ func (c crdAPIs) fromOthers(cluster, except string) (apis []string) {
 		}
 	}
 	return apis
+}
+
+// usedAPIs holds, by cluster, the custom APIs that objects have. A cluster on which those sync must serve them.
+type usedAPIs map[string][]string
+
+func (u usedAPIs) add(cluster string, resources []model.Resource) (changed bool) {
+	for _, resource := range resources {
+		kind := resource.APIVersion + "/" + resource.Kind
+		if !kube.BuiltinGroup(resource.Group()) && !slices.Contains(u[cluster], kind) {
+			u[cluster] = append(u[cluster], resource.APIVersion, kind)
+			changed = true
+		}
+	}
+	return changed
+}
+
+// addedAPIs returns those that an Application's charts see besides the built-in ones.
+func (r *reader) addedAPIs(application *node) []string {
+	cluster := r.destinationOf(application)
+	return append(r.crdAPIs.fromOthers(cluster, application.Name), r.usedAPIs[cluster]...)
+}
+
+// askedAPIs returns the custom APIs that some charts asked for, each with the answer.
+func askedAPIs(charts []helm.Use) map[string]bool {
+	asked := map[string]bool{}
+	for _, chart := range charts {
+		for api, answer := range chart.AskedAPIs {
+			if group, _, hasGroup := strings.Cut(api, "/"); hasGroup && group != "v1" && !kube.BuiltinGroup(group) {
+				asked[api] = answer
+			}
+		}
+	}
+	return asked
 }
 
 // commonAPIs are those that charts often require, and that a cluster often has from elsewhere.

@@ -132,7 +132,7 @@ func (r *reader) asksForAPIs(ctx context.Context, n *node) bool {
 	if len(n.output.Charts) == 0 || r.isOnlyFollowed(n) {
 		return false
 	}
-	apis := append(r.crdAPIs.fromOthers(r.destinationOf(n), n.Name), commonAPIs()...)
+	apis := append(r.addedAPIs(n), commonAPIs()...)
 	j := &job{reader: r, application: n, cluster: r.capabilities(apis)}
 	j.run(ctx)
 	isSame := func(a, b model.Resource) bool { return a.Digest == b.Digest }

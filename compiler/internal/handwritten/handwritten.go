@@ -37,13 +37,16 @@ type Request struct {
 	HelmVersion model.HelmVersion
 	// Focus is nil to render everything.
 	Focus *model.Focus
+	// AssumeUsedAPIs lets charts see the APIs of all objects on their cluster, with or without a CRD.
+	AssumeUsedAPIs bool
 }
 
 type reader struct {
 	Request
-	// clusters and crdAPIs grow between rounds, and do not change during one.
+	// clusters, crdAPIs and usedAPIs grow between rounds, and do not change during one.
 	clusters registry
 	crdAPIs  crdAPIs
+	usedAPIs usedAPIs
 	argoCDs  argoCDs
 
 	folders *layout
@@ -107,7 +110,7 @@ func Read(ctx context.Context, request Request) Result {
 
 func newReader(request Request, version model.HelmVersion) *reader {
 	request.HelmVersion = version
-	r := &reader{Request: request, crdAPIs: crdAPIs{}}
+	r := &reader{Request: request, crdAPIs: crdAPIs{}, usedAPIs: usedAPIs{}}
 	r.clusters.add(request.Clusters)
 	r.isUnrestricted = sync.OnceValue(r.findNoRestrictor)
 	return r
@@ -144,7 +147,8 @@ func (r *reader) addDiscovered(trees []*appTree) *node {
 			r.argoCDs.add(node.output.Resources)
 			hasNewCluster := r.clusters.add(ClustersIn(node.output.Resources))
 			hasNewKinds := r.crdAPIs.add(r.destinationOf(node), node, r.Renderer.Kinds)
-			if first == nil && (hasNewCluster || hasNewKinds) {
+			usesNewKinds := r.AssumeUsedAPIs && r.usedAPIs.add(r.destinationOf(node), node.output.Resources)
+			if first == nil && (hasNewCluster || hasNewKinds || usesNewKinds) {
 				first = node
 			}
 		}

@@ -52,11 +52,11 @@ func (r *reader) renderApplication(ctx context.Context, application *node, vary 
 		j.run(ctx)
 		return j.rendering
 	}
-	fromOthers := r.crdAPIs.fromOthers(r.destinationOf(application), application.Name)
-	result := attempt(fromOthers)
+	added := r.addedAPIs(application)
+	result := attempt(added)
 	isRenderError := func(each diag.Finding) bool { return each.Rule == "" && !each.Unavailable() }
 	if slices.ContainsFunc(diag.All(result.err), isRenderError) {
-		if second := attempt(append(fromOthers, commonAPIs()...)); !isFailure(second.err) {
+		if second := attempt(append(added, commonAPIs()...)); !isFailure(second.err) {
 			return second
 		}
 	}

@@ -91,7 +91,12 @@ func (c *conversion) revisePlan() {
 		mandatory[rule.ID] = rule.Mandatory
 	}
 	for _, p := range c.active() {
-		if p.withheld != "" && p.compiled != nil && compare(p.Application, p.compiled) != nil {
+		if p.compiled == nil || compare(p.Application, p.compiled) == nil {
+			continue
+		}
+		if lacking := c.apisThatChartsLack(p); len(lacking) > 0 {
+			p.apis = append(p.apis, lacking...)
+		} else if p.withheld != "" {
 			p.skipReason = p.withheld + credentialAdvice
 		}
 	}

@@ -13,7 +13,6 @@ import (
 	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/command/cuetext"
 	"github.com/garboard/garboard/internal/kube"
-	"github.com/garboard/garboard/internal/lists"
 	"github.com/garboard/garboard/internal/manifest"
 )
 
@@ -144,16 +143,6 @@ func (d *drafter) fleetText(application map[string]any) string {
 func (c *conversion) isTaken(name string) bool {
 	hasName := func(application *model.Application) bool { return application.Name == name }
 	return c.isProject(name) || slices.ContainsFunc(c.original.Applications, hasName)
-}
-
-// apisOf returns the kinds that some clusters must have from elsewhere, sorted.
-func (c *conversion) apisOf(clusters ...*cluster) (apis []string) {
-	for _, p := range c.active() {
-		if slices.Contains(clusters, p.cluster) {
-			apis = append(apis, p.apis...)
-		}
-	}
-	return lists.SortedSet(apis)
 }
 
 func (d *drafter) clusterText(c *cluster) string {

@@ -39,7 +39,7 @@ type placement struct {
 	dropsWave bool
 	// needsNamespace is set when it asks to create its namespace, which its project forbids.
 	needsNamespace bool
-	// apis are its kinds that no addon provides.
+	// apis are the kinds that it has or that its charts ask for, and that no addon provides.
 	apis []string
 	// missingRevisions holds the revisions that it follows and that the clone lacks.
 	missingRevisions []string
@@ -88,6 +88,7 @@ func Import(ctx context.Context, options Options) (*Report, error) {
 	}
 	// The rules are left to the compile of the fleet.
 	options.NoRules = true
+	options.AssumeUsedAPIs = true
 	original, err := compiler.Lint(ctx, options.LintOptions)
 	if err != nil {
 		return nil, err

@@ -106,7 +106,7 @@ func hidesApplications(found model.Diagnostic) bool {
 
 // review lists the choices that import had to guess at, sorted.
 func (c *conversion) review() []string {
-	notes := slices.Clone(c.draftNotes)
+	notes := slices.Concat(c.draftNotes, c.notesOnUnknownAPIs())
 	note := func(format string, args ...any) { notes = append(notes, fmt.Sprintf(format, args...)) }
 
 	if c.FleetRepo == "" {

@@ -106,6 +106,8 @@ type Output struct {
 	Unset      []Unset
 	// LostSeparators are the lines at which the user's templates print two objects with no --- between them.
 	LostSeparators []model.Position
+	// AskedAPIs holds the APIs that templates asked for and that Helm's defaults lack, each with the answer.
+	AskedAPIs map[string]bool
 }
 
 // Use is a chart with the values that it was given, for the rules about both.
@@ -113,13 +115,14 @@ type Use struct {
 	Chart  *Chart
 	Values []model.Layer
 	Unset  []Unset
-	// LostSeparators is as in Output.
+	// LostSeparators and AskedAPIs are as in Output.
 	LostSeparators []model.Position
+	AskedAPIs      map[string]bool
 }
 
 // UseOf returns the use of a chart that gave the output.
 func (o *Output) UseOf(chart *Chart, values []model.Layer) Use {
-	return Use{Chart: chart, Values: values, Unset: o.Unset, LostSeparators: o.LostSeparators}
+	return Use{Chart: chart, Values: values, Unset: o.Unset, LostSeparators: o.LostSeparators, AskedAPIs: o.AskedAPIs}
 }
 
 // Impurity is a call in a template that makes the objects differ between runs of Helm.

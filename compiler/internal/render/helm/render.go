@@ -100,6 +100,7 @@ func (c *Chart) render(ctx context.Context, release Release, usage *apiUsage) (_
 		Resources:      slices.Concat(crds, resources),
 		Unset:          pass.unset(),
 		LostSeparators: pass.lostSeparators(),
+		AskedAPIs:      usage.Answers,
 	}
 	if release.Vary == "" {
 		output.Impurities, err = pass.impurities(ctx, resources)

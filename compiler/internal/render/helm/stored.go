@@ -72,6 +72,7 @@ func (c *Chart) outputOf(stored storedRender, objects []*model.Object, release R
 		Impurities:     stored.Impurities,
 		Unset:          stored.Unset,
 		LostSeparators: stored.LostSeparators,
+		AskedAPIs:      stored.APIUsage.Answers,
 	}
 }
 
