@@ -11,8 +11,8 @@ import (
 )
 
 // handedOver are the Applications of testdata/handwritten, each of which deploys a ConfigMap of its own name.
-// Parents hold the first three. An ApplicationSet makes each of the others, with another kind of source.
-var handedOver = []string{"plain", "chart", "files", "set-helm", "set-kustomize", "set-sources"}
+// Parents hold the first four. An ApplicationSet makes each of the others, with another kind of source.
+var handedOver = []string{"plain", "chart", "files", "gated", "set-helm", "set-kustomize", "set-sources"}
 
 // parentsObjects are what each parent deploys besides Applications. The root is a folder, and the tenant a chart.
 var parentsObjects = map[string][]string{
@@ -23,14 +23,33 @@ var parentsObjects = map[string][]string{
 	},
 }
 
+// fromElsewhere is what the cluster has, and the repository does not.
+const fromElsewhere = `
+apiVersion: v1
+kind: Namespace
+metadata: {name: shop}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: probes.example.com}
+spec:
+  group: example.com
+  scope: Namespaced
+  names: {kind: Probe, plural: probes}
+  versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]
+`
+
 // TestHandOver imports a running hand-written repository, and runs the commands that the report ends with.
 func TestHandOver(t *testing.T) {
 	requireLive(t)
 	r := rig.StartInstalled(t, []string{"mgmt"}, []string{"dev"})
 	r.StartApplicationSets(t, "mgmt")
+	r.Apply(t, "dev", fromElsewhere)
 	old := deployHandwritten(t, r)
 	dropTrespasser(t, r)
 	before := r.Snapshot(t)
+	const probeUID = "--namespace shop get probe/gated --output jsonpath={.metadata.uid}"
+	gatedProbe := r.Kubectl(t, "dev", probeUID)
 
 	fleet := r.NewRepository(t)
 	report := fleet.Run(t, "garboard import "+old.Dir+" --kubernetes 1.34 --fleet-repo "+fleet.URL)
@@ -51,6 +70,9 @@ func TestHandOver(t *testing.T) {
 		}
 	}
 	requireSameUIDs(t, before, after, "dev/PersistentVolumeClaim/shop/data", "mgmt/AppProject/argocd/shop")
+	if r.Kubectl(t, "dev", probeUID) != gatedProbe {
+		t.Error("what a chart made for an API of the cluster was made anew")
+	}
 	for parent, keys := range parentsObjects {
 		requireUntouched(t, before, after, keys...)
 		if heir := r.Application(t, parent+"-objects"); len(heir.Status.Resources) != len(keys) {
