@@ -78,6 +78,7 @@ var skipComment = regexp.MustCompile(`(?m)^#.*\+argocd:skip-file-rendering`)
 
 func (r *reader) readDirectory(key directoryKey) (read directory) {
 	space := key.folder.space
+	var jsonnet []string
 	err := space.Walk(key.folder.name, func(name string, isDir bool) error {
 		switch {
 		case isDir && (!key.Recurse || isLink(location{space, name})):
@@ -85,8 +86,7 @@ func (r *reader) readDirectory(key directoryKey) (read directory) {
 		case isDir || !key.selects(key.folder.below(name)):
 			return nil
 		case path.Ext(name) == ".jsonnet":
-			message := name + " is Jsonnet, which garboard does not evaluate"
-			read.err = errors.Join(read.err, &diag.Finding{Rule: ruleid.NotChecked, Message: message})
+			jsonnet = append(jsonnet, name)
 			return nil
 		case !isManifestName(name):
 			return nil
@@ -95,8 +95,20 @@ func (r *reader) readDirectory(key directoryKey) (read directory) {
 		read.err = errors.Join(read.err, err)
 		return nil
 	})
-	read.err = errors.Join(read.err, err, oneForAll(read.kustomizations))
+	read.err = errors.Join(read.err, err, notEvaluated(jsonnet), oneForAll(read.kustomizations))
 	return read
+}
+
+// notEvaluated returns one finding for the Jsonnet files of a folder.
+func notEvaluated(files []string) error {
+	if len(files) == 0 {
+		return nil
+	}
+	subject := files[0] + " is"
+	if others := len(files) - 1; others > 0 {
+		subject = files[0] + " and " + words.Count(others, "other file") + " are"
+	}
+	return &diag.Finding{Rule: ruleid.NotChecked, Message: subject + " Jsonnet, which garboard does not evaluate"}
 }
 
 // oneForAll returns one finding for the kustomizations of a folder, since one directory block is the cause.

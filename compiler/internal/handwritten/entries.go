@@ -38,6 +38,7 @@ func (r *reader) findEntries(ctx context.Context) []*entry {
 		bases:          map[string][]string{},
 		commented:      map[string]string{},
 		charts:         map[string]bool{},
+		inflated:       map[string]bool{},
 	}
 	wanted := map[string]bool{}
 	for i, name := range r.paths {

@@ -36,7 +36,9 @@ type layout struct {
 	// commented holds, for each file or folder that a kustomization has commented out, the folder of that.
 	commented map[string]string
 	// charts has every folder that was looked at, and says if it is a chart.
-	charts     map[string]bool
+	charts map[string]bool
+	// inflated holds the charts of Applications that a kustomization renders.
+	inflated   map[string]bool
 	components []string
 	// argoReleases are the versions of Argo CD whose manifests the kustomizations name.
 	argoReleases []argo.Version
@@ -107,7 +109,30 @@ func (l *layout) readKustomization(folder string) {
 			l.readKustomization(name)
 		}
 	})
-	l.kustomizations[folder] = named
+	l.kustomizations[folder] = append(named, l.chartsInflatedBy(folder, body)...)
+}
+
+// chartsInflatedBy returns the local charts of Applications among a kustomization's helmCharts.
+// The kustomization has their values, so they are no roots by themselves.
+func (l *layout) chartsInflatedBy(folder string, kustomization any) (charts []string) {
+	home := cmp.Or(manifest.String(kustomization, "helmGlobals", "chartHome"), "charts")
+	for _, entry := range manifest.List(kustomization, "helmCharts") {
+		chart := path.Join(folder, home, manifest.String(entry, "name"))
+		if manifest.String(entry, "repo") == "" && l.anyTemplate(chart, l.listsApplications) {
+			l.inflated[chart] = true
+			charts = append(charts, chart)
+		}
+	}
+	return charts
+}
+
+// anyTemplate reports whether a test holds for one of a chart's templates.
+func (l *layout) anyTemplate(chart string, test func(file string) bool) (found bool) {
+	_ = l.space.Walk(path.Join(chart, "templates"), func(name string, _ bool) error {
+		found = found || test(name)
+		return nil
+	})
+	return found
 }
 
 // chartOf returns the outermost chart that a file is part of, or "".
@@ -139,7 +164,9 @@ func (l *layout) entries(files []string) []*entry {
 	charts := map[string]bool{}
 	for _, file := range files {
 		wanted[file] = true
-		if chart := l.chartOf(file); chart != "" {
+		if chart := l.chartOf(file); l.inflated[chart] {
+			wanted[chart] = true
+		} else if chart != "" {
 			charts[chart] = true
 		} else if isKustomization(path.Base(file)) {
 			wanted[path.Dir(file)] = true
@@ -166,12 +193,7 @@ func (l *layout) entries(files []string) []*entry {
 		if data, _ := l.space.ReadFile(path.Join(chart, chartFile)); namesArgoChart.Match(data) {
 			l.argoCharts = append(l.argoCharts, chart)
 		}
-		found := l.mentionsArgo(path.Join(chart, chartFile))
-		_ = l.space.Walk(path.Join(chart, "templates"), func(name string, _ bool) error {
-			found = found || l.mentionsArgo(name)
-			return nil
-		})
-		if found {
+		if l.mentionsArgo(path.Join(chart, chartFile)) || l.anyTemplate(chart, l.mentionsArgo) {
 			entries = append(entries, &entry{name: chart, tool: model.Helm})
 		}
 	}
@@ -216,7 +238,7 @@ func (l *layout) withIncludes(name string, found []string) []string {
 
 func (l *layout) mentionsArgo(file string) bool {
 	// Many overlays share one base.
-	return l.mentions.Get(file, func() bool {
+	return l.inflated[file] || l.mentions.Get(file, func() bool {
 		if l.hasKustomization(file) {
 			// Its patches, or a chart that it names, may be the only sign of Applications that come from elsewhere.
 			file = l.kustomizationIn(file)
