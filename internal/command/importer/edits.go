@@ -14,20 +14,42 @@ import (
 	"github.com/garboard/garboard/internal/manifest"
 )
 
+// withOverrides merges a local folder's .argocd-source files into its source. Argo CD Image Updater writes those.
+func (c *conversion) withOverrides(application *model.Application, source model.Source, spec any) map[string]any {
+	merged := manifest.Map(spec)
+	for _, name := range []string{".argocd-source.yaml", ".argocd-source-" + application.Name + ".yaml"} {
+		if file := path.Join(source.Path, name); source.URL == "" && c.wasRead(file) {
+			merged = manifest.Merge(merged, manifest.Map(c.decode(file)))
+		}
+	}
+	return merged
+}
+
+// commitVariable also starts the names of the variables with a short commit.
+const commitVariable = "ARGOCD_APP_REVISION"
+
+// usesCommit reports whether Argo CD writes the commit into what a source renders. Lint has only a stand-in for it.
+func usesCommit(spec any) bool {
+	expanded := []any{
+		manifest.Get(spec, "helm", "parameters"),
+		manifest.Get(spec, "kustomize", "images"),
+		manifest.Get(spec, "kustomize", "commonLabels"),
+		manifest.Get(spec, "kustomize", "commonAnnotations"),
+	}
+	found := false
+	manifest.EachLeaf(expanded, nil, func(_ model.Path, leaf any) {
+		found = found || strings.Contains(manifest.String(leaf), commitVariable)
+	})
+	return found
+}
+
 // editsOf returns the fields of an overlay that does what a source's kustomize block does.
 func (c *conversion) editsOf(application *model.Application, source model.Source, spec any) map[string]any {
-	edits := manifest.Map(spec, "kustomize")
 	var own any
 	if source.URL == "" {
 		own = c.decode(c.kustomizationIn(source.Path))
-		// Argo CD Image Updater writes its images to such a file.
-		for _, name := range []string{".argocd-source.yaml", ".argocd-source-" + application.Name + ".yaml"} {
-			if file := path.Join(source.Path, name); c.wasRead(file) {
-				edits = manifest.Merge(edits, manifest.Map(c.decode(file), "kustomize"))
-			}
-		}
 	}
-	edits = manifest.WithoutNulls(edits)
+	edits := manifest.WithoutNulls(manifest.Map(spec, "kustomize"))
 	fields := editsAsKustomization(withVariablesFilled(edits, application.Resources), own)
 
 	if components := manifest.List(edits, "components"); len(components) > 0 {

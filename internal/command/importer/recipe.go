@@ -49,17 +49,20 @@ func (c *conversion) recipeOf(application *model.Application) (r recipe, problem
 		return r, "the Source Hydrator renders it"
 	}
 	for i, source := range application.Sources {
+		spec := c.withOverrides(application, source, specs[i])
 		switch {
+		case usesCommit(spec):
+			return r, "it uses $" + commitVariable + ", which a fleet does not have; write a value, and import again"
 		case source.Tool == model.Helm && r.chart != nil, source.Tool == model.Kustomize && r.kustomization != nil:
 			return r, "it has two " + string(source.Tool) + " sources, and an addon takes one; split it in two"
 		case source.Tool == model.Helm:
 			r.chart = &source
-			r.skipCRDs = manifest.Get(specs[i], "helm", "skipCrds") == true
+			r.skipCRDs = manifest.Get(spec, "helm", "skipCrds") == true
 			c.addValues(&r, source.Values)
 		case source.Tool == model.Kustomize:
 			r.kustomization = &source
 			r.bases = c.basesOf(source)
-			r.edits = c.editsOf(application, source, specs[i])
+			r.edits = c.editsOf(application, source, spec)
 		default:
 			r.directories = append(r.directories, source)
 		}
