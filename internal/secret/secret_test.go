@@ -121,6 +121,11 @@ func TestIsPlainSetting(t *testing.T) {
 		"url=postgres://app:hunter2@db":         false,
 		"users.txt=alice hunter\nbob swordfish": false,
 		"password=shop":                         false,
+		"DB_PASSWORD_USER=hunter2":              false,
+		"passwordDatabase=Summer2024":           false,
+		"PASS_USER=hunter2":                     false,
+		"secret-database=Winter-2024":           false,
+		"encryption-key-database=correct-horse": false,
 	} {
 		if key, value, _ := strings.Cut(entry, "="); IsPlainSetting(key, value) != want {
 			t.Errorf("IsPlainSetting(%q, %q) = %t", key, value, !want)

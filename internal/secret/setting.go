@@ -155,7 +155,7 @@ var sentence = lazyRegexp(`^\p{Lu}\p{Ll}+(?:,? [\pL'-]+)+[.?:]?$`)
 // A passphrase is words too, so they must ask something, or repeat the name.
 func isCaption(name, line string) bool {
 	line = strings.TrimSpace(line)
-	if name == strings.ToUpper(name) || !sentence().MatchString(line) {
+	if name == strings.ToUpper(name) || lastWord(name) == "passphrase" || !sentence().MatchString(line) {
 		return false
 	}
 	said := wordsOf(line)

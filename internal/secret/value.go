@@ -106,7 +106,11 @@ var (
 // what it is, as a file, a number or the path of a URL may be secret in a way that is not recognised.
 func IsPlainSetting(key, value string) bool {
 	value = strings.TrimSpace(value)
-	isName := slices.Contains(settingNames, lastWord(key)) && oneWord().MatchString(value)
+	// A key such as PASSWORD_DATABASE or PASS_USER says whose password it holds.
+	namesCredential := slices.ContainsFunc(wordsOf(key), func(word string) bool {
+		return word == "key" || meaningOf(word) != unrelated
+	})
+	isName := slices.Contains(settingNames, lastWord(key)) && oneWord().MatchString(value) && !namesCredential
 	isServer := slices.Contains([]string{"host", "url", "endpoint", "addr", "address"}, lastWord(key)) &&
 		server().MatchString(value)
 	isSwitch := value == "true" || value == "false"
