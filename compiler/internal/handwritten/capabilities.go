@@ -45,10 +45,11 @@ func (c crdAPIs) fromOthers(cluster, except string) (apis []string) {
 // usedAPIs holds, by cluster, the custom APIs that objects have. A cluster on which those sync must serve them.
 type usedAPIs map[string][]string
 
-func (u usedAPIs) add(cluster string, resources []model.Resource) (changed bool) {
-	for _, resource := range resources {
+func (u usedAPIs) add(cluster string, n *node) (changed bool) {
+	asked := askedAPIs(n.output.Charts)
+	for _, resource := range n.output.Resources {
 		kind := resource.APIVersion + "/" + resource.Kind
-		if !kube.BuiltinGroup(resource.Group()) && !slices.Contains(u[cluster], kind) {
+		if !kube.BuiltinGroup(resource.Group()) && !slices.Contains(u[cluster], kind) && !isFallback(resource, asked) {
 			u[cluster] = append(u[cluster], resource.APIVersion, kind)
 			changed = true
 		}
@@ -56,10 +57,26 @@ func (u usedAPIs) add(cluster string, resources []model.Resource) (changed bool)
 	return changed
 }
 
+// isFallback reports whether a chart may have given an object its version only because it was denied another.
+func isFallback(resource model.Resource, asked map[string]bool) bool {
+	for api, isThere := range asked {
+		isOtherVersion := strings.HasPrefix(api, resource.Group()+"/") &&
+			!strings.HasPrefix(api+"/", resource.APIVersion+"/")
+		if isOtherVersion && !isThere {
+			return true
+		}
+	}
+	return false
+}
+
 // addedAPIs returns those that an Application's charts see besides the built-in ones.
 func (r *reader) addedAPIs(application *node) []string {
 	cluster := r.destinationOf(application)
-	return append(r.crdAPIs.fromOthers(cluster, application.Name), r.usedAPIs[cluster]...)
+	apis := append(r.crdAPIs.fromOthers(cluster, application.Name), r.usedAPIs[cluster]...)
+	if r.AssumeUsedAPIs {
+		apis = append(apis, r.crdAPIs[cluster][application.Name]...) // one that runs has made its own CRDs
+	}
+	return apis
 }
 
 // askedAPIs returns the custom APIs that some charts asked for, each with the answer.

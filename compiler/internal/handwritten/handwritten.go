@@ -147,7 +147,7 @@ func (r *reader) addDiscovered(trees []*appTree) *node {
 			r.argoCDs.add(node.output.Resources)
 			hasNewCluster := r.clusters.add(ClustersIn(node.output.Resources))
 			hasNewKinds := r.crdAPIs.add(r.destinationOf(node), node, r.Renderer.Kinds)
-			usesNewKinds := r.AssumeUsedAPIs && r.usedAPIs.add(r.destinationOf(node), node.output.Resources)
+			usesNewKinds := r.AssumeUsedAPIs && r.usedAPIs.add(r.destinationOf(node), node)
 			if first == nil && (hasNewCluster || hasNewKinds || usesNewKinds) {
 				first = node
 			}

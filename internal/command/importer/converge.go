@@ -90,12 +90,15 @@ func (c *conversion) revisePlan() {
 	for _, rule := range compiler.Rules() {
 		mandatory[rule.ID] = rule.Mandatory
 	}
+	// What a chart made without its APIs will not be in the next draft, so its errors can wait.
+	isOutdated := map[*placement]bool{}
 	for _, p := range c.active() {
 		if p.compiled == nil || compare(p.Application, p.compiled) == nil {
 			continue
 		}
 		if lacking := c.apisThatChartsLack(p); len(lacking) > 0 {
 			p.apis = append(p.apis, lacking...)
+			isOutdated[p] = !c.isLate()
 		} else if p.withheld != "" {
 			p.skipReason = p.withheld + credentialAdvice
 		}
@@ -113,7 +116,9 @@ func (c *conversion) revisePlan() {
 			c.ignoredRules[found.Rule] = true
 		}
 		for _, p := range placements {
-			c.revise(p, found, mandatory[found.Rule])
+			if !isOutdated[p] {
+				c.revise(p, found, mandatory[found.Rule])
+			}
 		}
 	}
 }
