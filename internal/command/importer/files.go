@@ -57,16 +57,20 @@ func (c *conversion) collectKustomization(file string, found map[string]bool) {
 	folder := path.Dir(file)
 	body := c.decode(file)
 
-	for _, field := range []string{"generators", "transformers", "validators"} {
-		for _, entry := range manifest.Strings(body, field) {
-			c.collectPlugin(folder, entry, found)
-		}
-	}
+	c.collectPlugins(folder, body, found)
 	c.collectNamed(folder, body, found)
 
 	chartHome := cmp.Or(manifest.String(body, "helmGlobals", "chartHome"), "charts")
 	for _, chart := range manifest.List(body, "helmCharts") {
 		c.collect(path.Join(folder, chartHome, manifest.String(chart, "name")), true, found)
+	}
+}
+
+func (c *conversion) collectPlugins(folder string, kustomization any, found map[string]bool) {
+	for _, field := range []string{"generators", "transformers", "validators"} {
+		for _, entry := range manifest.Strings(kustomization, field) {
+			c.collectPlugin(folder, entry, found)
+		}
 	}
 }
 

@@ -20,15 +20,20 @@ const outsideFolder = "from-outside"
 // their folders. An Argo CD can be set to allow that, and a fleet cannot.
 func (d *drafter) bringFilesInside() {
 	var inPlace, brought []string
+	ofPlugins := map[string]bool{}
 	for _, name := range slices.Sorted(maps.Keys(d.written)) {
 		if slices.Contains(kustomizationFiles, path.Base(name)) {
 			inside, outside := d.bringFilesTo(name)
 			inPlace = append(inPlace, inside...)
 			brought = append(brought, outside...)
+			if original := d.copied[name]; original != "" {
+				d.collectPlugins(path.Dir(original), d.decode(original), ofPlugins)
+			}
 		}
 	}
 	for _, file := range lists.SortedSet(brought) {
-		if !slices.Contains(inPlace, file) && !d.isUsedWithoutKustomize(d.copied[file]) {
+		original := d.copied[file]
+		if !slices.Contains(inPlace, file) && !ofPlugins[original] && !d.isUsedWithoutKustomize(original) {
 			delete(d.written, file)
 			delete(d.copied, file)
 		}
@@ -78,6 +83,9 @@ func (d *drafter) isUsedWithoutKustomize(file string) bool {
 	})
 }
 
+// dataFields are those of a kustomization whose text goes into the objects, even where it is a file's path.
+var dataFields = []string{"literals", "commonAnnotations", "annotations", "valuesInline"}
+
 // scalarsOf returns the scalars of a kustomization that may be paths, in the order of its text.
 func scalarsOf(text []byte) (scalars []*yaml.Node) {
 	var visit func(node *yaml.Node)
@@ -86,8 +94,8 @@ func scalarsOf(text []byte) (scalars []*yaml.Node) {
 			scalars = append(scalars, node)
 		}
 		for i, child := range node.Content {
-			isData := node.Kind == yaml.MappingNode && i%2 == 1 && node.Content[i-1].Value == "literals"
-			if !isData {
+			isValue := node.Kind == yaml.MappingNode && i%2 == 1
+			if !isValue || !slices.Contains(dataFields, node.Content[i-1].Value) {
 				visit(child)
 			}
 		}
