@@ -100,7 +100,11 @@ var anchor = regexp.MustCompile(`^[^#]*: +&([\w-]+)`)
 // lendsAnchor reports whether the value on a line has an anchor that its file refers to.
 func (p pass) lendsAnchor(at model.Position) bool {
 	match := anchor.FindStringSubmatch(p.checker.collector.Line(at))
-	return match != nil && p.spellsOut(at.File, "*"+match[1])
+	if match == nil {
+		return false
+	}
+	alias := regexp.MustCompile(`^[^#]*\*` + match[1] + `([^\w-]|$)`)
+	return slices.ContainsFunc(p.checker.collector.Lines(at.File), alias.MatchString)
 }
 
 func (p pass) spellsOut(file, text string) bool {
