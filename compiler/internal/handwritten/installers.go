@@ -14,6 +14,11 @@ import (
 var (
 	installerExtensions = []string{".yaml", ".yml", ".tf", ".tftpl", ".tpl", ".j2", ".sh", ".jsonnet", ".libsonnet"}
 	declaresProjects    = anyOf(`AppProject\b`, `rojects"? *[:=]`, `"argocd_project"`, `argocd proj create`)
+	commentLine         = regexp.MustCompile(`(?m)^ *#.*`)
+	// Other tools have projects too, such as Atlantis.
+	aboutArgoCD = regexp.MustCompile(`(?i)argo|AppProject|source_?repos`)
+	// nextBlock starts what follows a block of Terraform.
+	nextBlock = regexp.MustCompile(`\n(resource|data|module) `)
 )
 
 // installersProjects returns the projects that Applications lack, and that a file which lint does not read declares.
@@ -27,7 +32,7 @@ func (a *assembly) installersProjects(trees []*appTree) (names []string) {
 		quoted := regexp.QuoteMeta(name)
 		declaration := regexp.MustCompile(`(?m)^[^#\n]*(\bname"? *[:=]|proj create) *["']?` + quoted + `(["',}\s]|$)` +
 			`|^ +["']?` + quoted + `["']? *[:=]`)
-		if slices.ContainsFunc(texts, declaration.Match) {
+		if slices.ContainsFunc(texts, declaration.MatchString) {
 			names = append(names, name)
 		}
 	}
@@ -52,8 +57,8 @@ func (a *assembly) lackingProjects() (names []string) {
 	return names
 }
 
-// installerTexts returns the files that may declare projects for another tool, each from its first sign of that.
-func (a *assembly) installerTexts(trees []*appTree) (texts [][]byte) {
+// installerTexts returns the parts of files that may declare projects for another tool, each from a sign of that.
+func (a *assembly) installerTexts(trees []*appTree) (texts []string) {
 	used := usedBy(trees)
 	top := location{a.Space, a.all[0].top}
 	files, _ := listing{a.reader, top}.Files() // what cannot be read declares nothing
@@ -67,11 +72,20 @@ func (a *assembly) installerTexts(trees []*appTree) (texts [][]byte) {
 		if isManifestName(file) && argoKind.Match(text) {
 			continue
 		}
-		for _, sign := range declaresProjects {
-			if found := sign.FindIndex(text); found != nil {
-				texts = append(texts, text[found[0]:])
-			}
+		if declaresProjects.Match(text) && (aboutArgoCD.MatchString(name) || aboutArgoCD.Match(text)) {
+			texts = append(texts, partsWithProjects(string(text))...)
 		}
 	}
 	return texts
+}
+
+func partsWithProjects(text string) (parts []string) {
+	for _, block := range nextBlock.Split(commentLine.ReplaceAllString(text, ""), -1) {
+		for _, sign := range declaresProjects {
+			if found := sign.FindStringIndex(block); found != nil {
+				parts = append(parts, block[found[0]:])
+			}
+		}
+	}
+	return parts
 }
