@@ -2,6 +2,7 @@ package rules
 
 import (
 	"slices"
+	"strconv"
 
 	"github.com/garboard/garboard/compiler/internal/deployment"
 	"github.com/garboard/garboard/compiler/internal/validate"
@@ -55,12 +56,21 @@ func checkSchema(p clusterPass, item deployment.Item) {
 
 			isUnknownField: problem.IsUnknownField(),
 		}
-		if problem.IsMissingField() && seemsToAmend(item) {
+		// An item of a list is merged by its name, so no live object can supply that.
+		if problem.IsMissingField() && !isNameOfItem(problem.Path) && seemsToAmend(item) {
 			f.severity = model.Warning
 			f.hint = "this syncs only if the cluster has the object already"
 		}
 		p.report(item, f)
 	}
+}
+
+func isNameOfItem(path model.Path) bool {
+	if len(path) < 2 || path[len(path)-1] != "name" {
+		return false
+	}
+	_, err := strconv.Atoi(path[len(path)-2])
+	return err == nil
 }
 
 // seemsToAmend reports whether a hand-written object is only a change to one that the cluster has: it has
