@@ -80,7 +80,9 @@ func keepStockRights(project *deployment.Project) {
 	if isOmitted("destinations") {
 		project.Policy.Destinations = []model.Destination{{Server: "*", Namespace: "*"}}
 	}
-	if isOmitted("clusterResourceWhitelist") {
+	// With no source and no destination, no kind can be deployed.
+	isClosed := len(project.Policy.SourceRepos) == 0 && len(project.Policy.Destinations) == 0
+	if isOmitted("clusterResourceWhitelist") && !isClosed {
 		project.Policy.ClusterResourceWhitelist = []argo.GroupKind{{Group: "*", Kind: "*"}}
 	}
 }
