@@ -15,14 +15,14 @@ import (
 
 // globalProject is an entry of Argo CD's setting globalProjects.
 type globalProject struct {
-	ProjectName   string                `json:"projectName"`
-	LabelSelector *metav1.LabelSelector `json:"labelSelector"`
+	ProjectName   string               `json:"projectName"`
+	LabelSelector metav1.LabelSelector `json:"labelSelector"`
 	// file is where it is written.
 	file string
 }
 
 func (g globalProject) selects(project model.Project) bool {
-	selector, err := metav1.LabelSelectorAsSelector(g.LabelSelector)
+	selector, err := metav1.LabelSelectorAsSelector(&g.LabelSelector)
 	return err == nil && g.ProjectName != project.Name && selector.Matches(labels.Set(project.Labels))
 }
 

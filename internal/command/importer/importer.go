@@ -151,6 +151,7 @@ func (c *conversion) sortApplications() {
 	c.placements = slices.Concat(c.placements, heirs, c.addRootCharts())
 	for _, p := range c.active() {
 		p.cluster = c.clusterOf(p.Application)
+		p.skipReason = c.checkReplacedProject(p)
 	}
 	c.nameClusters()
 	c.findOwnWords()

@@ -105,11 +105,7 @@ func (k *keeper) admitUnknownKinds(used scope.Spec) {
 
 // admitAddress adds a cluster as a placement addresses it, if the project knows it by the other of name and server.
 func (k *keeper) admitAddress(p *placement) {
-	namespaces := []string{cmp.Or(p.Destination.Namespace, "default")}
-	for _, resource := range p.Resources {
-		namespaces = append(namespaces, cmp.Or(resource.Namespace, namespaces[0]))
-	}
-	for _, namespace := range lists.SortedSet(namespaces) {
+	for _, namespace := range p.namespaces() {
 		field, inFleet := "server", model.Destination{Server: p.Destination.Server, Namespace: namespace}
 		if p.cluster.hub != nil {
 			inFleet.Name = p.cluster.name
@@ -119,7 +115,7 @@ func (k *keeper) admitAddress(p *placement) {
 		if inFleet.Server == "" {
 			field, inFleet = "name", model.Destination{Server: "\x00", Name: p.Destination.Name, Namespace: namespace}
 		}
-		if k.policy.PermitsDestination(inFleet) || !k.mayHavePermitted(p.Destination, namespace) {
+		if k.policy.PermitsDestination(inFleet) || !mayHavePermitted(k.policy, p.Destination, namespace) {
 			continue
 		}
 		address := cmp.Or(p.Destination.Server, p.Destination.Name)
@@ -128,9 +124,18 @@ func (k *keeper) admitAddress(p *placement) {
 	}
 }
 
+// namespaces returns those that a placement deploys to, sorted.
+func (p *placement) namespaces() []string {
+	namespaces := []string{cmp.Or(p.Destination.Namespace, "default")}
+	for _, resource := range p.Resources {
+		namespaces = append(namespaces, cmp.Or(resource.Namespace, namespaces[0]))
+	}
+	return lists.SortedSet(namespaces)
+}
+
 // mayHavePermitted guesses, as lint does, that the unknown half of an address is one that the project lists.
-func (k *keeper) mayHavePermitted(address model.Destination, namespace string) bool {
-	return slices.ContainsFunc(k.policy.Destinations, func(entry model.Destination) bool {
+func mayHavePermitted(policy *argo.Policy, address model.Destination, namespace string) bool {
+	return slices.ContainsFunc(policy.Destinations, func(entry model.Destination) bool {
 		guess := model.Destination{
 			Server:    cmp.Or(address.Server, entry.Server),
 			Name:      cmp.Or(address.Name, entry.Name),
@@ -139,6 +144,6 @@ func (k *keeper) mayHavePermitted(address model.Destination, namespace string) b
 		isOtherCluster := address.Server == "" && entry.Server == argo.InClusterServer ||
 			address.Name == "" && entry.Name == argo.InClusterName
 		isDenied := argo.IsDeny(guess.Server) || argo.IsDeny(guess.Name)
-		return !isOtherCluster && !isDenied && k.policy.PermitsDestination(guess)
+		return !isOtherCluster && !isDenied && policy.PermitsDestination(guess)
 	})
 }

@@ -85,9 +85,9 @@ func (c *conversion) hasStaleProject(p *placement, rule ruleid.ID) bool {
 	return false
 }
 
-// adviceOnRefusal says what to do about a placement that its kept project does not admit.
+// adviceOnRefusal says what to do about a placement that its project in the original does not admit.
 func (c *conversion) adviceOnRefusal(p *placement) string {
-	if project, _ := c.declared(p.cluster, p.Project); project.UnreadSettings != nil {
+	if project, _ := c.projectOn(p.cluster.argoCD, p.Project); project.UnreadSettings != nil {
 		return "a global project may, but " + project.UnreadSettings.Message + "; mend that, and import again"
 	}
 	return "going by the input, Argo CD does not sync it either; mend the project or the Application, and import again"
