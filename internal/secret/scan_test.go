@@ -134,6 +134,7 @@ func TestWhatIsNoCredentialIsNotReported(t *testing.T) {
 		`script: "mysql -p$PASSWORD db; mysql -p db; mysql --port=1 -P3306 | cp -pr a b; curl -u $USER:$PASSWORD a"`,
 		`script: "ALTER USER a WITH PASSWORD '${PASSWORD}'; docker run -p 80:80 a"`,
 		`{command: [mysql], args: [-p$(PASSWORD)]}`,
+		`spec: {containers: [{env: [{name: WEBHOOK_SECRET, value: operator-webhook-server-cert}]}]}`,
 		`args: [--no-password, app, --use-token, serve]`,
 		`{csrfToken: X-CSRF-Token, eosToken: </s>, apiKey: sub, AWS_SECRET_KEY: do-not-use}`,
 		`{privateKey: id_ed25519, token: secrets/token, password: "ssm:/prd/db"}`,

@@ -160,8 +160,9 @@ func isCaption(name, line string) bool {
 	}
 	said := wordsOf(line)
 	repeated := len(lists.Filter(wordsOf(name), func(word string) bool { return slices.Contains(said, word) }))
-	return repeated > 1 || len(wordsOf(name)) > 1 && strings.HasSuffix(line, "?") ||
-		repeated == 1 && substring.HasAnySuffix(line, ".", ":")
+	isCamelCase := len(wordsOf(name)) > 1 && !strings.ContainsAny(name, "._-")
+	return repeated > 1 || isCamelCase && strings.HasSuffix(line, "?") ||
+		repeated == 1 && substring.HasAnySuffix(line, ".", ":", "?")
 }
 
 func isCode(value string) bool { return code().MatchString(value) && !isRandom(value) }

@@ -29,6 +29,7 @@ func TestCredentialsThatAreSetInsideText(t *testing.T) {
 		"db.password=Correct horse battery staple":  "db.password",
 		"db.password=Correct horse battery staple.": "db.password",
 		"db.password=My secret password":            "db.password",
+		"db.password=Who let the dogs out?":         "db.password",
 		"wifi_passphrase=Where is my cat?":          "wifi_passphrase",
 		"password=Who goes there?":                  "password",
 		"db.password=Hunter2 db password":           "db.password",

@@ -51,6 +51,8 @@ var (
 	location = lazyRegexp(`^(?:(?:\.{0,2}|~)/[\w./@-]*$|[a-z][\w+.-]*://|[a-z]+:/[\w./-]+$|arn:|` +
 		`projects/\S+/secrets/|[a-z][a-z_.-]*(?:/[a-z][a-z_.-]*)+$|(?:[\w.-]+/)*id_(?:rsa|ecdsa|ed25519)$|` +
 		`[\w./-]+\.(?:key|pem|crt|pub|p8|p12|pfx|jks|txt|json|ya?ml|env|conf|ini|gpg|asc)$)`)
+	// certificateName is that of a Secret which holds one, as operators take it in a variable.
+	certificateName = lazyRegexp(`^[a-z]+(?:-[a-z]+)*-(?:certs?|tls)$`)
 	// Sealed Secrets puts the length of an RSA block first, which base64 writes in this way.
 	sealed = lazyRegexp(`^A[gQ][A-D][A-Za-z0-9+/]{300,}=*$`)
 )
@@ -64,8 +66,10 @@ func isSomethingElse(name, value string) bool {
 	isTooShort := len(value) < shortestKey && strings.HasSuffix(lastWord(name), "key")
 	isQuantity := quantity().MatchString(value) && lastWord(name) != "password"
 	isLabel := value != name && strings.EqualFold(value, name) && value[1:] == name[1:] // as in a translation
-	return isTooShort || isQuantity || isLabel || keyword().MatchString(value) || IsDummy(value) ||
-		location().MatchString(value) || isComputed(value) || sealed().MatchString(value) || isProse(name, value)
+	namesSecret := lastWord(name) == "secret" && certificateName().MatchString(value)
+	return isTooShort || isQuantity || isLabel || namesSecret || keyword().MatchString(value) ||
+		IsDummy(value) || location().MatchString(value) || isComputed(value) || sealed().MatchString(value) ||
+		isProse(name, value)
 }
 
 // address matches a host with its port, or an e-mail address.
