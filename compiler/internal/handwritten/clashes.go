@@ -23,11 +23,36 @@ func (u *applyUnit) addOwner(application *node) {
 	if to.Server != argo.InClusterServer && to.Name != argo.InClusterName || application.hostCluster != "" {
 		return
 	}
+	u.local[application.qualifiedName()] = true
 	for _, each := range application.output.Resources {
 		if each.Namespace != "" && !argo.IsOwnKind(each.Object) {
 			u.owners[objectPlace{each.Namespace, each.Kind, each.Name}] = application
 		}
 	}
+}
+
+var clusterFolder = regexp.MustCompile(`(?:^|/)clusters?/([^/]+)/`)
+
+// clusterIn returns the folder below clusters/ that a name leads through, or "".
+func clusterIn(name string) string {
+	if match := clusterFolder.FindStringSubmatch(name); match != nil {
+		return match[1]
+	}
+	return ""
+}
+
+// isForOtherCluster reports whether two units lie in the folders of different clusters, and each
+// has an Application of one name for in-cluster. Only one of those clusters can be in-cluster.
+func (u *applyUnit) isForOtherCluster(other *applyUnit) bool {
+	if u.cluster == "" || other.cluster == "" || u.cluster == other.cluster {
+		return false
+	}
+	for name := range u.local {
+		if other.local[name] {
+			return true
+		}
+	}
+	return false
 }
 
 var environmentWord = regexp.MustCompile(`(?i)(?:^|[-_./ ])` +

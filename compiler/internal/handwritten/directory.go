@@ -134,7 +134,7 @@ func (r *reader) addFile(into *directory, file location) error {
 	}
 
 	resources, err := r.readManifests(file, text)
-	if err != nil && isKustomization(path.Base(file.name)) && bytes.Contains(text, []byte("kind:")) {
+	if err != nil && isKustomizationWithKind(file, text) {
 		fault := diag.All(err)[0]
 		fault.Message = file.name + " is read as a manifest, since the source has a directory block, and fails at sync"
 		fault.Hint = "remove the directory block, or exclude the file"
@@ -182,6 +182,10 @@ func checkSingleObject(file location, text []byte) error {
 	}
 }
 
+func isKustomizationWithKind(file location, text []byte) bool {
+	return isKustomization(path.Base(file.name)) && bytes.Contains(text, []byte("kind:"))
+}
+
 func isLink(file location) bool {
 	entries, _ := file.space.ReadDir(path.Dir(file.name))
 	return slices.ContainsFunc(entries, func(each fs.DirEntry) bool {
@@ -198,7 +202,7 @@ func (r *reader) readManifests(file location, text []byte) ([]model.Resource, er
 	has := func(words string) bool { return bytes.Contains(text, []byte(words)) }
 	first := diag.All(err)[0]
 	switch {
-	case isKustomization(path.Base(file.name)) && has("kind:"):
+	case isKustomizationWithKind(file, text):
 		return resources, err
 	case path.Ext(file.name) == ".json":
 		first.Hint = "Argo CD reads every .json file in the folder as a manifest; " +

@@ -17,10 +17,13 @@ import (
 // applyUnit is what is surely applied to one Argo CD: an overlay, a chart, a root
 // Application with its descendants, or the other files of one folder.
 type applyUnit struct {
-	name, environment string
-	trees             []*appTree
+	// environment and cluster are what its name says that it is for, if anything.
+	name, environment, cluster string
+	trees                      []*appTree
 	// names holds its Applications and ApplicationSets, and roots those that are applied by hand and have children.
 	names, roots map[string]bool
+	// local holds the Applications that deploy to in-cluster.
+	local map[string]bool
 	// owners holds the Application that deploys each namespaced object.
 	owners map[objectPlace]*node
 	// site is the folder that it stands for, if that repeats the Applications of one beside it.
@@ -57,10 +60,13 @@ func installations(trees []*appTree, collector *diag.Collector) map[*appTree]str
 
 // warnOfCopiedFolder warns when only their names set two folders apart, since a copied folder looks the same.
 func (u *applyUnit) warnOfCopiedFolder(other *applyUnit, collector *diag.Collector) {
-	if u.trees[0].tool == model.Helm || len(u.roots) > 0 || len(other.roots) > 0 {
+	format := "%s repeats %s and other names of %s, so the two are taken to be for different Argo CDs"
+	switch {
+	case !u.sharesNamesWith(other) && u.isForOtherCluster(other):
+		format = "%s repeats %s of %s, and the two are taken to be for the Argo CDs of different clusters"
+	case u.trees[0].tool == model.Helm, len(u.roots) > 0, len(other.roots) > 0:
 		return
 	}
-	const format = "%s repeats %s and other names of %s, so the two are taken to be for different Argo CDs"
 	for _, member := range u.trees {
 		for _, node := range member.nodes {
 			if other.names[node.qualifiedName()] {
@@ -102,6 +108,8 @@ func applyUnits(trees []*appTree) []*applyUnit {
 				name:        name,
 				site:        site,
 				environment: environmentIn(name),
+				cluster:     clusterIn(name),
+				local:       map[string]bool{},
 				names:       map[string]bool{},
 				roots:       map[string]bool{},
 				owners:      map[objectPlace]*node{},
@@ -154,7 +162,7 @@ func (n *node) qualifiedName() string { return cmp.Or(n.hostCluster, "/") + n.St
 
 // isAlternativeTo reports whether two units cannot be for one Argo CD.
 func (u *applyUnit) isAlternativeTo(other *applyUnit) bool {
-	return u.sharesNamesWith(other) || u.clashWithOtherEnvironment(other) != nil
+	return u.sharesNamesWith(other) || u.isForOtherCluster(other) || u.clashWithOtherEnvironment(other) != nil
 }
 
 // sharesNamesWith reports whether two units share a root, or most of their names.
