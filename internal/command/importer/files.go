@@ -62,7 +62,10 @@ func (c *conversion) collectKustomization(file string, found map[string]bool) {
 
 	chartHome := cmp.Or(manifest.String(body, "helmGlobals", "chartHome"), "charts")
 	for _, chart := range manifest.List(body, "helmCharts") {
-		c.collect(path.Join(folder, chartHome, manifest.String(chart, "name")), true, found)
+		name := manifest.String(chart, "name")
+		c.collect(path.Join(folder, chartHome, name), true, found)
+		// kustomize unpacks a published chart here, and uses what it finds.
+		c.collect(path.Join(folder, chartHome, name+"-"+manifest.String(chart, "version"), name), true, found)
 	}
 }
 
