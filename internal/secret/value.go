@@ -46,7 +46,8 @@ var (
 	keyword = lazyRegexp(`(?i)^(?:true|false|yes|no|on|off|none|null|nil|~|auto|enabled?|disabled?|required|optional|` +
 		`str|string|[^\pL\d]+|x{3,}|todo|tbd|n/a|unused|\W*(?:redacted|placeholder|hidden)\W*|` +
 		`all|any|files|compat|dummy|do[-_]not[-_]use|x-[a-z-]+|<[/|][a-z_|]+>|` +
-		`(?:replace|insert|your)[-_].*|.*[-_](?:here|not[-_]needed|required)|not[-_]?(?:needed|used|set)|(?:sk-)?noauth)$`)
+		`(?:replace|insert|your)[-_].*|.*[-_](?:here|not[-_]needed|required)|` +
+		`not[-_]?(?:needed|used|set)|(?:sk-)?noauth)$`)
 	quantity = lazyRegexp(`^(?:-?\d{1,5}(?:\.\d+)?|\d+(?:ms|s|m|h|d))$`)
 	location = lazyRegexp(`^(?:(?:\.{0,2}|~)/[\w./@-]*$|[a-z][\w+.-]*://|[a-z]+:/[\w./-]+$|arn:|` +
 		`projects/\S+/secrets/|[a-z][a-z_.-]*(?:/[a-z][a-z_.-]*)+$|(?:[\w.-]+/)*id_(?:rsa|ecdsa|ed25519)$|` +

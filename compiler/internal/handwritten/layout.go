@@ -164,13 +164,14 @@ func (l *layout) entries(files []string) []*entry {
 	charts := map[string]bool{}
 	for _, file := range files {
 		wanted[file] = true
-		if chart := l.chartOf(file); l.inflated[chart] {
+		switch chart := l.chartOf(file); {
+		case l.inflated[chart]:
 			wanted[chart] = true
-		} else if chart != "" {
+		case chart != "":
 			charts[chart] = true
-		} else if isKustomization(path.Base(file)) {
+		case isKustomization(path.Base(file)):
 			wanted[path.Dir(file)] = true
-		} else if !parts[file] {
+		case !parts[file]:
 			entries = append(entries, &entry{name: file, tool: model.Directory})
 		}
 	}
