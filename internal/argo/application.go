@@ -33,3 +33,8 @@ func SourcePaths(application map[string]any) []model.Path {
 	}
 	return paths
 }
+
+// OverrideFiles returns the files in a source's folder that are merged into an Application's source, in order.
+func OverrideFiles(application string) []string {
+	return []string{".argocd-source.yaml", ".argocd-source-" + application + ".yaml"}
+}

@@ -133,13 +133,18 @@ func (r *reader) addFile(into *directory, file location) error {
 		return err
 	}
 
-	resources, err := r.readManifests(file, text)
-	if err != nil && isKustomizationWithKind(file, text) {
+	resources, err := r.Renderer.Decoder.File(text, file.name, file.space.Local())
+	switch {
+	case err == nil:
+		err = checkSingleObject(file, text)
+	case isKustomization(path.Base(file.name)) && bytes.Contains(text, []byte("kind:")):
 		fault := diag.All(err)[0]
 		fault.Message = file.name + " is read as a manifest, since the source has a directory block, and fails at sync"
 		fault.Hint = "remove the directory block, or exclude the file"
 		into.kustomizations = append(into.kustomizations, fault)
 		err = nil
+	default:
+		err = refusalOf(file, text, resources, err)
 	}
 	if len(resources) == 0 {
 		return err
@@ -182,10 +187,6 @@ func checkSingleObject(file location, text []byte) error {
 	}
 }
 
-func isKustomizationWithKind(file location, text []byte) bool {
-	return isKustomization(path.Base(file.name)) && bytes.Contains(text, []byte("kind:"))
-}
-
 func isLink(file location) bool {
 	entries, _ := file.space.ReadDir(path.Dir(file.name))
 	return slices.ContainsFunc(entries, func(each fs.DirEntry) bool {
@@ -193,23 +194,17 @@ func isLink(file location) bool {
 	})
 }
 
-// readManifests decodes a file of a directory source. Argo CD passes over YAML that does not look like a manifest.
-func (r *reader) readManifests(file location, text []byte) ([]model.Resource, error) {
-	resources, err := r.Renderer.Decoder.File(text, file.name, file.space.Local())
-	if err == nil {
-		return resources, checkSingleObject(file, text)
-	}
+// refusalOf judges a file that does not decode whole. Argo CD passes over YAML that does not look like a manifest.
+func refusalOf(file location, text []byte, decoded []model.Resource, err error) error {
 	has := func(words string) bool { return bytes.Contains(text, []byte(words)) }
-	first := diag.All(err)[0]
 	switch {
-	case isKustomizationWithKind(file, text):
-		return resources, err
 	case path.Ext(file.name) == ".json":
+		first := diag.All(err)[0]
 		first.Hint = "Argo CD reads every .json file in the folder as a manifest; " +
 			"give this one another extension, or exclude it"
-		return resources, &first
-	case len(resources) == 0 && (!has("apiVersion:") || !has("kind:") || !has("metadata:")):
-		return nil, nil
+		return &first
+	case len(decoded) == 0 && (!has("apiVersion:") || !has("kind:") || !has("metadata:")):
+		return nil
 	}
-	return resources, err
+	return err
 }

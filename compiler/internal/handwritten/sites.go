@@ -7,6 +7,7 @@ import (
 
 	"github.com/garboard/garboard/compiler/model"
 	"github.com/garboard/garboard/internal/dirs"
+	"github.com/garboard/garboard/internal/lists"
 )
 
 // sites are folders that each hold one Argo CD's Applications, spread over folders of their own with no root.
@@ -15,36 +16,41 @@ type sites []string
 // findSites returns the folders that repeat several names of a folder beside them, from several of their own folders.
 // One such name, or several from one folder, is rather a copy that was not renamed.
 func findSites(trees []*appTree) (found sites) {
-	type repeats struct{ names, folders map[string]bool }
+	type repeats struct{ names, folders []string }
 	between := map[[2]string]repeats{}
 	filesOf := map[string][]string{}
 	for _, each := range trees {
+		if each.tool != model.Directory {
+			continue
+		}
+		sharedWith := map[string][]string{}
 		for _, n := range each.nodes {
-			if n.parent != nil || each.tool != model.Directory {
+			if n.parent != nil {
 				continue
 			}
-			for _, other := range filesOf[n.String()] {
-				pair, areApart := whereTheyPart(other, each.name)
-				if !areApart {
-					continue
-				}
-				if between[pair].names == nil {
-					between[pair] = repeats{map[string]bool{}, map[string]bool{}}
-				}
-				between[pair].names[n.String()] = true
-				between[pair].folders[path.Dir(other)] = true
-				between[pair].folders[path.Dir(each.name)] = true
+			name := n.String()
+			for _, other := range filesOf[name] {
+				sharedWith[other] = append(sharedWith[other], name)
 			}
-			filesOf[n.String()] = append(filesOf[n.String()], each.name)
+			filesOf[name] = append(filesOf[name], each.name)
+		}
+		for other, names := range sharedWith {
+			pair, areApart := whereTheyPart(other, each.name)
+			if !areApart {
+				continue
+			}
+			repeated := between[pair]
+			repeated.names = append(repeated.names, names...)
+			repeated.folders = append(repeated.folders, path.Dir(other), path.Dir(each.name))
+			between[pair] = repeated
 		}
 	}
 	for pair, repeated := range between {
-		if len(repeated.names) > 1 && len(repeated.folders) > len(pair) {
+		if len(lists.SortedSet(repeated.folders)) > len(pair) && len(lists.SortedSet(repeated.names)) > 1 {
 			found = append(found, pair[:]...)
 		}
 	}
-	slices.Sort(found)
-	return slices.Compact(found)
+	return lists.SortedSet(found)
 }
 
 // whereTheyPart returns the outermost folders that each hold only one of two files.

@@ -114,7 +114,7 @@ func (s *sourceSpec) check(isMultiSource bool) error {
 
 // override merges the .argocd-source files of a folder into the source.
 func (j *job) override(spec *sourceSpec, folder location) error {
-	for _, name := range []string{".argocd-source.yaml", ".argocd-source-" + j.application.Name + ".yaml"} {
+	for _, name := range argo.OverrideFiles(j.application.Name) {
 		file := folder.join(name)
 		if !file.exists() {
 			continue

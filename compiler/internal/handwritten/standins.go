@@ -87,9 +87,7 @@ func (r *reader) checkTemplateFolders(set model.Resource) (err error) {
 		if !isOwn || folder == "" || isPattern(folder) || standin.In(folder) || own.has(folder) {
 			continue
 		}
-		missing := missingPart(own, folder)
-		slip := suggest.CorrectSlip(path.Base(missing), own.roots[0].join(path.Dir(missing)).names())
-		if slip.Meant != "" {
+		if slip := slipIn(own, missingPart(own, folder)); slip.Meant != "" {
 			err = errors.Join(err, &diag.Finding{
 				Severity:   model.Warning,
 				At:         set.Origin.At(slices.Concat(model.Path{"spec", "template"}, at, model.Path{"path"})...),
@@ -108,8 +106,7 @@ func (r *reader) checkMisspeltFolder(set *node, application model.Resource) erro
 			continue
 		}
 		missing := missingPart(each.repository, each.name)
-		parent := each.repository.roots[0].join(path.Dir(missing))
-		slip := suggest.CorrectSlip(path.Base(missing), parent.names())
+		slip := slipIn(each.repository, missing)
 		meant := path.Join(path.Dir(missing), slip.Meant)
 		if slip.Meant == "" || set.standIns.allName(missing) || set.standIns.anyNames(meant) {
 			continue
@@ -151,6 +148,11 @@ func missingPart(in repository, name string) string {
 		missing = parent
 	}
 	return missing
+}
+
+// slipIn returns the name beside a missing path that its last step may be a slip for.
+func slipIn(in repository, missing string) suggest.Correction {
+	return suggest.CorrectSlip(path.Base(missing), in.roots[0].join(path.Dir(missing)).names())
 }
 
 // allName reports whether the Applications of every stand-in name a path, so that it is needed whatever the cluster is.

@@ -40,7 +40,8 @@ func (c *conversion) apisThatChartsLack(p *placement) (lacking []string) {
 	shown := kindsUsedIn(p.Resources)
 	for _, application := range c.original.Applications {
 		if application.Cluster == p.Cluster {
-			shown = slices.Concat(shown, kindsUsedIn(application.Resources), kindsDefinedIn(application.Resources))
+			shown = append(shown, kindsUsedIn(application.Resources)...)
+			shown = append(shown, kindsDefinedIn(application.Resources)...)
 		}
 	}
 	for _, api := range slices.Sorted(maps.Keys(p.AskedAPIs)) {

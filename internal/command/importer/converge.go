@@ -93,7 +93,8 @@ func (c *conversion) revisePlan() {
 	// What a chart made without its APIs will not be in the next draft, so its errors can wait.
 	isOutdated := map[*placement]bool{}
 	for _, p := range c.active() {
-		if p.compiled == nil || compare(p.Application, p.compiled) == nil {
+		canBeRevised := len(p.AskedAPIs) > 0 || p.withheld != ""
+		if !canBeRevised || p.compiled == nil || compare(p.Application, p.compiled) == nil {
 			continue
 		}
 		if lacking := c.apisThatChartsLack(p); len(lacking) > 0 {

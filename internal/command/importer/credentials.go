@@ -2,7 +2,6 @@ package importer
 
 import (
 	"encoding/base64"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -53,8 +52,7 @@ func (c *conversion) findCredential(p *placement) string {
 // credentialAt is credentialInFile for one of the original's files, which many Applications may use.
 func (c *conversion) credentialAt(name string) string {
 	return c.credentials.Get(name, func() string {
-		data, _ := os.ReadFile(c.onDisk(name)) // a failure shows when it is copied
-		return credentialInFile(name, manifest.Text(data))
+		return credentialInFile(name, c.textOf(name))
 	})
 }
 
@@ -147,8 +145,7 @@ func (c *conversion) copiesWithCommentedCredentials() (copies []string) {
 		if extension := filepath.Ext(name); extension != ".yaml" && extension != ".yml" {
 			continue
 		}
-		data, _ := os.ReadFile(c.onDisk(name)) // it has been copied
-		if slices.ContainsFunc(credentialsInComments(manifest.Text(data)), secret.Match.LooksGenerated) {
+		if slices.ContainsFunc(credentialsInComments(c.textOf(name)), secret.Match.LooksGenerated) {
 			copies = append(copies, copied)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/garboard/garboard/compiler/model"
+	"github.com/garboard/garboard/internal/argo"
 	"github.com/garboard/garboard/internal/lists"
 	"github.com/garboard/garboard/internal/manifest"
 )
@@ -17,7 +18,7 @@ import (
 // withOverrides merges a local folder's .argocd-source files into its source. Argo CD Image Updater writes those.
 func (c *conversion) withOverrides(application *model.Application, source model.Source, spec any) map[string]any {
 	merged := manifest.Map(spec)
-	for _, name := range []string{".argocd-source.yaml", ".argocd-source-" + application.Name + ".yaml"} {
+	for _, name := range argo.OverrideFiles(application.Name) {
 		if file := path.Join(source.Path, name); source.URL == "" && c.wasRead(file) {
 			merged = manifest.Merge(merged, manifest.Map(c.decode(file)))
 		}

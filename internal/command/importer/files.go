@@ -83,8 +83,7 @@ func (c *conversion) collectPlugin(folder, entry string, found map[string]bool) 
 	c.collect(path.Join(folder, entry), false, files)
 	documents := manifest.Split([]byte(entry))
 	for name := range files {
-		data, _ := os.ReadFile(c.onDisk(name)) // it has just been rendered
-		documents = append(documents, manifest.Split(manifest.Text(data))...)
+		documents = append(documents, manifest.Split(c.textOf(name))...)
 	}
 	for _, document := range documents {
 		if config, _ := manifest.Decode(document); manifest.String(config, "apiVersion") == "builtin" {
@@ -146,9 +145,14 @@ func (c *conversion) onDisk(name string) string {
 	return filepath.Join(c.original.Root, filepath.FromSlash(name))
 }
 
+// textOf returns one of the original's files. Lint has just read it, and a failure shows when it is copied.
+func (c *conversion) textOf(name string) []byte {
+	data, _ := os.ReadFile(c.onDisk(name))
+	return manifest.Text(data)
+}
+
 func (c *conversion) decode(name string) any {
-	data, _ := os.ReadFile(c.onDisk(name)) // it has just been rendered
-	value, _ := manifest.Decode(manifest.Document{Text: manifest.Text(data), Line: 1})
+	value, _ := manifest.Decode(manifest.Document{Text: c.textOf(name), Line: 1})
 	return value
 }
 

@@ -3,7 +3,6 @@ package importer
 import (
 	"bytes"
 	"encoding/json"
-	"os"
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -36,8 +35,7 @@ func (c *conversion) findUnrenderedGlobals() (globals []globalProject) {
 		if !c.wasRead(name) {
 			continue
 		}
-		data, _ := os.ReadFile(c.onDisk(name)) // what cannot be read grants nothing
-		for _, global := range globalProjectsIn(manifest.Text(data)) {
+		for _, global := range globalProjectsIn(c.textOf(name)) {
 			global.file = name
 			globals = append(globals, global)
 		}

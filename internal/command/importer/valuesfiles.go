@@ -3,7 +3,6 @@ package importer
 import (
 	"crypto/sha256"
 	"fmt"
-	"os"
 	"path"
 	"slices"
 	"strings"
@@ -46,8 +45,7 @@ func (c *conversion) addValues(r *recipe, layers []model.Layer) {
 		}
 	}
 	for _, name := range r.copiedValuesFiles() {
-		data, _ := os.ReadFile(c.onDisk(name)) // a failure shows when it is copied
-		if text := manifest.Text(data); credentialInFile(name, text) != "" || credentialsInComments(text) != nil {
+		if text := c.textOf(name); credentialInFile(name, text) != "" || credentialsInComments(text) != nil {
 			r.mergedBecause = name + " holds a credential that has no effect"
 		}
 	}
