@@ -140,7 +140,9 @@ func folded(held []heldFinding) []diag.Finding {
 func fold(group []heldFinding) diag.Finding {
 	// Of the charts that pass over one value, the one that knows a near name says most.
 	lacksCorrection := func(each heldFinding) int { return 1 - min(len(each.Correction.Meant), 1) }
-	byMessage := func(a, b model.Note) int { return cmp.Compare(a.Message, b.Message) }
+	compareNotes := func(a, b model.Note) int {
+		return cmp.Or(cmp.Compare(a.Message, b.Message), cmp.Compare(a.String(), b.String()))
+	}
 	slices.SortFunc(group, func(a, b heldFinding) int {
 		return cmp.Or(
 			cmp.Compare(lacksCorrection(a), lacksCorrection(b)),
@@ -150,7 +152,7 @@ func fold(group []heldFinding) diag.Finding {
 			cmp.Compare(a.Hint, b.Hint),
 			cmp.Compare(a.Message, b.Message),
 			cmp.Compare(a.At.String(), b.At.String()),
-			slices.CompareFunc(a.Notes, b.Notes, byMessage),
+			slices.CompareFunc(a.Notes, b.Notes, compareNotes),
 		)
 	})
 	first := group[0]
